@@ -1,0 +1,21 @@
+//! Mini: a small subset of C#, compiled just in time and run under a choice of garbage collectors.
+//!
+//! The crate is the `mini` command. `docs/architecture.md` is the map of its folders.
+
+#![allow(dead_code, unused_imports)] // until every folder is wired into `vm`
+
+mod check;
+mod cli;
+mod code;
+mod events;
+mod gc;
+mod ir;
+mod jit;
+mod lab;
+mod library;
+mod object;
+mod platform;
+mod runtime;
+mod syntax;
+mod threads;
+mod vm;
