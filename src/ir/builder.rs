@@ -1,0 +1,99 @@
+//! Writes a [`Function`], one instruction after another.
+
+use cranelift_entity::PrimaryMap;
+
+use super::{
+    Block, BlockId, Constant, Exit, Function, Inlining, Instruction, Kind, Layout, Op, Origin, Signature,
+    SlotId, SourceMethod, Var, Vars,
+};
+
+pub struct FunctionBuilder {
+    function: Function,
+    current: BlockId,
+    /// The source line given to the instructions that follow.
+    pub line: u32,
+}
+
+impl FunctionBuilder {
+    pub fn new(source: SourceMethod, signature: &Signature, inlining: Inlining) -> Self {
+        let mut vars = PrimaryMap::new();
+        let parameters = signature.parameters.iter().map(|&kind| vars.push(kind)).collect();
+        let mut blocks = PrimaryMap::new();
+        let current = blocks.push(Block { parameters, ..Block::default() });
+        let results = signature.results.clone();
+        let (slots, inlined) = (PrimaryMap::new(), PrimaryMap::new());
+        let function = Function { source, inlining, results, vars, slots, blocks, inlined };
+        FunctionBuilder { function, current, line: 0 }
+    }
+
+    pub fn parameters(&self) -> &[Var] {
+        self.function.parameters()
+    }
+
+    pub fn new_var(&mut self, kind: Kind) -> Var {
+        self.function.vars.push(kind)
+    }
+
+    pub fn new_slot(&mut self, layout: Layout) -> SlotId {
+        self.function.slots.push(layout)
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        self.function.blocks.push(Block::default())
+    }
+
+    /// Adds an instruction that assigns existing variables.
+    pub fn assign(&mut self, results: Vars, op: Op) {
+        let origin = self.origin();
+        self.function.blocks[self.current].instructions.push(Instruction { results, op, origin });
+    }
+
+    /// Adds an instruction with no result.
+    pub fn effect(&mut self, op: Op) {
+        self.assign(Vars::new(), op);
+    }
+
+    /// Adds an instruction and gives the new variable that holds its result.
+    pub fn value(&mut self, kind: Kind, op: Op) -> Var {
+        self.values(&[kind], op)[0]
+    }
+
+    /// Adds an instruction and gives a new variable for each result.
+    pub fn values(&mut self, kinds: &[Kind], op: Op) -> Vars {
+        let results: Vars = kinds.iter().map(|&kind| self.new_var(kind)).collect();
+        self.assign(results.clone(), op);
+        results
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> Var {
+        self.value(constant.kind(), Op::Constant(constant))
+    }
+
+    /// Ends the current block, and goes on in `next`.
+    pub fn exit_then(&mut self, exit: Exit, next: BlockId) {
+        let origin = self.origin();
+        let block = &mut self.function.blocks[self.current];
+        (block.exit, block.exit_origin) = (exit, origin);
+        self.current = next;
+    }
+
+    /// Ends the current block. What follows, such as code after a `return`, goes to a block that nothing
+    /// reaches, and is dropped later.
+    pub fn exit(&mut self, exit: Exit) {
+        let unreached = self.new_block();
+        self.exit_then(exit, unreached);
+    }
+
+    /// Falls through into `block`, and goes on there.
+    pub fn continue_in(&mut self, block: BlockId) {
+        self.exit_then(Exit::Jump(block.into()), block);
+    }
+
+    pub fn finish(self) -> Function {
+        self.function
+    }
+
+    fn origin(&self) -> Origin {
+        Origin { line: self.line, inlined: None }
+    }
+}

@@ -1,0 +1,176 @@
+//! A function: a graph of basic blocks over numbered variables.
+//!
+//! Lowering assigns a variable as often as the source does, and reading one that was never assigned gives
+//! zero. The optimiser then rewrites the function so that each variable is assigned once (SSA form), and
+//! values meet at block parameters. The JIT compiles either form.
+
+use cranelift_entity::PrimaryMap;
+use smallvec::SmallVec;
+
+use super::{FunctionId, Instruction, Kind, Layout, index_type};
+
+index_type!(Var, "v");
+index_type!(BlockId, "block");
+index_type!(
+    /// Stack memory for a local whose address is taken.
+    SlotId,
+    "slot"
+);
+index_type!(InlineId, "inline");
+
+/// A short list of variables, such as the scalars of one struct.
+pub type Vars = SmallVec<[Var; 2]>;
+
+/// A struct is passed and returned as its scalars, and a `ref` as an object and an offset.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub parameters: Vec<Kind>,
+    pub results: Vec<Kind>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub source: SourceMethod,
+    pub inlining: Inlining,
+    pub results: Vec<Kind>,
+    pub vars: PrimaryMap<Var, Kind>,
+    /// A slot's references are null on entry. Its other bytes must be written before they are read.
+    pub slots: PrimaryMap<SlotId, Layout>,
+    /// The first block is the entry. Its parameters are the function's, and nothing jumps to it.
+    pub blocks: PrimaryMap<BlockId, Block>,
+    /// The calls that were inlined into this function, kept so that stack traces still show them.
+    pub inlined: PrimaryMap<InlineId, InlinedCall>,
+}
+
+impl Function {
+    pub const ENTRY: BlockId = BlockId(0);
+
+    pub fn parameters(&self) -> &[Var] {
+        &self.blocks[Self::ENTRY].parameters
+    }
+
+    pub fn signature(&self) -> Signature {
+        let parameters = self.parameters().iter().map(|&var| self.vars[var]).collect();
+        Signature { parameters, results: self.results.clone() }
+    }
+
+    /// Every instruction of every block.
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.values().flat_map(|block| &block.instructions)
+    }
+}
+
+/// What a stack trace or a listing says about a function.
+#[derive(Clone, Debug)]
+pub struct SourceMethod {
+    /// Such as `List<int>.Add` or `Program.Main`.
+    pub name: String,
+    pub file: std::sync::Arc<str>,
+    /// True for all that the user did not write: the library, and the compiler's own adapters.
+    pub is_library: bool,
+}
+
+/// What `[MethodImpl]` asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inlining {
+    #[default]
+    IfSmall,
+    Aggressive,
+    Never,
+}
+
+/// The line that an instruction came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// Counted from 1. Zero where the compiler made the code up.
+    pub line: u32,
+    /// The inlined call that the line belongs to, or `None` for a line of the function itself.
+    pub inlined: Option<InlineId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct InlinedCall {
+    pub callee: FunctionId,
+    pub call_site: Origin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub parameters: Vec<Var>,
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+    pub exit_origin: Origin,
+}
+
+/// How control leaves a block.
+#[derive(Clone, Debug, Default)]
+pub enum Exit {
+    Jump(Edge),
+    /// Takes the first edge if the `i32` is not zero.
+    Branch(Var, [Edge; 2]),
+    /// Compares an `i32` or `i64` with distinct constants. An `i32` constant is given sign-extended.
+    Switch {
+        value: Var,
+        cases: Vec<(i64, Edge)>,
+        default: Edge,
+    },
+    Return(Vars),
+    /// Control never gets here: the block ends in a call that raises a fault.
+    #[default]
+    Unreachable,
+}
+
+/// A jump, with a value for each parameter of its target.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub target: BlockId,
+    pub arguments: Vars,
+}
+
+impl From<BlockId> for Edge {
+    fn from(target: BlockId) -> Self {
+        Edge { target, arguments: Vars::new() }
+    }
+}
+
+impl Exit {
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let (cases, rest): (&[(i64, Edge)], &[Edge]) = match self {
+            Exit::Jump(edge) => (&[], std::slice::from_ref(edge)),
+            Exit::Branch(_, edges) => (&[], edges),
+            Exit::Switch { cases, default, .. } => (cases, std::slice::from_ref(default)),
+            Exit::Return(_) | Exit::Unreachable => (&[], &[]),
+        };
+        cases.iter().map(|(_, edge)| edge).chain(rest)
+    }
+
+    pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        let (cases, rest): (&mut [(i64, Edge)], &mut [Edge]) = match self {
+            Exit::Jump(edge) => (&mut [], std::slice::from_mut(edge)),
+            Exit::Branch(_, edges) => (&mut [], edges),
+            Exit::Switch { cases, default, .. } => (cases, std::slice::from_mut(default)),
+            Exit::Return(_) | Exit::Unreachable => (&mut [], &mut []),
+        };
+        cases.iter_mut().map(|(_, edge)| edge).chain(rest)
+    }
+
+    /// Visits the variables that this exit reads, the arguments of its edges included.
+    pub fn for_each_use(&self, mut visit: impl FnMut(Var)) {
+        match self {
+            Exit::Branch(value, _) | Exit::Switch { value, .. } => visit(*value),
+            Exit::Return(values) => values.iter().copied().for_each(&mut visit),
+            Exit::Jump(_) | Exit::Unreachable => {}
+        }
+        self.edges().flat_map(|edge| &edge.arguments).copied().for_each(visit);
+    }
+
+    /// Replaces each variable that this exit reads.
+    pub fn map_uses(&mut self, mut map: impl FnMut(Var) -> Var) {
+        match self {
+            Exit::Branch(value, _) | Exit::Switch { value, .. } => *value = map(*value),
+            Exit::Return(values) => values.iter_mut().for_each(|value| *value = map(*value)),
+            Exit::Jump(_) | Exit::Unreachable => {}
+        }
+        self.edges_mut().flat_map(|edge| &mut edge.arguments).for_each(|value| *value = map(*value));
+    }
+}

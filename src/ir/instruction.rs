@@ -1,0 +1,309 @@
+//! The instructions.
+//!
+//! Nothing checks for null or bounds by itself: lowering puts a [`Op::CheckNull`] or [`Op::CheckBounds`]
+//! in front, where the optimiser can see it and often remove it.
+//!
+//! No instruction yields a pointer into the middle of an object. A [`Place`] names the object and the way
+//! in, and the JIT forms the address at the last moment, so a moving collector only ever updates whole
+//! references.
+
+use super::{
+    FunctionId, Kind, Label, NativeId, Origin, Scalar, SelectorId, SlotId, StringId, TypeId, TypeSetId, Var,
+    Vars,
+};
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    /// The variables that are assigned, after all operands have been read.
+    pub results: Vars,
+    pub op: Op,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Constant(Constant),
+    Copy(Var),
+    Unary(UnaryOp, Var),
+    /// Both operands have the result's kind, but a shift count is always an `i32`.
+    Binary(BinaryOp, Var, Var),
+    /// Compares two values of one kind, giving an `i32` that is 0 or 1.
+    Compare(Comparison, Var, Var),
+    /// C#'s unchecked cast between numbers. It also wraps an `i32` to a small integer's range.
+    Convert {
+        from: Scalar,
+        to: Scalar,
+        value: Var,
+    },
+    /// The bits of a float, as an integer of the same width.
+    Bits(Var),
+
+    Load(Access),
+    /// Writes a value. For a reference, the JIT adds the collector's write barrier.
+    Store(Access, Var),
+    /// Writes a reference into an object that is known to be still in the youngest generation.
+    StoreYoung(Access, Var),
+    /// Changes memory in one indivisible step with a full fence, and gives the old value.
+    Atomic(AtomicOp, Access, Var),
+    /// Forms a `ref`. The two results, an object and an `i64`, are what [`Base::Ref`] takes.
+    MakeRef(Place),
+    /// The length of an array or string that is not null.
+    Length(Var),
+
+    CheckNull(Var),
+    /// Faults unless `0 <= index < length`. Both are `i32`.
+    CheckBounds {
+        index: Var,
+        length: Var,
+    },
+    /// Whether an object that is not null has one of the set's types, as 0 or 1.
+    IsType(Var, TypeSetId),
+
+    /// Allocates a zeroed object.
+    New(TypeId),
+    /// Allocates a zeroed array or string. Faults if the `i32` length is negative.
+    NewArray(TypeId, Var),
+    /// Makes room for several objects with one limit check. A [`Op::NewReserved`] follows for each.
+    Reserve(Vec<TypeId>),
+    NewReserved(TypeId),
+
+    Call(Callee, Vars),
+    /// Keeps an object reachable up to here.
+    KeepAlive(Var),
+    /// Lets the collector stop this thread. Inserted only for collectors that ask for polls.
+    Poll,
+}
+
+/// Floats are kept as their bits, so that constants can be compared and hashed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    I32(i32),
+    I64(i64),
+    F32(u32),
+    F64(u64),
+    Null,
+    String(StringId),
+}
+
+impl Constant {
+    pub fn kind(self) -> Kind {
+        match self {
+            Constant::I32(_) => Kind::I32,
+            Constant::I64(_) => Kind::I64,
+            Constant::F32(_) => Kind::F32,
+            Constant::F64(_) => Kind::F64,
+            Constant::Null | Constant::String(_) => Kind::Ref,
+        }
+    }
+
+    /// The value that a zeroed variable of this kind holds.
+    pub fn zero(kind: Kind) -> Constant {
+        match kind {
+            Kind::I32 => Constant::I32(0),
+            Kind::I64 => Constant::I64(0),
+            Kind::F32 => Constant::F32(0),
+            Kind::F64 => Constant::F64(0),
+            Kind::Ref => Constant::Null,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Negate,
+    /// Flips every bit of an integer.
+    Complement,
+    // The rest are for floats only.
+    Abs,
+    Sqrt,
+    Floor,
+    Ceiling,
+    /// To the nearest integer, ties to even.
+    Round,
+    Truncate,
+}
+
+/// Integer arithmetic wraps, and shift counts are masked. An integer division or remainder faults on zero,
+/// and a signed one on `MinValue` by -1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    /// Signed or floating.
+    Divide,
+    DivideUnsigned,
+    /// Signed or floating.
+    Remainder,
+    RemainderUnsigned,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+}
+
+/// With a NaN, every comparison but `NotEqual` is false. Swap the operands for "greater".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    LessUnsigned,
+    LessOrEqualUnsigned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    Add,
+    Exchange,
+    CompareExchange { expected: Var },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Direct(FunctionId),
+    /// Chosen by the type of the first argument, which is not null.
+    Virtual(SelectorId),
+    Native(NativeId),
+}
+
+/// One scalar in memory, and how to read or write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub place: Place,
+    pub scalar: Scalar,
+    pub volatile: bool,
+    pub label: Option<Label>,
+}
+
+/// A location: so many bytes into something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub base: Base,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    /// The fields of an object that is not null.
+    Object(Var),
+    /// An element whose `i32` index has been checked. `stride` is the size of one element.
+    Element {
+        array: Var,
+        index: Var,
+        stride: u32,
+    },
+    Statics,
+    ThreadStatics,
+    Slot(SlotId),
+    /// What a `ref` names: `offset` bytes from the start of `object`. For memory outside the heap, the
+    /// object is null and the offset is the address.
+    Ref {
+        object: Var,
+        offset: Var,
+    },
+}
+
+impl Place {
+    /// The place `bytes` further on, such as a field of the struct that starts here.
+    pub fn plus(self, bytes: u32) -> Place {
+        Place { offset: self.offset + bytes, ..self }
+    }
+}
+
+impl From<Base> for Place {
+    fn from(base: Base) -> Self {
+        Place { base, offset: 0 }
+    }
+}
+
+/// Lists the operands of an [`Op`] once, for both shared and mutable visits.
+macro_rules! visit_operands {
+    ($op:expr, $visit:ident) => {{
+        match $op {
+            Op::Load(Access { place, .. })
+            | Op::Store(Access { place, .. }, _)
+            | Op::StoreYoung(Access { place, .. }, _)
+            | Op::Atomic(_, Access { place, .. }, _)
+            | Op::MakeRef(place) => match place {
+                Place { base: Base::Object(object), .. } => $visit(object),
+                Place { base: Base::Element { array: first, index: second, .. }, .. }
+                | Place { base: Base::Ref { object: first, offset: second }, .. } => {
+                    $visit(first);
+                    $visit(second);
+                }
+                Place { base: Base::Statics | Base::ThreadStatics | Base::Slot(_), .. } => {}
+            },
+            _ => {}
+        }
+        match $op {
+            Op::Binary(_, first, second)
+            | Op::Compare(_, first, second)
+            | Op::CheckBounds { index: first, length: second }
+            | Op::Atomic(AtomicOp::CompareExchange { expected: first }, _, second) => {
+                $visit(first);
+                $visit(second);
+            }
+            Op::Copy(value)
+            | Op::Unary(_, value)
+            | Op::Convert { value, .. }
+            | Op::Bits(value)
+            | Op::Store(_, value)
+            | Op::StoreYoung(_, value)
+            | Op::Atomic(_, _, value)
+            | Op::Length(value)
+            | Op::CheckNull(value)
+            | Op::IsType(value, _)
+            | Op::NewArray(_, value)
+            | Op::KeepAlive(value) => $visit(value),
+            Op::Call(_, arguments) => arguments.into_iter().for_each($visit),
+            Op::Constant(_) | Op::Load(_) | Op::MakeRef(_) | Op::Poll => {}
+            Op::New(_) | Op::Reserve(_) | Op::NewReserved(_) => {}
+        }
+    }};
+}
+
+impl Op {
+    /// Visits the variables that this instruction reads.
+    pub fn for_each_use(&self, mut visit: impl FnMut(Var)) {
+        let mut visit = |var: &Var| visit(*var);
+        visit_operands!(self, visit)
+    }
+
+    /// Replaces each variable that this instruction reads.
+    pub fn map_uses(&mut self, mut map: impl FnMut(Var) -> Var) {
+        let mut visit = |var: &mut Var| *var = map(*var);
+        visit_operands!(&mut *self, visit)
+    }
+
+    /// The location that this instruction reads, writes or takes the address of.
+    pub fn place(&self) -> Option<Place> {
+        match self {
+            Op::Load(access)
+            | Op::Store(access, _)
+            | Op::StoreYoung(access, _)
+            | Op::Atomic(_, access, _) => Some(access.place),
+            Op::MakeRef(place) => Some(*place),
+            _ => None,
+        }
+    }
+
+    pub fn place_mut(&mut self) -> Option<&mut Place> {
+        match self {
+            Op::Load(access)
+            | Op::Store(access, _)
+            | Op::StoreYoung(access, _)
+            | Op::Atomic(_, access, _) => Some(&mut access.place),
+            Op::MakeRef(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    /// Whether a collection can happen during this instruction.
+    pub fn is_safe_point(&self) -> bool {
+        matches!(self, Op::New(_) | Op::NewArray(..) | Op::Reserve(_) | Op::Call(..) | Op::Poll)
+    }
+}

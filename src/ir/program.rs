@@ -1,0 +1,183 @@
+//! A whole program: its functions, the types that it can put on the heap, and its dispatch tables.
+//!
+//! The program is closed. Every type that can exist at run time is listed, so a virtual call or a cast
+//! is described by simply naming the types that it can meet.
+
+use cranelift_entity::PrimaryMap;
+
+use super::{Function, Signature, index_type};
+
+index_type!(FunctionId, "fn");
+index_type!(TypeId, "type");
+index_type!(SelectorId, "selector");
+index_type!(TypeSetId, "set");
+index_type!(NativeId, "native");
+index_type!(StringId, "string");
+index_type!(
+    /// A name for listings, such as `Node.Next`. It never affects what the code does.
+    Label,
+    "label"
+);
+
+/// Everything that the JIT needs to compile a program.
+#[derive(Debug)]
+pub struct Program {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub types: PrimaryMap<TypeId, HeapType>,
+    pub selectors: PrimaryMap<SelectorId, Selector>,
+    pub type_sets: PrimaryMap<TypeSetId, TypeSet>,
+    pub natives: PrimaryMap<NativeId, Native>,
+    /// The string literals, in UTF-16, each text once.
+    pub strings: PrimaryMap<StringId, Vec<u16>>,
+    pub labels: PrimaryMap<Label, String>,
+    /// All static fields, as one block of memory.
+    pub statics: Layout,
+    /// All `[ThreadStatic]` fields. Each thread has such a block.
+    pub thread_statics: Layout,
+    /// The type of the string literals.
+    pub string_type: TypeId,
+    /// Runs the static initialisers and then the program. Takes an unused reference, returns the exit status.
+    pub entry: FunctionId,
+    /// Runs a started thread, if the program starts any. Takes the `Thread`, returns an unused `i32`.
+    pub thread_entry: Option<FunctionId>,
+}
+
+/// A type that objects can have at run time. Abstract classes and interfaces are not among them.
+#[derive(Debug)]
+pub struct HeapType {
+    /// The name that `ToString` and fault messages use, such as `System.Int32[]`.
+    pub name: String,
+    pub role: Role,
+    /// The fields of an object, or one element of an array or string.
+    pub layout: Layout,
+}
+
+/// Why an object exists, in the programmer's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Class,
+    Array,
+    String,
+    /// A value converted to `object` or an interface.
+    Box,
+    /// The variables that a lambda or local function captures.
+    Closure,
+    Delegate,
+}
+
+impl Role {
+    /// Whether an object is a length followed by elements.
+    pub fn has_elements(self) -> bool {
+        matches!(self, Role::Array | Role::String)
+    }
+}
+
+/// Where each scalar lies in a piece of memory. A nested struct appears as its own scalars.
+///
+/// Offsets count from the first field. The object header is the runtime's business, and the JIT adds it.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// In bytes, padded to the alignment of the widest scalar.
+    pub size: u32,
+    pub fields: Vec<FieldLayout>,
+}
+
+impl Layout {
+    /// The fields that a collector must trace.
+    pub fn references(&self) -> impl Iterator<Item = &FieldLayout> {
+        self.fields.iter().filter(|field| field.scalar == Scalar::Ref)
+    }
+}
+
+/// One naturally aligned scalar of a [`Layout`].
+#[derive(Clone, Copy, Debug)]
+pub struct FieldLayout {
+    pub label: Label,
+    pub offset: u32,
+    pub scalar: Scalar,
+}
+
+/// The type of a value in memory. `bool` is `U8` and `char` is `U16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+    Ref,
+}
+
+impl Scalar {
+    /// The size in bytes, which is also the alignment.
+    pub fn size(self) -> u32 {
+        match self {
+            Scalar::I8 | Scalar::U8 => 1,
+            Scalar::I16 | Scalar::U16 => 2,
+            Scalar::I32 | Scalar::U32 | Scalar::F32 => 4,
+            Scalar::I64 | Scalar::U64 | Scalar::F64 | Scalar::Ref => 8,
+        }
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
+    }
+
+    /// The kind of variable that holds this scalar. Small integers widen to 32 bits, as in C#.
+    pub fn kind(self) -> Kind {
+        match self {
+            Scalar::I64 | Scalar::U64 => Kind::I64,
+            Scalar::F32 => Kind::F32,
+            Scalar::F64 => Kind::F64,
+            Scalar::Ref => Kind::Ref,
+            _ => Kind::I32,
+        }
+    }
+}
+
+/// The type of a variable. Whether an integer is signed is up to the operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    I32,
+    I64,
+    F32,
+    F64,
+    /// Null or the start of an object. These are the values that stack maps list.
+    Ref,
+}
+
+impl Kind {
+    pub fn is_float(self) -> bool {
+        matches!(self, Kind::F32 | Kind::F64)
+    }
+}
+
+/// A method that is chosen by the receiver's type: a virtual or interface method, or a delegate's `Invoke`.
+#[derive(Debug)]
+pub struct Selector {
+    pub name: String,
+    /// Shared by every target. The first parameter is the receiver.
+    pub signature: Signature,
+    /// What the method is for each type that can receive it.
+    pub targets: Vec<(TypeId, FunctionId)>,
+}
+
+/// The heap types that pass one `is` test or cast.
+#[derive(Debug)]
+pub struct TypeSet {
+    /// The type that the program tests for.
+    pub name: String,
+    pub members: Vec<TypeId>,
+}
+
+/// A function of the runtime, which the JIT finds by name.
+#[derive(Debug)]
+pub struct Native {
+    pub name: String,
+    pub signature: Signature,
+}
