@@ -1,0 +1,14 @@
+//! What the checker produces: types, symbols, constants and the typed tree. None of it borrows the source.
+
+mod constant;
+mod hierarchy;
+mod names;
+mod symbols;
+mod tree;
+mod types;
+mod walk;
+
+pub use constant::Constant;
+pub use symbols::*;
+pub use tree::*;
+pub use types::{Primitive, Substitution, Type, TypeKind, TypeList};

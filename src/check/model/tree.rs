@@ -1,0 +1,318 @@
+//! The typed tree: a method's body with every name resolved and every conversion written out.
+//!
+//! It is much smaller than the language. Properties, indexers, operators and extension methods are calls;
+//! `foreach`, `lock`, `??`, `?.`, `++`, compound assignment and initialisers are spelt out with temporaries.
+//! Operands are evaluated in the order of their fields here, each to a value before the next one starts.
+//! Types may mention the type parameters of the method and of its type.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use super::{Constant, FieldRef, MethodId, MethodRef, Mode, Name, Type, TypeList};
+use crate::syntax::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LocalId(u32);
+entity_impl!(LocalId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId);
+
+impl FunctionId {
+    /// The method itself, as opposed to the lambdas and local functions inside it.
+    pub const ROOT: Self = Self(0);
+}
+
+/// A method's code, with that of all the lambdas and local functions inside it.
+/// A constructor's starts with its field initialisers and its call of another constructor.
+#[derive(Debug, Default)]
+pub struct Body {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub locals: PrimaryMap<LocalId, Local>,
+    /// In an instance method, a hidden parameter of the root function. In a struct its mode is `Ref`.
+    pub this: Option<LocalId>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    /// The function that this one is written in; `None` for the root.
+    pub parent: Option<FunctionId>,
+    /// The method or the local function; `None` for a lambda.
+    pub symbol: Option<MethodId>,
+    pub parameters: Vec<LocalId>,
+    pub result: Type,
+    pub block: Block,
+    /// The name, or the whole of a lambda.
+    pub span: Span,
+    /// The locals of functions around it that it needs: those that it uses, and those needed by the
+    /// functions that it calls or makes delegates of. Sorted. Never a `ref`, nor a temporary.
+    pub captures: Vec<LocalId>,
+    /// Whether a delegate is made of it. If not, it is only ever called directly.
+    pub is_delegate: bool,
+}
+
+#[derive(Debug)]
+pub struct Local {
+    pub name: Name,
+    pub ty: Type,
+    pub kind: LocalKind,
+    /// Other than `Value`, the local is a parameter that stands for a variable elsewhere.
+    pub mode: Mode,
+    /// The function that declares it.
+    pub function: FunctionId,
+    /// Whether another function uses it.
+    pub is_captured: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LocalKind {
+    This,
+    Parameter,
+    /// Listed in the `locals` of one block or loop.
+    Variable,
+    /// A `foreach` variable: a `Variable` that the program may not assign.
+    Iteration,
+    /// Made by the checker. It is in no block's `locals`, and is always assigned before it is read.
+    Temporary,
+}
+
+#[derive(Debug, Default)]
+pub struct Block {
+    /// The variables that come into being, unassigned, each time that the block is entered.
+    pub locals: Vec<LocalId>,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    Block(Block),
+    /// Evaluates and discards. A declaration with an initialiser is an `Assign`, and `throw` a `Throw`.
+    Expression(Expression),
+    If {
+        condition: Expression,
+        then: Box<Statement>,
+        otherwise: Option<Box<Statement>>,
+    },
+    Loop(Box<Loop>),
+    /// Apart from `Default`, the labels are either all `Constant` (the value is then of an integer type,
+    /// `char` or an enum) or all `Test`.
+    Switch {
+        value: Expression,
+        sections: Vec<Section>,
+    },
+    /// Leaves the innermost loop or switch.
+    Break,
+    Continue,
+    Return(Option<Expression>),
+    /// Evaluates `cleanup` on every way out of `body` but a fault: the end of a `lock`, or a `Dispose`.
+    Finally {
+        body: Box<Statement>,
+        cleanup: Expression,
+    },
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    /// The variables that the condition and the step declare. They are new in each turn.
+    pub locals: Vec<LocalId>,
+    /// False for `do`, whose first turn skips the condition.
+    pub tests_first: bool,
+    /// The constant `true` if the source has none.
+    pub condition: Expression,
+    pub body: Statement,
+    /// Where `continue` goes, before the condition.
+    pub step: Vec<Expression>,
+}
+
+/// Control never reaches the end of a section. Its variables belong to a block around the switch.
+#[derive(Debug)]
+pub struct Section {
+    pub labels: Vec<Label>,
+    pub statements: Vec<Statement>,
+    /// The section's last label.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Label {
+    Constant(i128),
+    /// A condition on a temporary that holds the switch's value. Tests are tried in source order.
+    Test(Expression),
+    Default,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub kind: ExpressionKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// A *place* is a `Local`, an `Element`, or a `Field` that is static, of a reference, or of a place.
+#[derive(Clone, Debug)]
+pub enum ExpressionKind {
+    Constant(Constant),
+    /// All zeros, of a struct or a type parameter.
+    Default,
+    Local(LocalId),
+    /// The receiver is `None` for a static field. It may be a struct that is not a place.
+    Field {
+        receiver: Option<Box<Expression>>,
+        field: FieldRef,
+    },
+    /// The index is an `int`, `uint`, `long` or `ulong`.
+    Element {
+        array: Box<Expression>,
+        index: Box<Expression>,
+    },
+    /// An array's length.
+    Length(Box<Expression>),
+    /// A reference to a place, which has the place's type. It occurs only as an argument or a receiver.
+    Reference {
+        place: Box<Expression>,
+        mode: Mode,
+    },
+    /// Evaluates the parts of the place, then the value, and stores it. The value is also the result.
+    Assign {
+        place: Box<Expression>,
+        value: Box<Expression>,
+    },
+    /// There is one argument for each parameter. That for an `in` parameter is a `Reference` or a value.
+    Call {
+        callee: Box<Callee>,
+        arguments: Vec<Expression>,
+    },
+    /// Runs the constructor on a new, zeroed object or struct.
+    New {
+        constructor: MethodRef,
+        arguments: Vec<Expression>,
+    },
+    /// `new T()`: runs the [default constructor](super::Symbols::default_constructor), or else is all zeros.
+    NewOfParameter,
+    /// A zeroed array. The length is an `int`, `uint`, `long` or `ulong`.
+    NewArray(Box<Expression>),
+    /// A new array of these elements.
+    ArrayOf(Vec<Expression>),
+    /// A new delegate. A `Method`'s receiver is a reference here, already boxed if need be. A static
+    /// method has a receiver only if it is an extension method, which takes it as its first argument.
+    NewDelegate(Box<Callee>),
+    /// The operand has the type of the result: `bool`, or `int` or wider.
+    Unary {
+        operator: UnaryOperator,
+        operand: Box<Expression>,
+    },
+    /// Both operands have one type, `bool` or `int` or wider; but a shift's count is an `int`, not yet
+    /// masked. `Equal` and `NotEqual` also take two `string`s (compared by content), two `Delegate`s
+    /// (by method and target) or two `object`s (by identity).
+    Binary {
+        operator: BinaryOperator,
+        left: Box<Expression>,
+        right: Box<Expression>,
+    },
+    /// `&&` and `||`.
+    Logical {
+        is_and: bool,
+        left: Box<Expression>,
+        right: Box<Expression>,
+    },
+    /// The type may be `void`; the branches' values are then discarded.
+    Conditional {
+        condition: Box<Expression>,
+        then: Box<Expression>,
+        otherwise: Box<Expression>,
+    },
+    Convert {
+        conversion: Conversion,
+        operand: Box<Expression>,
+    },
+    /// The operand is a reference or of a type parameter. A value is never null.
+    IsNull(Box<Expression>),
+    /// Whether the operand, of any type, is a non-null `target`. If so, `binding` is assigned it as one.
+    Is {
+        operand: Box<Expression>,
+        target: Type,
+        binding: Option<LocalId>,
+    },
+    /// A string made of the parts' texts: `+` on strings, and interpolation.
+    Concatenate(Vec<TextPart>),
+    /// Evaluates and discards the effects, then gives the value. It is never a place.
+    Sequence {
+        effects: Vec<Expression>,
+        value: Box<Expression>,
+    },
+    /// Throws an `Exception`, so it gives no value, whatever its type.
+    Throw(Box<Expression>),
+    /// Stands in after a mistake. A program that has one is never lowered.
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    /// A receiver that is, or may be, a struct is a `Reference` if the method may change it where it is, and
+    /// otherwise a value, of which the method gets a copy. It is not boxed, even when `method` belongs to
+    /// `object` or an interface. If `is_virtual`, `method` is a [slot](super::Method::slot), and
+    /// [`resolve_virtual`](super::Symbols::resolve_virtual) gives the method that runs.
+    Method { receiver: Option<Expression>, method: MethodRef, is_virtual: bool },
+    /// A local function, or in `NewDelegate` also a lambda. `type_arguments` is empty unless the function is
+    /// generic itself; then it is the whole [`of_method`](super::Substitution::of_method) for its code.
+    Function { function: FunctionId, type_arguments: TypeList },
+    /// The `Invoke` of a delegate.
+    Delegate(Expression),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    /// Between any two of the number types, `char` and enums. Integers wrap.
+    Numeric,
+    /// To a supertype. It boxes if, with type arguments in place, it goes from a value to a reference.
+    Up,
+    /// From a reference to any type, checked. It unboxes if the target is a value.
+    Down,
+    /// From a reference to a reference; null where `Down` would fail.
+    As,
+}
+
+#[derive(Clone, Debug)]
+pub struct TextPart {
+    /// Of any type, not boxed. Null gives no text.
+    pub value: Expression,
+    /// Pads to this width: on the left if positive, on the right if negative.
+    pub alignment: i32,
+    pub format: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOperator {
+    Negate,
+    Not,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOperator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    /// Keeps the sign of a signed operand.
+    ShiftRight,
+    ShiftRightUnsigned,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
