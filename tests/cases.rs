@@ -1,0 +1,153 @@
+//! Runs every program in the folders of `tests/cases`. To add a test, add a file.
+//!
+//! A case is `NAME.mini`, and it says itself what must happen:
+//!
+//! | The case has | It must |
+//! |---|---|
+//! | `NAME.out` beside it | print exactly that and exit with 0 |
+//! | `NAME.small.out` too | print that when its argument is `small` |
+//! | `// fault: TYPE` on a line | print `NAME.out`, exit with 70, and name `TYPE` and that line |
+//! | `// error` on a line | be refused, with the first error on that line |
+//! | `// unsupported: WORD` on a line | the same, with `WORD` in the message |
+//!
+//! Tests are named `FOLDER::NAME::COLLECTOR::MODE`, so `cargo test --test cases -- ::clr::stress` picks some.
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+use support::{finish, mini};
+
+const COLLECTORS: &[&str] = &["boehm", "clr"];
+
+/// Each of these switches on code that the defaults never reach. They run on `stress-core`.
+const SETTINGS: &[&str] = &[
+    "boehm:incremental=off",
+    "boehm:slice=50us",
+    "boehm:thread-local=on,markers=2",
+    "clr:gen0=256K",
+    "clr:background=off",
+];
+
+/// One way to run a case.
+#[derive(Clone, Copy)]
+struct Mode {
+    name: &'static str,
+    flags: &'static [&'static str],
+    /// Whether to ask for the `small` size, if the case has one.
+    small: bool,
+}
+
+const PLAIN: Mode = Mode { name: "plain", flags: &[], small: false };
+const STRESS: Mode = Mode { name: "stress", flags: &["--gc-stress", "--gc-verify"], small: true };
+const UNOPTIMISED: Mode = Mode { name: "no-opt", flags: &["--no-opt"], small: true };
+
+#[derive(Clone)]
+enum Expectation {
+    Success,
+    Fault { exception: String, line: usize },
+    Rejection { word: String, line: usize },
+}
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")) {
+        if folder.is_dir() {
+            let cases = entries(&folder).into_iter().filter(|path| path.extension() == Some("mini".as_ref()));
+            trials.extend(cases.flat_map(|case| trials_of(&stem(&folder), case)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap().to_str().unwrap().to_owned()
+}
+
+fn trials_of(folder: &str, case: PathBuf) -> Vec<Trial> {
+    let name = format!("{folder}::{}", stem(&case));
+    let expectation = expectation_of(&case);
+    if let Expectation::Rejection { word, line } = expectation {
+        return vec![trial(name, move || assert_rejected(&case, &word, line))];
+    }
+    let run = |(collector, mode): (&'static str, Mode)| {
+        let (case, expectation) = (case.clone(), expectation.clone());
+        trial(format!("{name}::{collector}::{}", mode.name), move || {
+            assert_runs(&case, collector, mode, &expectation)
+        })
+    };
+    ways_to_run(folder).into_iter().map(run).collect()
+}
+
+fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}
+
+fn ways_to_run(folder: &str) -> Vec<(&'static str, Mode)> {
+    // A benchmark allocates far too often for a collection at each allocation.
+    let modes: &[Mode] = if folder == "bench" { &[PLAIN] } else { &[PLAIN, STRESS, UNOPTIMISED] };
+    let mut ways: Vec<_> =
+        COLLECTORS.iter().flat_map(|&gc| modes.iter().map(move |&mode| (gc, mode))).collect();
+    if folder == "stress-core" {
+        ways.extend(SETTINGS.iter().flat_map(|&gc| [(gc, PLAIN), (gc, STRESS)]));
+    }
+    ways
+}
+
+fn expectation_of(case: &Path) -> Expectation {
+    let source = fs::read_to_string(case).unwrap();
+    let marked = source.lines().zip(1..).find_map(|(text, line)| {
+        let (_, comment) = text.rsplit_once("// ")?;
+        match comment.split_whitespace().collect::<Vec<_>>()[..] {
+            ["fault:", exception] => Some(Expectation::Fault { exception: exception.to_owned(), line }),
+            ["unsupported:", word] => Some(Expectation::Rejection { word: word.to_lowercase(), line }),
+            ["error"] => Some(Expectation::Rejection { word: String::new(), line }),
+            _ => None,
+        }
+    });
+    marked.unwrap_or(Expectation::Success)
+}
+
+fn assert_rejected(case: &Path, word: &str, line: usize) {
+    let finished = finish(mini(["check", "--format", "json"]).arg(case));
+    assert_eq!(finished.status, Some(65), "{}", finished.stderr);
+    let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
+    let first = &report["diagnostics"][0];
+    assert_eq!(first["line"], line, "{first}");
+    assert!(first["message"].as_str().unwrap().to_lowercase().contains(word), "no `{word}` in {first}");
+}
+
+fn assert_runs(case: &Path, collector: &str, mode: Mode, expectation: &Expectation) {
+    let mut command = mini(["run", "--gc", collector]);
+    command.args(mode.flags).arg(case);
+    let mut expected_output = case.with_extension("out");
+    if mode.small && case.with_extension("small.out").exists() {
+        command.args(["--", "small"]);
+        expected_output = case.with_extension("small.out");
+    }
+
+    let finished = finish(&mut command);
+    let errors = &finished.stderr;
+    if let Expectation::Fault { exception, line } = expectation {
+        assert_eq!(finished.status, Some(70), "{errors}");
+        assert!(errors.contains(&format!("Unhandled exception. {exception}:")), "{errors}");
+        let place = format!("{}.mini:{line}", stem(case));
+        let mut after_place = errors.split(&place).skip(1);
+        assert!(after_place.any(|rest| !rest.starts_with(char::is_numeric)), "no {place} in {errors}");
+    } else {
+        assert_eq!(finished.status, Some(0), "{errors}");
+    }
+    assert_eq!(finished.stdout, fs::read_to_string(expected_output).unwrap());
+}
