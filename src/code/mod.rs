@@ -1,1 +1,126 @@
-//! The `code` layer.
+//! Plain tables about compiled code. The JIT fills them; the runtime reads them to find the
+//! references in a stack frame, and to turn an instruction's address into a line of source.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+/// A fault that compiled code raises with an instruction that traps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trap {
+    NullReference,
+    IndexOutOfRange,
+    DivideByZero,
+    /// `MinValue / -1`.
+    Overflow,
+    NegativeSize,
+}
+
+/// A line of source, in the method that it was written in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourcePosition {
+    pub method: Arc<str>,
+    pub file: Arc<str>,
+    pub line: u32,
+    pub is_library: bool,
+}
+
+/// A position, then the calls through which it was inlined: innermost first.
+pub type InlineChain = Arc<[SourcePosition]>;
+
+/// One method's machine code. All offsets count from `addresses.start`.
+#[derive(Debug, Default)]
+pub struct CompiledMethod {
+    pub name: String,
+    pub addresses: Range<usize>,
+    /// For a call's return offset, where the live references are, from the method's frame pointer.
+    /// A call with none may be left out.
+    pub stack_maps: Vec<(u32, Box<[i32]>)>,
+    /// Disjoint ranges of instructions, in ascending order, and the source that each came from.
+    pub positions: Vec<(Range<u32>, InlineChain)>,
+    pub traps: Vec<(u32, Trap)>,
+}
+
+/// Every managed method of a program. Stubs and trampolines are not in it.
+#[derive(Debug, Default)]
+pub struct CodeTable {
+    /// In address order.
+    methods: Vec<CompiledMethod>,
+    /// By return address: a collection looks up every frame of every thread.
+    stack_maps: FxHashMap<usize, Box<[i32]>>,
+}
+
+impl CodeTable {
+    pub fn new(mut methods: Vec<CompiledMethod>) -> CodeTable {
+        methods.sort_by_key(|method| method.addresses.start);
+        let mut stack_maps = FxHashMap::default();
+        for method in &mut methods {
+            let start = method.addresses.start;
+            stack_maps
+                .extend(method.stack_maps.drain(..).map(|(offset, slots)| (start + offset as usize, slots)));
+        }
+        CodeTable { methods, stack_maps }
+    }
+
+    /// The method that the instruction at `address` belongs to.
+    pub fn method_at(&self, address: usize) -> Option<&CompiledMethod> {
+        let index = self.methods.partition_point(|method| method.addresses.end <= address);
+        self.methods.get(index).filter(|method| method.addresses.contains(&address))
+    }
+
+    /// The live references of the frame that `return_address` returns to, as offsets from its
+    /// frame pointer; `None` if that frame is not managed.
+    #[inline]
+    pub fn stack_map(&self, return_address: usize) -> Option<&[i32]> {
+        match self.stack_maps.get(&return_address) {
+            Some(slots) => Some(slots),
+            None => self.method_at(return_address.wrapping_sub(1)).map(|_| &[][..]),
+        }
+    }
+
+    /// The source of the instruction at `address`, innermost first; empty if it has none. For a
+    /// call, pass its return address less one.
+    pub fn positions_at(&self, address: usize) -> &[SourcePosition] {
+        let Some(method) = self.method_at(address) else { return &[] };
+        let offset = (address - method.addresses.start) as u32;
+        let index = method.positions.partition_point(|(range, _)| range.end <= offset);
+        method
+            .positions
+            .get(index)
+            .filter(|(range, _)| range.contains(&offset))
+            .map_or(&[], |(_, chain)| chain)
+    }
+
+    /// The fault that the instruction at `address` stands for.
+    pub fn trap_at(&self, address: usize) -> Option<Trap> {
+        let method = self.method_at(address)?;
+        let offset = (address - method.addresses.start) as u32;
+        method.traps.iter().find(|(at, _)| *at == offset).map(|&(_, trap)| trap)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lookups_respect_the_edges_of_a_method() {
+        let position =
+            SourcePosition { method: "Main".into(), file: "a.mini".into(), line: 7, is_library: false };
+        let main = CompiledMethod {
+            name: "Main".into(),
+            addresses: 200..240,
+            stack_maps: vec![(10, Box::new([-8]))],
+            positions: vec![(4..10, Arc::new([position]))],
+            traps: vec![(38, Trap::NullReference)],
+        };
+        let table = CodeTable::new(vec![main, CompiledMethod { addresses: 100..150, ..Default::default() }]);
+
+        assert_eq!(table.stack_map(210), Some(&[-8][..]));
+        assert_eq!(table.stack_map(150), Some(&[][..]), "a call may be a method's last instruction");
+        assert_eq!(table.stack_map(170), None);
+        assert_eq!([203, 204, 209, 210].map(|address| table.positions_at(address).len()), [0, 1, 1, 0]);
+        assert_eq!([237, 238].map(|address| table.trap_at(address)), [None, Some(Trap::NullReference)]);
+    }
+}

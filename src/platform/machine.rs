@@ -1,0 +1,82 @@
+//! What the machine, or the container on it, offers this process.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::PAGE_SIZE;
+
+/// The processors that this process may use, by its affinity and its container's quota.
+pub fn processor_count() -> usize {
+    static COUNT: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *COUNT
+}
+
+/// The size of the first processor's largest cache, if the system tells.
+pub fn cache_size() -> Option<usize> {
+    let caches = fs::read_dir("/sys/devices/system/cpu/cpu0/cache").ok()?;
+    let size = |cache: fs::DirEntry| {
+        let text = fs::read_to_string(cache.path().join("size")).ok()?;
+        Some(text.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
+    };
+    caches.flatten().filter_map(size).max()
+}
+
+/// The most real memory that this process may use: the machine's, or its container's if that is less.
+pub fn memory_limit() -> usize {
+    // SAFETY: `sysconf` only reads a setting.
+    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize * PAGE_SIZE;
+    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    control_group_limit(Path::new("/sys/fs/cgroup"), &groups).map_or(physical, |limit| limit.min(physical))
+}
+
+/// The tightest memory limit on the listed control groups, of version 1 or 2, and on their parents.
+fn control_group_limit(mount: &Path, groups: &str) -> Option<usize> {
+    let limit_of_line = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
+        let (root, file) = match controllers {
+            "" => (mount.to_path_buf(), "memory.max"),
+            "memory" => (mount.join("memory"), "memory.limit_in_bytes"),
+            _ => return None,
+        };
+        let limit =
+            |group| fs::read_to_string(root.join(group).join(file)).ok()?.trim().parse::<usize>().ok();
+        Path::new(group).ancestors().filter_map(limit).min()
+    };
+    groups.lines().filter_map(limit_of_line).min()
+}
+
+/// How much more address space may be reserved, if `ulimit -v` limits it.
+pub fn address_space_left() -> Option<usize> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call writes only to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    if limit.rlim_cur == libc::RLIM_INFINITY {
+        return None;
+    }
+    let usage = fs::read_to_string("/proc/self/statm").unwrap_or_default();
+    let mapped_pages = usage.split(' ').next().and_then(|pages| pages.parse().ok()).unwrap_or(0usize);
+    Some((limit.rlim_cur as usize).saturating_sub(mapped_pages * PAGE_SIZE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_limit_of_a_group_and_its_parents_wins() {
+        let mount = tempfile::tempdir().unwrap();
+        let write = |path: &str, text: &str| {
+            let path = mount.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        };
+        write("pod/app/memory.max", "max\n");
+        assert_eq!(control_group_limit(mount.path(), "0::/pod/app\n"), None);
+        write("pod/memory.max", "5000\n");
+        assert_eq!(control_group_limit(mount.path(), "0::/pod/app\n"), Some(5000));
+        write("memory/memory.limit_in_bytes", "700\n");
+        assert_eq!(control_group_limit(mount.path(), "3:cpu:/\n2:memory:/hidden/by/container\n"), Some(700));
+    }
+}
