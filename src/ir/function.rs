@@ -1,8 +1,8 @@
 //! A function: a graph of basic blocks over numbered variables.
 //!
 //! Lowering assigns a variable as often as the source does, and reading one that was never assigned gives
-//! zero. The optimiser then rewrites the function so that each variable is assigned once (SSA form), and
-//! values meet at block parameters. The JIT compiles either form.
+//! zero. The first pass then rewrites the function so that each variable is assigned once (SSA form), and
+//! values meet at block parameters. Every later stage relies on that.
 
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
@@ -57,6 +57,18 @@ impl Function {
     /// Every instruction of every block.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.values().flat_map(|block| &block.instructions)
+    }
+
+    /// Moves a block's exit to a new block with these parameters, to make room for code in between.
+    pub fn split_exit(&mut self, id: BlockId, parameters: &[Var]) -> BlockId {
+        let block = &mut self.blocks[id];
+        let (exit, exit_origin) = (std::mem::take(&mut block.exit), block.exit_origin);
+        self.blocks.push(Block { parameters: parameters.to_vec(), instructions: Vec::new(), exit, exit_origin })
+    }
+
+    /// New variables of the same kinds as these.
+    pub fn fresh_copies_of(&mut self, vars: &[Var]) -> Vars {
+        vars.iter().map(|&var| self.vars.push(self.vars[var])).collect()
     }
 }
 

@@ -7,6 +7,8 @@
 //! in, and the JIT forms the address at the last moment, so a moving collector only ever updates whole
 //! references.
 
+use cranelift_entity::PrimaryMap;
+
 use super::{
     FunctionId, Kind, Label, NativeId, Origin, Scalar, SelectorId, SlotId, StringId, TypeId, TypeSetId, Var,
     Vars,
@@ -18,6 +20,24 @@ pub struct Instruction {
     pub results: Vars,
     pub op: Op,
     pub origin: Origin,
+}
+
+impl Instruction {
+    pub fn new(results: impl IntoIterator<Item = Var>, op: Op, origin: Origin) -> Self {
+        Instruction { results: results.into_iter().collect(), op, origin }
+    }
+
+    /// Whether it must run even if nothing uses its results.
+    pub fn has_effect(&self, kinds: &PrimaryMap<Var, Kind>) -> bool {
+        use BinaryOp::{Divide, DivideUnsigned, Remainder, RemainderUnsigned};
+        match self.op {
+            Op::Binary(Divide | DivideUnsigned | Remainder | RemainderUnsigned, left, _) => !kinds[left].is_float(),
+            Op::Load(access) => access.volatile,
+            Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) => false,
+            Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
+            _ => true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,17 +5,21 @@
 //! on a page ([`Op`]), so each optimisation has few cases to think about.
 //!
 //! - [`program`], [`function`] and [`instruction`] are the data; [`builder`] writes it and [`print`] shows it.
-//! - `lower` makes it from the typed tree.
+//! - [`lower`] makes it from the typed tree, and [`passes`] improve it with the help of [`analysis`].
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod builder;
 mod function;
 mod instruction;
+pub mod passes;
+mod print;
 mod program;
 
 pub use builder::FunctionBuilder;
 pub use function::*;
 pub use instruction::*;
+pub use print::Printer;
 pub use program::*;
 
 /// Declares a typed index into one of the IR's tables, printed with a short prefix.

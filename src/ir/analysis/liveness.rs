@@ -1,0 +1,78 @@
+//! Which references are still needed at each safe point. These become the stack maps.
+//!
+//! A variable is *live* wherever some path leads on to a use of it. In SSA form that is found by walking
+//! backwards from each use until the one definition.
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Definitions, Graph};
+use crate::ir::{BlockId, Function, Kind, Op, Var};
+
+pub struct Liveness {
+    /// References that can point into the heap. Null and string literals do not.
+    tracked: SecondaryMap<Var, bool>,
+    on_entry: SecondaryMap<BlockId, Vec<Var>>,
+}
+
+impl Liveness {
+    pub fn of_references(function: &Function, graph: &Graph) -> Liveness {
+        let definitions = Definitions::of(function, graph);
+        let mut tracked = SecondaryMap::with_capacity(function.vars.len());
+        for (var, &kind) in &function.vars {
+            tracked[var] = kind == Kind::Ref && !matches!(definitions.op(var), Some(Op::Constant(_)));
+        }
+
+        let mut uses = Vec::new();
+        for &id in &graph.order {
+            let mut record = |var: Var| uses.extend(tracked[var].then_some((var, id)));
+            let block = &function.blocks[id];
+            block.instructions.iter().for_each(|instruction| instruction.op.for_each_use(&mut record));
+            block.exit.for_each_use(record);
+        }
+        uses.sort_unstable();
+
+        // All uses of one variable come together, so a block has it already if it is the last in its list.
+        let mut on_entry = SecondaryMap::<BlockId, Vec<Var>>::new();
+        let mut pending = Vec::new();
+        for (var, user) in uses {
+            pending.push(user);
+            while let Some(block) = pending.pop() {
+                if definitions.block(var) != Some(block) && on_entry[block].last() != Some(&var) {
+                    on_entry[block].push(var);
+                    pending.extend(&graph.predecessors[block]);
+                }
+            }
+        }
+        Liveness { tracked, on_entry }
+    }
+
+    /// The references that are live when `block` starts, its parameters aside.
+    pub fn on_entry(&self, block: BlockId) -> &[Var] {
+        &self.on_entry[block]
+    }
+
+    /// For each safe point of a block, last first: the references that are made before it and used after it.
+    pub fn across_safe_points(&self, function: &Function, block: BlockId) -> Vec<Vec<Var>> {
+        let block = &function.blocks[block];
+        if !block.instructions.iter().any(|instruction| instruction.op.is_safe_point()) {
+            return Vec::new();
+        }
+        let mut live: BTreeSet<Var> =
+            block.exit.edges().flat_map(|edge| self.on_entry(edge.target)).copied().collect();
+        block.exit.for_each_use(|var| live.extend(self.tracked[var].then_some(var)));
+
+        let mut found = Vec::new();
+        for instruction in block.instructions.iter().rev() {
+            for result in &instruction.results {
+                live.remove(result);
+            }
+            if instruction.op.is_safe_point() {
+                found.push(live.iter().copied().collect());
+            }
+            instruction.op.for_each_use(|var| live.extend(self.tracked[var].then_some(var)));
+        }
+        found
+    }
+}

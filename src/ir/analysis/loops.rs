@@ -1,0 +1,53 @@
+//! Finds the loops of a function.
+
+use rustc_hash::FxHashSet;
+
+use super::Graph;
+use crate::ir::{BlockId, Function, Instruction};
+
+pub struct Loop {
+    /// The one block through which the loop is entered.
+    pub header: BlockId,
+    /// All its blocks, those of inner loops included.
+    pub blocks: FxHashSet<BlockId>,
+}
+
+/// Every loop, outer ones before those inside them.
+pub fn find_loops(graph: &Graph) -> Vec<Loop> {
+    let loop_at = |&header: &BlockId| {
+        let mut pending: Vec<BlockId> = graph.latches(header).collect();
+        if pending.is_empty() {
+            return None;
+        }
+        // The body is whatever reaches a latch without passing the header.
+        let mut blocks = FxHashSet::from_iter([header]);
+        while let Some(block) = pending.pop() {
+            if blocks.insert(block) {
+                pending.extend(&graph.predecessors[block]);
+            }
+        }
+        Some(Loop { header, blocks })
+    };
+    graph.order.iter().filter_map(loop_at).collect()
+}
+
+impl Loop {
+    pub fn is_innermost(&self, graph: &Graph) -> bool {
+        self.blocks.iter().all(|&block| block == self.header || graph.latches(block).next().is_none())
+    }
+
+    pub fn instructions<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Instruction> {
+        self.blocks.iter().flat_map(|&block| &function.blocks[block].instructions)
+    }
+
+    /// The instructions that run in every turn that ends at `latch`.
+    pub fn always_before<'a>(
+        &'a self,
+        latch: BlockId,
+        function: &'a Function,
+        graph: &'a Graph,
+    ) -> impl Iterator<Item = &'a Instruction> {
+        let blocks = graph.dominators(latch).take_while(|block| self.blocks.contains(block));
+        blocks.flat_map(|block| &function.blocks[block].instructions)
+    }
+}

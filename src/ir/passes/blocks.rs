@@ -1,0 +1,55 @@
+//! Tidies the control-flow graph: skips empty blocks, joins straight lines, and drops what nothing reaches.
+
+use std::mem::take;
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+
+use crate::ir::analysis::Graph;
+use crate::ir::{BlockId, Exit, Function, Instruction, Op};
+
+pub fn tidy(function: &mut Function) {
+    skip_empty_blocks(function);
+    let graph = Graph::of(function);
+    let mut joined = SecondaryMap::<BlockId, bool>::new();
+    for &id in &graph.order {
+        while let Exit::Jump(edge) = &function.blocks[id].exit
+            && graph.only_predecessor(edge.target).is_some()
+        {
+            let edge = edge.clone();
+            let next = take(&mut function.blocks[edge.target]);
+            let block = &mut function.blocks[id];
+            let copy = |(&to, from)| Instruction::new([to], Op::Copy(from), block.exit_origin);
+            let copies: Vec<_> = next.parameters.iter().zip(edge.arguments).map(copy).collect();
+            block.instructions.extend(copies.into_iter().chain(next.instructions));
+            (block.exit, block.exit_origin) = (next.exit, next.exit_origin);
+            joined[edge.target] = true;
+        }
+    }
+    renumber(function, graph.order.into_iter().filter(|&id| !joined[id]).collect());
+}
+
+/// Points each jump to a block that only jumps on at that block's target.
+fn skip_empty_blocks(function: &mut Function) {
+    // Later blocks first, so that a chain of empty blocks is mostly collapsed before it is followed.
+    for id in function.blocks.keys().rev() {
+        let mut exit = take(&mut function.blocks[id].exit);
+        for edge in exit.edges_mut() {
+            let target = &function.blocks[edge.target];
+            if let ([], [], Exit::Jump(onward)) = (&target.parameters[..], &target.instructions[..], &target.exit) {
+                *edge = onward.clone();
+            }
+        }
+        function.blocks[id].exit = exit;
+    }
+}
+
+/// Keeps just these blocks, numbered in this order.
+fn renumber(function: &mut Function, kept: Vec<BlockId>) {
+    let mut number = SecondaryMap::<BlockId, usize>::with_capacity(function.blocks.len());
+    kept.iter().enumerate().for_each(|(index, &id)| number[id] = index);
+    let mut blocks: PrimaryMap<BlockId, _> = kept.iter().map(|&id| take(&mut function.blocks[id])).collect();
+    for edge in blocks.values_mut().flat_map(|block| block.exit.edges_mut()) {
+        edge.target = BlockId::new(number[edge.target]);
+    }
+    function.blocks = blocks;
+}

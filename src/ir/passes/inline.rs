@@ -1,0 +1,134 @@
+//! Replaces a call of a small function with a copy of its body.
+//!
+//! Saving the call is the lesser gain. The greater is that the other passes then see through it: a
+//! struct's method stops needing its address, and a list's indexer becomes an array access. Each copied
+//! instruction remembers the call that it came from, so stack traces look the same as without inlining.
+
+use std::mem::take;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use crate::ir::analysis::{Graph, find_loops};
+use crate::ir::{
+    Base, BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction, Op, Origin,
+    Place, Program, SlotId, Var,
+};
+
+// The largest callee, in instructions, that is inlined...
+/// ...anywhere: it is hardly longer than the call.
+const TINY: usize = 14;
+/// ...into a function that may be called often.
+const SMALL: usize = 45;
+/// ...into a loop.
+const HOT: usize = 130;
+/// ...when `AggressiveInlining` asks for it.
+const REQUESTED: usize = 1000;
+
+/// How many instructions a function may gain from callees that are neither tiny nor requested.
+const GROWTH: usize = 900;
+/// No function gains more than this, whatever is requested, so nested requests cannot explode.
+const MOST_GROWTH: usize = 20_000;
+
+/// Says whether the function changed.
+pub fn run(function: &mut Function, program: &Program) -> bool {
+    let mut in_loop = SecondaryMap::<BlockId, bool>::new();
+    find_loops(&Graph::of(function)).iter().flat_map(|found| &found.blocks).for_each(|&id| in_loop[id] = true);
+    // Loops get the first share of the growth.
+    let mut blocks: Vec<BlockId> = function.blocks.keys().collect();
+    blocks.sort_by_key(|&id| !in_loop[id]);
+
+    let (mut growth, mut changed) = (0, false);
+    for mut id in blocks {
+        let usual_limit = match function.blocks[id].exit {
+            Exit::Unreachable => 0,
+            _ if in_loop[id] => HOT,
+            _ => SMALL,
+        };
+        for instruction in take(&mut function.blocks[id].instructions) {
+            let Op::Call(Callee::Direct(callee_id), _) = instruction.op else {
+                function.blocks[id].instructions.push(instruction);
+                continue;
+            };
+            let callee = &program.functions[callee_id];
+            if !can_return(callee) {
+                // Knowing this keeps the path to a fault from rejoining the code around it.
+                let block = &mut function.blocks[id];
+                block.instructions.push(instruction);
+                changed |= !matches!(take(&mut block.exit), Exit::Unreachable);
+                break;
+            }
+            let limit = match callee.inlining {
+                _ if growth > MOST_GROWTH => None,
+                Inlining::Never => None,
+                Inlining::Aggressive => Some(REQUESTED),
+                Inlining::IfSmall => Some(if growth > GROWTH { TINY } else { usual_limit.max(TINY) }),
+            };
+            match limit.and_then(|limit| size_within(callee, limit)) {
+                Some(size) => {
+                    id = splice(function, id, instruction, callee_id, callee);
+                    (growth, changed) = (growth + size, true);
+                }
+                None => function.blocks[id].instructions.push(instruction),
+            }
+        }
+    }
+    changed
+}
+
+fn can_return(function: &Function) -> bool {
+    function.blocks.values().rev().any(|block| matches!(block.exit, Exit::Return(_)))
+}
+
+/// The function's size, if that is within the limit. Constants are free: they become immediate operands.
+fn size_within(function: &Function, limit: usize) -> Option<usize> {
+    let counted = function.instructions().filter(|it| !matches!(it.op, Op::Constant(_) | Op::Copy(_)));
+    let mut size = counted.take(limit + 1).count();
+    if size <= limit {
+        size += function.blocks.values().map(|block| block.exit.edges().count()).sum::<usize>() / 2;
+    }
+    (size <= limit).then_some(size)
+}
+
+/// Ends block `id` with a jump into a copy of the callee. Gives the block that the copy returns to.
+fn splice(function: &mut Function, id: BlockId, call: Instruction, callee_id: FunctionId, callee: &Function) -> BlockId {
+    let Op::Call(_, arguments) = call.op else { unreachable!("the caller saw a call") };
+    let after = function.split_exit(id, &call.results);
+
+    // The callee's tables are appended to the caller's, so each index moves by a fixed amount.
+    let this_call = function.inlined.push(InlinedCall { callee: callee_id, call_site: call.origin });
+    let (first_slot, first_block) = (function.slots.len(), function.blocks.len());
+    let origin = |origin: Origin| {
+        let moved = |inner: InlineId| InlineId::new(this_call.index() + 1 + inner.index());
+        Origin { inlined: Some(origin.inlined.map_or(this_call, moved)), ..origin }
+    };
+    for inner in callee.inlined.values() {
+        function.inlined.push(InlinedCall { call_site: origin(inner.call_site), ..*inner });
+    }
+    for slot in callee.slots.values() {
+        function.slots.push(slot.clone());
+    }
+    // Variables are copied only as they are met, since the callee's table is full of dead ones.
+    let mut copies = SecondaryMap::<Var, Option<Var>>::with_capacity(callee.vars.len());
+    let mut var = |var: Var| *copies[var].get_or_insert_with(|| function.vars.push(callee.vars[var]));
+
+    for mut block in callee.blocks.values().cloned() {
+        block.parameters.iter_mut().for_each(|parameter| *parameter = var(*parameter));
+        for instruction in &mut block.instructions {
+            instruction.results.iter_mut().for_each(|result| *result = var(*result));
+            instruction.op.map_uses(&mut var);
+            instruction.origin = origin(instruction.origin);
+            if let Some(Place { base: Base::Slot(slot), .. }) = instruction.op.place_mut() {
+                *slot = SlotId::new(first_slot + slot.index());
+            }
+        }
+        block.exit_origin = origin(block.exit_origin);
+        block.exit.map_uses(&mut var);
+        block.exit.edges_mut().for_each(|edge| edge.target = BlockId::new(first_block + edge.target.index()));
+        if let Exit::Return(values) = block.exit {
+            block.exit = Exit::Jump(Edge { target: after, arguments: values });
+        }
+        function.blocks.push(block);
+    }
+    function.blocks[id].exit = Exit::Jump(Edge { target: BlockId::new(first_block), arguments });
+    after
+}

@@ -1,0 +1,163 @@
+//! Writes instructions as text, with fields, types and callees named.
+
+use super::{
+    Access, AtomicOp, Base, BinaryOp, BlockId, Callee, Comparison, Constant, Edge, Exit, Function, Instruction, Op,
+    Place, Program, Var,
+};
+
+/// Prints the parts of one function.
+#[derive(Clone, Copy)]
+pub struct Printer<'a> {
+    pub program: &'a Program,
+    pub function: &'a Function,
+}
+
+impl Printer<'_> {
+    pub fn block_header(self, id: BlockId) -> String {
+        match &self.function.blocks[id].parameters[..] {
+            [] => format!("{id}:"),
+            parameters => format!("{id}({}):", self.declared(parameters)),
+        }
+    }
+
+    pub fn instruction(self, instruction: &Instruction) -> String {
+        match &instruction.results[..] {
+            [] => self.op(&instruction.op),
+            results => format!("{} = {}", self.declared(results), self.op(&instruction.op)),
+        }
+    }
+
+    pub fn exit(self, exit: &Exit) -> String {
+        match exit {
+            Exit::Jump(to) => format!("jump {}", edge(to)),
+            Exit::Branch(condition, [then, otherwise]) => {
+                format!("if {condition} then {} else {}", edge(then), edge(otherwise))
+            }
+            Exit::Switch { value, cases, default } => {
+                let cases = join(cases, |(case, to)| format!("{case}: {}", edge(to)));
+                format!("switch {value} [{cases}] else {}", edge(default))
+            }
+            Exit::Return(values) => format!("return {}", list(values)).trim_end().to_owned(),
+            Exit::Unreachable => "unreachable".to_owned(),
+        }
+    }
+
+    fn declared(self, vars: &[Var]) -> String {
+        join(vars, |&var| format!("{var}: {}", word(self.function.vars[var])))
+    }
+
+    fn op(self, op: &Op) -> String {
+        let types = &self.program.types;
+        match op {
+            Op::Constant(constant) => self.constant(*constant),
+            Op::Copy(value) => value.to_string(),
+            Op::Unary(op, value) => format!("{} {value}", word(op)),
+            Op::Binary(op, left, right) => format!("{left} {} {right}", operator(*op)),
+            Op::Compare(how, left, right) => format!("{left} {} {right}", comparison(*how)),
+            Op::Convert { from, to, value } => format!("convert {value} from {} to {}", word(from), word(to)),
+            Op::Bits(value) => format!("bits {value}"),
+            Op::Load(access) => format!("load {}", self.access(access)),
+            Op::Store(access, value) => format!("store {}, {value}", self.access(access)),
+            Op::StoreYoung(access, value) => format!("store_young {}, {value}", self.access(access)),
+            Op::Atomic(AtomicOp::CompareExchange { expected }, access, value) => {
+                format!("atomic_exchange {}, {value} if {expected}", self.access(access))
+            }
+            Op::Atomic(op, access, value) => format!("atomic_{} {}, {value}", word(op), self.access(access)),
+            Op::MakeRef(target) => format!("make_ref {}", place(target)),
+            Op::Length(array) => format!("length {array}"),
+            Op::CheckNull(object) => format!("check_null {object}"),
+            Op::CheckBounds { index, length } => format!("check_bounds {index} < {length}"),
+            Op::IsType(object, set) => format!("{object} is {}", self.program.type_sets[*set].name),
+            Op::New(id) => format!("new {}", types[*id].name),
+            Op::NewArray(id, length) => format!("new {} of length {length}", types[*id].name),
+            Op::Reserve(ids) => format!("reserve {}", join(ids, |&id| types[id].name.clone())),
+            Op::NewReserved(id) => format!("new_reserved {}", types[*id].name),
+            Op::Call(callee, arguments) => format!("{}({})", self.callee(*callee), list(arguments)),
+            Op::KeepAlive(object) => format!("keep_alive {object}"),
+            Op::Poll => "poll".to_owned(),
+        }
+    }
+
+    fn constant(self, constant: Constant) -> String {
+        match constant {
+            Constant::I32(value) => value.to_string(),
+            Constant::I64(value) => value.to_string(),
+            Constant::F32(bits) => format!("{:?}", f32::from_bits(bits)),
+            Constant::F64(bits) => format!("{:?}", f64::from_bits(bits)),
+            Constant::Null => "null".to_owned(),
+            Constant::String(id) => format!("{:?}", String::from_utf16_lossy(&self.program.strings[id])),
+        }
+    }
+
+    fn callee(self, callee: Callee) -> String {
+        match callee {
+            Callee::Direct(id) => format!("call {}", self.program.functions[id].source.name),
+            Callee::Virtual(id) => format!("call_virtual {}", self.program.selectors[id].name),
+            Callee::Native(id) => format!("call_native {}", self.program.natives[id].name),
+        }
+    }
+
+    fn access(self, access: &Access) -> String {
+        let volatile = if access.volatile { "volatile " } else { "" };
+        let name = access.label.map_or_else(|| word(access.scalar), |label| self.program.labels[label].clone());
+        format!("{volatile}{name} at {}", place(&access.place))
+    }
+}
+
+fn place(place: &Place) -> String {
+    let base = match place.base {
+        Base::Object(object) => object.to_string(),
+        Base::Element { array, index, .. } => format!("{array}[{index}]"),
+        Base::Statics => "statics".to_owned(),
+        Base::ThreadStatics => "thread_statics".to_owned(),
+        Base::Slot(slot) => slot.to_string(),
+        Base::Ref { object, offset } => format!("ref({object}, {offset})"),
+    };
+    if place.offset == 0 { base } else { format!("{base}+{}", place.offset) }
+}
+
+fn operator(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply => "*",
+        BinaryOp::Divide => "/",
+        BinaryOp::DivideUnsigned => "/u",
+        BinaryOp::Remainder => "%",
+        BinaryOp::RemainderUnsigned => "%u",
+        BinaryOp::And => "&",
+        BinaryOp::Or => "|",
+        BinaryOp::Xor => "^",
+        BinaryOp::ShiftLeft => "<<",
+        BinaryOp::ShiftRight => ">>",
+        BinaryOp::ShiftRightUnsigned => ">>>",
+    }
+}
+
+fn comparison(how: Comparison) -> &'static str {
+    match how {
+        Comparison::Equal => "==",
+        Comparison::NotEqual => "!=",
+        Comparison::Less => "<",
+        Comparison::LessOrEqual => "<=",
+        Comparison::LessUnsigned => "<u",
+        Comparison::LessOrEqualUnsigned => "<=u",
+    }
+}
+
+fn edge(edge: &Edge) -> String {
+    if edge.arguments.is_empty() { edge.target.to_string() } else { format!("{}({})", edge.target, list(&edge.arguments)) }
+}
+
+/// The name of a one-word enum variant, in lower case.
+fn word(variant: impl std::fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
+}
+
+fn list(vars: &[Var]) -> String {
+    join(vars, Var::to_string)
+}
+
+fn join<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
+    items.iter().map(text).collect::<Vec<_>>().join(", ")
+}
