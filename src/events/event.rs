@@ -7,7 +7,7 @@ pub type ThreadId = u32;
 
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// The first event, after compiling.
+    /// The first event, after compiling and after building the ballast.
     RunStarted(RunStart),
     ThreadStarted {
         id: ThreadId,
@@ -160,7 +160,8 @@ pub enum ThreadRole {
 pub enum Activity {
     /// Running the program, uncontended allocation included.
     Running,
-    /// Outside managed code: asleep, joining, waiting for a monitor, or doing I/O.
+    /// Outside managed code: asleep, joining, waiting for a monitor, or doing I/O. A pause that
+    /// falls in such a time costs the program nothing, and is not counted as `Stopped`.
     Native,
     /// Waiting for an allocation lock while the world runs.
     LockWait,
@@ -178,6 +179,18 @@ pub struct ThreadTimes {
     pub lock_wait: Duration,
     pub collector_work: Duration,
     pub stopped: Duration,
+}
+
+impl ThreadTimes {
+    pub fn of(&mut self, activity: Activity) -> &mut Duration {
+        match activity {
+            Activity::Running => &mut self.running,
+            Activity::Native => &mut self.native,
+            Activity::LockWait => &mut self.lock_wait,
+            Activity::CollectorWork => &mut self.collector_work,
+            Activity::Stopped => &mut self.stopped,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,1 +1,35 @@
-//! The `gc` layer.
+//! The garbage collectors, and what they share.
+//!
+//! A collector implements [`Collector`] and has one line in [`COLLECTORS`]. It tells the compiler
+//! what to emit with [`FastPaths`], and gets threads, roots, event recording and the verifier from
+//! its [`GcContext`]. The rest of the VM talks to a [`Heap`], which wraps the collector with the
+//! policies that are the same for all: running out of memory, and `--gc-stress`.
+
+mod barrier;
+mod collector;
+mod context;
+mod fast_paths;
+#[cfg(test)]
+mod harness;
+mod heap;
+#[cfg(test)]
+mod model_tests;
+mod recorder;
+mod settings;
+mod spec;
+mod stress;
+mod verify;
+
+pub use collector::{Collector, NoGcRegionError};
+pub use context::GcContext;
+pub use fast_paths::{Allocation, Barrier, Cards, DirtyPages, FastPaths};
+pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};
+pub use recorder::Recorder;
+pub use settings::{Settings, SpecError, format_size, parse_duration, parse_size};
+pub use spec::{CollectorEntry, CollectorSpec, Factory};
+pub use verify::{Damage, HeapView, Holder, Moment};
+
+/// Every collector that `--gc` can name.
+pub const COLLECTORS: &[CollectorEntry] = &[
+    // One line each.
+];

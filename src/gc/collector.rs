@@ -1,0 +1,83 @@
+//! What a collector must do.
+
+use super::FastPaths;
+use crate::events::Reason;
+use crate::object::{NewObject, ObjectRef, Slot};
+use crate::threads::Mutator;
+
+/// A garbage collector. `thread` is always the calling thread, in managed mode, and a method that
+/// takes it may be a safe point. Under stops at safe points, wait for locks in native mode.
+pub trait Collector: Send + Sync {
+    /// What compiled code does inline. It is asked once.
+    fn fast_paths(&self) -> FastPaths;
+
+    /// Called when a thread that may allocate has joined the world.
+    fn attach(&self, _thread: &Mutator) {}
+
+    /// Called before a thread leaves the world, to take back what it was given to allocate from.
+    fn detach(&self, thread: &Mutator);
+
+    /// Makes an object that does not come from a buffer: a large one under bump allocation, and
+    /// otherwise any. It collects when its own policy says so, and gives `None` if the object does
+    /// not fit within the heap's limit.
+    fn allocate(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef>;
+
+    /// Under bump allocation, gives the thread a zeroed buffer of at least `bytes`, with no safe
+    /// point after that. Returns false if that does not fit within the heap's limit.
+    fn refill(&self, _thread: &Mutator, _bytes: usize) -> bool {
+        unreachable!("only a collector that asks for bump allocation is asked to refill")
+    }
+
+    /// Collects `generation` and those younger, and returns when that is done. Does nothing if
+    /// collecting is switched off.
+    fn collect(&self, thread: &Mutator, generation: u32, reason: Reason);
+
+    /// For `--gc-stress`: does the next piece of work in a cycle through all that the collector can
+    /// do, moving what can move. `step` counts from 0. Does nothing in a no-GC region, or if
+    /// collecting is switched off.
+    fn stress_step(&self, thread: &Mutator, step: u64);
+
+    /// `GC.GetTotalMemory`.
+    fn bytes_in_use(&self, thread: &Mutator) -> usize;
+
+    /// `GC.CollectionCount`. Not a safe point.
+    fn collection_count(&self, generation: u32) -> u64;
+
+    /// `GC.MaxGeneration`.
+    fn max_generation(&self) -> u32 {
+        0
+    }
+
+    /// `GC.GetGeneration`, of a heap object or a frozen one.
+    fn generation_of(&self, _object: ObjectRef) -> u32 {
+        0
+    }
+
+    /// `GC.TryStartNoGCRegion`. `Ok(false)` says that there is not enough memory.
+    fn start_no_gc_region(&self, thread: &Mutator, bytes: usize) -> Result<bool, NoGcRegionError>;
+
+    /// `GC.EndNoGCRegion`.
+    fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError>;
+
+    /// Reads the target of a weak handle, making it strong again.
+    fn read_weak(&self, _thread: &Mutator, slot: Slot) -> Option<ObjectRef> {
+        slot.load()
+    }
+}
+
+/// A misuse of no-GC regions, in .NET's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NoGcRegionError {
+    #[error(
+        "totalSize is too large. For more information about setting the maximum size, see \"Latency Modes\"."
+    )]
+    TooLarge,
+    #[error("The NoGCRegion mode was already in progress.")]
+    AlreadyStarted,
+    #[error("NoGCRegion mode must be set.")]
+    NotStarted,
+    #[error("Garbage collection was induced in NoGCRegion mode.")]
+    Induced,
+    #[error("Allocated memory exceeds specified memory for NoGCRegion mode.")]
+    BudgetExceeded,
+}

@@ -1,0 +1,79 @@
+//! What the VM gives a collector.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use super::Recorder;
+use super::verify::{self, Damage, HeapView, Moment};
+use crate::events::{Reason, ThreadId};
+use crate::threads::{StoppedWorld, World};
+
+/// Ends the run because the heap is damaged. It must call [`StoppedWorld::abandon`] before it allocates.
+pub type DamageHandler = Box<dyn Fn(&StoppedWorld, &Damage) -> Infallible + Send + Sync>;
+
+pub struct GcContext {
+    pub world: Arc<World>,
+    /// The most memory that the heap may hold, in bytes.
+    pub max_heap: usize,
+    /// Whether [`super::Collector::stress_step`] will be called.
+    pub is_stressed: bool,
+    /// Set under `--gc-verify`.
+    on_damage: Option<DamageHandler>,
+    collections: AtomicU64,
+    peak_heap_size: AtomicUsize,
+}
+
+impl GcContext {
+    pub(super) fn new(
+        world: Arc<World>,
+        max_heap: usize,
+        is_stressed: bool,
+        on_damage: Option<DamageHandler>,
+    ) -> GcContext {
+        let (collections, peak_heap_size) = Default::default();
+        GcContext { world, max_heap, is_stressed, on_damage, collections, peak_heap_size }
+    }
+
+    /// Starts the record of a collection that `thread` triggered. Call it before stopping the world.
+    pub fn begin_collection(
+        &self,
+        thread: ThreadId,
+        kind: &'static str,
+        reason: Reason,
+        bytes: usize,
+    ) -> Recorder {
+        let number = self.world.events.is_live().then(|| self.collections.fetch_add(1, Relaxed) + 1);
+        Recorder::new(Arc::clone(&self.world), number, thread, kind, reason, bytes)
+    }
+
+    /// Call this whenever the heap has grown.
+    pub fn note_heap_size(&self, bytes: usize) {
+        self.peak_heap_size.fetch_max(bytes, Relaxed);
+    }
+
+    pub fn peak_heap_size(&self) -> usize {
+        self.peak_heap_size.load(Relaxed)
+    }
+
+    /// Whether `--gc-verify` is on. The collector then poisons the memory that it frees.
+    pub fn is_verifying(&self) -> bool {
+        self.on_damage.is_some()
+    }
+
+    /// Under `--gc-verify`, checks all that the roots reach, and ends the run if it finds damage.
+    /// Call it first and last in each pause. It is safe in a world stopped by signals.
+    pub fn verify(&self, stopped: &StoppedWorld, heap: &impl HeapView, moment: Moment) {
+        if self.is_verifying()
+            && let Err(damage) = verify::check(stopped, heap, moment)
+        {
+            self.report_damage(stopped, &damage);
+        }
+    }
+
+    /// Ends the run over damage that the collector found by a check of its own, under `--gc-verify`.
+    pub fn report_damage(&self, stopped: &StoppedWorld, damage: &Damage) -> ! {
+        let on_damage = self.on_damage.as_ref().expect("damage is looked for only when verifying");
+        match on_damage(stopped, damage) {}
+    }
+}

@@ -1,0 +1,209 @@
+//! The one door to a collector, with the policies that are the same for all of them.
+
+use std::io;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use super::context::DamageHandler;
+use super::stress::Stress;
+use super::{Allocation, Barrier, Collector, CollectorSpec, FastPaths, GcContext, format_size};
+use crate::events::Reason;
+use crate::object::layout::{MAX_ARRAY_LENGTH, MAX_STRING_LENGTH};
+use crate::object::{NewObject, ObjectRef, Role, Slot};
+use crate::platform;
+use crate::threads::{Mutator, Sabotage, World};
+
+/// How many full collections a thread tries while other threads keep taking the room they make.
+const LAST_RESORTS: usize = 16;
+
+pub struct HeapOptions {
+    pub collector: CollectorSpec,
+    /// `None` takes three quarters of the memory that the process may use.
+    pub max_heap: Option<usize>,
+    /// Collect at every Nth allocation.
+    pub stress: Option<NonZeroU32>,
+    /// Turns the verifier on.
+    pub on_damage: Option<DamageHandler>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("cannot reserve address space for a heap of {}: {source}; try a smaller --max-heap", format_size(*.size))]
+    Reserve { size: usize, source: io::Error },
+    #[error("there is nothing to sabotage: `{collector}` {why}")]
+    NothingToSabotage { collector: String, why: &'static str },
+}
+
+/// The heap is at its limit even after a full collection, or the object could never fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemory;
+
+pub struct Heap {
+    collector: Arc<dyn Collector>,
+    context: Arc<GcContext>,
+    fast_paths: FastPaths,
+    stress: Option<Stress>,
+}
+
+impl Heap {
+    pub fn new(world: &Arc<World>, options: HeapOptions) -> Result<Heap, SetupError> {
+        let size = heap_limit(options.max_heap);
+        let context =
+            Arc::new(GcContext::new(Arc::clone(world), size, options.stress.is_some(), options.on_damage));
+        let collector = options.collector.factory()(Arc::clone(&context))
+            .map_err(|source| SetupError::Reserve { size, source })?;
+        let fast_paths = sabotaged(collector.fast_paths(), world.sabotage)
+            .map_err(|why| SetupError::NothingToSabotage { collector: options.collector.to_string(), why })?;
+        Ok(Heap { collector, context, fast_paths, stress: options.stress.map(Stress::new) })
+    }
+
+    pub fn fast_paths(&self) -> FastPaths {
+        self.fast_paths
+    }
+
+    /// For the `GC.*` calls, which need no policy around them.
+    pub fn collector(&self) -> &dyn Collector {
+        &*self.collector
+    }
+
+    pub fn context(&self) -> &GcContext {
+        &self.context
+    }
+
+    /// Runs `body` in managed mode, on a thread that may allocate.
+    pub fn with_thread<R>(&self, thread: &Mutator, body: impl FnOnce() -> R) -> R {
+        if self.stress.is_some() {
+            thread.poll_always();
+        }
+        thread.attached(|| {
+            self.collector.attach(thread);
+            let result = body();
+            self.collector.detach(thread);
+            result
+        })
+    }
+
+    /// The slow path of a poll.
+    #[inline]
+    pub fn poll(&self, thread: &Mutator) {
+        thread.safe_point();
+        if let Some(step) = self.stress.as_ref().and_then(|stress| stress.at_poll(thread)) {
+            self.stress_step(thread, step);
+        }
+    }
+
+    /// The slow path of bump allocation: afterwards the thread's buffer has room for `bytes`.
+    pub fn refill(&self, thread: &Mutator, bytes: usize) -> Result<(), OutOfMemory> {
+        thread.safe_point();
+        self.stress_allocation(thread);
+        self.make_room(thread, bytes)
+    }
+
+    /// Allocates a zeroed object of any size. This is a safe point.
+    #[inline]
+    pub fn allocate(&self, thread: &Mutator, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
+        self.stress_allocation(thread);
+        self.allocate_unstressed(thread, new)
+    }
+
+    /// [`Heap::allocate`] for what is not the program's own, and so not worth stressing.
+    #[inline]
+    pub fn allocate_unstressed(&self, thread: &Mutator, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
+        let size = new.size();
+        let longest = if new.descriptor.role == Role::String { MAX_STRING_LENGTH } else { MAX_ARRAY_LENGTH };
+        if new.length > longest || size > self.context.max_heap {
+            return Err(OutOfMemory);
+        }
+        if let Allocation::Bump { large_from } = self.fast_paths.allocation {
+            thread.safe_point();
+            if size < large_from {
+                self.make_room(thread, size)?;
+                // SAFETY: these bytes come from the thread's own buffer, which is zeroed.
+                return Ok(unsafe { new.initialize(thread.bump(size)) });
+            }
+        }
+        let object = self.insist(thread, || self.collector.allocate(thread, new))?;
+        thread.count_allocation(size);
+        Ok(object)
+    }
+
+    /// Stores a reference into an object, with the collector's write barrier. Not a safe point.
+    ///
+    /// # Safety
+    /// `slot` is inside an object of this heap.
+    #[inline]
+    pub unsafe fn store(&self, thread: &Mutator, slot: Slot, value: Option<ObjectRef>) {
+        // SAFETY: the barrier is this heap's, which the borrow keeps alive.
+        unsafe { self.fast_paths.barrier.store(thread, slot, value) }
+    }
+
+    #[inline]
+    fn make_room(&self, thread: &Mutator, bytes: usize) -> Result<(), OutOfMemory> {
+        let buffer = thread.buffer();
+        if buffer.end - buffer.start < bytes {
+            self.insist(thread, || self.collector.refill(thread, bytes).then_some(()))?;
+        }
+        if self.stress.is_some() {
+            // The next allocation must take the slow path too.
+            thread.ration_buffer(bytes);
+        }
+        Ok(())
+    }
+
+    /// The out-of-memory policy: an attempt fails for good only straight after a full collection.
+    #[inline]
+    fn insist<T>(&self, thread: &Mutator, attempt: impl Fn() -> Option<T>) -> Result<T, OutOfMemory> {
+        attempt().or_else(|| self.retry_after_collecting(thread, &attempt)).ok_or(OutOfMemory)
+    }
+
+    #[cold]
+    fn retry_after_collecting<T>(&self, thread: &Mutator, attempt: &dyn Fn() -> Option<T>) -> Option<T> {
+        let allocated_by_others = || {
+            let own = thread.bytes_allocated();
+            self.context.world.bytes_allocated() - own
+        };
+        for _ in 0..LAST_RESORTS {
+            let before = allocated_by_others();
+            self.collector.collect(thread, self.collector.max_generation(), Reason::OutOfMemory);
+            let result = attempt();
+            if result.is_some() || allocated_by_others() == before {
+                return result;
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn stress_allocation(&self, thread: &Mutator) {
+        if let Some(step) = self.stress.as_ref().and_then(|stress| stress.at_allocation(thread)) {
+            self.stress_step(thread, step);
+        }
+    }
+
+    #[cold]
+    fn stress_step(&self, thread: &Mutator, step: u64) {
+        self.collector.stress_step(thread, step);
+        self.context.world.let_stopped_threads_run();
+    }
+}
+
+fn heap_limit(requested: Option<usize>) -> usize {
+    const MEGABYTE: usize = 1 << 20;
+    let limit = requested.unwrap_or_else(|| platform::memory_limit() / 4 * 3 / MEGABYTE * MEGABYTE);
+    // A collector may reserve twice its limit, to copy into; code and stacks need addresses too.
+    platform::address_space_left().map_or(limit, |left| limit.min(left / 3 / MEGABYTE * MEGABYTE))
+}
+
+/// Takes the barrier away if that is what is to be broken, or says why nothing can be.
+fn sabotaged(paths: FastPaths, sabotage: Option<Sabotage>) -> Result<FastPaths, &'static str> {
+    match sabotage {
+        Some(Sabotage::Barrier) if paths.barrier == Barrier::None => {
+            Err("traces the whole heap in every pause, so it has no write barrier")
+        }
+        Some(Sabotage::Barrier) => Ok(FastPaths { barrier: Barrier::None, ..paths }),
+        Some(Sabotage::Safepoint) if !paths.polls => {
+            Err("stops threads with a signal, wherever they are, so it has no safe points")
+        }
+        _ => Ok(paths),
+    }
+}

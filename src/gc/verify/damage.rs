@@ -1,0 +1,105 @@
+//! What the verifier found, and how to say it in the program's terms.
+
+use super::Moment;
+use crate::events::ThreadId;
+use crate::object::TypeDescriptor;
+use crate::object::layout::ELEMENTS_OFFSET;
+use crate::threads::{RootSource, World};
+
+/// Plain data, because it is made where nothing may be allocated.
+#[derive(Clone, Copy, Debug)]
+pub enum Damage {
+    /// A reference to a real object breaks a rule of the collector.
+    Reference {
+        holder: Holder,
+        target: &'static TypeDescriptor,
+        age: &'static str,
+        complaint: &'static str,
+    },
+    /// A reference leads to no object.
+    Dangling {
+        holder: Holder,
+        moment: Moment,
+    },
+    StillRunning(ThreadId),
+    /// The collector's own tables disagree, as this whole sentence says.
+    Other(&'static str),
+    /// Not damage, but the end of the run all the same: the verifier has no room for its tables.
+    NoMemory,
+}
+
+/// Where a reference is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Holder {
+    Field { descriptor: &'static TypeDescriptor, offset: usize, age: &'static str },
+    Root(RootSource),
+    Weak,
+}
+
+impl Damage {
+    pub fn explain(&self, world: &World) -> String {
+        match *self {
+            Damage::Reference { holder, target, age, complaint } => {
+                let target = with_age(age, format!("`{}`", target.name));
+                let is_vowel = |letter: char| "aeiouAEIOU".contains(letter);
+                let article = if target.trim_start_matches('`').starts_with(is_vowel) { "an" } else { "a" };
+                format!("{} points at {article} {target}, but {complaint}", holder.describe(world))
+            }
+            Damage::Dangling { holder, moment: Moment::Before } => {
+                format!("before a collection, {} points at memory where no object is", holder.describe(world))
+            }
+            Damage::Dangling { holder, moment: Moment::After } => format!(
+                "{} still points at an object that the collection has just freed or moved",
+                holder.describe(world)
+            ),
+            Damage::StillRunning(thread) => format!(
+                "thread {thread} is still running managed code as a collection starts, \
+                 so its references can be neither found nor updated"
+            ),
+            Damage::Other(sentence) => sentence.into(),
+            Damage::NoMemory => "there is not enough memory to check a heap of this size".into(),
+        }
+    }
+}
+
+impl Holder {
+    fn describe(self, world: &World) -> String {
+        match self {
+            Holder::Field { descriptor, offset, age } => with_age(age, describe_field(descriptor, offset)),
+            Holder::Root(RootSource::Frame { return_address }) => {
+                let positions =
+                    world.program().map_or(&[][..], |program| program.code.positions_at(return_address - 1));
+                match positions.iter().find(|position| !position.is_library).or(positions.first()) {
+                    Some(at) => format!("a variable of `{}` ({}:{})", at.method, at.file, at.line),
+                    None => "a local variable".into(),
+                }
+            }
+            Holder::Root(RootSource::StackWord(thread)) => format!("a word on the stack of thread {thread}"),
+            Holder::Root(RootSource::Static) => "a static field".into(),
+            Holder::Root(RootSource::ThreadStatic(thread)) => {
+                format!("a thread-static field of thread {thread}")
+            }
+            Holder::Root(RootSource::Handle) => "a root of the runtime".into(),
+            Holder::Weak => "a weak reference".into(),
+        }
+    }
+}
+
+fn describe_field(descriptor: &TypeDescriptor, offset: usize) -> String {
+    let name_at = |offsets: &[u32], offset: usize| {
+        let index = offsets.iter().position(|&candidate| candidate as usize == offset);
+        index.and_then(|index| descriptor.reference_names.get(index)).copied().unwrap_or_default()
+    };
+    if !descriptor.has_elements() {
+        return format!("`{}.{}`", descriptor.name, name_at(descriptor.references, offset));
+    }
+    let (offset, stride) = (offset - ELEMENTS_OFFSET, descriptor.element_size as usize);
+    match name_at(descriptor.element_references, offset % stride) {
+        "" => format!("element {} of `{}`", offset / stride, descriptor.name),
+        field => format!("`{field}` in element {} of `{}`", offset / stride, descriptor.name),
+    }
+}
+
+fn with_age(age: &str, what: String) -> String {
+    if age.is_empty() { what } else { format!("{age} {what}") }
+}

@@ -1,0 +1,174 @@
+//! What each thread has allocated, and where its time has gone.
+//!
+//! A thread is in one state at a time. At each change, the time since the last is charged to the
+//! old state, less whatever part of it the world was stopped for. So the parts never overlap.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::World;
+use super::lock::Mutex;
+use super::pause_clock::Reading;
+use super::timeline::Timeline;
+use crate::events::{Activity, ThreadId, ThreadReport, ThreadRole, ThreadTimes};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct State {
+    pub activity: Activity,
+    /// Whether a pause costs the thread anything. It does not if the thread is idle or is its cause.
+    pub is_held_by_pauses: bool,
+}
+
+impl State {
+    pub const STOPPING_THE_WORLD: State =
+        State { activity: Activity::CollectorWork, is_held_by_pauses: false };
+}
+
+impl From<Activity> for State {
+    fn from(activity: Activity) -> State {
+        State { activity, is_held_by_pauses: activity != Activity::Native }
+    }
+}
+
+pub(super) struct Account {
+    pub id: ThreadId,
+    pub role: ThreadRole,
+    /// Written by one thread at a time: its owner, or a collector that has stopped the owner.
+    bytes: AtomicUsize,
+    name: Mutex<Option<String>>,
+    /// `None` before the thread is attached, after it is reported, and if nobody listens.
+    timer: Mutex<Option<Timer>>,
+}
+
+struct Timer {
+    start: Duration,
+    state: State,
+    since: Reading,
+    times: ThreadTimes,
+    lock_waits: u64,
+    timeline: Option<Timeline>,
+}
+
+impl Timer {
+    /// Returns the state that was left.
+    fn switch(&mut self, state: State, reading: Reading) -> State {
+        let elapsed = reading.now - self.since.now;
+        let paused = reading.paused.saturating_sub(self.since.paused).min(elapsed);
+        let stopped = if self.state.is_held_by_pauses { paused } else { Duration::ZERO };
+        self.times.stopped += stopped;
+        *self.times.of(self.state.activity) += elapsed - stopped;
+        if let Some(timeline) = &mut self.timeline {
+            timeline.add(self.state, self.since.now..reading.now);
+        }
+        self.since = reading;
+        std::mem::replace(&mut self.state, state)
+    }
+}
+
+impl Account {
+    pub fn new(id: ThreadId, role: ThreadRole) -> Account {
+        Account { id, role, bytes: AtomicUsize::new(0), name: Mutex::default(), timer: Mutex::default() }
+    }
+
+    pub fn set_name(&self, name: String) {
+        *self.name.lock() = Some(name);
+    }
+
+    #[inline]
+    pub fn add_bytes(&self, bytes: usize) {
+        self.bytes.store(self.bytes() + bytes, Relaxed);
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    /// Starts the timer, and returns the time.
+    pub fn open(&self, world: &World) -> Duration {
+        let since = world.pause_clock.read();
+        *self.timer.lock() = world.events.has_listeners().then(|| Timer {
+            start: since.now,
+            state: Activity::Running.into(),
+            since,
+            times: ThreadTimes::default(),
+            lock_waits: 0,
+            timeline: world.events.wants_spans().then(Timeline::default),
+        });
+        since.now
+    }
+
+    #[inline]
+    pub fn during<R>(&self, world: &World, state: State, work: impl FnOnce() -> R) -> R {
+        let outer = if world.events.has_listeners() { self.enter(world, state) } else { None };
+        let result = work();
+        if let Some(outer) = outer
+            && let Some(timer) = &mut *self.timer.lock()
+        {
+            timer.switch(outer, world.pause_clock.read());
+        }
+        result
+    }
+
+    /// Returns the state to go back to, if there was a change.
+    fn enter(&self, world: &World, state: State) -> Option<State> {
+        let mut timer = self.timer.lock();
+        // A change may allocate, which a thread must not do while it holds the world stopped.
+        let timer =
+            timer.as_mut().filter(|timer| ![state, State::STOPPING_THE_WORLD].contains(&timer.state))?;
+        timer.lock_waits += u64::from(state.activity == Activity::LockWait);
+        Some(timer.switch(state, world.pause_clock.read()))
+    }
+
+    /// Stops the timer. Only the first call gets a report, and only if somebody listens.
+    pub fn close(&self, world: &World) -> Option<ThreadReport> {
+        let mut timer = self.timer.lock().take()?;
+        timer.switch(timer.state, world.pause_clock.read());
+        let spans = timer.timeline.map(|timeline| timeline.into_spans(&world.pause_clock.history()));
+        let (spans, spans_cut_at) = spans.unwrap_or_default();
+        Some(ThreadReport {
+            id: self.id,
+            role: self.role,
+            name: self.name.lock().take(),
+            start: timer.start,
+            end: timer.since.now,
+            bytes_allocated: self.bytes(),
+            times: timer.times,
+            lock_waits: timer.lock_waits,
+            spans,
+            spans_cut_at,
+        })
+    }
+}
+
+/// The accounts of all threads. Unlike the registry, it can be read while the world is stopped.
+#[derive(Default)]
+pub(super) struct Ledger(Mutex<Accounts>);
+
+#[derive(Default)]
+struct Accounts {
+    open: Vec<Arc<Account>>,
+    bytes_of_ended_threads: usize,
+}
+
+impl Ledger {
+    pub fn add(&self, account: &Arc<Account>) {
+        self.0.lock().open.push(Arc::clone(account));
+    }
+
+    pub fn remove(&self, account: &Arc<Account>) {
+        let mut accounts = self.0.lock();
+        accounts.open.retain(|open| !Arc::ptr_eq(open, account));
+        accounts.bytes_of_ended_threads += account.bytes();
+    }
+
+    pub fn open_accounts(&self) -> Vec<Arc<Account>> {
+        self.0.lock().open.clone()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let accounts = self.0.lock();
+        accounts.bytes_of_ended_threads + accounts.open.iter().map(|account| account.bytes()).sum::<usize>()
+    }
+}

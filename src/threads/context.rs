@@ -1,0 +1,40 @@
+//! The part of a thread that compiled code reads and writes, through a pinned register.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+
+/// A bit of `poll`: another thread is stopping the world.
+pub(super) const POLL_STOP: u32 = 1;
+/// A bit of `poll`: `--gc-stress` wants to see every poll.
+pub(super) const POLL_STRESS: u32 = 2;
+
+/// The fields are atomic only so that a collector may touch them while their thread is stopped.
+#[derive(Default)]
+#[repr(C)]
+pub struct ThreadContext {
+    /// The next free byte of the allocation buffer. All from here to `limit` is zero.
+    pub(super) cursor: AtomicUsize,
+    pub(super) limit: AtomicUsize,
+    /// While this is not zero, a poll takes its slow path.
+    pub(super) poll: AtomicU32,
+    /// The frame pointer of the stub through which the thread last left managed code, where a
+    /// stack walk starts. Zero if the thread has no managed frames.
+    pub exit_frame: AtomicUsize,
+    /// A slow path that preserves every register returns its result here.
+    pub result: AtomicUsize,
+    /// The reference being stored. A conservative collector scans it, which covers a thread that
+    /// a signal stops between a store and its barrier.
+    pub pending_store: AtomicUsize,
+    /// The address of this thread's `[ThreadStatic]` fields.
+    pub(super) thread_statics: AtomicUsize,
+}
+
+impl ThreadContext {
+    pub const CURSOR_OFFSET: usize = offset_of!(ThreadContext, cursor);
+    pub const LIMIT_OFFSET: usize = offset_of!(ThreadContext, limit);
+    pub const POLL_OFFSET: usize = offset_of!(ThreadContext, poll);
+    pub const EXIT_FRAME_OFFSET: usize = offset_of!(ThreadContext, exit_frame);
+    pub const RESULT_OFFSET: usize = offset_of!(ThreadContext, result);
+    pub const PENDING_STORE_OFFSET: usize = offset_of!(ThreadContext, pending_store);
+    pub const THREAD_STATICS_OFFSET: usize = offset_of!(ThreadContext, thread_statics);
+}

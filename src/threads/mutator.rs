@@ -1,0 +1,175 @@
+//! One thread, as the collectors see it.
+
+use std::any::Any;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use super::account::Account;
+use super::context::POLL_STRESS;
+use super::safe_points::Mode;
+use super::signal_stop::Interruption;
+use super::{ThreadContext, World};
+use crate::events::{Activity, ThreadId, ThreadRole};
+use crate::object::Address;
+use crate::object::layout::WORD;
+use crate::platform::{PAGE_SIZE, stack};
+
+/// A thread that may hold references. Only that thread calls its methods, except that a collector
+/// may use those on the allocation buffer and on its own state while the world is stopped.
+#[repr(C)]
+pub struct Mutator {
+    /// First, so that a pointer to the context is a pointer to the mutator.
+    pub context: ThreadContext,
+    /// Counted only under `--gc-stress`.
+    pub polls_since_allocation: AtomicU64,
+    pub(super) world: Arc<World>,
+    pub(super) account: Arc<Account>,
+    pub(super) mode: Mode,
+    pub(super) interruption: Interruption,
+    /// The lowest address of the stack.
+    pub(super) stack_start: AtomicUsize,
+    /// Everything that the thread runs while attached has its frame below this address.
+    pub(super) stack_end: AtomicUsize,
+    pub(super) thread_statics: Box<[AtomicUsize]>,
+    /// Where the buffer really ends. Under stress, compiled code is told less.
+    buffer_end: AtomicUsize,
+    /// The buffer is in the account up to here.
+    counted_to: AtomicUsize,
+    collector_state: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl Mutator {
+    /// A thread that is not attached yet: see [`Mutator::attached`].
+    pub fn new(world: &Arc<World>, role: ThreadRole) -> Mutator {
+        let words = world.program().map_or(0, |program| program.thread_statics.size.div_ceil(WORD));
+        let thread_statics: Box<[AtomicUsize]> = (0..words).map(|_| AtomicUsize::new(0)).collect();
+        Mutator {
+            context: ThreadContext {
+                thread_statics: AtomicUsize::new(thread_statics.as_ptr() as usize),
+                ..ThreadContext::default()
+            },
+            polls_since_allocation: AtomicU64::new(0),
+            world: Arc::clone(world),
+            account: Arc::new(Account::new(world.new_thread_id(role), role)),
+            mode: Mode::default(),
+            interruption: Interruption::default(),
+            stack_start: AtomicUsize::new(0),
+            stack_end: AtomicUsize::new(0),
+            thread_statics,
+            buffer_end: AtomicUsize::new(0),
+            counted_to: AtomicUsize::new(0),
+            collector_state: OnceLock::new(),
+        }
+    }
+
+    pub fn id(&self) -> ThreadId {
+        self.account.id
+    }
+
+    pub fn world(&self) -> &Arc<World> {
+        &self.world
+    }
+
+    /// Names the thread in reports.
+    pub fn set_name(&self, name: String) {
+        self.account.set_name(name);
+    }
+
+    /// Runs `work`, and charges its time to `activity`. A nested call takes its time from the outer
+    /// one. This reads the clock, so keep it off the uncontended paths.
+    #[inline]
+    pub fn during<R>(&self, activity: Activity, work: impl FnOnce() -> R) -> R {
+        self.account.during(&self.world, activity.into(), work)
+    }
+
+    /// How many more bytes of stack the thread can use.
+    #[inline]
+    pub fn stack_left(&self) -> usize {
+        stack::pointer().saturating_sub(self.stack_start.load(Relaxed))
+    }
+
+    /// Whether a thread whose stack pointer is `pointer` has run into the end of its stack.
+    pub fn is_at_stack_limit(&self, pointer: usize) -> bool {
+        pointer.abs_diff(self.stack_start.load(Relaxed)) < 16 * PAGE_SIZE
+    }
+
+    /// Makes every poll of this thread take its slow path.
+    pub fn poll_always(&self) {
+        self.context.poll.fetch_or(POLL_STRESS, Relaxed);
+    }
+
+    /// Whatever the collector keeps for each thread, made on first use. Making it allocates.
+    #[inline]
+    pub fn collector_state<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> &T {
+        let state = self.collector_state.get_or_init(|| Box::new(make()));
+        state.downcast_ref().expect("a collector keeps one type of state for its threads")
+    }
+
+    /// The collector's state, if this thread has any yet. Safe in a world stopped by signals.
+    #[inline]
+    pub fn existing_collector_state<T: Any>(&self) -> Option<&T> {
+        self.collector_state.get()?.downcast_ref()
+    }
+}
+
+/// The allocation buffer, and the count of bytes allocated.
+impl Mutator {
+    /// Replaces the buffer with `buffer`, which must be zeroed before the thread next allocates.
+    #[inline]
+    pub fn give_buffer(&self, buffer: Range<Address>) {
+        self.count_buffer();
+        self.context.cursor.store(buffer.start.0, Relaxed);
+        self.counted_to.store(buffer.start.0, Relaxed);
+        self.context.limit.store(buffer.end.0, Relaxed);
+        self.buffer_end.store(buffer.end.0, Relaxed);
+    }
+
+    /// Leaves the thread with no buffer, and returns the part that it had not used.
+    #[inline]
+    pub fn take_buffer(&self) -> Range<Address> {
+        let unused = self.buffer();
+        self.give_buffer(Address::NULL..Address::NULL);
+        unused
+    }
+
+    /// The unused part of the buffer.
+    #[inline]
+    pub fn buffer(&self) -> Range<Address> {
+        Address(self.context.cursor.load(Relaxed))..Address(self.buffer_end.load(Relaxed))
+    }
+
+    /// Lets compiled code see just `bytes` of the buffer, which must have that many.
+    #[inline]
+    pub fn ration_buffer(&self, bytes: usize) {
+        self.context.limit.store(self.buffer().start.0 + bytes, Relaxed);
+    }
+
+    /// Does what compiled code does inline: takes `bytes` from the buffer, which must have that many.
+    #[inline]
+    pub fn bump(&self, bytes: usize) -> Address {
+        let start = self.buffer().start;
+        self.context.cursor.store(start.0 + bytes, Relaxed);
+        start
+    }
+
+    /// Counts an object that did not come from the buffer.
+    #[inline]
+    pub fn count_allocation(&self, bytes: usize) {
+        self.account.add_bytes(bytes);
+    }
+
+    /// Exactly how much this thread has allocated.
+    pub fn bytes_allocated(&self) -> usize {
+        self.count_buffer();
+        self.account.bytes()
+    }
+
+    /// Brings the account up to date with what compiled code has taken from the buffer.
+    #[inline]
+    pub(super) fn count_buffer(&self) {
+        let cursor = self.context.cursor.load(Relaxed);
+        self.account.add_bytes(cursor - self.counted_to.load(Relaxed));
+        self.counted_to.store(cursor, Relaxed);
+    }
+}

@@ -1,0 +1,184 @@
+//! Finding the roots of a stopped world. Nothing here allocates or takes a lock.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use super::{Mutator, Sabotage, StoppedWorld};
+use crate::code::CodeTable;
+use crate::events::ThreadId;
+use crate::object::layout::WORD;
+use crate::object::{Address, ObjectRef, Slot};
+use crate::platform::signals::Interrupted;
+use crate::platform::stack::Frame;
+
+/// Where a compiled program keeps references outside the heap.
+#[derive(Default)]
+pub struct ProgramLayout {
+    pub code: CodeTable,
+    /// A zeroed, word-aligned area of `statics.size` bytes that is never freed.
+    pub statics_start: Address,
+    pub statics: StaticLayout,
+    /// Each thread gets an area like this of its own.
+    pub thread_statics: StaticLayout,
+    /// The string literals: objects that are never moved, freed or scanned.
+    pub frozen: Range<Address>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StaticLayout {
+    pub size: usize,
+    /// The offsets of the fields that hold references.
+    pub references: Vec<u32>,
+}
+
+/// Why something is a root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RootSource {
+    /// A stack map lists it, in the frame that this address returns to.
+    Frame {
+        return_address: usize,
+    },
+    /// A word on this thread's stack or in its registers, which may be a mere number.
+    StackWord(ThreadId),
+    Static,
+    ThreadStatic(ThreadId),
+    /// The runtime holds it.
+    Handle,
+}
+
+/// What a collector uses.
+impl StoppedWorld<'_> {
+    /// Visits, once each, every slot outside the heap that keeps an object alive. A slot may hold
+    /// null or a frozen object. The world must have stopped at safe points.
+    #[inline]
+    pub fn for_each_root(&self, mut visit: impl FnMut(Slot, RootSource)) {
+        if self.world.sabotage != Some(Sabotage::Roots) {
+            self.for_each_frame_slot(&mut visit);
+        }
+        self.for_each_global_slot(visit);
+    }
+
+    /// Visits every word that might be a root: all of the stacks, registers, statics and handles.
+    /// The world must have been stopped by signals.
+    #[inline]
+    pub fn for_each_possible_root(&self, mut visit: impl FnMut(Address, RootSource)) {
+        if self.world.sabotage != Some(Sabotage::Roots) {
+            self.for_each_stack_word(&mut visit);
+        }
+        for (start, layout, source) in self.static_areas() {
+            // SAFETY: a static area is word-aligned, and lives as long as its program or thread.
+            unsafe { for_each_word(start..start + layout.size, |word| visit(word, source)) };
+        }
+        self.world.roots.slots().for_each(|slot| visit(slot.load_address(), RootSource::Handle));
+    }
+
+    /// Replaces each weakly held object with what `survivor` says of it: its new address, or
+    /// `None` if it is dead. It is asked about frozen and uncollected objects too.
+    pub fn update_weak_references(&self, mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
+        for slot in self.world.weak.slots() {
+            if let Some(object) = slot.load() {
+                slot.store(survivor(object));
+            }
+        }
+    }
+
+    /// How much stack a conservative scan reads.
+    pub fn stack_bytes(&self) -> usize {
+        self.threads().map(|thread| self.stack_of(thread)).map(|stack| stack.end - stack.start).sum()
+    }
+
+    /// How much of statics and thread statics a conservative scan reads.
+    pub fn static_bytes(&self) -> usize {
+        self.static_areas().map(|(_, layout, _)| layout.size).sum()
+    }
+}
+
+/// The parts, which the verifier uses too. Sabotage does not reach these.
+impl StoppedWorld<'_> {
+    /// The references in statics, thread statics and handles.
+    pub fn for_each_global_slot(&self, mut visit: impl FnMut(Slot, RootSource)) {
+        for (start, layout, source) in self.static_areas() {
+            for &offset in &layout.references {
+                // SAFETY: the layout lists a reference at this offset of the area.
+                visit(unsafe { Slot::at(start + offset as usize) }, source);
+            }
+        }
+        self.world.roots.slots().for_each(|slot| visit(slot, RootSource::Handle));
+    }
+
+    /// The references that stack maps list, from each thread's innermost frame outwards.
+    #[inline]
+    pub fn for_each_frame_slot(&self, mut visit: impl FnMut(Slot, RootSource)) {
+        assert!(self.has_precise_stacks());
+        let Some(program) = self.world.program() else { return };
+        for thread in self.threads() {
+            let mut pointer = thread.context.exit_frame.load(Relaxed);
+            while pointer != 0 {
+                // SAFETY: a thread at a safe point is still inside the stub that set `exit_frame`,
+                // and the walk goes on only through managed frames, which keep frame pointers.
+                let frame = unsafe { Frame::caller_of(pointer) };
+                let Some(offsets) = program.code.stack_map(frame.instruction) else { break };
+                for &offset in offsets {
+                    // SAFETY: the stack map says that this word of the frame holds a reference.
+                    let slot =
+                        unsafe { Slot::at(Address(frame.pointer.wrapping_add_signed(offset as isize))) };
+                    visit(slot, RootSource::Frame { return_address: frame.instruction });
+                }
+                pointer = frame.pointer;
+            }
+        }
+    }
+
+    /// Every word of every thread's registers and stack.
+    #[inline]
+    pub fn for_each_stack_word(&self, mut visit: impl FnMut(Address, RootSource)) {
+        for thread in self.threads() {
+            let mut visit = |word| visit(word, RootSource::StackWord(thread.id()));
+            match self.registers_of(thread) {
+                Some(registers) => registers.words().map(Address).for_each(&mut visit),
+                None => self.caller_registers.into_iter().map(Address).for_each(&mut visit),
+            }
+            visit(Address(thread.context.pending_store.load(Relaxed)));
+            visit(Address(thread.context.result.load(Relaxed)));
+            // SAFETY: this is the used part of the stack of a thread that cannot end meanwhile.
+            unsafe { for_each_word(self.stack_of(thread), visit) };
+        }
+    }
+
+    /// `None` for the caller, which no signal has interrupted.
+    fn registers_of<'t>(&self, thread: &'t Mutator) -> Option<&'t Interrupted> {
+        assert!(!self.has_precise_stacks());
+        // SAFETY: every other thread published this pointer in this stop, and is still in the handler.
+        (!self.is_caller(thread)).then(|| unsafe { &*thread.interruption.registers.load(SeqCst) })
+    }
+
+    fn stack_of(&self, thread: &Mutator) -> Range<Address> {
+        let end = Address(thread.stack_end.load(Relaxed));
+        let start =
+            self.registers_of(thread).map_or(self.caller_stack_start, |registers| registers.stack_start());
+        // A thread that is not on its own stack is reporting a fault, and needs no object again.
+        let is_on_stack = (thread.stack_start.load(Relaxed)..end.0).contains(&start);
+        if is_on_stack { Address(start).align_up(WORD)..end } else { end..end }
+    }
+
+    fn static_areas(&self) -> impl Iterator<Item = (Address, &StaticLayout, RootSource)> {
+        self.world.program().into_iter().flat_map(|program| {
+            let threads = self.threads().filter(|thread| !thread.thread_statics.is_empty());
+            let areas = threads.map(|thread| {
+                let start = Address::of(thread.thread_statics.as_ptr());
+                (start, &program.thread_statics, RootSource::ThreadStatic(thread.id()))
+            });
+            areas.chain([(program.statics_start, &program.statics, RootSource::Static)])
+        })
+    }
+}
+
+/// # Safety
+/// `range` is mapped, and starts at a word boundary.
+#[inline]
+unsafe fn for_each_word(range: Range<Address>, mut visit: impl FnMut(Address)) {
+    for index in 0..(range.end - range.start) / WORD {
+        // SAFETY: a whole word of the range.
+        visit(Address(unsafe { (range.start + index * WORD).load_word() }));
+    }
+}
