@@ -1,19 +1,29 @@
 //! From text to a syntax tree.
+//!
+//! 1. `lexer` cuts the text into tokens, and `brackets` makes sure that theirs balance.
+//! 2. `classify` looks ahead to tell apart the tokens that C# spells alike.
+//! 3. The parser, generated from `grammar/mini.lalrpop`, calls `build` to make the [`tree`].
+//! 4. If the parser stops, `recovery` explains why and mends the tokens, and we go back to step 2.
 
 #![forbid(unsafe_code)]
 
+mod brackets;
+mod build;
+mod classify;
 mod diagnostic;
+mod lexer;
+pub mod limits;
+mod literal;
+mod lookahead;
+mod parser;
+mod recovery;
+mod render;
+mod report;
 mod source;
+mod token;
 pub mod tree;
 
-use bumpalo::Bump;
-
 pub use diagnostic::{Diagnostic, Note};
+pub use parser::parse;
+pub use render::{DiagnosticRecord, records, render};
 pub use source::{FileId, Origin, Position, SourceFile, Sources, Span};
-
-/// Parses one file. There is always a tree: what did not parse is left out of it, or is an `Error` node.
-pub fn parse<'a>(_arena: &'a Bump, file: &'a SourceFile) -> (tree::CompilationUnit<'a>, Vec<Diagnostic>) {
-    let span = Span { file: file.id(), start: 0, end: 0 };
-    let unit = tree::CompilationUnit { root: tree::Namespace::default(), statements: &[], span };
-    (unit, vec![Diagnostic::error(span, "the parser is not built yet")])
-}

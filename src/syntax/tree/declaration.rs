@@ -9,6 +9,9 @@ pub struct CompilationUnit<'a> {
     pub root: Namespace<'a>,
     /// The top-level statements, local functions included.
     pub statements: &'a [Statement<'a>],
+    /// Whether every syntax error, if there is any, lies in a body. Such a body is one `Error` statement,
+    /// so checking the rest reports only independent errors.
+    pub is_checkable: bool,
     pub span: Span,
 }
 

@@ -1,0 +1,156 @@
+//! Builds `new`, and decides whether the braces after it fill an array, an object or a collection.
+
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::Builder;
+use crate::syntax::Span;
+use crate::syntax::tree::{
+    Argument, ElementInitializer, Expression, ExpressionKind, Initializer, InitializerTarget,
+    InitializerValue, MemberInitializer, Passing, Type, TypeKind,
+};
+
+/// One entry between the braces of an initializer.
+#[derive(Clone, Copy)]
+pub enum Element<'a> {
+    /// `5`, and also `X = 5`
+    Value(&'a Expression<'a>),
+    /// `{ key, value }`
+    Nested(&'a [Element<'a>], Span),
+    /// `Items = { .. }`
+    Member(&'a Expression<'a>, &'a Element<'a>),
+    /// `[key] = value`, after the offset of its `[`
+    Index(u32, &'a [Argument<'a>], &'a Element<'a>),
+}
+
+impl Element<'_> {
+    fn span(&self) -> Span {
+        match *self {
+            Element::Value(value) => value.span,
+            Element::Nested(_, span) => span,
+            Element::Member(target, value) => target.span.to(value.span()),
+            Element::Index(start, _, value) => Span { start, ..value.span() },
+        }
+    }
+
+    fn sets_member(&self) -> bool {
+        match self {
+            Element::Value(value) => matches!(value.kind, ExpressionKind::Assign { operator: None, .. }),
+            Element::Nested(..) => false,
+            Element::Member(..) | Element::Index(..) => true,
+        }
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new_object(
+        &self,
+        ty: Option<&'a Type<'a>>,
+        arguments: &'a [Argument<'a>],
+        elements: Option<&[Element<'a>]>,
+    ) -> ExpressionKind<'a> {
+        let initializer = elements.map(|elements| self.alloc(self.initializer(elements)));
+        ExpressionKind::New { ty, arguments, initializer }
+    }
+
+    /// `new T[] { .. }` or `new T { .. }`
+    pub fn new_with_braces(&self, ty: &'a Type<'a>, elements: &[Element<'a>]) -> ExpressionKind<'a> {
+        match ty.kind {
+            TypeKind::Array(element) => ExpressionKind::NewArray {
+                element: Some(element),
+                length: None,
+                items: Some(self.array_items(elements)),
+            },
+            _ => self.new_object(Some(ty), &[], Some(elements)),
+        }
+    }
+
+    /// `new T[length][][] { .. }`, given the offset after each `[]`.
+    pub fn new_array(
+        &self,
+        innermost: &'a Type<'a>,
+        lengths: &[Argument<'a>],
+        rank_ends: ArenaVec<u32>,
+        elements: Option<&[Element<'a>]>,
+    ) -> ExpressionKind<'a> {
+        let length = lengths[0].value;
+        if let [_, .., last] = lengths {
+            let way_round = "use an array of arrays, `T[][]`, or one array indexed by `y * width + x`";
+            self.refuse(length.span.to(last.value.span), "a multidimensional array", way_round);
+        } else if lengths[0].passing != Passing::Value {
+            self.error(length.span, "an array's length is a plain value", "remove the keyword before it");
+        } else if let TypeKind::Array(_) = innermost.kind {
+            self.error(
+                length.span,
+                "only the first `[]` of a new array takes a length",
+                "write `new T[rows][]`",
+            );
+        }
+        let wrap = |inner, &end| self.ty(innermost.span.start, end, TypeKind::Array(inner));
+        let element = rank_ends.iter().fold(innermost, wrap);
+        let items = elements.map(|elements| self.array_items(elements));
+        ExpressionKind::NewArray { element: Some(element), length: Some(length), items }
+    }
+
+    pub fn array_items(&self, elements: &[Element<'a>]) -> &'a [&'a Expression<'a>] {
+        self.collect(elements.iter().filter_map(|element| self.plain_value(element)))
+    }
+
+    fn plain_value(&self, element: &Element<'a>) -> Option<&'a Expression<'a>> {
+        if let Element::Value(value) = element {
+            return Some(value);
+        }
+        self.error(element.span(), "expected a value", "an inner array needs its own `new[] { .. }`");
+        None
+    }
+
+    fn initializer(&self, elements: &[Element<'a>]) -> Initializer<'a> {
+        let sets_members = elements.first().is_none_or(Element::sets_member);
+        if let Some(odd) = elements.iter().find(|element| element.sets_member() != sets_members) {
+            let message = "an initializer either sets members or adds elements, not both";
+            self.error(odd.span(), message, "do one of the two in statements after the `new`");
+        }
+        if sets_members {
+            Initializer::Object(
+                self.collect(elements.iter().filter_map(|element| self.member_initializer(element))),
+            )
+        } else {
+            Initializer::Collection(
+                self.collect(elements.iter().map(|element| self.element_initializer(element))),
+            )
+        }
+    }
+
+    fn member_initializer(&self, element: &Element<'a>) -> Option<MemberInitializer<'a>> {
+        let (target, value) = match *element {
+            Element::Value(&Expression { kind: ExpressionKind::Assign { target, value, .. }, .. }) => {
+                (self.initialized_member(target)?, Element::Value(value))
+            }
+            Element::Member(target, value) => (self.initialized_member(target)?, *value),
+            Element::Index(_, indices, value) => (InitializerTarget::Index(indices), *value),
+            _ => return None,
+        };
+        let value = match value {
+            Element::Nested(elements, _) => InitializerValue::Nested(self.initializer(elements)),
+            _ => InitializerValue::Expression(self.plain_value(&value)?),
+        };
+        Some(MemberInitializer { target, value, span: element.span() })
+    }
+
+    fn initialized_member(&self, target: &Expression<'a>) -> Option<InitializerTarget<'a>> {
+        if let ExpressionKind::Name { name, type_arguments: [] } = target.kind {
+            return Some(InitializerTarget::Member(name));
+        }
+        self.error(target.span, "expected the name of a field or property", "write `Name = value`");
+        None
+    }
+
+    fn element_initializer(&self, element: &Element<'a>) -> ElementInitializer<'a> {
+        let values = match element {
+            Element::Nested(values, _) => values,
+            _ => std::slice::from_ref(element),
+        };
+        let values = values.iter().filter_map(|value| self.plain_value(value));
+        let arguments = self.collect(values.map(|value| Argument { passing: Passing::Value, value }));
+        ElementInitializer { arguments, span: element.span() }
+    }
+}

@@ -1,0 +1,155 @@
+//! From text to tokens.
+//!
+//! The automaton that `logos` generates finds most tokens. This module finishes those that a regular
+//! expression describes badly: comments, directives and strings.
+
+mod strings;
+
+use logos::Logos;
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::report::{Report, not_in_mini};
+use super::token::{Token, TokenKind};
+use super::{Diagnostic, Span};
+use strings::Interpolation;
+
+/// The tokens of the report's file. Text that is no token is reported, and becomes an `Error` token.
+pub fn tokenize(report: &mut Report) -> Vec<Token> {
+    let text = report.file.text();
+    let tokens = Vec::with_capacity(text.len() / 4);
+    let automaton = TokenKind::lexer(text);
+    let mut lexer = Lexer { text, automaton, tokens, interpolations: Vec::new(), report };
+    while let Some(kind) = lexer.automaton.next() {
+        let start = lexer.automaton.span().start;
+        if let Err(error) = lexer.finish_token(kind, start) {
+            lexer.recover(error, start);
+        }
+    }
+    if let Some(error) = lexer.unclosed_hole() {
+        lexer.recover(error, text.len());
+    }
+    lexer.tokens
+}
+
+struct Lexer<'a, 'r> {
+    text: &'a str,
+    automaton: logos::Lexer<'a, TokenKind>,
+    tokens: Vec<Token>,
+    /// The interpolated strings that we are inside of, outermost first.
+    interpolations: Vec<Interpolation>,
+    report: &'r mut Report<'a>,
+}
+
+/// Errors are rare, and a box keeps the result of the common path small.
+type Lexed = Result<(), Box<Diagnostic>>;
+
+fn is_line_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+impl<'a> Lexer<'a, '_> {
+    fn finish_token(&mut self, kind: Result<TokenKind, ()>, start: usize) -> Lexed {
+        match kind {
+            Err(()) => return Err(self.unexpected_character(start)),
+            Ok(TokenKind::LineComment) => self.skip_line(),
+            Ok(TokenKind::BlockComment) => self.block_comment(start)?,
+            Ok(TokenKind::Directive) => self.directive(start)?,
+            Ok(kind @ (TokenKind::Character | TokenKind::String)) => self.quoted(kind, start)?,
+            Ok(TokenKind::RawString) => self.raw_string(start)?,
+            Ok(TokenKind::OpenInterpolation) => self.open_interpolation(start)?,
+            Ok(TokenKind::Name) if !self.automaton.slice().is_ascii() => self.unicode_name(start)?,
+            Ok(kind) if !self.interpolations.is_empty() => self.token_in_hole(kind, start)?,
+            Ok(kind) => self.push(kind, start),
+        }
+        Ok(())
+    }
+
+    /// Reports an error and leaves one `Error` token, which stands for the whole of any string around it.
+    fn recover(&mut self, error: Box<Diagnostic>, mut start: usize) {
+        self.report.add(*error);
+        if let Some(outermost) = self.interpolations.first() {
+            start = self.tokens[outermost.first_token].start as usize;
+            self.tokens.truncate(outermost.first_token);
+            self.interpolations.clear();
+            self.skip_line();
+        }
+        self.push(TokenKind::Error, start);
+    }
+
+    fn offset(&self) -> usize {
+        self.automaton.span().end
+    }
+
+    fn rest(&self) -> &'a str {
+        self.automaton.remainder()
+    }
+
+    fn span_from(&self, start: usize) -> Span {
+        self.report.span(start as u32, self.offset() as u32)
+    }
+
+    fn push(&mut self, kind: TokenKind, start: usize) {
+        self.tokens.push(Token { kind, start: start as u32, end: self.offset() as u32 });
+    }
+
+    fn skip_line(&mut self) {
+        self.automaton.bump(self.rest().find(is_line_break).unwrap_or(self.rest().len()));
+    }
+
+    /// Moves past the next `end`, or to the end of the file. Says whether there was one.
+    fn skip_past(&mut self, end: &str) -> bool {
+        let found = self.rest().find(end);
+        self.automaton.bump(found.map_or(self.rest().len(), |offset| offset + end.len()));
+        found.is_some()
+    }
+
+    fn block_comment(&mut self, start: usize) -> Lexed {
+        let opening = self.span_from(start);
+        if self.skip_past("*/") {
+            return Ok(());
+        }
+        Err(Diagnostic::error(opening, "this comment is never closed").with_hint("end it with `*/`").into())
+    }
+
+    fn directive(&mut self, start: usize) -> Lexed {
+        let before = self.text[..start].trim_end_matches(|c: char| c.is_whitespace() && !is_line_break(c));
+        if !before.is_empty() && !before.ends_with(is_line_break) {
+            return Err(self.unexpected_character(start));
+        }
+        self.skip_line();
+        let line = self.text[start + 1..self.offset()].trim_start();
+        let word = line.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        let way_round = match word {
+            "region" | "endregion" | "pragma" | "nullable" => return Ok(()),
+            "" if start == 0 && line.starts_with('!') => return Ok(()),
+            // The `#if` that these belong to has been refused.
+            "elif" | "else" | "endif" if self.report.has_errors() => return Ok(()),
+            "if" | "define" | "undef" => "keep the branch that you want, or test a `const bool` with `if`",
+            _ => "remove the line; a comment starts with `//`",
+        };
+        self.report.add(not_in_mini(self.span_from(start), &format!("the directive `#{word}`"), way_round));
+        Ok(())
+    }
+
+    fn unicode_name(&mut self, start: usize) -> Lexed {
+        let name = self.automaton.slice().trim_start_matches('@');
+        let fits = |offset, c| c == '_' || if offset == 0 { is_xid_start(c) } else { is_xid_continue(c) };
+        if let Some((offset, _)) = name.char_indices().find(|&(offset, c)| !fits(offset, c)) {
+            return Err(self.unexpected_character(self.offset() - name.len() + offset));
+        }
+        self.push(TokenKind::Name, start);
+        Ok(())
+    }
+
+    fn unexpected_character(&self, offset: usize) -> Box<Diagnostic> {
+        let character = self.text[offset..].chars().next().unwrap_or_default();
+        let span = self.report.span(offset as u32, (offset + character.len_utf8()) as u32);
+        let shown = if character == '\\' { "\\".into() } else { character.escape_debug().to_string() };
+        let hint = match character {
+            '“' | '”' | '‘' | '’' | '`' => "use straight quotes: \"text\" or 'c'",
+            '–' | '—' | '−' => "use a plain `-`",
+            _ => "it may stand only in a string or a comment",
+        };
+        Diagnostic::error(span, format!("unexpected character `{shown}`")).with_hint(hint).into()
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds where strings end, and cuts interpolated ones into pieces. `literal` decodes their escapes.
+//!
+//! `$"x is {x:F2}!"` becomes `OpenInterpolation Text OpenHole Name Format CloseHole Text
+//! CloseInterpolation`, so the grammar parses what is in a hole like any other expression.
+
+use super::{Lexed, Lexer, is_line_break};
+use crate::syntax::Diagnostic;
+use crate::syntax::report::not_in_mini;
+use crate::syntax::token::TokenKind;
+
+/// An interpolated string whose end has not been reached.
+pub struct Interpolation {
+    /// The index of its `OpenInterpolation`.
+    pub first_token: usize,
+    is_verbatim: bool,
+    /// The offset of the `{` of the current hole.
+    hole_start: u32,
+    /// How many brackets are open in that hole. A `:` or a `}` is the hole's own only if none is.
+    open_brackets: usize,
+}
+
+/// The length of the text before the first of `stops` that is not escaped, or before the end of the line
+/// (of the file, in a verbatim string).
+fn text_length(text: &str, stops: &[char], is_verbatim: bool) -> usize {
+    let mut characters = text.char_indices().peekable();
+    while let Some((offset, character)) = characters.next() {
+        if stops.contains(&character) {
+            let doubling_escapes = is_verbatim || matches!(character, '{' | '}');
+            if characters.next_if(|&(_, next)| doubling_escapes && next == character).is_none() {
+                return offset;
+            }
+        } else if !is_verbatim && is_line_break(character) {
+            return offset;
+        } else if !is_verbatim && character == '\\' {
+            characters.next_if(|&(_, next)| !is_line_break(next));
+        }
+    }
+    text.len()
+}
+
+impl Lexer<'_, '_> {
+    fn take(&mut self, character: char) -> bool {
+        let is_next = self.rest().starts_with(character);
+        if is_next {
+            self.automaton.bump(character.len_utf8());
+        }
+        is_next
+    }
+
+    /// A character or a plain string, after its opening quote.
+    pub(super) fn quoted(&mut self, kind: TokenKind, start: usize) -> Lexed {
+        let quote = if kind == TokenKind::Character { '\'' } else { '"' };
+        let is_verbatim = self.automaton.slice().contains('@');
+        self.automaton.bump(text_length(self.rest(), &[quote], is_verbatim));
+        if !self.take(quote) {
+            // In `$"{x"`, the quote that was meant to end a string seems to start another.
+            return Err(self.unclosed_hole().unwrap_or_else(|| self.unclosed_quote(quote, start)));
+        }
+        self.push(kind, start);
+        Ok(())
+    }
+
+    pub(super) fn raw_string(&mut self, start: usize) -> Lexed {
+        let opening = self.span_from(start);
+        self.skip_past(self.automaton.slice().trim_start_matches('$'));
+        Err(not_in_mini(
+            opening,
+            "a raw string",
+            "use a verbatim string, @\"..\", and double each quote in it",
+        )
+        .into())
+    }
+
+    pub(super) fn open_interpolation(&mut self, start: usize) -> Lexed {
+        let (first_token, is_verbatim) = (self.tokens.len(), self.automaton.slice().contains('@'));
+        self.push(TokenKind::OpenInterpolation, start);
+        self.interpolated_text(Interpolation { first_token, is_verbatim, hole_start: 0, open_brackets: 0 })
+    }
+
+    /// Reads up to the next hole of a string, or to its end.
+    fn interpolated_text(&mut self, string: Interpolation) -> Lexed {
+        let text_start = self.offset();
+        self.automaton.bump(text_length(self.rest(), &['"', '{', '}'], string.is_verbatim));
+        let start = self.offset();
+        if start > text_start {
+            self.push(if string.is_verbatim { TokenKind::VerbatimText } else { TokenKind::Text }, text_start);
+        }
+        if self.take('"') {
+            self.push(TokenKind::CloseInterpolation, start);
+            return Ok(());
+        }
+        let string_start = self.tokens[string.first_token].start as usize;
+        self.interpolations.push(Interpolation { hole_start: start as u32, ..string });
+        if self.take('{') {
+            self.push(TokenKind::OpenHole, start);
+            Ok(())
+        } else if self.take('}') {
+            let error = Diagnostic::error(self.span_from(start), "this `}` closes no `{`");
+            Err(error.with_hint("in an interpolated string, write `}}` for a brace").into())
+        } else {
+            Err(self.unclosed_quote('"', string_start))
+        }
+    }
+
+    pub(super) fn token_in_hole(&mut self, kind: TokenKind, start: usize) -> Lexed {
+        let innermost = self.interpolations.len() - 1;
+        let open_brackets = &mut self.interpolations[innermost].open_brackets;
+        match kind {
+            TokenKind::CloseBrace if *open_brackets == 0 => return self.close_hole(start),
+            TokenKind::Colon if *open_brackets == 0 => return self.format(start),
+            TokenKind::Semicolon if *open_brackets == 0 => return self.unclosed_hole().map_or(Ok(()), Err),
+            _ if kind.is_opener() => *open_brackets += 1,
+            _ if kind.is_closer() => *open_brackets = open_brackets.saturating_sub(1),
+            _ => {}
+        }
+        self.push(kind, start);
+        Ok(())
+    }
+
+    /// The token runs from the `:` up to the hole's `}`.
+    fn format(&mut self, start: usize) -> Lexed {
+        let length = self.rest().find(|c| c == '}' || is_line_break(c));
+        self.automaton.bump(length.unwrap_or(self.rest().len()));
+        self.push(TokenKind::Format, start);
+        let brace = self.offset();
+        if self.take('}') { self.close_hole(brace) } else { self.unclosed_hole().map_or(Ok(()), Err) }
+    }
+
+    fn close_hole(&mut self, start: usize) -> Lexed {
+        self.push(TokenKind::CloseHole, start);
+        self.interpolations.pop().map_or(Ok(()), |string| self.interpolated_text(string))
+    }
+
+    /// The error for the hole that we are in, if we are in one.
+    pub(super) fn unclosed_hole(&self) -> Option<Box<Diagnostic>> {
+        let start = self.interpolations.last()?.hole_start;
+        let error = Diagnostic::error(self.report.span(start, start + 1), "this `{` is never closed");
+        Some(error.with_hint("close it with `}`, or write `{{` for a brace").into())
+    }
+
+    fn unclosed_quote(&self, quote: char, start: usize) -> Box<Diagnostic> {
+        let what = if quote == '"' { "string" } else { "character" };
+        let error = Diagnostic::error(self.span_from(start), format!("this {what} is never closed"));
+        error.with_hint(format!("end it with `{quote}`")).into()
+    }
+}

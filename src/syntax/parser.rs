@@ -1,0 +1,69 @@
+//! Runs the generated parser over a file, again after each repair, until it reaches the end.
+
+use bumpalo::Bump;
+use lalrpop_util::{ParseError, lalrpop_mod};
+
+use super::build::Builder;
+use super::classify::classify;
+use super::limits::MAX_SOURCE_BYTES;
+use super::lookahead::Lookahead;
+use super::recovery::{self, Failure};
+use super::report::Report;
+use super::token::Token;
+use super::tree::{CompilationUnit, Namespace};
+use super::{Diagnostic, SourceFile, brackets, lexer};
+
+lalrpop_mod!(grammar, "/mini.rs");
+
+/// Each repair costs another pass over the file. These bound the passes, and the tokens read in all of them.
+const MAX_REPAIRS: usize = 200;
+const MAX_TOKENS_REREAD: usize = 20_000_000;
+
+/// Parses one file. There is always a tree: what did not parse is left out of it, or is an `Error` node.
+pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
+    let mut report = Report::new(file);
+    let span = report.span(0, 0);
+    let unit = parse_with_repairs(arena, &mut report);
+    let nothing = CompilationUnit { root: Namespace::default(), statements: &[], is_checkable: false, span };
+    (unit.unwrap_or(nothing), report.into_diagnostics())
+}
+
+fn parse_with_repairs<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<CompilationUnit<'a>> {
+    if report.file.text().len() > MAX_SOURCE_BYTES {
+        let message = format!("this file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
+        report
+            .add(Diagnostic::error(report.span(0, 0), message).with_hint("compute large tables at run time"));
+        return None;
+    }
+    let mut tokens = brackets::balance(lexer::tokenize(report), report)?;
+    let mut outcome = attempt(arena, &tokens, report);
+    for _ in 0..MAX_REPAIRS.min(MAX_TOKENS_REREAD / tokens.len().max(1)) {
+        let Err(failure) = &outcome else { break };
+        recovery::repair(&mut tokens, failure, report)?;
+        // An attempt that fails leaves half a tree behind, so it is first made in an arena of its own.
+        let trial = attempt(&Bump::new(), &tokens, report).map(drop);
+        outcome = trial.and_then(|()| attempt(arena, &tokens, report));
+    }
+    let (unit, full_report) = outcome.ok()?;
+    *report = full_report;
+    Some(unit)
+}
+
+/// Gives the tree, and the report with the builder's errors added.
+fn attempt<'a>(
+    arena: &'a Bump,
+    tokens: &[Token],
+    report: &Report<'a>,
+) -> Result<(CompilationUnit<'a>, Report<'a>), Failure> {
+    let classified = classify(&Lookahead::new(tokens, report.file.text()), report.file.origin());
+    let builder = Builder::new(arena, report.clone());
+    let input = classified.iter().map(|token| (token.start, token.kind, token.end));
+    match grammar::FileParser::new().parse(&builder, input) {
+        Ok(items) => Ok((builder.compilation_unit(items), builder.into_report())),
+        Err(ParseError::UnrecognizedToken { token: (start, kind, end), expected }) => {
+            Err(Failure::at(Token { kind, start, end }, tokens, expected))
+        }
+        Err(ParseError::UnrecognizedEof { expected, .. }) => Err(Failure::at_end(tokens, expected)),
+        Err(_) => Err(Failure::at_end(tokens, Vec::new())),
+    }
+}
