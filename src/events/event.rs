@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// A thread's number. They count from 1, the main thread, in order of starting.
 pub type ThreadId = u32;
 
@@ -136,7 +138,8 @@ pub struct Phase {
 }
 
 /// What a phase means for the program's threads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Impact {
     WorldStopped,
     /// They run, but the collector holds the allocation lock.
@@ -145,7 +148,8 @@ pub enum Impact {
     Concurrent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ThreadRole {
     Main,
     /// Started by the program or by its thread pool.

@@ -2,7 +2,18 @@
 //! are listeners. Times count from the start of [`crate::platform::now`].
 
 mod event;
+mod log;
+mod recorder;
+pub mod stats;
 mod stream;
+mod summary;
+pub mod table;
+#[cfg(test)]
+mod tests;
+pub mod trace;
+pub mod units;
 
 pub use event::*;
+pub use log::Log;
+pub use recorder::{Record, Recorder};
 pub use stream::{Events, Listener};

@@ -1,0 +1,79 @@
+//! The listener that keeps a whole run, to be turned into statistics or a trace once it is over.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use super::units::milliseconds;
+use super::{Collection, Event, Listener, RunEnd, RunStart, ThreadReport};
+
+/// Everything that happened in one run.
+pub struct Record {
+    pub start: RunStart,
+    pub end: RunEnd,
+    /// In order of starting, like `threads`.
+    pub collections: Vec<Collection>,
+    pub threads: Vec<ThreadReport>,
+    /// The start and length of each gap that the probe saw.
+    pub probe_gaps: Vec<(Duration, Duration)>,
+}
+
+impl Record {
+    /// Turns a reading of the clock into milliseconds since the program started.
+    pub fn elapsed(&self, at: Duration) -> f64 {
+        milliseconds(at.saturating_sub(self.start.at))
+    }
+}
+
+/// Only stores events while the program runs, so that watching a run does not slow it.
+pub struct Recorder {
+    start: Option<RunStart>,
+    collections: Vec<Collection>,
+    threads: Vec<ThreadReport>,
+    probe_gaps: Vec<(Duration, Duration)>,
+    wants_spans: bool,
+    finished: Sender<Record>,
+}
+
+impl Recorder {
+    /// The record arrives at the receiver when the run ends.
+    pub fn new(wants_spans: bool) -> (Recorder, Receiver<Record>) {
+        let (finished, receiver) = channel();
+        let (collections, threads, probe_gaps) = Default::default();
+        (Recorder { start: None, collections, threads, probe_gaps, wants_spans, finished }, receiver)
+    }
+
+    fn finish(&mut self, start: RunStart, end: RunEnd) -> Record {
+        self.collections.sort_by_key(|collection| collection.number);
+        self.threads.sort_by_key(|thread| thread.id);
+        Record {
+            start,
+            end,
+            collections: std::mem::take(&mut self.collections),
+            threads: std::mem::take(&mut self.threads),
+            probe_gaps: std::mem::take(&mut self.probe_gaps),
+        }
+    }
+}
+
+impl Listener for Recorder {
+    fn on_event(&mut self, event: &Event) {
+        match event {
+            Event::RunStarted(start) => self.start = Some(start.clone()),
+            Event::ThreadStarted { .. } => {}
+            Event::ThreadEnded(thread) => self.threads.push(thread.clone()),
+            Event::Collection(collection) => self.collections.push(collection.clone()),
+            Event::ProbeGap { start, duration } => self.probe_gaps.push((*start, *duration)),
+            Event::RunEnded(end) => {
+                if let Some(start) = self.start.take() {
+                    let record = self.finish(start, end.clone());
+                    // Whoever dropped the receiver no longer wants the record.
+                    let _ = self.finished.send(record);
+                }
+            }
+        }
+    }
+
+    fn wants_spans(&self) -> bool {
+        self.wants_spans
+    }
+}

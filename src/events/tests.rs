@@ -1,0 +1,115 @@
+//! The listeners, fed one made-up run whose figures can be checked by eye.
+
+use std::time::Duration;
+
+use super::stats::Stats;
+use super::trace::Trace;
+use super::*;
+
+fn ms(milliseconds: u64) -> Duration {
+    Duration::from_millis(milliseconds)
+}
+
+/// The program starts at 100 ms. A collection stops the world for 4 ms, then sweeps under the lock for 2.
+fn events() -> Vec<Event> {
+    let phase = |name, impact, start, end| Phase {
+        name,
+        impact,
+        start: ms(start),
+        end: ms(end),
+        duration: ms(end - start),
+        steps: 1,
+    };
+    let collection = Collection {
+        number: 1,
+        kind: "full",
+        reason: Reason::Allocation,
+        thread: 1,
+        start: ms(110),
+        end: ms(116),
+        pauses: vec![Pause { start: ms(110), time_to_stop: ms(1), duration: ms(4) }],
+        phases: vec![
+            phase("mark", Impact::WorldStopped, 111, 114),
+            phase("sweep", Impact::AllocatorsStalled, 114, 116),
+        ],
+        bytes_before: 3 << 20,
+        bytes_after: 1 << 20,
+        heap_size: 4 << 20,
+    };
+    let worker = ThreadReport {
+        id: 2,
+        role: ThreadRole::Worker,
+        name: Some("\"physics\"\n".to_owned()),
+        start: ms(100),
+        end: ms(120),
+        bytes_allocated: 3 << 20,
+        times: ThreadTimes { running: ms(15), lock_wait: ms(2), stopped: ms(3), ..Default::default() },
+        lock_waits: 1,
+        spans: vec![
+            Span { activity: Activity::Stopped, start: ms(111), end: ms(114) },
+            Span { activity: Activity::LockWait, start: ms(114), end: ms(116) },
+        ],
+        spans_cut_at: None,
+    };
+    let probe =
+        ThreadReport { id: 3, role: ThreadRole::Probe, name: None, bytes_allocated: 0, ..worker.clone() };
+    let settings = vec![("slice", "3ms".to_owned())];
+    vec![
+        Event::RunStarted(RunStart { at: ms(100), collector: "example", settings, max_heap: 1 << 30 }),
+        Event::Collection(collection),
+        Event::ProbeGap { start: ms(111), duration: ms(3) },
+        Event::ThreadEnded(probe),
+        Event::ThreadEnded(worker),
+        Event::RunEnded(RunEnd {
+            at: ms(120),
+            exit_status: 0,
+            bytes_allocated: 3 << 20,
+            peak_heap_size: 4 << 20,
+            total_pause: ms(4),
+        }),
+    ]
+}
+
+fn record() -> Record {
+    let (mut recorder, receiver) = Recorder::new(true);
+    events().iter().for_each(|event| recorder.on_event(event));
+    receiver.try_recv().unwrap()
+}
+
+#[test]
+fn the_summary_keeps_stopping_apart_from_stalling() {
+    insta::assert_snapshot!(Stats::of(&record(), ms(5)));
+}
+
+#[test]
+fn statistics_survive_json_and_split_only_the_programs_threads() {
+    let json = serde_json::to_string(&Stats::of(&record(), ms(5))).unwrap();
+    let stats: Stats = serde_json::from_str(&json).unwrap();
+    assert_eq!((stats.run_ms, stats.collections[0].start_ms), (20.0, 10.0));
+    assert_eq!(stats.time_split().parts(), [15.0, 2.0, 0.0, 3.0]);
+}
+
+#[test]
+fn the_log_has_a_line_for_each_collection() {
+    let mut output = Vec::new();
+    let mut log = Log::new(&mut output);
+    events().iter().for_each(|event| log.on_event(event));
+    assert_eq!(
+        String::from_utf8(output).unwrap(),
+        "[gc 1 at 0.010 s] full (allocation): 3.00 MB -> 1.00 MB, heap 4.00 MB; world stopped 4.00 ms \
+         (time to stop 1.00 ms), allocators stalled 2.00 ms; mark 3.00 ms, sweep 2.00 ms\n"
+    );
+}
+
+#[test]
+fn a_trace_survives_json() {
+    let json = serde_json::to_string(&Trace::of(&record())).unwrap();
+    assert!(
+        json.contains(
+            r#"{"name":"stopped","ph":"X","dur":3000.0,"cat":"thread","pid":1,"tid":2,"ts":11000.0}"#
+        )
+    );
+    let trace: Trace = serde_json::from_str(&json).unwrap();
+    assert_eq!(trace.intervals(2, Activity::LockWait).collect::<Vec<_>>(), [(14.0, 16.0)]);
+    assert_eq!(trace.intervals(2, Activity::Running).collect::<Vec<_>>(), [(0.0, 20.0)]);
+}
