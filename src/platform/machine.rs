@@ -13,6 +13,13 @@ pub fn processor_count() -> usize {
     *COUNT
 }
 
+/// The processor's make and model, if the system tells.
+pub fn processor_name() -> Option<String> {
+    let description = fs::read_to_string("/proc/cpuinfo").ok()?;
+    let line = description.lines().find(|line| line.starts_with("model name"))?;
+    Some(line.split_once(':')?.1.trim().to_owned())
+}
+
 /// The size of the first processor's largest cache, if the system tells.
 pub fn cache_size() -> Option<usize> {
     let caches = fs::read_dir("/sys/devices/system/cpu/cpu0/cache").ok()?;

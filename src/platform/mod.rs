@@ -8,10 +8,11 @@ pub mod futex;
 mod machine;
 mod mapped_stack;
 mod memory;
+pub mod process;
 pub mod signals;
 pub mod stack;
 
 pub use clock::now;
-pub use machine::{address_space_left, cache_size, memory_limit, processor_count};
+pub use machine::{address_space_left, cache_size, memory_limit, processor_count, processor_name};
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch};

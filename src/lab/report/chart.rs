@@ -1,0 +1,219 @@
+//! Charts, as SVG with no background and colours of middle brightness, to read on light and dark pages.
+
+use std::error::Error;
+use std::fmt;
+use std::ops::Range;
+
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+const WIDTH: u32 = 880;
+const INK: RGBColor = RGBColor(0x76, 0x80, 0x8c);
+/// The SVG backend has no fonts to measure with, so text is given this many pixels a character.
+const CHARACTER_WIDTH: u32 = 7;
+const ROW_HEIGHT: u32 = 30;
+
+const LINE_COLOURS: [RGBColor; 6] = [
+    RGBColor(0xe8, 0x71, 0x0a),
+    RGBColor(0x2f, 0x81, 0xf7),
+    RGBColor(0x2e, 0xa0, 0x43),
+    RGBColor(0xa3, 0x71, 0xf7),
+    RGBColor(0xdb, 0x61, 0xa2),
+    RGBColor(0x17, 0xa2, 0xa2),
+];
+
+/// What a thread can be doing, in the order of the arrays in [`Bar`] and [`Lane`].
+const ACTIVITIES: [(&str, RGBColor); 4] = [
+    ("running", RGBColor(0x4f, 0xa3, 0x94)),
+    ("waiting for the lock", RGBColor(0xe5, 0x53, 0x4b)),
+    ("collector work", RGBColor(0xe3, 0xb3, 0x41)),
+    ("stopped", RGBColor(0x6e, 0x56, 0xcf)),
+];
+
+/// A finished drawing. Only this module can make one, so a page may embed it unescaped.
+pub struct Svg(String);
+
+impl fmt::Display for Svg {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+pub struct Line {
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+/// The horizontal axis of a line chart.
+pub enum Axis {
+    Linear(&'static str),
+    /// Evenly spaced labels at 0, 1, 2 and so on.
+    Labelled(&'static str, Vec<String>),
+}
+
+/// The milliseconds spent in each activity.
+pub struct Bar {
+    pub name: String,
+    pub parts: [f64; 4],
+}
+
+/// One thread's time, cut into equal slices: the share of each slice that went to each activity.
+pub struct Lane {
+    pub name: String,
+    pub slices: Vec<[f64; 4]>,
+}
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+type Drawn<T = ()> = Result<T, Box<dyn Error>>;
+
+pub fn lines(axis: Axis, vertical_title: &str, lines: &[Line]) -> Svg {
+    const MOST_POINTS_WITH_DOTS: usize = 16;
+    let points = || lines.iter().flat_map(|line| &line.points);
+    let top = extent(points().map(|point| point.1)) * 1.08;
+    let (title, range, labels) = match &axis {
+        Axis::Linear(title) => (title, 0.0..extent(points().map(|point| point.0)), None),
+        Axis::Labelled(title, labels) => (title, -0.15..labels.len() as f64 - 0.85, Some(labels)),
+    };
+    let horizontal_label = |x: &f64| match labels {
+        Some(labels) if (x - x.round()).abs() < 1e-6 => labels[x.round() as usize].clone(),
+        Some(_) => String::new(),
+        None => tick(x),
+    };
+    let coloured = || lines.iter().zip(LINE_COLOURS.into_iter().cycle());
+    let legend: Vec<_> = coloured().map(|(line, colour)| (line.name.as_str(), colour)).collect();
+    draw(&legend, 300, |area| {
+        let mut plot = plot(area, 64, range, 0.0..top)?;
+        let mut mesh = plot.configure_mesh();
+        style(&mut mesh).disable_x_mesh().x_desc(*title).y_desc(vertical_title).y_labels(7);
+        mesh.x_labels(labels.map_or(10, |labels| labels.len() + 1))
+            .x_label_formatter(&horizontal_label)
+            .draw()?;
+        for (line, colour) in coloured() {
+            let dot = if line.points.len() <= MOST_POINTS_WITH_DOTS { 4 } else { 0 };
+            let series = LineSeries::new(line.points.iter().copied(), colour.filled().stroke_width(2));
+            plot.draw_series(series.point_size(dot))?;
+        }
+        Ok(())
+    })
+}
+
+pub fn bars(bars: &[Bar]) -> Svg {
+    let names: Vec<_> = bars.iter().map(|bar| bar.name.as_str()).collect();
+    let longest = extent(bars.iter().map(|bar| bar.parts.iter().sum()));
+    rows(&names, 0.0..longest, "thread time, ms", |plot, row, band| {
+        let mut left = 0.0;
+        for (part, (_, colour)) in bars[row].parts.into_iter().zip(ACTIVITIES) {
+            let corners = [(left, band.start), (left + part, band.end)];
+            plot.plotting_area().draw(&Rectangle::new(corners, colour.filled()))?;
+            left += part;
+        }
+        Ok(())
+    })
+}
+
+pub fn lanes(milliseconds: Range<f64>, lanes: &[Lane]) -> Svg {
+    let names: Vec<_> = lanes.iter().map(|lane| lane.name.as_str()).collect();
+    let Range { start, end } = milliseconds;
+    rows(&names, milliseconds, "time, ms", |plot, row, band| {
+        let slices = &lanes[row].slices;
+        // Each activity is one stepped outline, tall enough for itself and all that are painted over it.
+        for (activity, (_, colour)) in ACTIVITIES.iter().enumerate() {
+            let mut outline = vec![(start, band.start)];
+            let mut level = band.start;
+            for (index, shares) in slices.iter().enumerate() {
+                let height = band.start + shares[activity..].iter().sum::<f64>() * (band.end - band.start);
+                if (height - level).abs() > 0.01 {
+                    let x = start + (end - start) * index as f64 / slices.len() as f64;
+                    outline.extend([(x, level), (x, height)]);
+                    level = height;
+                }
+            }
+            outline.extend([(end, level), (end, band.start)]);
+            plot.plotting_area().draw(&Polygon::new(outline, colour.filled()))?;
+        }
+        Ok(())
+    })
+}
+
+/// A chart of named rows. `draw_row` gets each row's index and the vertical band that it may fill.
+fn rows(
+    names: &[&str],
+    range: Range<f64>,
+    title: &str,
+    draw_row: impl Fn(&Plot, usize, Range<f64>) -> Drawn,
+) -> Svg {
+    let margin = (names.iter().map(|name| text_width(name)).max().unwrap_or(0) + 16).min(WIDTH / 2);
+    draw(&ACTIVITIES, ROW_HEIGHT * names.len() as u32 + 50, |area| {
+        let mut plot = plot(area, margin, range, 0.0..names.len() as f64)?;
+        style(&mut plot.configure_mesh()).disable_y_mesh().disable_y_axis().x_desc(title).draw()?;
+        for (row, name) in names.iter().enumerate() {
+            let bottom = (names.len() - 1 - row) as f64;
+            draw_row(&plot, row, bottom + 0.15..bottom + 0.85)?;
+            let (x, y) = plot.backend_coord(&(plot.x_range().start, bottom + 0.5));
+            let position = (x - 10, y - area.get_base_pixel().1);
+            area.draw_text(name, &font().pos(Pos::new(HPos::Right, VPos::Center)), position)?;
+        }
+        Ok(())
+    })
+}
+
+/// Draws a legend, in as many lines as it needs, above an area of this height.
+fn draw(legend: &[(&str, RGBColor)], height: u32, draw_body: impl FnOnce(&Area) -> Drawn) -> Svg {
+    let (mut x, mut y) = (0, 12);
+    let mut entries = Vec::new();
+    for &(name, colour) in legend {
+        let width = text_width(name) + 40;
+        if x > 0 && x + width > WIDTH {
+            (x, y) = (0, y + 22);
+        }
+        entries.push((x as i32, y as i32, name, colour));
+        x += width;
+    }
+    let legend_height = y + 14;
+
+    let mut svg = String::new();
+    let draw_all = |root: Area| {
+        for (x, y, name, colour) in entries {
+            root.draw(&Rectangle::new([(x + 2, y - 6), (x + 14, y + 6)], colour.filled()))?;
+            root.draw_text(name, &font().pos(Pos::new(HPos::Left, VPos::Center)), (x + 20, y))?;
+        }
+        draw_body(&root.split_vertically(legend_height).1)
+    };
+    draw_all(SVGBackend::with_string(&mut svg, (WIDTH, legend_height + height)).into_drawing_area())
+        .expect("drawing into a string cannot fail");
+    Svg(svg)
+}
+
+fn plot<'a, 'b>(area: &'a Area<'b>, left: u32, x: Range<f64>, y: Range<f64>) -> Drawn<Plot<'a, 'b>> {
+    let mut builder = ChartBuilder::on(area);
+    builder.margin_top(6).margin_right(24).x_label_area_size(44).y_label_area_size(left);
+    Ok(builder.build_cartesian_2d(x, y)?)
+}
+
+type Mesh<'a, 'b, 'c> = plotters::chart::MeshStyle<'a, 'b, RangedCoordf64, RangedCoordf64, SVGBackend<'c>>;
+
+fn style<'m, 'a, 'b, 'c>(mesh: &'m mut Mesh<'a, 'b, 'c>) -> &'m mut Mesh<'a, 'b, 'c> {
+    mesh.label_style(font()).axis_style(INK.mix(0.6)).bold_line_style(INK.mix(0.2)).max_light_lines(0);
+    mesh.x_label_formatter(&tick).y_label_formatter(&tick)
+}
+
+fn font() -> TextStyle<'static> {
+    ("sans-serif", 16).into_font().color(&INK)
+}
+
+fn text_width(text: &str) -> u32 {
+    CHARACTER_WIDTH * text.chars().count() as u32
+}
+
+/// A tick is a round number, but for the error of having been added up in binary.
+fn tick(value: &f64) -> String {
+    ((value * 1e6).round() / 1e6).to_string()
+}
+
+/// The largest value, or 1 if none is positive: an axis needs some length.
+fn extent(values: impl Iterator<Item = f64>) -> f64 {
+    values.filter(|&value| value > 0.0).reduce(f64::max).unwrap_or(1.0)
+}

@@ -1,0 +1,15 @@
+//! The lifetime of processes.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+/// Has the system kill the child if the thread that starts it dies first, even by `kill -9`.
+pub fn end_with_parent(command: &mut Command) {
+    // SAFETY: between `fork` and `exec` the closure makes one system call, and neither locks nor allocates.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            Ok(())
+        });
+    }
+}
