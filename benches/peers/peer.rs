@@ -105,7 +105,7 @@ fn dotnet_command(assembly: &Path) -> Command {
 /// The folder of the newest .NET 10 SDK. `dotnet` lists each as `VERSION [PARENT FOLDER]`.
 fn dotnet_sdk() -> Result<PathBuf, Unready> {
     let listing = run_tool(Command::new("dotnet").arg("--list-sdks"))?;
-    let newest = listing.lines().filter(|line| line.starts_with("10.")).next_back();
+    let newest = listing.lines().rfind(|line| line.starts_with("10."));
     let found = newest.and_then(|line| line.strip_suffix(']')?.split_once(" ["));
     let (version, parent) = found.ok_or(Unready::Missing("`dotnet` has no SDK 10".into()))?;
     Ok(Path::new(parent).join(version))
