@@ -21,7 +21,7 @@ mod stress;
 mod verify;
 
 pub use collector::{Collector, NoGcRegionError};
-pub use context::GcContext;
+pub use context::{DamageHandler, GcContext};
 pub use fast_paths::{Allocation, Barrier, Cards, DirtyPages, FastPaths};
 pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};
 pub use recorder::Recorder;

@@ -11,6 +11,7 @@ mod memory;
 pub mod process;
 pub mod signals;
 pub mod stack;
+pub mod thread;
 
 pub use clock::now;
 pub use machine::{address_space_left, cache_size, memory_limit, processor_count, processor_name};

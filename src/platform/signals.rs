@@ -11,7 +11,8 @@ use super::stack::Frame;
 /// The signal that the Boehm collector uses on Linux.
 const STOP_SIGNAL: i32 = libc::SIGPWR;
 const FAULT_SIGNALS: [i32; 4] = [libc::SIGILL, libc::SIGFPE, libc::SIGSEGV, libc::SIGBUS];
-const SIGNAL_STACK_SIZE: usize = 96 << 10;
+/// Room for a fault and a stop at once, each with up to 12 KB of saved registers.
+const SIGNAL_STACK_SIZE: usize = 48 << 10;
 /// A function that calls no other may keep values this far below its stack pointer.
 const RED_ZONE: usize = 128;
 
@@ -93,7 +94,8 @@ pub fn with_signal_stack<R>(body: impl FnOnce() -> R) -> R {
         }
     }
 
-    let mut memory = Box::<[u8]>::new_uninit_slice(SIGNAL_STACK_SIZE);
+    // Taken from the top of the thread's own stack, so it needs no allocation that could fail.
+    let mut memory = MaybeUninit::<[u8; SIGNAL_STACK_SIZE]>::uninit();
     let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: SIGNAL_STACK_SIZE };
     let mut previous = Restore(stack);
     let mut ours = MaybeUninit::uninit();

@@ -1,1 +1,26 @@
-//! The `runtime` layer.
+//! What compiled code calls, and what runs it: threads, the console, faults and the way out.
+//!
+//! The thread that calls [`Runtime::run`] never runs managed code. It starts the program's main
+//! thread and waits for an [`ending::Ending`]: the last foreground thread returning, an exit, a
+//! fault, or damage to the heap. So there is one way out, on a healthy stack, that flushes the
+//! console and finishes the listeners.
+
+mod ballast;
+mod console;
+mod ending;
+pub mod entries;
+mod fault;
+mod native;
+mod options;
+mod probe;
+mod run;
+mod stack_trace;
+mod thread;
+
+pub use console::Stream;
+pub use native::{Native, NativeKind, ValueType};
+pub use options::{Enter, Image, Options, Probe};
+pub use run::Runtime;
+pub use thread::ManagedThread;
+
+pub use crate::threads::Sabotage;

@@ -13,7 +13,7 @@ use super::{ThreadContext, World};
 use crate::events::{Activity, ThreadId, ThreadRole};
 use crate::object::Address;
 use crate::object::layout::WORD;
-use crate::platform::{PAGE_SIZE, stack};
+use crate::platform::stack;
 
 /// A thread that may hold references. Only that thread calls its methods, except that a collector
 /// may use those on the allocation buffer and on its own state while the world is stopped.
@@ -89,9 +89,9 @@ impl Mutator {
         stack::pointer().saturating_sub(self.stack_start.load(Relaxed))
     }
 
-    /// Whether a thread whose stack pointer is `pointer` has run into the end of its stack.
-    pub fn is_at_stack_limit(&self, pointer: usize) -> bool {
-        pointer.abs_diff(self.stack_start.load(Relaxed)) < 16 * PAGE_SIZE
+    /// The addresses that the thread's frames can have while it is attached.
+    pub fn stack(&self) -> Range<usize> {
+        self.stack_start.load(Relaxed)..self.stack_end.load(Relaxed)
     }
 
     /// Makes every poll of this thread take its slow path.

@@ -153,11 +153,11 @@ impl StoppedWorld<'_> {
     }
 
     fn stack_of(&self, thread: &Mutator) -> Range<Address> {
-        let end = Address(thread.stack_end.load(Relaxed));
+        let end = Address(thread.stack().end);
         let start =
             self.registers_of(thread).map_or(self.caller_stack_start, |registers| registers.stack_start());
         // A thread that is not on its own stack is reporting a fault, and needs no object again.
-        let is_on_stack = (thread.stack_start.load(Relaxed)..end.0).contains(&start);
+        let is_on_stack = thread.stack().contains(&start);
         if is_on_stack { Address(start).align_up(WORD)..end } else { end..end }
     }
 

@@ -1,0 +1,80 @@
+//! The ways in which a program ends. The first to happen is the one that counts.
+
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::fault::Fault;
+use super::stack_trace::Origin;
+
+pub(super) enum Ending {
+    /// The last foreground thread returned, or the program called `Environment.Exit`.
+    Exit(i32),
+    /// The thread that raised it sleeps for ever, so its stack can be read from `origin`.
+    Fault {
+        fault: Fault,
+        origin: Origin,
+        stack: Range<usize>,
+    },
+    /// The verifier's explanation.
+    Damage(String),
+    OutputFailed(io::Error),
+}
+
+impl Ending {
+    /// A fault of the runtime's own, outside any managed code.
+    pub fn without_trace(fault: Fault) -> Ending {
+        Ending::Fault { fault, origin: Origin::Stub(0), stack: 0..0 }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Endings {
+    is_claimed: AtomicBool,
+    ending: Mutex<Option<Ending>>,
+    has_ended: Condvar,
+    foreground_threads: AtomicUsize,
+    main_result: AtomicI32,
+}
+
+impl Endings {
+    pub fn end(&self, ending: Ending) {
+        self.end_with(|| ending);
+    }
+
+    /// Claims the ending first and only then describes it, so that nothing gets ahead meanwhile.
+    pub fn end_with(&self, describe: impl FnOnce() -> Ending) {
+        if !self.is_claimed.swap(true, SeqCst) {
+            let ending = describe();
+            *self.ending.lock().unwrap_or_else(PoisonError::into_inner) = Some(ending);
+            self.has_ended.notify_one();
+        }
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        self.is_claimed.load(SeqCst)
+    }
+
+    pub fn wait(&self, timeout: Duration) -> Option<Ending> {
+        let ending = self.ending.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.has_ended.wait_timeout_while(ending, timeout, |ending| ending.is_none());
+        waited.unwrap_or_else(PoisonError::into_inner).0.take()
+    }
+
+    pub fn main_returned(&self, result: i32) {
+        self.main_result.store(result, SeqCst);
+    }
+
+    pub fn foreground_thread_starts(&self) {
+        self.foreground_threads.fetch_add(1, SeqCst);
+    }
+
+    pub fn foreground_thread_ends(&self) {
+        if self.foreground_threads.fetch_sub(1, SeqCst) == 1 {
+            self.end(Ending::Exit(self.main_result.load(SeqCst)));
+        }
+    }
+}

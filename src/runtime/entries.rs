@@ -1,0 +1,35 @@
+//! The slow paths of compiled code. Each is called through a stub that has set the thread's
+//! `exit_frame`, and each is a safe point.
+
+use super::ManagedThread;
+use super::fault::Fault;
+use crate::gc::OutOfMemory;
+use crate::object::{NewObject, ObjectRef, TypeDescriptor};
+
+/// The thread's `poll` word was not zero.
+pub extern "C" fn poll(thread: &ManagedThread) {
+    thread.check_stack();
+    thread.heap().poll(thread);
+}
+
+/// The allocation buffer was too small. On return it has room for `bytes`.
+pub extern "C" fn refill(thread: &ManagedThread, bytes: usize) {
+    thread.check_stack();
+    thread.heap().refill(thread, bytes).unwrap_or_else(|OutOfMemory| out_of_memory(thread, bytes))
+}
+
+/// Makes a whole object. `length` is ignored unless it is an array or a string.
+pub extern "C" fn allocate(
+    thread: &ManagedThread,
+    descriptor: &'static TypeDescriptor,
+    length: u32,
+) -> ObjectRef {
+    thread.check_stack();
+    let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
+    thread.heap().allocate(thread, new).unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
+}
+
+#[cold]
+fn out_of_memory(thread: &ManagedThread, bytes: usize) -> ! {
+    thread.raise(Fault::out_of_memory(bytes, thread.heap().context().max_heap))
+}

@@ -1,0 +1,64 @@
+//! What the runtime is given: the user's choices, and then a compiled program.
+
+use std::num::NonZeroU32;
+
+use super::ManagedThread;
+use crate::events::Listener;
+use crate::gc::CollectorSpec;
+use crate::object::ObjectRef;
+use crate::threads::{ProgramLayout, Sabotage};
+
+pub struct Options {
+    pub collector: CollectorSpec,
+    /// `None` takes three quarters of the memory that the process may use.
+    pub max_heap: Option<usize>,
+    /// Collect at every Nth allocation.
+    pub stress: Option<NonZeroU32>,
+    pub verify: bool,
+    /// Bytes of linked objects to keep alive for the whole run.
+    pub ballast: usize,
+    pub probe: Option<Probe>,
+    /// This turns the verifier on too.
+    pub sabotage: Option<Sabotage>,
+    /// The program's `args`.
+    pub arguments: Vec<String>,
+    pub listeners: Vec<Box<dyn Listener>>,
+}
+
+impl Options {
+    /// A plain run, with nothing measured or checked.
+    pub fn new(collector: CollectorSpec) -> Options {
+        Options {
+            collector,
+            max_heap: None,
+            stress: None,
+            verify: false,
+            ballast: 0,
+            probe: None,
+            sabotage: None,
+            arguments: Vec::new(),
+            listeners: Vec::new(),
+        }
+    }
+}
+
+/// The mode that the probe thread runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    Managed,
+    Native,
+}
+
+/// The JIT's way into managed code: pins the thread's context, and calls `function(argument)`.
+pub type Enter =
+    unsafe extern "C" fn(thread: &ManagedThread, function: usize, argument: Option<ObjectRef>) -> i32;
+
+/// A compiled program.
+pub struct Image {
+    pub layout: ProgramLayout,
+    pub enter: Enter,
+    /// The function that runs the static initialisers and `Main`, and gives the exit status.
+    pub entry: usize,
+    /// The function that a new thread runs, given its `Thread`. `None` if no thread is ever started.
+    pub thread_entry: Option<usize>,
+}

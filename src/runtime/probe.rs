@@ -1,0 +1,61 @@
+//! `--probe`: a thread that allocates nothing and only watches the clock. Whenever the clock jumps,
+//! something kept it from running: a pause, or on a busy machine the scheduler.
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use super::Probe;
+use crate::events::{Event, ThreadRole};
+use crate::platform;
+use crate::threads::{Mutator, World};
+
+const SHORTEST_GAP: Duration = Duration::from_micros(20);
+const STACK_SIZE: usize = 512 << 10;
+
+/// The start and length of each gap so far. Listeners hear of them only at the end, because telling
+/// them would itself make gaps. `None` tells the probe to stop.
+#[derive(Clone)]
+pub(super) struct Gaps(Arc<Mutex<Option<Vec<(Duration, Duration)>>>>);
+
+impl Gaps {
+    /// Starts the probe, and returns once it is attached.
+    pub fn watch(world: &Arc<World>, mode: Probe) -> io::Result<Gaps> {
+        let gaps = Gaps(Arc::new(Mutex::new(Some(Vec::new()))));
+        let (shared, thread) = (gaps.clone(), Mutator::new(world, ThreadRole::Probe));
+        let (attached, is_attached) = mpsc::channel::<()>();
+        platform::thread::spawn(STACK_SIZE, move || {
+            thread.attached(|| {
+                drop(attached);
+                match mode {
+                    Probe::Managed => shared.record(|| thread.safe_point()),
+                    Probe::Native => thread.in_native_mode(|| shared.record(|| ())),
+                }
+            })
+        })?;
+        is_attached.iter().for_each(drop);
+        Ok(gaps)
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = Event> {
+        let gaps = self.lock().take().unwrap_or_default();
+        gaps.into_iter().map(|(start, duration)| Event::ProbeGap { start, duration })
+    }
+
+    fn record(&self, poll: impl Fn()) {
+        let mut last = platform::now();
+        loop {
+            poll();
+            let now = platform::now();
+            if now - last > SHORTEST_GAP {
+                let Some(gaps) = &mut *self.lock() else { return };
+                gaps.push((last, now - last));
+            }
+            last = now;
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Vec<(Duration, Duration)>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,192 @@
+//! One run of one program, from setting up the heap to the last event.
+
+use std::io::{self, Write};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::console::Console;
+use super::ending::{Ending, Endings};
+use super::fault::Fault;
+use super::probe::Gaps;
+use super::thread::sleep_forever;
+use super::{Enter, Image, Options, Probe, ballast, stack_trace};
+use crate::events::{Event, Events, RunEnd, RunStart, ThreadRole};
+use crate::gc::{
+    CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
+};
+use crate::platform;
+use crate::threads::{StoppedWorld, World};
+
+/// The exit status after a fault, or damage to the heap.
+const FAULT_STATUS: i32 = 70;
+/// Buffered output waits no longer than this, so a slow program's progress can be followed in a pipe.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
+
+pub struct Runtime {
+    /// The program's `args`.
+    pub arguments: Vec<String>,
+    pub(super) world: Arc<World>,
+    pub(super) heap: Heap,
+    pub(super) console: Console,
+    pub(super) endings: Arc<Endings>,
+    collector: CollectorSpec,
+    ballast: usize,
+    probe: Option<Probe>,
+    code: OnceLock<EntryPoints>,
+}
+
+pub(super) struct EntryPoints {
+    pub enter: Enter,
+    pub thread_entry: Option<usize>,
+}
+
+impl Runtime {
+    /// Reserves the heap. A runtime is never freed, because background threads outlive the run.
+    pub fn new(options: Options) -> Result<&'static Runtime, SetupError> {
+        let world = World::new(Events::new(options.listeners), options.sabotage);
+        let endings = Arc::new(Endings::default());
+        let is_verifying = options.verify || options.sabotage.is_some();
+        let heap_options = HeapOptions {
+            collector: options.collector.clone(),
+            max_heap: options.max_heap,
+            stress: options.stress,
+            on_damage: is_verifying.then(|| end_on_damage(Arc::clone(&endings))),
+        };
+        Ok(Box::leak(Box::new(Runtime {
+            arguments: options.arguments,
+            heap: Heap::new(&world, heap_options)?,
+            world,
+            console: Console::new(),
+            endings,
+            collector: options.collector,
+            ballast: options.ballast,
+            probe: options.probe,
+            code: OnceLock::new(),
+        })))
+    }
+
+    /// What the JIT must emit for this runtime's collector.
+    pub fn fast_paths(&self) -> FastPaths {
+        self.heap.fast_paths()
+    }
+
+    /// Runs the program, and returns its exit status however it ends. Some of its threads may still
+    /// be running then, so the caller should soon end the process.
+    ///
+    /// # Safety
+    /// The image was compiled for [`Runtime::fast_paths`], its layout tells the truth about it, and
+    /// its code and data are never freed.
+    pub unsafe fn run(&'static self, image: Image) -> i32 {
+        self.world.load(image.layout);
+        self.code.get_or_init(|| EntryPoints { enter: image.enter, thread_entry: image.thread_entry });
+        self.load_ballast();
+
+        let (bytes_before, pause_before) = (self.world.bytes_allocated(), self.world.total_pause());
+        self.world.events.start(Event::RunStarted(RunStart {
+            at: platform::now(),
+            collector: self.collector.name(),
+            settings: self.collector.settings().to_vec(),
+            max_heap: self.heap.context().max_heap,
+        }));
+        let gaps = self.start_threads(image.entry).unwrap_or_else(|error| {
+            self.endings.end(Ending::without_trace(Fault::no_thread(&error)));
+            None
+        });
+
+        let ending = self.wait_for_ending();
+        let threads = self.world.report_remaining_threads().into_iter().map(Event::ThreadEnded);
+        let gaps = gaps.map(Gaps::finish).into_iter().flatten();
+        let end = RunEnd {
+            at: platform::now(),
+            bytes_allocated: self.world.bytes_allocated() - bytes_before,
+            peak_heap_size: self.heap.context().peak_heap_size(),
+            total_pause: self.world.total_pause().saturating_sub(pause_before),
+            exit_status: self.report(ending),
+        };
+        let status = end.exit_status;
+        self.world.events.finish(gaps.chain(threads).chain([Event::RunEnded(end)]));
+        status
+    }
+
+    pub(super) fn code(&self) -> &EntryPoints {
+        self.code.get().expect("threads are started only by `run`")
+    }
+
+    /// Builds the ballast on a thread of its own, which damage to the heap may never let return.
+    fn load_ballast(&'static self) {
+        if self.ballast == 0 {
+            return;
+        }
+        let builder = std::thread::spawn(|| match ballast::build(&self.heap, self.ballast) {
+            Ok(root) => std::mem::forget(root),
+            Err(OutOfMemory) => {
+                let fault = Fault::out_of_memory(self.ballast, self.heap.context().max_heap);
+                self.endings.end(Ending::without_trace(fault));
+            }
+        });
+        while !builder.is_finished() && !self.endings.is_claimed() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    fn start_threads(&'static self, entry: usize) -> io::Result<Option<Gaps>> {
+        if self.endings.is_claimed() {
+            return Ok(None);
+        }
+        let gaps = self.probe.map(|mode| Gaps::watch(&self.world, mode)).transpose()?;
+        self.spawn(ThreadRole::Main, false, move |thread| {
+            self.endings.main_returned(thread.call(entry, None))
+        })?;
+        Ok(gaps)
+    }
+
+    fn wait_for_ending(&self) -> Ending {
+        loop {
+            if let Some(ending) = self.endings.wait(FLUSH_INTERVAL) {
+                return ending;
+            }
+            if let Err(error) = self.console.flush() {
+                self.endings.end(Ending::OutputFailed(error));
+            }
+        }
+    }
+
+    /// Flushes the program's output, says what went wrong if anything did, and gives the status.
+    fn report(&self, ending: Ending) -> i32 {
+        // A reader such as `head` closes the pipe when it has seen enough, which is no failure.
+        let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+        let lines = match (ending, self.console.close()) {
+            (Ending::Exit(status), Ok(())) => return status,
+            (Ending::Exit(status), Err(error)) if is_closed_pipe(&error) => return status,
+            (Ending::OutputFailed(error), _) if is_closed_pipe(&error) => return 0,
+            (Ending::OutputFailed(error), _) | (Ending::Exit(_), Err(error)) => {
+                vec![
+                    Fault::new("System.IO.IOException", format!("Cannot write the output: {error}."))
+                        .to_string(),
+                ]
+            }
+            (Ending::Damage(explanation), _) => vec![format!("The heap is damaged: {explanation}.")],
+            (Ending::Fault { fault, origin, stack }, _) => {
+                let code = &self.world.program().expect("`run` has loaded the program").code;
+                // SAFETY: a thread that raises a fault sleeps for ever, and keeps its stack.
+                let positions = unsafe { stack_trace::positions(code, origin, stack) };
+                [vec![fault.to_string()], stack_trace::describe(&positions)].concat()
+            }
+        };
+        // If standard error cannot be written either, the status is all that is left to tell with.
+        let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+        FAULT_STATUS
+    }
+}
+
+fn end_on_damage(endings: Arc<Endings>) -> DamageHandler {
+    Box::new(move |stopped: &StoppedWorld, damage: &Damage| {
+        endings.end_with(|| {
+            stopped.abandon();
+            Ending::Damage(damage.explain(stopped.world()))
+        });
+        // Another ending may have come first, and needs the threads let go just the same.
+        stopped.abandon();
+        sleep_forever()
+    })
+}

@@ -1,0 +1,159 @@
+//! A thread that runs the program, as entries and natives see it.
+
+use std::io;
+use std::ops::Deref;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Runtime;
+use super::console::Stream;
+use super::ending::Ending;
+use super::fault::Fault;
+use super::stack_trace::Origin;
+use crate::events::{Activity, ThreadRole};
+use crate::gc::{Collector, Heap};
+use crate::object::ObjectRef;
+use crate::platform;
+use crate::threads::Mutator;
+
+/// Room for 20,000 frames of 400 bytes. Only the pages that are used take memory.
+const PROGRAM_STACK: usize = 8 << 20;
+/// A collection runs on the stack of the thread that triggers it, and must not overflow half way.
+const COLLECTOR_STACK: usize = 256 << 10;
+
+/// Compiled code keeps a pointer to this in a register, and reads it as a `ThreadContext`.
+#[repr(C)]
+pub struct ManagedThread {
+    mutator: Mutator,
+    pub runtime: &'static Runtime,
+}
+
+impl Deref for ManagedThread {
+    type Target = Mutator;
+
+    #[inline]
+    fn deref(&self) -> &Mutator {
+        &self.mutator
+    }
+}
+
+/// What any native may use.
+impl ManagedThread {
+    #[inline]
+    pub fn heap(&self) -> &Heap {
+        &self.runtime.heap
+    }
+}
+
+/// What only a `Blocking` native may use. Each may be a safe point.
+impl ManagedThread {
+    /// The collector, for a call that may collect.
+    pub fn collector(&self) -> &dyn Collector {
+        self.check_stack();
+        self.heap().collector()
+    }
+
+    /// Runs `work`, which may block but must not touch the heap, without holding up collections.
+    pub fn in_native_mode<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.check_stack();
+        // In this order, a wait to get back into managed mode counts as stopped time.
+        self.mutator.in_native_mode(|| self.during(Activity::Native, work))
+    }
+
+    /// Writes to the console.
+    pub fn write(&self, stream: Stream, text: &[u8]) {
+        self.use_console(|| self.runtime.console.write(stream, text));
+    }
+
+    /// Sends buffered output on its way, as before reading input.
+    pub fn flush(&self) {
+        self.use_console(|| self.runtime.console.flush());
+    }
+
+    /// Starts a thread that runs the body of `object`, a `Thread`.
+    pub fn start_thread(&self, object: ObjectRef, is_background: bool) {
+        let (runtime, object) = (self.runtime, self.root(Some(object)));
+        let function = runtime.code().thread_entry.expect("a program that starts threads has a thread entry");
+        let started = runtime.spawn(ThreadRole::Worker, is_background, move |thread| {
+            let argument = object.get();
+            drop(object);
+            thread.call(function, argument);
+        });
+        if let Err(error) = started {
+            self.raise(Fault::no_thread(&error));
+        }
+    }
+
+    /// Ends the program with an unhandled exception, such as `System.FormatException`.
+    pub fn fail(&self, type_name: &str, message: &str) -> ! {
+        self.raise(Fault::new(type_name.to_owned(), message.to_owned()))
+    }
+
+    /// `Environment.Exit`.
+    pub fn exit(&self, status: i32) -> ! {
+        self.end(Ending::Exit(status))
+    }
+
+    fn use_console(&self, work: impl FnOnce() -> io::Result<()>) {
+        if let Err(error) = self.in_native_mode(work) {
+            self.end(Ending::OutputFailed(error));
+        }
+    }
+
+    #[inline]
+    pub(super) fn check_stack(&self) {
+        if self.stack_left() < COLLECTOR_STACK {
+            self.raise(Fault::STACK_OVERFLOW);
+        }
+    }
+
+    #[cold]
+    pub(super) fn raise(&self, fault: Fault) -> ! {
+        let origin = Origin::Stub(self.context.exit_frame.load(Relaxed));
+        self.end(Ending::Fault { fault, origin, stack: self.stack() })
+    }
+
+    /// Ends the program, unless another thread already has, and stays out of the collector's way.
+    pub(super) fn end(&self, ending: Ending) -> ! {
+        self.runtime.endings.end(ending);
+        self.mutator.in_native_mode(|| sleep_forever())
+    }
+
+    /// Runs a managed function of the image.
+    pub(super) fn call(&self, function: usize, argument: Option<ObjectRef>) -> i32 {
+        // SAFETY: both are from the image that `Runtime::run` was promised is sound, and the
+        // thread is attached and in managed mode.
+        let result = unsafe { (self.runtime.code().enter)(self, function, argument) };
+        self.context.exit_frame.store(0, Relaxed);
+        result
+    }
+}
+
+impl Runtime {
+    /// Runs `body` in managed mode on a new thread. The program lasts until its last foreground
+    /// thread has ended.
+    pub(super) fn spawn(
+        &'static self,
+        role: ThreadRole,
+        is_background: bool,
+        body: impl FnOnce(&ManagedThread) + Send + 'static,
+    ) -> io::Result<()> {
+        let thread = ManagedThread { mutator: Mutator::new(&self.world, role), runtime: self };
+        if !is_background {
+            self.endings.foreground_thread_starts();
+        }
+        platform::thread::spawn(PROGRAM_STACK + COLLECTOR_STACK, move || {
+            self.heap.with_thread(&thread, || {
+                super::fault::catch_traps_of(&thread, || body(&thread));
+            });
+            if !is_background {
+                self.endings.foreground_thread_ends();
+            }
+        })
+    }
+}
+
+pub(super) fn sleep_forever() -> ! {
+    loop {
+        std::thread::sleep(std::time::Duration::MAX);
+    }
+}
