@@ -12,6 +12,7 @@ pub mod analysis;
 mod builder;
 mod function;
 mod instruction;
+mod lower;
 pub mod passes;
 mod print;
 mod program;
@@ -19,6 +20,7 @@ mod program;
 pub use builder::FunctionBuilder;
 pub use function::*;
 pub use instruction::*;
+pub use lower::lower;
 pub use print::Printer;
 pub use program::*;
 

@@ -1,0 +1,139 @@
+//! The small functions that have no source: they fit one way of calling to another, or are derived from a
+//! type's declaration.
+
+use rustc_hash::FxHashSet;
+
+use super::MethodCode;
+use super::emit::{Emitter, Location, Memory, one, switch_case};
+use super::world::{BoundMethod, Instance, SourceFunction, World};
+use crate::check::model::{FieldRef, MethodRef, Name, Type};
+use crate::ir::{Base, Callee, Exit, Function, Kind, Place, Signature, Var, Vars};
+
+/// Takes a box where `method` takes a value. A method that changes its struct changes the one in the box.
+pub fn unboxing(mut world: World, ty: Type, method: &MethodRef) -> Function {
+    let target = world.implementation(ty, method);
+    let name = format!("boxed {}.{}", world.symbols.display(ty), world.symbols[method.id].name);
+    let signature = world.virtual_signature(method);
+    let mut out = Emitter::adapter(world, name, &signature);
+
+    let parameters = out.parameters();
+    let inside = Location::Memory(out.inside_box(parameters[0], ty));
+    let mut arguments =
+        if out.world.takes_this_by_ref(&target) { out.reference(&inside, ty) } else { out.read(&inside, ty) };
+    arguments.extend_from_slice(&parameters[1..]);
+    let results = out.call(&target, &arguments);
+    out.finish_returning(results)
+}
+
+/// Starts the `Invoke` of one kind of delegate.
+fn start_invoke(mut world: World, delegate: Type) -> (Emitter, MethodRef) {
+    let invoke = world.symbols.delegate_signature(delegate).expect("a delegate type has an Invoke");
+    let (name, signature) = (world.symbols.display_method(&invoke), world.virtual_signature(&invoke));
+    (Emitter::adapter(world, name, &signature), invoke)
+}
+
+/// The `Invoke` of a delegate that was made from a method group.
+pub fn invoke_method(world: World, delegate: Type, bound: &BoundMethod) -> Function {
+    let (mut out, invoke) = start_invoke(world, delegate);
+    let (method, mut arguments) = (&bound.method, out.parameters());
+    let delegate = arguments.remove(0);
+    if bound.has_receiver {
+        arguments.insert_many(0, out.load(&Memory::delegate_target(delegate), Type::OBJECT));
+    }
+    let results = if bound.has_receiver && out.world.is_value(method.owner) {
+        let unboxing = out.world.function(Instance::Unboxing { ty: method.owner, method: method.clone() });
+        out.call_as(&invoke, Callee::Direct(unboxing), &arguments)
+    } else if bound.is_virtual {
+        out.call_virtual(method.owner, method, &arguments)
+    } else {
+        out.call(method, &arguments)
+    };
+    out.finish_returning(results)
+}
+
+/// The `Invoke` of a delegate that was made from a lambda or a local function. It fetches the environments.
+pub fn invoke_nested(world: World, delegate: Type, source: &SourceFunction, code: &MethodCode) -> Function {
+    let (mut out, invoke) = start_invoke(world, delegate);
+    let (parameters, scopes) = (out.parameters(), &code.scopes);
+    let mut arguments = Vars::new();
+    if let Some((&innermost, outer)) = scopes.needs[source.function].split_last() {
+        let closure = out.load(&Memory::delegate_target(parameters[0]), Type::OBJECT)[0];
+        for &scope in outer {
+            let shape = scopes.shape(&mut out.world, &code.body, &source.method, innermost);
+            let link = scopes.all[innermost].links.iter().position(|&link| link == scope);
+            let offset = shape.members[link.expect("a closure links to what its delegates need")].offset;
+            let name = format!("closure.{}", scopes.link_name(scope));
+            let link = Memory::at(Place { base: Base::Object(closure), offset }, name);
+            arguments.extend(out.load(&link, Type::OBJECT));
+        }
+        arguments.push(closure);
+    }
+    arguments.extend_from_slice(&parameters[1..]);
+    let callee = Callee::Direct(out.world.function(Instance::Source(source.clone())));
+    let results = out.call_as(&invoke, callee, &arguments);
+    out.finish_returning(results)
+}
+
+/// Starts a function of `operands` values of one type.
+fn start_derived<'a>(
+    mut world: World<'a>,
+    ty: Type,
+    name: &str,
+    operands: usize,
+    result: Kind,
+) -> Emitter<'a> {
+    let signature = Signature { parameters: world.kinds(ty).repeat(operands), results: vec![result] };
+    let name = format!("{}.{name}", world.symbols.display(ty));
+    Emitter::adapter(world, name, &signature)
+}
+
+/// Of several names for one value, the first counts.
+pub fn enum_name(world: World, ty: Type, members: &[(Name, i128)]) -> Function {
+    let mut out = start_derived(world, ty, "EnumName", 1, Kind::Ref);
+    let (value, kind) = (out.parameters()[0], out.world.scalar(ty).kind());
+    let mut seen = FxHashSet::default();
+    let named: Vec<_> = (members.iter().filter(|(_, value)| seen.insert(*value)))
+        .map(|(name, value)| (name, switch_case(*value, kind), out.code.new_block()))
+        .collect();
+    let unnamed = out.code.new_block();
+    let cases = named.iter().map(|&(_, value, block)| (value, block.into())).collect();
+    out.exit(Exit::Switch { value, cases, default: unnamed.into() });
+    for (name, _, block) in named {
+        out.enter(block);
+        let name = out.literal(name);
+        out.exit(Exit::Return(one(name)));
+    }
+    out.enter(unnamed);
+    let null = out.zero(Type::STRING);
+    out.finish_returning(null)
+}
+
+/// The type and the scalars of each field of a struct.
+fn split<'v>(world: &mut World, ty: Type, value: &'v [Var]) -> Vec<(Type, &'v [Var])> {
+    let fields = world.symbols.instance_fields(ty);
+    fields.map(|(id, field)| (field, &value[world.member(FieldRef { id, owner: ty }).pieces])).collect()
+}
+
+pub fn fields_equal(world: World, ty: Type) -> Function {
+    let mut out = start_derived(world, ty, "FieldsEqual", 2, Kind::I32);
+    let parameters = out.parameters();
+    let (left, right) = parameters.split_at(parameters.len() / 2);
+    let (left, right) = (split(&mut out.world, ty, left), split(&mut out.world, ty, right));
+    let [same, different] = out.new_blocks();
+    for ((field, left), (_, right)) in left.into_iter().zip(right) {
+        let equal = out.equal_as_objects(field, &[left, right].concat());
+        out.require(equal, different);
+    }
+    let result = out.truth_of(same, different);
+    out.finish_returning(one(result))
+}
+
+pub fn fields_hash(world: World, ty: Type) -> Function {
+    let mut out = start_derived(world, ty, "FieldsHash", 1, Kind::I32);
+    let parameters = out.parameters();
+    let mut hash = out.int(0);
+    for (field, value) in split(&mut out.world, ty, &parameters) {
+        hash = out.support("MixHash", &[field], &[&[hash], value].concat());
+    }
+    out.finish_returning(one(hash))
+}

@@ -1,0 +1,189 @@
+//! Calls and `new`: the order in which their parts are evaluated, and the form in which each is passed.
+
+use super::BodyLowering;
+use crate::check::model::{
+    self as tree, Callee, Conversion, Expression, ExpressionKind, FieldRef, MethodKind, MethodRef, Mode,
+    Type, TypeList,
+};
+use crate::ir::lower::emit::{Location, one};
+use crate::ir::lower::world::Instance;
+use crate::ir::{Kind, Op, Vars};
+
+impl<'a> BodyLowering<'a> {
+    pub(super) fn call(&mut self, callee: &'a Callee, arguments: &'a [Expression], result: Type) -> Vars {
+        if let Some(field) = self.property_storage(callee) {
+            return self.access_storage(callee.operand(), field, arguments.first(), result);
+        }
+        match callee {
+            Callee::Method { receiver, method, is_virtual } => {
+                let method = self.symbols.substitute_method(method, &self.with);
+                match receiver {
+                    None => self.call_with(&method, Vars::new(), arguments),
+                    Some(value) if self.out.world.is_value(self.type_of(value)) => {
+                        self.call_on_value(value, &method, arguments)
+                    }
+                    Some(object) => self.call_on_object(object, &method, *is_virtual, arguments),
+                }
+            }
+            Callee::Delegate(delegate) => {
+                self.call_on_object(delegate, &self.invoke_method(delegate), true, arguments)
+            }
+            Callee::Function { function, type_arguments } => {
+                self.call_local_function(*function, type_arguments, arguments, result)
+            }
+        }
+    }
+
+    pub(super) fn invoke_method(&self, delegate: &Expression) -> MethodRef {
+        self.symbols.delegate_signature(self.type_of(delegate)).expect("a delegate type has an Invoke")
+    }
+
+    /// The field behind an automatic property, if `callee` is sure to be one of its accessors.
+    fn property_storage(&self, callee: &Callee) -> Option<FieldRef> {
+        let Callee::Method { method, is_virtual: false, .. } = callee else { return None };
+        let MethodKind::Accessor(property) = self.symbols[method.id].kind else { return None };
+        Some(FieldRef { id: self.symbols[property].storage?, owner: method.owner })
+    }
+
+    fn access_storage(
+        &mut self,
+        receiver: Option<&'a Expression>,
+        field: FieldRef,
+        new_value: Option<&'a Expression>,
+        result: Type,
+    ) -> Vars {
+        let location = self.field(receiver, field);
+        let Some(new_value) = new_value else { return self.out.read(&location, result) };
+        let value = self.value(new_value);
+        self.out.write(&location, self.type_of(new_value), &value);
+        Vars::new()
+    }
+
+    pub(super) fn passes_receiver_by_ref(&self, callee: &Callee) -> bool {
+        let Callee::Method { receiver: Some(receiver), method, .. } = callee else { return false };
+        self.out.world.is_struct(self.type_of(receiver))
+            && self.symbols[method.id].kind != MethodKind::Constructor
+            && self.property_storage(callee).is_none()
+    }
+
+    /// The exact type of a value is known, so the call is direct and needs no box.
+    fn call_on_value(
+        &mut self,
+        receiver: &'a Expression,
+        method: &MethodRef,
+        rest: &'a [Expression],
+    ) -> Vars {
+        let ty = self.type_of(receiver);
+        let target = self.out.world.implementation(ty, method);
+        if self.out.world.constructs_struct(&target) {
+            // One constructor calls another.
+            let (this, constructed) = (self.location(receiver), self.call_with(&target, Vars::new(), rest));
+            self.out.write(&this, ty, &constructed);
+            return Vars::new();
+        }
+        let this = if self.out.world.takes_this_by_ref(&target) {
+            self.by_reference(receiver)
+        } else if self.symbols[target.id].is_static {
+            self.value(receiver)
+        } else {
+            let value = self.value(receiver);
+            self.out.upcast(value, ty, target.owner)
+        };
+        self.call_with(&target, this, rest)
+    }
+
+    /// The receiver is checked for null only after the arguments have been evaluated.
+    fn call_on_object(
+        &mut self,
+        receiver: &'a Expression,
+        method: &MethodRef,
+        is_virtual: bool,
+        rest: &'a [Expression],
+    ) -> Vars {
+        let object = self.scalar(receiver);
+        let arguments = self.arguments(one(object), self.modes(method), rest);
+        if !self.is_this(receiver) {
+            self.out.code.effect(Op::CheckNull(object));
+        }
+        if is_virtual {
+            self.out.call_virtual(self.type_of(self.without_upcasts(receiver)), method, &arguments)
+        } else {
+            self.out.call(method, &arguments)
+        }
+    }
+
+    /// The same reference, with the narrowest type that is known for it.
+    pub(super) fn without_upcasts<'e>(&self, expression: &'e Expression) -> &'e Expression {
+        match &expression.kind {
+            ExpressionKind::Convert { conversion: Conversion::Up, operand }
+                if !self.out.world.is_value(self.type_of(operand)) =>
+            {
+                self.without_upcasts(operand)
+            }
+            _ => expression,
+        }
+    }
+
+    fn call_local_function(
+        &mut self,
+        function: tree::FunctionId,
+        type_arguments: &TypeList,
+        rest: &'a [Expression],
+        result: Type,
+    ) -> Vars {
+        let body = self.body;
+        let modes = body.functions[function].parameters.iter().map(|&id| body.locals[id].mode);
+        let environments = self.environments_for(function);
+        let arguments = self.arguments(environments, modes, rest);
+        let results = self.out.world.kinds(result);
+        self.out.call_instance(Instance::Source(self.nested(function, type_arguments)), &results, &arguments)
+    }
+
+    /// The object is allocated after the arguments have been evaluated.
+    pub(super) fn construct(&mut self, constructor: &MethodRef, rest: &'a [Expression]) -> Vars {
+        if constructor.owner == Type::STRING {
+            return self.call_with(&self.out.world.string_factory(constructor), Vars::new(), rest);
+        }
+        if self.out.world.constructs_struct(constructor) {
+            return self.call_with(constructor, Vars::new(), rest);
+        }
+        let mut arguments = self.arguments(Vars::new(), self.modes(constructor), rest);
+        let heap_type = self.out.world.heap_type(constructor.owner);
+        let object = self.out.code.value(Kind::Ref, Op::New(heap_type));
+        arguments.insert(0, object);
+        self.out.call(constructor, &arguments);
+        one(object)
+    }
+
+    fn call_with(&mut self, method: &MethodRef, this: Vars, rest: &'a [Expression]) -> Vars {
+        let arguments = self.arguments(this, self.modes(method), rest);
+        self.out.call(method, &arguments)
+    }
+
+    fn modes(&self, method: &MethodRef) -> impl Iterator<Item = Mode> + use<'a> {
+        self.symbols[method.id].parameters.iter().map(|parameter| parameter.mode)
+    }
+
+    /// Evaluates arguments from left to right, and adds them to `all`.
+    fn arguments(
+        &mut self,
+        mut all: Vars,
+        modes: impl Iterator<Item = Mode>,
+        rest: &'a [Expression],
+    ) -> Vars {
+        for (mode, argument) in modes.zip(rest) {
+            all.extend(if mode == Mode::Value { self.value(argument) } else { self.by_reference(argument) });
+        }
+        all
+    }
+
+    /// A `ref` to the variable that the checker has named, or else to a copy of the value. The copy is what
+    /// keeps a `readonly` struct safe from a method that changes `this`.
+    fn by_reference(&mut self, argument: &'a Expression) -> Vars {
+        let location = match argument.kind {
+            ExpressionKind::Reference { .. } => self.location(argument),
+            _ => Location::Variables(self.value(argument)),
+        };
+        self.out.reference(&location, self.type_of(argument))
+    }
+}

@@ -1,0 +1,146 @@
+//! Environments, lambdas and delegates. [`scopes`](crate::ir::lower::scopes) says where each variable lives.
+
+use std::rc::Rc;
+
+use super::BodyLowering;
+use crate::check::model::{self as tree, Callee, LocalId, MethodRef, Type, TypeList};
+use crate::ir::lower::emit::{Location, Memory, one};
+use crate::ir::lower::scopes::{ScopeId, Scopes, Storage};
+use crate::ir::lower::world::{BoundMethod, Delegate, DelegateTarget, REF_KINDS, Shape, SourceFunction};
+use crate::ir::{Base, Kind, Op, Place, TypeId, Var, Vars};
+
+/// How an environment is passed to a function.
+pub(super) fn environment_kinds(scopes: &Scopes, scope: ScopeId) -> &'static [Kind] {
+    if scopes.all[scope].storage == Storage::Stack { &REF_KINDS } else { &[Kind::Ref] }
+}
+
+impl<'a> BodyLowering<'a> {
+    fn environment_shape(&mut self, scope: ScopeId) -> Rc<Shape> {
+        self.scopes.shape(&mut self.out.world, self.body, self.method, scope)
+    }
+
+    pub(super) fn receive_environment(&mut self, scope: ScopeId, vars: &[Var]) {
+        let base = match *vars {
+            [object, offset] => Base::Ref { object, offset },
+            _ => Base::Object(vars[0]),
+        };
+        self.environments.insert(scope, base);
+    }
+
+    fn environment(&mut self, scope: ScopeId) -> Vars {
+        match self.environments[&scope] {
+            Base::Object(object) => one(object),
+            on_the_stack => self.out.make_ref(on_the_stack.into()),
+        }
+    }
+
+    /// Makes a new environment for the scope that declares these locals, if any of them is captured.
+    pub(super) fn enter_scope(&mut self, mut locals: impl Iterator<Item = &'a LocalId>) {
+        let Some(&(id, _)) = locals.find_map(|local| self.scopes.homes.get(local)) else { return };
+        let (scope, shape) = (&self.scopes.all[id], self.environment_shape(id));
+        if scope.storage == Storage::Stack {
+            let layout = self.out.world.layout(&shape, "captured");
+            self.environments.insert(id, Base::Slot(self.out.code.new_slot(layout)));
+            return;
+        }
+        let heap_type = self.out.world.closure_type((self.method.clone(), id), &shape);
+        let base = Base::Object(self.out.code.value(Kind::Ref, Op::New(heap_type)));
+        self.environments.insert(id, base);
+        for (&link, member) in scope.links.iter().zip(&shape.members) {
+            // An environment that this function lacks is needed only by code that never runs.
+            if let Some(&Base::Object(outer)) = self.environments.get(&link) {
+                let name = format!("closure.{}", self.scopes.link_name(link));
+                self.out.store(
+                    &Memory::at(Place { base, offset: member.offset }, name),
+                    Type::OBJECT,
+                    &[outer],
+                );
+            }
+        }
+    }
+
+    /// Where a captured variable is.
+    pub(super) fn captured(&mut self, id: ScopeId, position: usize) -> Location {
+        let scope = &self.scopes.all[id];
+        let prefix = match scope.storage {
+            Storage::Receiver => return Location::Variables(self.environment(id)),
+            Storage::Stack => "captured",
+            Storage::Heap => "closure",
+        };
+        let offset = self.environment_shape(id).members[scope.links.len() + position].offset;
+        let name = format!("{prefix}.{}", self.body.locals[scope.variables[position]].name);
+        Location::Memory(Memory::at(Place { base: self.environments[&id], offset }, name))
+    }
+
+    /// The hidden arguments of a call of a local function.
+    pub(super) fn environments_for(&mut self, function: tree::FunctionId) -> Vars {
+        self.scopes.needs[function].iter().flat_map(|&scope| self.environment(scope)).collect()
+    }
+
+    /// The instance of a lambda or local function that the code being lowered means.
+    pub(super) fn nested(&self, function: tree::FunctionId, type_arguments: &TypeList) -> SourceFunction {
+        let type_arguments = if type_arguments.is_empty() {
+            // It shares those of the functions around it, which are around this code too.
+            let mut around = std::iter::successors(Some(function), |&id| self.body.functions[id].parent);
+            let symbol = around.find_map(|id| self.body.functions[id].symbol).unwrap_or(self.method.id);
+            self.with.of_method[..self.symbols[symbol].type_parameters.len()].into()
+        } else {
+            self.symbols.substitute_all(type_arguments, &self.with)
+        };
+        SourceFunction { method: MethodRef { type_arguments, ..self.method.clone() }, function }
+    }
+
+    pub(super) fn new_delegate(&mut self, ty: Type, callee: &'a Callee) -> Var {
+        let (target, object) = match callee {
+            Callee::Function { function, type_arguments } => {
+                let closure = self.scopes.needs[*function].last().map(|&scope| self.environment(scope)[0]);
+                (DelegateTarget::Nested(self.nested(*function, type_arguments)), closure)
+            }
+            Callee::Method { receiver, method, is_virtual } => {
+                self.bind(receiver.as_ref(), self.symbols.substitute_method(method, &self.with), *is_virtual)
+            }
+            Callee::Delegate(inner) => self.bind(Some(inner), self.invoke_method(inner), true),
+        };
+        let heap_type = self.out.world.delegate_type(Delegate { ty, target });
+        if object.is_some() {
+            return self.allocate_delegate(heap_type, object);
+        }
+
+        // A delegate with no target is made once. Threads may race to make it, and any of theirs will do.
+        let name = format!("cached {}", self.symbols.display(ty));
+        let cache = Memory::at(self.out.world.delegate_cache(heap_type, &name), name);
+        let (result, [missing, done]) = (self.out.load(&cache, ty), self.out.new_blocks());
+        let is_missing = self.out.is_null(result[0]);
+        self.out.branch(is_missing, missing, done);
+        self.out.enter(missing);
+        let delegate = self.allocate_delegate(heap_type, None);
+        self.out.store(&cache, ty, &[delegate]);
+        self.out.assign(&result, &[delegate]);
+        self.out.enter(done);
+        result[0]
+    }
+
+    fn bind(
+        &mut self,
+        receiver: Option<&'a tree::Expression>,
+        method: MethodRef,
+        is_virtual: bool,
+    ) -> (DelegateTarget, Option<Var>) {
+        let object = receiver.map(|receiver| self.scalar(receiver));
+        if let Some(object) = object.filter(|_| !self.symbols[method.id].is_static) {
+            self.out.code.effect(Op::CheckNull(object));
+        }
+        (DelegateTarget::Method(BoundMethod { method, has_receiver: object.is_some(), is_virtual }), object)
+    }
+
+    fn allocate_delegate(&mut self, heap_type: TypeId, target: Option<Var>) -> Var {
+        let delegate = self.out.code.value(Kind::Ref, Op::New(heap_type));
+        if let Some(target) = target {
+            self.out.store(&Memory::delegate_target(delegate), Type::OBJECT, &[target]);
+        }
+        // Two delegates have the same method exactly when they have the same heap type.
+        let method = self.out.int(heap_type.as_u32() as i32);
+        self.out.store(&Memory::delegate_method(delegate), Type::INT, &[method]);
+        delegate
+    }
+}

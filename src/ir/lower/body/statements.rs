@@ -1,0 +1,119 @@
+//! Statements, and the jumps out of them.
+
+use super::BodyLowering;
+use crate::check::model::{Expression, Loop, Statement, StatementKind};
+use crate::ir::BlockId;
+
+#[derive(Clone, Copy)]
+pub(super) enum Enclosing<'a> {
+    Loop {
+        next_turn: BlockId,
+        after: BlockId,
+    },
+    Switch {
+        after: BlockId,
+    },
+    /// The end of a `lock`, or a `Dispose`. Each jump that leaves it gets its own copy.
+    Cleanup(&'a Expression),
+}
+
+impl<'a> BodyLowering<'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Statement]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &'a Statement) {
+        if !self.out.is_reachable() {
+            return;
+        }
+        self.at(statement.span);
+        match &statement.kind {
+            StatementKind::Block(block) => {
+                self.enter_scope(block.locals.iter());
+                self.statements(&block.statements);
+            }
+            StatementKind::Expression(expression) => _ = self.value(expression),
+            StatementKind::If { condition, then, otherwise } => {
+                self.if_statement(condition, then, otherwise.as_deref());
+            }
+            StatementKind::Loop(repeated) => self.loop_statement(repeated),
+            StatementKind::Switch { value, sections } => self.switch(value, sections),
+            StatementKind::Break => self.leave(|enclosing| match enclosing {
+                Enclosing::Loop { after, .. } | Enclosing::Switch { after } => Some(after),
+                Enclosing::Cleanup(_) => None,
+            }),
+            StatementKind::Continue => self.leave(|enclosing| match enclosing {
+                Enclosing::Loop { next_turn, .. } => Some(next_turn),
+                Enclosing::Switch { .. } | Enclosing::Cleanup(_) => None,
+            }),
+            StatementKind::Return(value) => {
+                let values = value.as_ref().map(|value| self.value(value)).unwrap_or_default();
+                self.leave(|_| None);
+                self.return_with(values);
+            }
+            StatementKind::Finally { body, cleanup } => {
+                self.enclosing.push(Enclosing::Cleanup(cleanup));
+                self.statement(body);
+                self.enclosing.pop();
+                self.value(cleanup);
+            }
+        }
+    }
+
+    fn if_statement(
+        &mut self,
+        condition: &'a Expression,
+        then: &'a Statement,
+        otherwise: Option<&'a Statement>,
+    ) {
+        let [yes, no] = self.out.new_blocks();
+        self.condition(condition, yes, no);
+        self.out.enter(yes);
+        self.statement(then);
+        let Some(otherwise) = otherwise else { return self.out.enter(no) };
+        let done = self.out.code.new_block();
+        self.out.jump(done);
+        self.out.enter(no);
+        self.statement(otherwise);
+        self.out.enter(done);
+    }
+
+    fn loop_statement(&mut self, repeated: &'a Loop) {
+        let line = self.out.code.line;
+        let [top, next_turn, after] = self.out.new_blocks();
+        self.out.enter(top);
+        self.enter_scope(repeated.locals.iter());
+        if repeated.tests_first {
+            let body = self.out.code.new_block();
+            self.condition(&repeated.condition, body, after);
+            self.out.enter(body);
+        }
+
+        self.enclosing.push(Enclosing::Loop { next_turn, after });
+        self.statement(&repeated.body);
+        self.enclosing.pop();
+
+        self.out.code.line = line;
+        self.out.enter(next_turn);
+        self.effects(&repeated.step);
+        if repeated.tests_first {
+            self.out.jump(top);
+        } else {
+            self.condition(&repeated.condition, top, after);
+        }
+        self.out.enter(after);
+    }
+
+    /// Goes outwards, running each cleanup on the way, and jumps at the first statement that has a `target`.
+    fn leave(&mut self, target: impl Fn(Enclosing) -> Option<BlockId>) {
+        for depth in (0..self.enclosing.len()).rev() {
+            let enclosing = self.enclosing[depth];
+            if let Some(block) = target(enclosing) {
+                return self.out.jump(block);
+            }
+            if let Enclosing::Cleanup(cleanup) = enclosing {
+                self.value(cleanup);
+            }
+        }
+    }
+}

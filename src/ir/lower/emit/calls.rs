@@ -1,0 +1,65 @@
+//! Calls: direct, virtual, of the runtime, and of the library's helpers.
+
+use super::Emitter;
+use crate::check::model::{MethodRef, Type};
+use crate::ir::lower::world::Instance;
+use crate::ir::{Callee, Exit, Kind, Op, Var, Vars};
+
+impl Emitter<'_> {
+    /// Calls exactly this method. The arguments start with `this`, in the form that the method takes it.
+    pub fn call(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
+        let symbol = &self.world.symbols[method.id];
+        if !symbol.is_extern {
+            let callee = Callee::Direct(self.world.method(method));
+            self.call_as(method, callee, arguments)
+        } else if &*self.world.symbols[symbol.owner].name == "Intrinsic" {
+            self.intrinsic(method, arguments)
+        } else {
+            self.call_native(method, arguments)
+        }
+    }
+
+    fn call_native(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
+        let callee = Callee::Native(self.world.native(method));
+        let results = self.call_as(method, callee, arguments);
+        match &*self.world.symbols[method.id].name {
+            "Fail" => self.exit(Exit::Unreachable),
+            "StartThread" => _ = self.world.function(Instance::ThreadEntry),
+            _ => {}
+        }
+        results
+    }
+
+    /// Calls a virtual or interface method on an object that is not null, held in a variable of type
+    /// `receiver`.
+    pub fn call_virtual(&mut self, receiver: Type, method: &MethodRef, arguments: &[Var]) -> Vars {
+        let is_invoke = self.world.symbols.is_delegate(method.owner);
+        if self.world.is_exact(receiver) && !is_invoke {
+            return self.call(&self.world.implementation(receiver, method), arguments);
+        }
+        let callee = Callee::Virtual(self.world.selector(receiver, method));
+        self.call_as(method, callee, arguments)
+    }
+
+    /// Calls something that returns what `method` returns.
+    pub fn call_as(&mut self, method: &MethodRef, callee: Callee, arguments: &[Var]) -> Vars {
+        let results = self.world.result_kinds(method);
+        self.code.values(&results, Op::Call(callee, arguments.into()))
+    }
+
+    pub fn call_instance(&mut self, instance: Instance, results: &[Kind], arguments: &[Var]) -> Vars {
+        let callee = Callee::Direct(self.world.function(instance));
+        self.code.values(results, Op::Call(callee, arguments.into()))
+    }
+
+    /// Calls a method of `Mini.Support` that returns one scalar.
+    pub fn support(&mut self, name: &str, type_arguments: &[Type], arguments: &[Var]) -> Var {
+        self.call(&self.world.support(name, type_arguments), arguments)[0]
+    }
+
+    /// Calls a method of `Mini.Support` that ends the process.
+    pub fn fault(&mut self, name: &str, arguments: &[Var]) {
+        self.call(&self.world.support(name, &[]), arguments);
+        self.exit(Exit::Unreachable);
+    }
+}

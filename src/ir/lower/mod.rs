@@ -1,0 +1,150 @@
+//! Lowering: from the checker's typed trees to the IR.
+//!
+//! It starts at the entry point and follows what the code asks for. A call asks for an *instance* of a
+//! method, with its type arguments filled in, and a `new` asks for a heap type. A virtual call gets a
+//! target for each heap type that can receive it, and for no other. So a program pays only for the part of
+//! the library that it can reach.
+//!
+//! - [`world`] records what has been asked for, and decides layouts and dispatch.
+//! - [`emit`] writes the IR for one operation, such as a load, a call or a cast.
+//! - [`body`] walks a typed tree, and [`adapters`] makes the functions that have no source.
+//! - [`startup`] orders the static initialisers, and [`burst`] judges `[BurstCompile]`.
+
+mod adapters;
+mod body;
+mod burst;
+mod emit;
+mod scopes;
+mod startup;
+mod world;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::check::model::{self as tree, Body, MethodId, MethodKind, MethodRef};
+use crate::check::{Checked, Checker};
+use crate::ir::{Function, FunctionId, Program};
+use crate::syntax::{Diagnostic, Sources};
+use scopes::Scopes;
+use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
+
+/// Lowers everything that the entry point can reach.
+pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
+    let main = MethodRef::new(checked.entry, {
+        let symbols = &checked.checker.symbols;
+        symbols.own_type(symbols[checked.entry].owner)
+    });
+    let mut lowering = Lowering {
+        checker: &mut checked.checker,
+        sources,
+        tables: Tables::default(),
+        methods: FxHashMap::default(),
+        burst_roots: Vec::new(),
+    };
+
+    // The worklist is a stack, so what is asked for first is made last, when every class is known.
+    let initializers = lowering.world().function(Instance::Initializers);
+    lowering.world().ask_for_user_initializers();
+    let entry = lowering.world().function(Instance::Entry { main, initializers });
+    lowering.drain()?;
+    lowering.ask_for_burst_methods()?;
+    lowering.drain()?;
+
+    let program = lowering.world().finish(entry);
+    let errors = burst::check(&program, &lowering.burst_roots, &lowering.checker.symbols, sources);
+    if errors.is_empty() { Ok(program) } else { Err(errors) }
+}
+
+/// A method's typed tree, and where its captured variables live. All instances of the method share it.
+struct MethodCode {
+    body: Rc<Body>,
+    scopes: Scopes,
+}
+
+struct Lowering<'a, 'source> {
+    checker: &'a mut Checker<'source>,
+    sources: &'a Sources,
+    tables: Tables,
+    methods: FxHashMap<MethodId, Rc<MethodCode>>,
+    /// Each instance of a `[BurstCompile]` method.
+    burst_roots: Vec<(MethodId, FunctionId)>,
+}
+
+impl Lowering<'_, '_> {
+    fn world(&mut self) -> World<'_> {
+        World { symbols: &self.checker.symbols, sources: self.sources, tables: &mut self.tables }
+    }
+
+    /// Makes the functions that have been asked for, and those that they ask for in turn.
+    fn drain(&mut self) -> Result<(), Vec<Diagnostic>> {
+        while let Some((id, instance)) = self.tables.next_request()? {
+            let function = self.make(id, &instance)?;
+            self.tables.define(id, function);
+        }
+        Ok(())
+    }
+
+    fn make(&mut self, id: FunctionId, instance: &Instance) -> Result<Function, Vec<Diagnostic>> {
+        Ok(match instance {
+            Instance::Source(source) => {
+                let code = self.code_of(source.method.id)?;
+                if let Some(symbol) = self.burst_symbol(&code.body.functions[source.function]) {
+                    self.burst_roots.push((symbol, id));
+                }
+                body::lower(self.world(), source, &code)?
+            }
+            Instance::Invoke(delegate) => match &delegate.target {
+                DelegateTarget::Method(bound) => adapters::invoke_method(self.world(), delegate.ty, bound),
+                DelegateTarget::Nested(source) => {
+                    let code = self.code_of(source.method.id)?;
+                    adapters::invoke_nested(self.world(), delegate.ty, source, &code)
+                }
+            },
+            Instance::EnumName(ty) => {
+                let definition = self.checker.symbols.definition_of(*ty).expect("an enum is declared");
+                let members = self.checker.enum_members(definition);
+                adapters::enum_name(self.world(), *ty, &members)
+            }
+            Instance::Unboxing { ty, method } => adapters::unboxing(self.world(), *ty, method),
+            Instance::FieldsEqual(ty) => adapters::fields_equal(self.world(), *ty),
+            Instance::FieldsHash(ty) => adapters::fields_hash(self.world(), *ty),
+            Instance::Entry { main, initializers } => startup::entry(self.world(), main, *initializers),
+            Instance::ThreadEntry => startup::thread_entry(self.world()),
+            Instance::Initializers => startup::initializers(self.world()),
+        })
+    }
+
+    fn code_of(&mut self, method: MethodId) -> Result<Rc<MethodCode>, Vec<Diagnostic>> {
+        if !self.methods.contains_key(&method) {
+            let body = self.checker.body(method)?;
+            self.methods.insert(method, Rc::new(MethodCode { scopes: Scopes::of(&body), body }));
+        }
+        Ok(self.methods[&method].clone())
+    }
+
+    fn burst_symbol(&self, function: &tree::Function) -> Option<MethodId> {
+        function.symbol.filter(|&symbol| self.checker.symbols[symbol].attributes.burst)
+    }
+
+    /// A `[BurstCompile]` method is judged even if nothing calls it. A generic one then keeps its type
+    /// parameters, which act as classes that have no objects.
+    fn ask_for_burst_methods(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let symbols = &self.checker.symbols;
+        let with_code: Vec<MethodId> = (symbols.methods.iter())
+            .filter(|(_, method)| !symbols[method.owner].is_library)
+            .filter(|(_, method)| !method.is_abstract && method.kind != MethodKind::Local)
+            .map(|(id, _)| id)
+            .collect();
+        for id in with_code {
+            for (function, code) in &self.checker.body(id)?.functions {
+                let Some(symbol) = self.burst_symbol(code) else { continue };
+                let symbols = &self.checker.symbols;
+                let owner = symbols.own_type(symbols[id].owner);
+                let method = MethodRef { id, owner, type_arguments: symbols[symbol].type_parameters.clone() };
+                self.world().function(Instance::Source(SourceFunction { method, function }));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! Where captured variables live.
+//!
+//! As in C#, the captured variables of one scope share an *environment*, made each time that the scope is
+//! entered. It is a closure object if a delegate needs it. If only direct calls of local functions do, it
+//! stays on the stack, and nothing is allocated.
+//!
+//! A lambda or local function takes the environments that it needs as extra parameters. A delegate holds
+//! only the innermost of them, which therefore links to the others.
+
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use super::world::{Shape, World};
+use crate::check::model::{Block, Body, FunctionId, LocalId, MethodRef, Statement, StatementKind, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ScopeId(u32);
+entity_impl!(ScopeId);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    /// The scope of `this` needs no environment: the object itself is passed around.
+    Receiver,
+    Stack,
+    Heap,
+}
+
+pub struct Scope {
+    pub storage: Storage,
+    pub variables: Vec<LocalId>,
+    /// The scopes further out that the delegates which hold this environment also need.
+    pub links: Vec<ScopeId>,
+    /// How many functions lie around the scope, and how many blocks within its own.
+    depth: (usize, usize),
+}
+
+#[derive(Default)]
+pub struct Scopes {
+    /// Only those that have a captured variable.
+    pub all: PrimaryMap<ScopeId, Scope>,
+    /// For each captured variable, its scope and its position there.
+    pub homes: FxHashMap<LocalId, (ScopeId, usize)>,
+    /// For each function, the scopes of other functions that it uses, outermost first.
+    pub needs: SecondaryMap<FunctionId, Vec<ScopeId>>,
+}
+
+impl Scopes {
+    pub fn of(body: &Body) -> Scopes {
+        let mut scopes = Scopes::default();
+        if body.functions.len() == 1 {
+            return scopes;
+        }
+        scopes.add(body, body.this.iter(), (0, 0), Storage::Receiver);
+        for (id, function) in &body.functions {
+            let depth = (std::iter::successors(Some(id), |&id| body.functions[id].parent).count(), 0);
+            scopes.add(body, function.parameters.iter().chain(&function.block.locals), depth, Storage::Stack);
+            function.block.statements.iter().for_each(|statement| scopes.visit(body, statement, depth));
+        }
+        for (id, function) in &body.functions {
+            let mut needs: Vec<ScopeId> =
+                function.captures.iter().map(|local| scopes.homes[local].0).collect();
+            needs.sort_by_key(|&scope| scopes.all[scope].depth);
+            needs.dedup();
+            if function.is_delegate {
+                scopes.move_to_heap(&needs);
+            }
+            scopes.needs[id] = needs;
+        }
+        scopes
+    }
+
+    fn visit(&mut self, body: &Body, statement: &Statement, depth: (usize, usize)) {
+        let inside = (depth.0, depth.1 + 1);
+        match &statement.kind {
+            StatementKind::Block(Block { locals, statements }) => {
+                self.add(body, locals.iter(), inside, Storage::Stack);
+                statements.iter().for_each(|inner| self.visit(body, inner, inside));
+            }
+            StatementKind::Loop(repeated) => {
+                self.add(body, repeated.locals.iter(), inside, Storage::Stack);
+                self.visit(body, &repeated.body, inside);
+            }
+            StatementKind::If { then, otherwise, .. } => {
+                [then].into_iter().chain(otherwise).for_each(|branch| self.visit(body, branch, depth));
+            }
+            StatementKind::Switch { sections, .. } => {
+                let statements = sections.iter().flat_map(|section| &section.statements);
+                statements.for_each(|inner| self.visit(body, inner, depth));
+            }
+            StatementKind::Finally { body: guarded, .. } => self.visit(body, guarded, depth),
+            StatementKind::Expression(_) | StatementKind::Return(_) => {}
+            StatementKind::Break | StatementKind::Continue => {}
+        }
+    }
+
+    fn add<'b>(
+        &mut self,
+        body: &Body,
+        locals: impl Iterator<Item = &'b LocalId>,
+        depth: (usize, usize),
+        storage: Storage,
+    ) {
+        let variables: Vec<LocalId> = locals.copied().filter(|&id| body.locals[id].is_captured).collect();
+        if !variables.is_empty() {
+            let id = self.all.next_key();
+            self.homes.extend(variables.iter().enumerate().map(|(position, &local)| (local, (id, position))));
+            self.all.push(Scope { storage, variables, links: Vec::new(), depth });
+        }
+    }
+
+    /// Makes the environments that a delegate needs outlive their calls, and reachable from the innermost.
+    fn move_to_heap(&mut self, needs: &[ScopeId]) {
+        for &id in needs {
+            if self.all[id].storage == Storage::Stack {
+                self.all[id].storage = Storage::Heap;
+            }
+        }
+        let Some((&innermost, outer)) = needs.split_last() else { return };
+        let links = &mut self.all[innermost].links;
+        for id in outer {
+            if !links.contains(id) {
+                links.push(*id);
+            }
+        }
+    }
+
+    /// The layout of an environment in one instance of `method`: its links, then its variables.
+    pub fn shape(&self, world: &mut World, body: &Body, method: &MethodRef, id: ScopeId) -> Rc<Shape> {
+        let (symbols, scope) = (world.symbols, &self.all[id]);
+        world.environment_shape((method.clone(), id), || {
+            let with = symbols.substitution_for(method);
+            let links = scope.links.iter().map(|&link| (self.link_name(link).into(), Type::OBJECT));
+            let variables = scope.variables.iter().map(|&local| &body.locals[local]);
+            links
+                .chain(variables.map(|local| (local.name.clone(), symbols.substitute(local.ty, &with))))
+                .collect()
+        })
+    }
+
+    pub fn link_name(&self, link: ScopeId) -> &'static str {
+        if self.all[link].storage == Storage::Receiver { "this" } else { "outer" }
+    }
+}

@@ -1,0 +1,52 @@
+//! Which method runs, for a receiver whose exact type is known.
+//!
+//! Structs, enums, arrays and delegates have members that nobody declares for each of them, such as an
+//! enum's `ToString`. Those are static methods in `library/compiler/members.mini`, which take the receiver
+//! as their first argument.
+
+use super::World;
+use crate::check::model::{DefinitionKind, MethodRef, Type, TypeKind};
+
+impl World<'_> {
+    /// Whether a variable of this type can hold one type only, so that no call on it needs a selector.
+    pub fn is_exact(&self, ty: Type) -> bool {
+        match self.symbols.kind(ty) {
+            TypeKind::Named(definition, _) => self.symbols[definition].is_sealed,
+            kind => matches!(kind, TypeKind::Array(_)),
+        }
+    }
+
+    /// The method that runs when `method` is called on a value of exactly the type `receiver`.
+    pub fn implementation(&self, receiver: Type, method: &MethodRef) -> MethodRef {
+        let is_virtual = self.symbols[method.id].slot.is_some();
+        let declared =
+            if is_virtual { self.symbols.resolve_virtual(receiver, method) } else { Some(method.clone()) };
+        match declared {
+            Some(own) if own.owner == receiver => own,
+            inherited => (self.stand_in(receiver, method).or(inherited))
+                .expect("the checker has found every member implemented"),
+        }
+    }
+
+    fn stand_in(&self, receiver: Type, method: &MethodRef) -> Option<MethodRef> {
+        let symbols = self.symbols;
+        let (class, arguments) = match symbols.definition_kind(receiver) {
+            Some(DefinitionKind::Struct) => ("Mini.StructMembers`1", vec![receiver]),
+            Some(DefinitionKind::Enum) => {
+                ("Mini.EnumMembers`2", vec![receiver, symbols.underlying(receiver)])
+            }
+            Some(DefinitionKind::Delegate) => ("Mini.DelegateMembers", Vec::new()),
+            _ => ("Mini.ArrayMembers`1", vec![symbols.element_of(receiver)?]),
+        };
+        let (class, wanted) = (self.library_class(class), &symbols[method.id]);
+        let mut candidates = symbols.methods_named(class, &wanted.name);
+        let found = candidates.find(|&id| symbols[id].parameters.len() == wanted.parameters.len() + 1)?;
+        Some(MethodRef::new(found, symbols.named(class, &arguments)))
+    }
+
+    /// Whether a struct keeps the `Equals` that compares its fields.
+    pub fn has_default_equals(&self, ty: Type) -> bool {
+        let equals = self.library_method("System.Object", "Equals", 1);
+        self.is_struct(ty) && self.implementation(ty, &equals).owner != ty
+    }
+}

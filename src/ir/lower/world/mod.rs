@@ -1,0 +1,125 @@
+//! What lowering knows about the program as a whole. Each table grows as code asks for its entries.
+
+mod dispatch;
+mod functions;
+mod heap;
+mod layout;
+mod library;
+mod statics;
+mod type_names;
+
+use std::hash::Hash;
+use std::mem::take;
+use std::rc::Rc;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxHashMap;
+
+use crate::check::model::{DefinitionKind, MethodId, MethodRef, Symbols, Type};
+use crate::ir::{FunctionId, Label, Native, NativeId, Program, StringId};
+use crate::syntax::{Diagnostic, Sources, Span};
+pub use functions::{BoundMethod, Delegate, DelegateTarget, Instance, REF_KINDS, SourceFunction};
+pub use heap::{DELEGATE_METHOD_OFFSET, TypeTest};
+pub use layout::{EnvironmentKey, Shape};
+
+/// The tables, together with what they are computed from. It is borrowed anew for each function, because in
+/// between the checker may add symbols as it checks a library method.
+pub struct World<'a> {
+    pub symbols: &'a Symbols,
+    pub sources: &'a Sources,
+    pub tables: &'a mut Tables,
+}
+
+#[derive(Default)]
+pub struct Tables {
+    functions: functions::Functions,
+    layouts: layout::Layouts,
+    heap: heap::Heap,
+    statics: statics::Statics,
+    natives: Table<MethodId, NativeId, Native>,
+    strings: Table<Rc<[u16]>, StringId, Vec<u16>>,
+    labels: Table<String, Label, String>,
+    /// The last place in the user's file on the way to what is being lowered now.
+    pub blame: Span,
+    /// The first limit that the program exceeded. Lowering stops there.
+    refusal: Option<Diagnostic>,
+}
+
+impl Tables {
+    fn refuse(&mut self, message: String, hint: &str) {
+        self.refusal.get_or_insert(Diagnostic::error(self.blame, message).with_hint(hint));
+    }
+
+    pub fn within_limits(&self) -> Result<(), Vec<Diagnostic>> {
+        self.refusal.clone().map_or(Ok(()), |refusal| Err(vec![refusal]))
+    }
+}
+
+/// One of the program's numbered lists, with at most one entry for each key.
+struct Table<Key, Id: EntityRef, Value> {
+    ids: FxHashMap<Key, Id>,
+    values: PrimaryMap<Id, Value>,
+}
+
+impl<Key, Id: EntityRef, Value> Default for Table<Key, Id, Value> {
+    fn default() -> Self {
+        Table { ids: FxHashMap::default(), values: PrimaryMap::new() }
+    }
+}
+
+impl<Key: Hash + Eq, Id: EntityRef, Value> Table<Key, Id, Value> {
+    fn find(&self, key: &Key) -> Option<Id> {
+        self.ids.get(key).copied()
+    }
+
+    fn find_or_add(&mut self, key: Key, make: impl FnOnce(&Key) -> Value) -> Id {
+        *self.ids.entry(key).or_insert_with_key(|key| self.values.push(make(key)))
+    }
+}
+
+impl World<'_> {
+    /// Whether `ty` is a primitive, an enum or a struct.
+    pub fn is_value(&self, ty: Type) -> bool {
+        matches!(self.symbols.definition_kind(ty), Some(DefinitionKind::Struct | DefinitionKind::Enum))
+    }
+
+    /// Whether `ty` is a value that is made of fields.
+    pub fn is_struct(&self, ty: Type) -> bool {
+        self.is_value(ty) && self.symbols.scalar(ty).is_none()
+    }
+
+    pub fn string(&mut self, text: Rc<[u16]>) -> StringId {
+        self.tables.strings.find_or_add(text, |text| text.to_vec())
+    }
+
+    pub fn label(&mut self, name: String) -> Label {
+        self.tables.labels.find_or_add(name, String::clone)
+    }
+
+    pub fn native(&mut self, method: &MethodRef) -> NativeId {
+        let (name, signature) = (self.symbols[method.id].name.to_string(), self.signature(method));
+        self.tables.natives.find_or_add(method.id, |_| Native { name, signature })
+    }
+
+    /// Moves the tables into a program. Every function that was asked for must have been made.
+    pub fn finish(mut self, entry: FunctionId) -> Program {
+        let string_type = self.heap_type(Type::STRING);
+        let type_sets = self.type_sets();
+        let thread_entry = self.tables.functions.find(&Instance::ThreadEntry);
+        let Tables { functions, heap, statics, natives, strings, labels, .. } = take(self.tables);
+        Program {
+            functions: functions.finish(),
+            types: heap.types.values,
+            selectors: heap.selectors.values,
+            type_sets,
+            natives: natives.values,
+            strings: strings.values,
+            labels: labels.values,
+            statics: statics.shared,
+            thread_statics: statics.per_thread,
+            string_type,
+            entry,
+            thread_entry,
+        }
+    }
+}
