@@ -6,6 +6,7 @@
 //! policies that are the same for all: running out of memory, and `--gc-stress`.
 
 mod barrier;
+mod boehm;
 mod collector;
 mod context;
 mod fast_paths;
@@ -32,4 +33,5 @@ pub use verify::{Damage, HeapView, Holder, Moment};
 /// Every collector that `--gc` can name.
 pub const COLLECTORS: &[CollectorEntry] = &[
     // One line each.
+    CollectorEntry { name: "boehm", configure: boehm::configure },
 ];

@@ -1,0 +1,181 @@
+//! `--gc boehm`: the Boehm-Demers-Weiser collector, as Unity's IL2CPP builds it.
+//!
+//! It is a conservative mark-and-sweep collector. It asks the compiler for no stack maps and no
+//! polls, so it must stop threads by force, guess which words are references, and move nothing.
+//!
+//! # Allocation
+//! Every `new` takes one global [`lock`] and pops a cell from the free list of its [`size_class`].
+//! An empty list is refilled by the lazy [`sweep`], else from [`free_blocks`], else by growing
+//! the heap. All collector work is done by allocating threads, while they hold that lock.
+//!
+//! # Phases
+//! 1. A *full* collection clears the marks. A *partial* one keeps them, so that what survived
+//!    before counts as alive without being traced.
+//! 2. The world is stopped by signals. Marking starts from every word of the stacks, registers and
+//!    statics, and from the marked objects on dirty pages.
+//! 3. If marking outlasts the time limit, the world is resumed, and each refill marks a little.
+//!    When nothing is left, step 2 is repeated. The last such stop has no limit.
+//! 4. The world is resumed, empty blocks are freed, and the others are queued for the lazy sweep.
+//!
+//! # Invariant
+//! If a marked object refers to an unmarked one, then it is still to be scanned, or its page is
+//! dirty, or the thread that stored the reference has it in `pending_store`, which is a root.
+//!
+//! # Pacing
+//! A collection is due when the bytes allocated since the last reach a third of the work that it
+//! did, or a sixth in incremental mode. See [`pacing`].
+//!
+//! # Departures from the original
+//! The heap is one reserved range, so block headers are a flat table. Roots are scanned only in a
+//! stop, where weak references are cleared too. The trigger has a floor. Thread-local lists also
+//! serve typed objects in incremental mode. `docs/boehm.md` lists these and the smaller ones.
+
+mod allocate;
+mod blacklist;
+mod blocks;
+mod cell;
+mod collect;
+mod free_blocks;
+mod heap;
+mod lock;
+mod mark;
+mod mark_phase;
+mod pacing;
+mod page_set;
+mod parallel_mark;
+mod settings;
+mod size_class;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod thread_local;
+mod verify;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{io, mem};
+
+use self::collect::Cycle;
+use self::heap::Heap;
+use self::lock::{AllocationLock, Guard};
+use self::mark_phase::MarkPhase;
+use self::pacing::Pacer;
+use self::page_set::PageSet;
+use self::settings::Settings;
+use super::{
+    Allocation, Barrier, Collector, DirtyPages, Factory, FastPaths, GcContext, NoGcRegionError, Recorder,
+    SpecError,
+};
+use crate::events::Reason;
+use crate::object::{NewObject, ObjectRef, Slot};
+use crate::threads::Mutator;
+
+pub fn configure(given: &mut super::Settings) -> Result<Factory, SpecError> {
+    let settings = Settings::read(given)?;
+    Ok(Box::new(move |context| Ok(Arc::new(Boehm::new(settings, context)?))))
+}
+
+struct Boehm {
+    settings: Settings,
+    context: Arc<GcContext>,
+    /// The pages that references have been stored into since the world last stopped.
+    dirty: PageSet,
+    /// How many collections have finished.
+    collections: AtomicU64,
+    state: AllocationLock<State>,
+}
+
+/// All that the allocation lock guards.
+struct State {
+    heap: Heap,
+    pacer: Pacer,
+    marking: MarkPhase,
+    in_progress: Option<(Cycle, Recorder)>,
+    /// Unity's `GCMode.Disabled`: nothing collects, not even `GC.Collect`.
+    in_no_gc_region: bool,
+}
+
+/// A thread that holds the allocation lock, and so is the only one that may collect.
+struct LockHolder<'a> {
+    boehm: &'a Boehm,
+    thread: &'a Mutator,
+    state: &'a mut State,
+}
+
+impl Boehm {
+    fn new(settings: Settings, context: Arc<GcContext>) -> io::Result<Boehm> {
+        let state = AllocationLock::new(State {
+            heap: Heap::new(context.max_heap, context.is_verifying())?,
+            pacer: Pacer::new(settings),
+            marking: MarkPhase::new(settings.markers)?,
+            in_progress: None,
+            in_no_gc_region: false,
+        });
+        Ok(Boehm { settings, context, dirty: PageSet::new(), collections: AtomicU64::new(0), state })
+    }
+
+    /// Runs work that holds the lock for long: a refill or a collection.
+    fn as_holder<R>(
+        &self,
+        thread: &Mutator,
+        state: &mut Guard<State>,
+        work: impl FnOnce(&mut LockHolder) -> R,
+    ) -> R {
+        state.while_collecting(|state| work(&mut LockHolder { boehm: self, thread, state }))
+    }
+}
+
+impl Collector for Boehm {
+    fn fast_paths(&self) -> FastPaths {
+        let pages = DirtyPages {
+            table: self.dirty.table(),
+            page_shift: page_set::PAGE_SHIFT,
+            index_mask: page_set::INDEX_MASK,
+        };
+        let barrier = if self.settings.incremental { Barrier::DirtyPages(pages) } else { Barrier::None };
+        FastPaths { allocation: Allocation::Call, barrier, stack_maps: false, polls: false }
+    }
+
+    fn detach(&self, thread: &Mutator) {
+        thread_local::forget_lists(thread);
+    }
+
+    fn allocate(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
+        self.allocate_object(thread, new)
+    }
+
+    /// There are no generations: any request is for a full collection.
+    fn collect(&self, thread: &Mutator, _generation: u32, reason: Reason) {
+        self.as_holder(thread, &mut self.state.lock(thread), |holder| holder.collect_fully(reason));
+    }
+
+    fn stress_step(&self, thread: &Mutator, step: u64) {
+        self.as_holder(thread, &mut self.state.lock(thread), |holder| holder.stress(step));
+    }
+
+    fn bytes_in_use(&self, thread: &Mutator) -> usize {
+        self.state.lock(thread).heap.used_bytes()
+    }
+
+    fn collection_count(&self, _generation: u32) -> u64 {
+        self.collections.load(Relaxed)
+    }
+
+    /// There is no budget: the heap grows for as long as the region lasts.
+    fn start_no_gc_region(&self, thread: &Mutator, _bytes: usize) -> Result<bool, NoGcRegionError> {
+        let was_started = mem::replace(&mut self.state.lock(thread).in_no_gc_region, true);
+        if was_started { Err(NoGcRegionError::AlreadyStarted) } else { Ok(true) }
+    }
+
+    fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError> {
+        let was_started = mem::take(&mut self.state.lock(thread).in_no_gc_region);
+        if was_started { Ok(()) } else { Err(NoGcRegionError::NotStarted) }
+    }
+
+    /// Takes the lock, as IL2CPP's `GetWeakLink` does. A target that is read while marking is under
+    /// way needs no more care: the final stop finds it wherever the thread has put it.
+    fn read_weak(&self, thread: &Mutator, slot: Slot) -> Option<ObjectRef> {
+        let _state = self.state.lock(thread);
+        slot.load()
+    }
+}

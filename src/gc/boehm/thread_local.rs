@@ -1,0 +1,32 @@
+//! Free lists of a thread's own, as bdwgc's `THREAD_LOCAL_ALLOC` keeps. Unity builds without it.
+//!
+//! A thread takes the lock once for a whole list of tiny cells, and then pops them with no lock.
+
+use super::blocks::Blocks;
+use super::cell::FreeList;
+use super::size_class::SizeClass;
+use crate::threads::{Mutator, StoppedWorld};
+
+struct LocalLists([FreeList; SizeClass::TINY_COUNT]);
+
+/// The thread's own list for `class`, if that is a tiny one.
+#[inline]
+pub fn list_of(thread: &Mutator, class: SizeClass) -> Option<&FreeList> {
+    let lists = thread.collector_state(|| LocalLists(std::array::from_fn(|_| FreeList::default())));
+    lists.0.get(class.index())
+}
+
+pub fn forget_lists(thread: &Mutator) {
+    lists_of(thread).for_each(FreeList::forget);
+}
+
+/// The shared lists are simply emptied after each collection, but a thread may have been stopped
+/// halfway through popping one of its own. So those stay, and are marked to keep the sweep off them.
+pub fn mark_lists(stopped: &StoppedWorld, blocks: &Blocks) {
+    let cells = stopped.threads().flat_map(lists_of).flat_map(FreeList::cells);
+    cells.filter_map(|cell| blocks.find(cell.address())).for_each(|hit| hit.mark.set());
+}
+
+fn lists_of(thread: &Mutator) -> impl Iterator<Item = &FreeList> {
+    thread.existing_collector_state::<LocalLists>().into_iter().flat_map(|lists| &lists.0)
+}
