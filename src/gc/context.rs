@@ -1,11 +1,12 @@
 //! What the VM gives a collector.
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::io;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Recorder;
-use super::verify::{self, Damage, HeapView, Moment};
+use super::verify::{self, Damage, HeapView, Moment, Scratch};
 use crate::events::{Reason, ThreadId};
 use crate::threads::{StoppedWorld, World};
 
@@ -19,9 +20,15 @@ pub struct GcContext {
     /// Whether [`super::Collector::stress_step`] will be called.
     pub is_stressed: bool,
     /// Set under `--gc-verify`.
-    on_damage: Option<DamageHandler>,
+    verifier: Option<Verifier>,
     collections: AtomicU64,
     peak_heap_size: AtomicUsize,
+}
+
+struct Verifier {
+    on_damage: DamageHandler,
+    /// Only the thread that has stopped the world locks this.
+    scratch: Mutex<Scratch>,
 }
 
 impl GcContext {
@@ -30,9 +37,13 @@ impl GcContext {
         max_heap: usize,
         is_stressed: bool,
         on_damage: Option<DamageHandler>,
-    ) -> GcContext {
+    ) -> io::Result<GcContext> {
+        let verifier = match on_damage {
+            Some(on_damage) => Some(Verifier { on_damage, scratch: Mutex::new(Scratch::new()?) }),
+            None => None,
+        };
         let (collections, peak_heap_size) = Default::default();
-        GcContext { world, max_heap, is_stressed, on_damage, collections, peak_heap_size }
+        Ok(GcContext { world, max_heap, is_stressed, verifier, collections, peak_heap_size })
     }
 
     /// Starts the record of a collection that `thread` triggered. Call it before stopping the world.
@@ -58,22 +69,22 @@ impl GcContext {
 
     /// Whether `--gc-verify` is on. The collector then poisons the memory that it frees.
     pub fn is_verifying(&self) -> bool {
-        self.on_damage.is_some()
+        self.verifier.is_some()
     }
 
     /// Under `--gc-verify`, checks all that the roots reach, and ends the run if it finds damage.
     /// Call it first and last in each pause. It is safe in a world stopped by signals.
     pub fn verify(&self, stopped: &StoppedWorld, heap: &impl HeapView, moment: Moment) {
-        if self.is_verifying()
-            && let Err(damage) = verify::check(stopped, heap, moment)
-        {
+        let Some(verifier) = &self.verifier else { return };
+        let mut scratch = verifier.scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Err(damage) = verify::check(stopped, heap, moment, &mut scratch) {
             self.report_damage(stopped, &damage);
         }
     }
 
     /// Ends the run over damage that the collector found by a check of its own, under `--gc-verify`.
     pub fn report_damage(&self, stopped: &StoppedWorld, damage: &Damage) -> ! {
-        let on_damage = self.on_damage.as_ref().expect("damage is looked for only when verifying");
-        match on_damage(stopped, damage) {}
+        let verifier = self.verifier.as_ref().expect("damage is looked for only when verifying");
+        match (verifier.on_damage)(stopped, damage) {}
     }
 }

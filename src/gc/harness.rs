@@ -148,6 +148,10 @@ impl TestThread<'_> {
         self.mutator.root(Some(object))
     }
 
+    pub fn empty_root(&self) -> Root {
+        self.mutator.root(None)
+    }
+
     /// Stores into the `index`th reference of `object`, with the barrier.
     pub fn store(&self, object: ObjectRef, index: usize, value: Option<ObjectRef>) {
         // SAFETY: tests make all their objects in this heap.

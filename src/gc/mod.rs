@@ -14,11 +14,13 @@ mod fast_paths;
 mod harness;
 mod heap;
 #[cfg(test)]
-mod model_tests;
+mod model;
 mod recorder;
 mod settings;
 mod spec;
 mod stress;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 pub use collector::{Collector, NoGcRegionError};

@@ -65,7 +65,7 @@ impl Damage {
 impl Holder {
     fn describe(self, world: &World) -> String {
         match self {
-            Holder::Field { descriptor, offset, age } => with_age(age, describe_field(descriptor, offset)),
+            Holder::Field { descriptor, offset, age } => describe_field(descriptor, offset, age),
             Holder::Root(RootSource::Frame { return_address }) => {
                 let positions =
                     world.program().map_or(&[][..], |program| program.code.positions_at(return_address - 1));
@@ -85,18 +85,19 @@ impl Holder {
     }
 }
 
-fn describe_field(descriptor: &TypeDescriptor, offset: usize) -> String {
+fn describe_field(descriptor: &TypeDescriptor, offset: usize, age: &str) -> String {
     let name_at = |offsets: &[u32], offset: usize| {
         let index = offsets.iter().position(|&candidate| candidate as usize == offset);
         index.and_then(|index| descriptor.reference_names.get(index)).copied().unwrap_or_default()
     };
     if !descriptor.has_elements() {
-        return format!("`{}.{}`", descriptor.name, name_at(descriptor.references, offset));
+        return with_age(age, format!("`{}.{}`", descriptor.name, name_at(descriptor.references, offset)));
     }
     let (offset, stride) = (offset - ELEMENTS_OFFSET, descriptor.element_size as usize);
+    let array = with_age(age, format!("`{}`", descriptor.name));
     match name_at(descriptor.element_references, offset % stride) {
-        "" => format!("element {} of `{}`", offset / stride, descriptor.name),
-        field => format!("`{field}` in element {} of `{}`", offset / stride, descriptor.name),
+        "" => format!("element {} of {array}", offset / stride),
+        field => format!("`{field}` in element {} of {array}", offset / stride),
     }
 }
 

@@ -5,9 +5,13 @@
 //! It may run in a world stopped by signals, so it never calls `malloc`.
 
 mod damage;
+#[cfg(test)]
+mod tests;
 mod visited;
 
 pub use damage::{Damage, Holder};
+
+use std::io;
 
 use self::visited::Visited;
 use crate::object::layout::WORD;
@@ -55,11 +59,29 @@ pub trait HeapView {
     }
 }
 
-pub(super) fn check(stopped: &StoppedWorld, heap: &impl HeapView, moment: Moment) -> Result<(), Damage> {
+/// The tables of a trace. They are kept between checks, which under stress come thick and fast.
+pub(super) struct Scratch {
+    pending: MappedStack<ObjectRef>,
+    visited: Visited,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Scratch> {
+        Ok(Scratch { pending: MappedStack::new()?, visited: Visited::new()? })
+    }
+}
+
+pub(super) fn check(
+    stopped: &StoppedWorld,
+    heap: &impl HeapView,
+    moment: Moment,
+    scratch: &mut Scratch,
+) -> Result<(), Damage> {
     if let Some(thread) = stopped.still_running() {
         return Err(Damage::StillRunning(thread));
     }
-    let (pending, visited) = MappedStack::new().ok().zip(Visited::new().ok()).ok_or(Damage::NoMemory)?;
+    let Scratch { pending, visited } = scratch;
+    visited.clear();
     let mut trace = Trace { stopped, heap, moment, pending, visited, is_guessing: false, damage: None };
 
     stopped.for_each_global_slot(|slot, source| trace.root(slot.load_address(), source));
@@ -85,8 +107,8 @@ struct Trace<'a, H> {
     stopped: &'a StoppedWorld<'a>,
     heap: &'a H,
     moment: Moment,
-    pending: MappedStack<ObjectRef>,
-    visited: Visited,
+    pending: &'a mut MappedStack<ObjectRef>,
+    visited: &'a mut Visited,
     /// A stale stack word may lead to a dead object, whose references may rightly dangle.
     is_guessing: bool,
     /// The first that was found.

@@ -27,6 +27,11 @@ impl Visited {
         Ok(Visited { memory: Reservation::new(FIRST_CAPACITY * size_of::<Entry>())?, used: 0 })
     }
 
+    pub fn clear(&mut self) {
+        self.entries().fill(Entry { chunk: 0, words: 0 });
+        self.used = 0;
+    }
+
     /// Returns whether `address` is new.
     #[inline]
     pub fn insert(&mut self, address: Address) -> io::Result<bool> {
