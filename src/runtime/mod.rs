@@ -11,6 +11,7 @@ mod ending;
 pub mod entries;
 mod fault;
 mod native;
+pub mod natives;
 mod options;
 mod probe;
 mod run;

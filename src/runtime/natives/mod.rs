@@ -1,0 +1,44 @@
+//! The Rust behind the library's `Mini.Native` class.
+//!
+//! Natives do what Mini cannot: talk to the system, move blocks of memory, and consult big tables.
+//! They keep three rules, so that the collectors need hardly know of them:
+//!
+//! - A native never allocates a managed object. Text goes back through a buffer (see [`text`]).
+//! - A reference is used only up to the first safe point. What is needed later is copied out first.
+//! - A `Leaf` never faults. It returns false, and the library reports what was wrong.
+
+mod arrays;
+mod collector;
+mod console;
+mod math;
+mod monitors;
+mod number_format;
+mod number_parse;
+mod process;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+mod threads;
+mod unicode;
+
+use super::Native;
+
+pub fn all() -> impl Iterator<Item = &'static Native> {
+    [
+        arrays::NATIVES,
+        collector::NATIVES,
+        console::NATIVES,
+        math::NATIVES,
+        process::NATIVES,
+        text::NATIVES,
+        threads::NATIVES,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+/// The function behind `Native.<name>`.
+pub fn find(name: &str) -> Option<&'static Native> {
+    all().find(|native| native.name == name)
+}
