@@ -16,6 +16,8 @@ mod options;
 mod probe;
 mod run;
 mod stack_trace;
+#[cfg(test)]
+mod tests;
 mod thread;
 
 pub use console::Stream;

@@ -12,7 +12,7 @@ const FIRST_CAPACITY: usize = 256;
 
 #[derive(Clone, Copy)]
 struct Entry {
-    /// Zero in an unused entry.
+    /// Counts from 1, leaving zero for an unused entry.
     chunk: usize,
     words: u64,
 }
@@ -38,7 +38,7 @@ impl Visited {
         if self.used * 2 > self.entries().len() {
             self.grow()?;
         }
-        let (entry, bit) = (self.entry(address.0 / CHUNK), 1 << (address.0 % CHUNK / WORD));
+        let (entry, bit) = (self.entry(address.0 / CHUNK + 1), 1 << (address.0 % CHUNK / WORD));
         let is_new = entry.words & bit == 0;
         entry.words |= bit;
         Ok(is_new)

@@ -1,0 +1,113 @@
+//! Whole runs with no compiler: the "managed" functions here are written in Rust.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread::yield_now;
+
+use super::*;
+use crate::events::{Event, ThreadReport, ThreadRole};
+use crate::gc::COLLECTORS;
+use crate::object::{ObjectRef, Role, TypeDescriptor};
+use crate::threads::ProgramLayout;
+
+type Function = fn(&ManagedThread) -> i32;
+
+static THREAD: TypeDescriptor = TypeDescriptor::fixed(0, "Thread", Role::Class, 32, &[], &[]);
+
+unsafe extern "C" fn enter(thread: &ManagedThread, function: usize, _: Option<ObjectRef>) -> i32 {
+    // SAFETY: `run` puts only `Function`s in the image.
+    (unsafe { std::mem::transmute::<usize, Function>(function) })(thread)
+}
+
+/// The exit status and the events of a run under each collector.
+fn run(
+    main: Function,
+    worker: Function,
+    adjust: impl Fn(&mut Options),
+) -> impl Iterator<Item = (i32, Vec<Event>)> {
+    COLLECTORS.iter().map(move |collector| {
+        let events = Arc::new(Mutex::new(Vec::new()));
+        let mut options = Options::new(collector.name.parse().unwrap());
+        options.max_heap = Some(64 << 20);
+        options.listeners.push(Box::new(Arc::clone(&events)));
+        adjust(&mut options);
+        let (entry, thread_entry) = (main as usize, Some(worker as usize));
+        // SAFETY: the functions of these tests keep no reference across a safe point.
+        let status = unsafe { Runtime::new(options).unwrap().run(Image { layout: ProgramLayout::default(), enter, entry, thread_entry }) };
+        let events = events.lock().unwrap().clone();
+        assert!(matches!(events[..], [Event::RunStarted(_), .., Event::RunEnded(ref end)] if end.exit_status == status));
+        (status, events)
+    })
+}
+
+fn start_worker(thread: &ManagedThread, is_background: bool) {
+    thread.start_thread(entries::allocate(thread, &THREAD, 0), is_background);
+}
+
+fn reports(events: &[Event]) -> impl Iterator<Item = &ThreadReport> {
+    events.iter().filter_map(|event| if let Event::ThreadEnded(report) = event { Some(report) } else { None })
+}
+
+#[test]
+fn the_program_waits_for_foreground_threads_and_keeps_the_status_of_main() {
+    let main: Function = |thread| {
+        (0..50).for_each(|_| start_worker(thread, false));
+        3
+    };
+    let worker: Function = |thread| {
+        (0..1000).for_each(|_| _ = entries::allocate(thread, &THREAD, 0));
+        0
+    };
+    for (status, events) in run(main, worker, |_| ()) {
+        assert_eq!(
+            (status, reports(&events).filter(|report| report.bytes_allocated == 32_000).count()),
+            (3, 50)
+        );
+    }
+}
+
+#[test]
+fn a_background_thread_is_not_waited_for_but_is_reported() {
+    static RUNNING: AtomicUsize = AtomicUsize::new(0);
+    let main: Function = |thread| {
+        let before = RUNNING.load(SeqCst);
+        start_worker(thread, true);
+        while RUNNING.load(SeqCst) == before {
+            thread.in_native_mode(yield_now);
+        }
+        0
+    };
+    let worker: Function = |thread| {
+        RUNNING.fetch_add(1, SeqCst);
+        thread.in_native_mode(|| super::thread::sleep_forever())
+    };
+    for (status, events) in run(main, worker, |_| ()) {
+        assert_eq!(
+            (status, reports(&events).filter(|report| report.role == ThreadRole::Worker).count()),
+            (0, 1)
+        );
+    }
+}
+
+#[test]
+fn an_exit_on_a_worker_ends_the_program() {
+    let main: Function = |thread| {
+        start_worker(thread, true);
+        thread.in_native_mode(|| super::thread::sleep_forever())
+    };
+    assert!(run(main, |thread| thread.exit(9), |_| ()).all(|(status, _)| status == 9));
+}
+
+#[test]
+fn ballast_stays_alive_and_is_not_charged_to_the_program() {
+    let megabytes_alive: Function = |thread| {
+        let collector = thread.collector();
+        collector.collect(thread, collector.max_generation(), crate::events::Reason::Induced);
+        (collector.bytes_in_use(thread) >> 20) as i32
+    };
+    for (megabytes, events) in run(megabytes_alive, |_| 0, |options| options.ballast = 8 << 20) {
+        assert!((8..12).contains(&megabytes), "{megabytes}");
+        assert_eq!(events.iter().filter(|event| matches!(event, Event::Collection(_))).count(), 1);
+        assert!(matches!(events.last(), Some(Event::RunEnded(end)) if end.bytes_allocated == 0));
+    }
+}
