@@ -2,6 +2,7 @@
 //! something kept it from running: a pause, or on a busy machine the scheduler.
 
 use std::io;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
@@ -13,10 +14,12 @@ use crate::threads::{Mutator, World};
 const SHORTEST_GAP: Duration = Duration::from_micros(20);
 const STACK_SIZE: usize = 512 << 10;
 
-/// The start and length of each gap so far. Listeners hear of them only at the end, because telling
+type Gap = Range<Duration>;
+
+/// The gaps so far. Listeners hear of them only at the end, because telling
 /// them would itself make gaps. `None` tells the probe to stop.
 #[derive(Clone)]
-pub(super) struct Gaps(Arc<Mutex<Option<Vec<(Duration, Duration)>>>>);
+pub(super) struct Gaps(Arc<Mutex<Option<Vec<Gap>>>>);
 
 impl Gaps {
     /// Starts the probe, and returns once it is attached.
@@ -39,7 +42,7 @@ impl Gaps {
 
     pub fn finish(self) -> impl Iterator<Item = Event> {
         let gaps = self.lock().take().unwrap_or_default();
-        gaps.into_iter().map(|(start, duration)| Event::ProbeGap { start, duration })
+        gaps.into_iter().map(|gap| Event::ProbeGap { start: gap.start, duration: gap.end - gap.start })
     }
 
     fn record(&self, poll: impl Fn()) {
@@ -49,13 +52,13 @@ impl Gaps {
             let now = platform::now();
             if now - last > SHORTEST_GAP {
                 let Some(gaps) = &mut *self.lock() else { return };
-                gaps.push((last, now - last));
+                gaps.push(last..now);
             }
             last = now;
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<Vec<(Duration, Duration)>>> {
+    fn lock(&self) -> MutexGuard<'_, Option<Vec<Gap>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -115,8 +115,8 @@ fn stops_in_a_row_starve_no_thread() {
     let world = world();
     beside_threads(&world, 3, managed_step, |steps| {
         let read = || world.stop_at_safe_points(None, |_| total(steps)).0;
-        let first = read();
-        assert!((0..50).map(|_| read()).last().unwrap() >= first + 3 * 50);
+        let totals: Vec<usize> = (0..50).map(|_| read()).collect();
+        assert!(totals.windows(2).all(|pair| pair[1] >= pair[0] + 3));
     });
 }
 
