@@ -1,1 +1,120 @@
-//! The `jit` layer.
+//! From IR to running machine code, through Cranelift. The compiler and the runtime meet here.
+//!
+//! 1. [`data`] lays out what the code will name by address.
+//! 2. [`translate`] turns each function into Cranelift's IR, with the fast paths that the collector
+//!    describes. [`stubs`] adds the ways in and out of the runtime.
+//! 3. [`unit`] has Cranelift compile them, and [`tables`] keeps its stack maps, traps and lines.
+//! 4. [`link`] makes the code executable.
+
+mod data;
+mod link;
+mod machine;
+mod natives;
+mod sites;
+mod stubs;
+mod symbols;
+mod tables;
+mod translate;
+mod traps;
+mod unit;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_entity::PrimaryMap;
+
+use self::data::Data;
+use self::natives::LinkedNative;
+use self::symbols::Symbol;
+use crate::code::{CodeTable, CompiledMethod};
+use crate::gc::{Allocation, Barrier, FastPaths};
+use crate::ir::passes::{self, Plan};
+use crate::ir::{Layout, NativeId, Program};
+use crate::runtime::{Enter, Image};
+use crate::threads::{ProgramLayout, StaticLayout};
+
+#[derive(Debug, thiserror::Error)]
+pub enum JitError {
+    #[error("`{method}` cannot be compiled to machine code: {cause}")]
+    Codegen { method: String, cause: cranelift_codegen::CodegenError },
+    #[error("the library declares `Native.{0}`, which the runtime does not have with that signature")]
+    UnknownNative(String),
+    #[error("this processor lacks SSE4.1, which compiled code needs")]
+    OldProcessor,
+    #[error("there is no memory for the machine code: {0}")]
+    NoMemory(String),
+    #[error("the machine code cannot be made executable: {0}")]
+    Link(#[from] Box<cranelift_module::ModuleError>),
+}
+
+/// What the IR's passes may assume of a collector with these fast paths.
+pub fn plan(fast_paths: FastPaths, optimize: bool) -> Plan {
+    Plan {
+        optimize,
+        polls: fast_paths.polls,
+        bump_allocation: matches!(fast_paths.allocation, Allocation::Bump { .. }),
+        new_objects_need_no_barrier: matches!(fast_paths.barrier, Barrier::Cards(_)),
+    }
+}
+
+/// One program being compiled for one collector.
+pub struct Job<'a> {
+    program: &'a Program,
+    fast_paths: FastPaths,
+    isa: OwnedTargetIsa,
+    data: Data,
+    natives: PrimaryMap<NativeId, LinkedNative>,
+}
+
+/// A program that is ready to run.
+pub struct Compiled {
+    pub image: Image,
+    /// The addresses and name of every function and stub, for profilers.
+    pub symbols: Vec<(Range<usize>, String)>,
+}
+
+impl<'a> Job<'a> {
+    /// `program` has been through the passes with the [`plan`] for these fast paths.
+    pub fn new(program: &'a Program, fast_paths: FastPaths, verify: bool) -> Result<Job<'a>, JitError> {
+        let natives = program.natives.values().map(natives::resolve).collect::<Result<_, _>>()?;
+        Ok(Job { program, fast_paths, isa: machine::host(verify), data: Data::lay_out(program), natives })
+    }
+
+    pub fn compile(self) -> Result<Compiled, JitError> {
+        let functions = passes::reachable(self.program).into_iter().map(Symbol::Function);
+        let mut units = unit::compile_all(&self, functions.collect())?;
+        // Only now is it known which stubs the functions call.
+        let callees = units.iter().flat_map(|unit| &unit.calls).map(|&(_, callee)| callee);
+        let stubs: BTreeSet<_> = callees.filter(|it| !matches!(it, Symbol::Function(_))).chain([Symbol::Enter]).collect();
+        units.extend(unit::compile_all(&self, stubs.into_iter().collect())?);
+
+        let placed = link::link(&self, &units)?;
+        let address_of = |id| placed.get(&Symbol::Function(id)).map(|addresses| addresses.start);
+        for (id, selector) in &self.program.selectors {
+            self.data.dispatch[id].fill(selector, address_of);
+        }
+        let symbols = units.iter().map(|unit| (placed[&unit.symbol].clone(), unit.symbol.name(self.program))).collect();
+        let methods = units
+            .into_iter()
+            .filter_map(|unit| Some(CompiledMethod { addresses: placed[&unit.symbol].clone(), ..unit.method? }));
+
+        let layout = ProgramLayout {
+            code: CodeTable::new(methods.collect()),
+            statics_start: self.data.statics,
+            statics: static_layout(&self.program.statics),
+            thread_statics: static_layout(&self.program.thread_statics),
+            frozen: self.data.frozen,
+        };
+        // SAFETY: `Symbol::Enter` was compiled with the C signature that the type `Enter` spells out, and
+        // `link` never unmaps it.
+        let enter = unsafe { std::mem::transmute::<usize, Enter>(placed[&Symbol::Enter].start) };
+        let entry = placed[&Symbol::Function(self.program.entry)].start;
+        let image = Image { layout, enter, entry, thread_entry: self.program.thread_entry.and_then(address_of) };
+        Ok(Compiled { image, symbols })
+    }
+}
+
+fn static_layout(layout: &Layout) -> StaticLayout {
+    StaticLayout { size: layout.size as usize, references: layout.references().map(|field| field.offset).collect() }
+}

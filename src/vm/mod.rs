@@ -1,1 +1,61 @@
-//! The `vm` layer.
+//! The one door to the virtual machine: check a source, or compile it and run it with a collector.
+
+mod front_end;
+mod perf_map;
+
+pub use front_end::{Rejected, lower};
+
+use crate::gc::SetupError;
+use crate::ir::passes;
+use crate::jit::{self, Job, JitError};
+use crate::runtime::{self, Runtime};
+
+/// A program's text, and the name that errors and stack traces give it.
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+pub struct Options {
+    pub runtime: runtime::Options,
+    /// Whether Mini's own optimisation passes run.
+    pub optimize: bool,
+    /// Whether to name the compiled methods for `perf`.
+    pub perf_map: bool,
+}
+
+/// Why a program did not start.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the program has errors")]
+    Rejected(Rejected),
+    #[error("the compiler's thread cannot be started: {0}")]
+    NoCompilerThread(std::io::Error),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Jit(#[from] JitError),
+    #[error("the perf map cannot be written: {0}")]
+    PerfMap(std::io::Error),
+}
+
+/// Finds every compile error. Some show only once generics are instantiated, so this goes as far as the IR.
+pub fn check(source: Source) -> Result<(), Error> {
+    lower(source).map(drop)
+}
+
+/// Gives the program's exit status. Some of its threads may still be running, so end the process soon after.
+pub fn run(source: Source, options: Options) -> Result<i32, Error> {
+    let mut program = lower(source)?;
+    let verify = options.runtime.verify;
+    let runtime = Runtime::new(options.runtime)?;
+    let fast_paths = runtime.fast_paths();
+    passes::prepare(&mut program, jit::plan(fast_paths, options.optimize));
+    let compiled = Job::new(&program, fast_paths, verify)?.compile()?;
+    if options.perf_map {
+        perf_map::write(&compiled.symbols).map_err(Error::PerfMap)?;
+    }
+    drop(program);
+    // SAFETY: the image was just compiled for this runtime's fast paths, and the JIT frees none of it.
+    Ok(unsafe { runtime.run(compiled.image) })
+}

@@ -48,6 +48,10 @@ impl Liveness {
         Liveness { tracked, on_entry }
     }
 
+    pub fn is_tracked(&self, var: Var) -> bool {
+        self.tracked[var]
+    }
+
     /// The references that are live when `block` starts, its parameters aside.
     pub fn on_entry(&self, block: BlockId) -> &[Var] {
         &self.on_entry[block]

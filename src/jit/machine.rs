@@ -1,0 +1,86 @@
+//! How Cranelift is set up, and how Mini's kinds and calls map to the machine's.
+
+use cranelift_codegen::ir::{self as clif, AbiParam, types};
+use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+
+use crate::ir::{Kind, Signature};
+
+/// The type of a reference or any other address.
+pub const POINTER: clif::Type = types::I64;
+
+/// Between managed methods. Unlike C's convention, it returns several values, such as a struct, in registers.
+pub const MANAGED_CALL: CallConv = CallConv::Tail;
+/// Into a slow path. The callee saves every register, so the fast path beside it loses none.
+pub const SLOW_PATH_CALL: CallConv = CallConv::PreserveAll;
+/// Into and out of Rust.
+pub const NATIVE_CALL: CallConv = CallConv::SystemV;
+
+/// Describes this CPU to Cranelift. `verify` has it check each function, which doubles the compile time.
+pub fn host(verify: bool) -> OwnedTargetIsa {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", if verify { "true" } else { "false" }),
+        // The runtime walks the stack along the chain of frame pointers.
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+        // One register always points at the thread's context.
+        ("enable_pinned_reg", "true"),
+        // A large frame touches each of its pages, so that it cannot step over the guard page.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+        ("enable_multi_ret_implicit_sret", "true"),
+    ] {
+        flags.set(name, value).expect("Cranelift has this setting");
+    }
+    let builder = cranelift_native::builder().expect("Mini builds only for a CPU that Cranelift supports");
+    builder.finish(settings::Flags::new(flags)).expect("the settings suit this CPU")
+}
+
+pub fn type_of(kind: Kind) -> clif::Type {
+    match kind {
+        Kind::I32 => types::I32,
+        Kind::I64 => types::I64,
+        Kind::F32 => types::F32,
+        Kind::F64 => types::F64,
+        Kind::Ref => POINTER,
+    }
+}
+
+pub fn signature(convention: CallConv, signature: &Signature) -> clif::Signature {
+    let convert = |kinds: &[Kind]| kinds.iter().map(|&kind| AbiParam::new(type_of(kind))).collect();
+    clif::Signature { params: convert(&signature.parameters), returns: convert(&signature.results), call_conv: convention }
+}
+
+/// Memory that never overlaps another region, so Cranelift may keep a loaded value across a store to one.
+///
+/// Every access must name its region, and one location must always name the same one. Otherwise Cranelift
+/// may drop a store or reuse a stale load.
+#[derive(Clone, Copy, Debug)]
+pub enum Region {
+    /// All that a `ref` can name: objects, statics, and locals whose address is taken.
+    Program,
+    ThreadContext,
+    /// Where references wait during a safe point.
+    Spills,
+    /// The collector's cards and dirty bits, and the tables of types and methods.
+    Tables,
+}
+
+/// The flags for an access to `region`. It never traps: null and bounds are checked beforehand.
+pub fn memory_flags(function: &mut clif::Function, region: Region) -> clif::MemFlagsData {
+    let description = match region {
+        Region::Program => "program",
+        Region::ThreadContext => "thread context",
+        Region::Spills => "spills",
+        Region::Tables => "tables",
+    };
+    let data = clif::AliasRegionData { user_id: region as u32, description: description.into() };
+    clif::MemFlagsData::trusted().with_alias_region(Some(function.dfg.alias_regions.insert(data)))
+}
+
+/// A stack slot for one reference.
+pub fn word_slot() -> clif::StackSlotData {
+    clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, POINTER.bytes(), POINTER.bytes().ilog2() as u8)
+}

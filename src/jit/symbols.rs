@@ -1,0 +1,76 @@
+//! The things that compiled code calls directly. Each function is compiled on its own with its callees
+//! left as symbols, and linking fills in their addresses.
+
+use cranelift_codegen::ir::{self as clif, ExtFuncData, ExternalName, UserExternalName};
+
+use super::machine::{self, MANAGED_CALL, NATIVE_CALL, SLOW_PATH_CALL};
+use crate::ir::{FunctionId, Kind, NativeId, Program, Signature};
+
+/// A managed function, or one of the stubs that cross between managed code and the runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Symbol {
+    Function(FunctionId),
+    Native(NativeId),
+    Allocate,
+    /// `Allocate` as a slow path, for an array that does not fit the thread's buffer.
+    AllocateRarely,
+    Refill,
+    Poll,
+    /// The way in, from Rust to a managed function.
+    Enter,
+}
+
+impl Symbol {
+    const PLAIN: [Symbol; 5] = [Symbol::Allocate, Symbol::AllocateRarely, Symbol::Refill, Symbol::Poll, Symbol::Enter];
+
+    pub fn name(self, program: &Program) -> String {
+        match self {
+            Symbol::Function(id) => program.functions[id].source.name.clone(),
+            Symbol::Native(id) => format!("runtime.{}", program.natives[id].name),
+            Symbol::Allocate | Symbol::AllocateRarely => "runtime.allocate".to_owned(),
+            Symbol::Refill => "runtime.refill".to_owned(),
+            Symbol::Poll => "runtime.poll".to_owned(),
+            Symbol::Enter => "runtime.enter".to_owned(),
+        }
+    }
+
+    pub fn signature(self, program: &Program) -> clif::Signature {
+        let (convention, parameters, results): (_, &[Kind], &[Kind]) = match self {
+            Symbol::Function(id) => return machine::signature(MANAGED_CALL, &program.functions[id].signature()),
+            Symbol::Native(id) => return machine::signature(MANAGED_CALL, &program.natives[id].signature),
+            // Both take a type descriptor and a length.
+            Symbol::Allocate => (MANAGED_CALL, &[Kind::I64, Kind::I32], &[Kind::Ref]),
+            Symbol::AllocateRarely => (SLOW_PATH_CALL, &[Kind::I64, Kind::I32], &[]),
+            Symbol::Refill => (SLOW_PATH_CALL, &[Kind::I64], &[]),
+            Symbol::Poll => (SLOW_PATH_CALL, &[], &[]),
+            // The thread's context, the function to run, and its argument.
+            Symbol::Enter => (NATIVE_CALL, &[Kind::I64, Kind::I64, Kind::Ref], &[Kind::I32]),
+        };
+        machine::signature(convention, &Signature { parameters: parameters.to_vec(), results: results.to_vec() })
+    }
+
+    /// Makes this symbol callable from `caller`.
+    pub fn import(self, program: &Program, caller: &mut clif::Function) -> clif::FuncRef {
+        let name = ExternalName::user(caller.declare_imported_user_function(self.encode()));
+        let signature = caller.import_signature(self.signature(program));
+        // All code lies in one arena, so a call needs only a 32-bit distance.
+        caller.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+    }
+
+    /// Cranelift names a callee by two numbers.
+    fn encode(self) -> UserExternalName {
+        match self {
+            Symbol::Function(id) => UserExternalName::new(0, id.as_u32()),
+            Symbol::Native(id) => UserExternalName::new(1, id.as_u32()),
+            plain => UserExternalName::new(2, Self::PLAIN.iter().take_while(|&&it| it != plain).count() as u32),
+        }
+    }
+
+    pub fn decode(name: &UserExternalName) -> Symbol {
+        match name.namespace {
+            0 => Symbol::Function(FunctionId::from_u32(name.index)),
+            1 => Symbol::Native(NativeId::from_u32(name.index)),
+            _ => Self::PLAIN[name.index as usize],
+        }
+    }
+}

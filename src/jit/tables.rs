@@ -1,0 +1,65 @@
+//! Reads Cranelift's notes on a compiled function into the plain tables that the runtime uses.
+
+use rustc_hash::FxHashMap;
+
+use super::sites::Site;
+use super::traps;
+use crate::code::{CompiledMethod, InlineChain, SourcePosition};
+use crate::ir::{Function, Origin, Program};
+
+/// The method's addresses count from zero until it is linked.
+pub fn describe(
+    program: &Program,
+    function: &Function,
+    code: &cranelift_codegen::CompiledCode,
+    sites: &[Site],
+) -> CompiledMethod {
+    let buffer = &code.buffer;
+    // Cranelift counts a slot from the stack pointer, which is `frame_size` below the frame pointer.
+    let stack_maps = buffer.user_stack_maps().iter().map(|(return_offset, frame_size, map)| {
+        (*return_offset, map.entries().map(|(_, offset)| offset as i32 - *frame_size as i32).collect())
+    });
+    let traps = buffer.traps().iter().filter_map(|trap| Some((trap.offset, traps::trap_for(trap.code)?)));
+
+    let mut chains = FxHashMap::<Origin, InlineChain>::default();
+    let mut chain = |origin| chains.entry(origin).or_insert_with(|| inline_chain(program, function, origin)).clone();
+    let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
+    let mut positions: Vec<_> =
+        located.map(|range| (range.start..range.end, chain(sites[range.loc.bits() as usize].origin))).collect();
+    // A stack overflow strikes in the prologue, which Cranelift gives no location.
+    let first_line = sites.iter().map(|site| site.origin).find(|origin| origin.line != 0);
+    if let (Some(origin), Some((first, _))) = (first_line, positions.first()) {
+        positions.insert(0, (0..first.start, chain(outermost(function, origin))));
+    }
+
+    CompiledMethod {
+        name: function.source.name.clone(),
+        addresses: 0..code.code_buffer().len(),
+        stack_maps: stack_maps.collect(),
+        positions,
+        traps: traps.collect(),
+    }
+}
+
+/// The origin, then the call that it was inlined at, and so on out to a line of `function` itself.
+fn call_sites(function: &Function, origin: Origin) -> impl Iterator<Item = Origin> {
+    std::iter::successors(Some(origin), |origin| origin.inlined.map(|call| function.inlined[call].call_site))
+}
+
+fn outermost(function: &Function, origin: Origin) -> Origin {
+    call_sites(function, origin).last().unwrap_or(origin)
+}
+
+pub fn inline_chain(program: &Program, function: &Function, origin: Origin) -> InlineChain {
+    let position = |origin: Origin| {
+        let written_in = origin.inlined.map_or(function, |call| &program.functions[function.inlined[call].callee]);
+        let source = &written_in.source;
+        SourcePosition {
+            method: source.name.as_str().into(),
+            file: source.file.clone(),
+            line: origin.line,
+            is_library: source.is_library,
+        }
+    };
+    call_sites(function, origin).map(position).collect()
+}

@@ -1,0 +1,126 @@
+//! What `new` compiles to.
+//!
+//! With [`Allocation::Call`] it is a call to the collector. With [`Allocation::Bump`] the thread owns a
+//! zeroed buffer, and `new` is: add the size to the cursor, compare with the limit, store the cursor, store
+//! the type. Only when the buffer is used up does the slow path ask the collector for another.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, Value, types};
+
+use super::Translator;
+use crate::code::Trap;
+use crate::gc::Allocation;
+use crate::ir::{TypeId, Var};
+use crate::jit::machine::{POINTER, Region};
+use crate::jit::sites::Purpose;
+use crate::jit::symbols::Symbol;
+use crate::object::Address;
+use crate::object::layout::{DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, LENGTH_OFFSET, WORD};
+use crate::threads::ThreadContext;
+
+impl Translator<'_> {
+    pub(super) fn new_object(&mut self, id: TypeId, live: &[Var]) -> Value {
+        let size = self.size_of(id);
+        match self.job.fast_paths.allocation {
+            Allocation::Bump { large_from } if size < large_from => {
+                let object = self.make_room(size, live);
+                self.bump_by_constant(object, id)
+            }
+            _ => {
+                let no_elements = self.builder.ins().iconst(types::I32, 0);
+                self.allocate_by_call(id, no_elements, live)
+            }
+        }
+    }
+
+    pub(super) fn reserve(&mut self, ids: &[TypeId], live: &[Var]) {
+        self.make_room(ids.iter().map(|&id| self.size_of(id)).sum(), live);
+    }
+
+    pub(super) fn new_reserved(&mut self, id: TypeId) -> Value {
+        self.label(Purpose::AllocationFastPath);
+        let object = self.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET);
+        self.bump_by_constant(object, id)
+    }
+
+    pub(super) fn new_array(&mut self, id: TypeId, length: Var, live: &[Var]) -> Value {
+        let length = self.value(length);
+        let is_negative = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, length, 0);
+        self.fault_if(is_negative, Trap::NegativeSize);
+        let Allocation::Bump { large_from } = self.job.fast_paths.allocation else {
+            return self.allocate_by_call(id, length, live);
+        };
+
+        self.label(Purpose::AllocationFastPath);
+        let count = self.builder.ins().uextend(POINTER, length);
+        let bytes = self.builder.ins().imul_imm_u(count, i64::from(self.job.data.descriptors[id].element_size));
+        let padded = self.builder.ins().iadd_imm_u(bytes, (ELEMENTS_OFFSET + WORD - 1) as i64);
+        let size = self.builder.ins().band_imm_s(padded, -(WORD as i64));
+        let (array, end, is_full) = self.compare_with_limit(size);
+        let is_large = self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, size, large_from as i64);
+        let needs_collector = self.builder.ins().bor(is_full, is_large);
+        let fast = |this: &mut Self| {
+            this.store(Region::Program, length, array, LENGTH_OFFSET);
+            this.bump(array, end, id);
+            vec![array]
+        };
+        let slow = |this: &mut Self| {
+            this.label(Purpose::AllocationSlowPath);
+            let descriptor = this.descriptor(id);
+            this.call_slow_path(Symbol::AllocateRarely, &[descriptor, length], live);
+            vec![this.load_from_context(POINTER, ThreadContext::RESULT_OFFSET)]
+        };
+        self.fast_or_slow(needs_collector, live, fast, slow)[0]
+    }
+
+    fn allocate_by_call(&mut self, id: TypeId, length: Value, live: &[Var]) -> Value {
+        self.label(Purpose::AllocationCall);
+        let (allocate, descriptor) = (self.import(Symbol::Allocate), self.descriptor(id));
+        let call = self.safe_point(live, |this| this.builder.ins().call(allocate, &[descriptor, length]));
+        self.builder.inst_results(call)[0]
+    }
+
+    /// Makes sure that the buffer has `size` bytes left, and gives its cursor.
+    fn make_room(&mut self, size: usize, live: &[Var]) -> Value {
+        self.label(Purpose::AllocationFastPath);
+        let size = self.builder.ins().iconst(POINTER, size as i64);
+        let (cursor, _, is_full) = self.compare_with_limit(size);
+        let refill = |this: &mut Self| {
+            this.label(Purpose::AllocationSlowPath);
+            this.call_slow_path(Symbol::Refill, &[size], live);
+            vec![this.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET)]
+        };
+        let cursor = self.fast_or_slow(is_full, live, |_| vec![cursor], refill)[0];
+        self.label(Purpose::AllocationFastPath);
+        cursor
+    }
+
+    /// Gives the cursor, where an object of `size` bytes there would end, and whether that is too far.
+    fn compare_with_limit(&mut self, size: Value) -> (Value, Value, Value) {
+        let cursor = self.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET);
+        let end = self.builder.ins().iadd(cursor, size);
+        let limit = self.load_from_context(POINTER, ThreadContext::LIMIT_OFFSET);
+        (cursor, end, self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, limit))
+    }
+
+    fn bump_by_constant(&mut self, object: Value, id: TypeId) -> Value {
+        let size = self.size_of(id);
+        let end = self.builder.ins().iadd_imm_u(object, size as i64);
+        self.bump(object, end, id);
+        object
+    }
+
+    fn bump(&mut self, object: Value, end: Value, id: TypeId) {
+        self.store_to_context(end, ThreadContext::CURSOR_OFFSET);
+        let descriptor = self.descriptor(id);
+        self.store(Region::Program, descriptor, object, DESCRIPTOR_OFFSET);
+    }
+
+    pub(super) fn descriptor(&mut self, id: TypeId) -> Value {
+        self.address(Address::of(self.job.data.descriptors[id]).0)
+    }
+
+    fn size_of(&self, id: TypeId) -> usize {
+        self.job.data.descriptors[id].base_size as usize
+    }
+}

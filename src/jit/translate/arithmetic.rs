@@ -1,0 +1,170 @@
+//! Constants, operators and casts, with C#'s rules wherever the machine's differ.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, Value, types};
+
+use super::Translator;
+use crate::code::Trap;
+use crate::ir::{BinaryOp, Comparison, Constant, Kind, Op, Scalar, Signature, UnaryOp, Var};
+use crate::jit::machine::{self, NATIVE_CALL};
+
+impl Translator<'_> {
+    pub(super) fn constant(&mut self, constant: Constant) -> Value {
+        match constant {
+            Constant::I32(value) => self.builder.ins().iconst(types::I32, i64::from(value as u32)),
+            Constant::I64(value) => self.builder.ins().iconst(types::I64, value),
+            Constant::F32(bits) => self.builder.ins().f32const(Ieee32::with_bits(bits)),
+            Constant::F64(bits) => self.builder.ins().f64const(Ieee64::with_bits(bits)),
+            Constant::Null => self.address(0),
+            Constant::String(id) => self.address(self.job.data.strings[id].0),
+        }
+    }
+
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: Var) -> Value {
+        let value = self.value(operand);
+        let ins = self.builder.ins();
+        match op {
+            UnaryOp::Negate if self.function.vars[operand].is_float() => ins.fneg(value),
+            UnaryOp::Negate => ins.ineg(value),
+            UnaryOp::Complement => ins.bnot(value),
+            UnaryOp::Abs => ins.fabs(value),
+            UnaryOp::Sqrt => ins.sqrt(value),
+            UnaryOp::Floor => ins.floor(value),
+            UnaryOp::Ceiling => ins.ceil(value),
+            UnaryOp::Round => ins.nearest(value),
+            UnaryOp::Truncate => ins.trunc(value),
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Var, right: Var) -> Value {
+        let kind = self.function.vars[left];
+        let (a, b) = (self.value(left), self.value(right));
+        if op == BinaryOp::Remainder && kind.is_float() {
+            return self.float_remainder(kind, a, b);
+        }
+        if op == BinaryOp::Remainder && self.may_be_minus_one(right) {
+            self.check_remainder_overflow(kind, a, b);
+        }
+        let ins = self.builder.ins();
+        match op {
+            BinaryOp::Add if kind.is_float() => ins.fadd(a, b),
+            BinaryOp::Subtract if kind.is_float() => ins.fsub(a, b),
+            BinaryOp::Multiply if kind.is_float() => ins.fmul(a, b),
+            BinaryOp::Divide if kind.is_float() => ins.fdiv(a, b),
+            BinaryOp::Add => ins.iadd(a, b),
+            BinaryOp::Subtract => ins.isub(a, b),
+            BinaryOp::Multiply => ins.imul(a, b),
+            BinaryOp::Divide => ins.sdiv(a, b),
+            BinaryOp::DivideUnsigned => ins.udiv(a, b),
+            BinaryOp::Remainder => ins.srem(a, b),
+            BinaryOp::RemainderUnsigned => ins.urem(a, b),
+            BinaryOp::And => ins.band(a, b),
+            BinaryOp::Or => ins.bor(a, b),
+            BinaryOp::Xor => ins.bxor(a, b),
+            BinaryOp::ShiftLeft => ins.ishl(a, b),
+            BinaryOp::ShiftRight => ins.sshr(a, b),
+            BinaryOp::ShiftRightUnsigned => ins.ushr(a, b),
+        }
+    }
+
+    fn may_be_minus_one(&self, var: Var) -> bool {
+        !matches!(self.definitions.op(var), Some(Op::Constant(constant)) if constant.as_integer() != Some(-1))
+    }
+
+    /// Cranelift defines `MinValue % -1` as 0, where .NET faults.
+    fn check_remainder_overflow(&mut self, kind: Kind, dividend: Value, divisor: Value) {
+        let least = if kind == Kind::I32 { i32::MIN.into() } else { i64::MIN };
+        let zero_if_least = self.builder.ins().bxor_imm_s(dividend, least);
+        let zero_if_minus_one = self.builder.ins().bnot(divisor);
+        let zero_if_both = self.builder.ins().bor(zero_if_least, zero_if_minus_one);
+        let overflows = self.builder.ins().icmp_imm_s(IntCC::Equal, zero_if_both, 0);
+        self.fault_if(overflows, Trap::Overflow);
+    }
+
+    /// The CPU has no instruction for it. Rust's `%` on floats is C#'s.
+    fn float_remainder(&mut self, kind: Kind, dividend: Value, divisor: Value) -> Value {
+        extern "C" fn remainder<T: std::ops::Rem<Output = T>>(dividend: T, divisor: T) -> T {
+            dividend % divisor
+        }
+        let function = if kind == Kind::F32 { remainder::<f32> as *const () } else { remainder::<f64> as *const () };
+        let signature = machine::signature(NATIVE_CALL, &Signature { parameters: vec![kind; 2], results: vec![kind] });
+        let address = self.address(function.addr());
+        let call = self.call_address(address, signature, &[dividend, divisor]);
+        self.builder.inst_results(call)[0]
+    }
+
+    pub(super) fn compare(&mut self, how: Comparison, left: Var, right: Var) -> Value {
+        let (on_integers, on_floats) = match how {
+            Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
+            Comparison::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
+            Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Comparison::LessUnsigned => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+            Comparison::LessOrEqualUnsigned => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        };
+        let (a, b) = (self.value(left), self.value(right));
+        let holds = match self.function.vars[left].is_float() {
+            true => self.builder.ins().fcmp(on_floats, a, b),
+            false => self.builder.ins().icmp(on_integers, a, b),
+        };
+        self.builder.ins().uextend(types::I32, holds)
+    }
+
+    pub(super) fn convert(&mut self, from: Scalar, to: Scalar, operand: Var) -> Value {
+        let value = self.value(operand);
+        let target = machine::type_of(to.kind());
+        let converted = match (from.kind(), to.kind()) {
+            (source, result) if source == result => value,
+            (Kind::F32, Kind::F64) => self.builder.ins().fpromote(target, value),
+            (Kind::F64, Kind::F32) => self.builder.ins().fdemote(target, value),
+            // As in .NET, a float that is out of range gives the nearest 32- or 64-bit integer, and NaN gives 0.
+            (Kind::F32 | Kind::F64, _) if matches!(to, Scalar::U32 | Scalar::U64) => {
+                self.builder.ins().fcvt_to_uint_sat(target, value)
+            }
+            (Kind::F32 | Kind::F64, _) => self.builder.ins().fcvt_to_sint_sat(target, value),
+            (_, Kind::F32 | Kind::F64) if matches!(from, Scalar::U32 | Scalar::U64) => {
+                self.builder.ins().fcvt_from_uint(target, value)
+            }
+            (_, Kind::F32 | Kind::F64) => self.builder.ins().fcvt_from_sint(target, value),
+            (Kind::I64, _) => self.builder.ins().ireduce(target, value),
+            _ => self.extend(value, from, target),
+        };
+        let narrow = self.narrow(converted, to);
+        self.widen(narrow, to)
+    }
+
+    pub(super) fn bits(&mut self, operand: Var) -> Value {
+        let value = self.value(operand);
+        self.reinterpret(value, machine::type_of(self.function.vars[operand]).as_int())
+    }
+
+    pub(super) fn reinterpret(&mut self, value: Value, ty: clif::Type) -> Value {
+        match self.builder.func.dfg.value_type(value) == ty {
+            true => value,
+            false => self.builder.ins().bitcast(ty, MemFlagsData::new(), value),
+        }
+    }
+
+    /// From a variable's width to the scalar's own.
+    pub(super) fn narrow(&mut self, value: Value, scalar: Scalar) -> Value {
+        if scalar.size() < 4 { self.builder.ins().ireduce(memory_type(scalar), value) } else { value }
+    }
+
+    /// From the scalar's own width to a variable's.
+    pub(super) fn widen(&mut self, value: Value, scalar: Scalar) -> Value {
+        if scalar.size() < 4 { self.extend(value, scalar, types::I32) } else { value }
+    }
+
+    fn extend(&mut self, value: Value, from: Scalar, to: clif::Type) -> Value {
+        if from.is_signed() { self.builder.ins().sextend(to, value) } else { self.builder.ins().uextend(to, value) }
+    }
+}
+
+pub(super) fn memory_type(scalar: Scalar) -> clif::Type {
+    match scalar.size() {
+        1 => types::I8,
+        2 => types::I16,
+        _ => machine::type_of(scalar.kind()),
+    }
+}

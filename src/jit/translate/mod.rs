@@ -1,0 +1,196 @@
+//! Translates one function from Mini's IR to Cranelift's (CLIF).
+//!
+//! Most instructions map one to one. The interesting ones are where the collector shows through, and each
+//! has a file: [`allocation`], [`barriers`] and [`safe_points`]. They read the collector's [`FastPaths`]
+//! and never ask which collector it is.
+//!
+//! [`FastPaths`]: crate::gc::FastPaths
+
+mod allocation;
+mod arithmetic;
+mod barriers;
+mod calls;
+mod control;
+mod memory;
+mod safe_points;
+
+use cranelift_codegen::ir::{self as clif, InstBuilder, SourceLoc, Value};
+use cranelift_entity::SecondaryMap;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use rustc_hash::FxHashMap;
+
+use self::safe_points::Roots;
+use super::machine::{self, MANAGED_CALL, POINTER, Region};
+use super::sites::{Purpose, Site};
+use super::symbols::Symbol;
+use super::{Job, traps};
+use crate::code::Trap;
+use crate::ir::analysis::{Definitions, Graph};
+use crate::ir::{BlockId, Function, Instruction, Op, Origin, SlotId, Var};
+
+/// Gives the CLIF, and the site that each of its source locations stands for.
+pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) {
+    let mut clif = clif::Function::new();
+    clif.signature = machine::signature(MANAGED_CALL, &function.signature());
+    let mut context = FunctionBuilderContext::new();
+    let graph = Graph::of(function);
+    let mut translator = Translator {
+        job,
+        function,
+        graph: &graph,
+        definitions: Definitions::of(function, &graph),
+        builder: FunctionBuilder::new(&mut clif, &mut context),
+        blocks: SecondaryMap::new(),
+        values: SecondaryMap::with_capacity(function.vars.len()),
+        slots: SecondaryMap::new(),
+        imports: FxHashMap::default(),
+        roots: job.fast_paths.stack_maps.then(|| Roots::new(function, &graph)),
+        sites: Vec::new(),
+        origin: Origin::default(),
+        is_cold: false,
+    };
+    graph.order.iter().for_each(|&id| translator.block(id));
+    let Translator { mut builder, sites, .. } = translator;
+    builder.seal_all_blocks();
+    builder.finalize(job.isa.frontend_config());
+    (clif, sites)
+}
+
+struct Translator<'a> {
+    job: &'a Job<'a>,
+    function: &'a Function,
+    graph: &'a Graph,
+    definitions: Definitions<'a>,
+    builder: FunctionBuilder<'a>,
+    blocks: SecondaryMap<BlockId, Option<clif::Block>>,
+    values: SecondaryMap<Var, Option<Value>>,
+    slots: SecondaryMap<SlotId, Option<clif::StackSlot>>,
+    imports: FxHashMap<Symbol, clif::FuncRef>,
+    /// Present if the collector moves objects, and so must know where every reference is.
+    roots: Option<Roots>,
+    sites: Vec<Site>,
+    /// Where the instruction being translated came from.
+    origin: Origin,
+    /// Whether the block being translated is rarely run, and belongs at the end of the function.
+    is_cold: bool,
+}
+
+impl Translator<'_> {
+    fn block(&mut self, id: BlockId) {
+        let block = &self.function.blocks[id];
+        self.begin_block(id);
+        for instruction in &block.instructions {
+            self.origin = instruction.origin;
+            self.label(Purpose::Program);
+            self.instruction(instruction);
+        }
+        self.origin = block.exit_origin;
+        self.label(Purpose::Program);
+        self.exit(&block.exit);
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let live = if instruction.op.is_safe_point() { self.next_safe_point() } else { Vec::new() };
+        let result = match instruction.op {
+            Op::Constant(constant) => self.constant(constant),
+            Op::Copy(value) => self.value(value),
+            Op::Unary(op, value) => self.unary(op, value),
+            Op::Binary(op, left, right) => self.binary(op, left, right),
+            Op::Compare(how, left, right) => self.compare(how, left, right),
+            Op::Convert { from, to, value } => self.convert(from, to, value),
+            Op::Bits(value) => self.bits(value),
+            Op::Load(access) => self.load_access(access),
+            Op::Atomic(op, access, value) => self.atomic(op, access, value),
+            Op::Length(array) => self.length(array),
+            Op::IsType(object, set) => self.is_type(object, set),
+            Op::New(id) => self.new_object(id, &live),
+            Op::NewArray(id, length) => self.new_array(id, length, &live),
+            Op::NewReserved(id) => self.new_reserved(id),
+
+            Op::MakeRef(place) => {
+                let parts = self.make_ref(place);
+                return self.define_all(&instruction.results, &parts);
+            }
+            Op::Call(callee, ref arguments) => {
+                let results = self.call(callee, arguments, &live);
+                return self.define_all(&instruction.results, &results);
+            }
+            Op::Store(access, value) => return self.store_with_barrier(access, value),
+            Op::StoreYoung(access, value) => return self.store_without_barrier(access, value),
+            Op::CheckNull(object) => return self.check_null(object),
+            Op::CheckBounds { index, length } => return self.check_bounds(index, length),
+            Op::Reserve(ref ids) => return self.reserve(ids, &live),
+            Op::KeepAlive(object) => return self.keep_alive(object),
+            Op::Poll => return self.poll(&live),
+        };
+        self.define_all(&instruction.results, &[result]);
+    }
+
+    fn value(&mut self, var: Var) -> Value {
+        self.current_reference(var).or(self.values[var]).expect("in SSA form, a definition comes before its uses")
+    }
+
+    fn values_of(&mut self, vars: &[Var]) -> Vec<Value> {
+        vars.iter().map(|&var| self.value(var)).collect()
+    }
+
+    fn define_all(&mut self, vars: &[Var], values: &[Value]) {
+        for (&var, &value) in vars.iter().zip(values) {
+            self.values[var] = Some(value);
+            self.roots.iter_mut().for_each(|roots| roots.define(var, value));
+        }
+    }
+
+    /// Says what the code that follows is for. Stack traces and listings read this back.
+    fn label(&mut self, purpose: Purpose) {
+        let site = Site { origin: self.origin, purpose };
+        if self.sites.last() != Some(&site) {
+            self.sites.push(site);
+        }
+        self.builder.set_srcloc(SourceLoc::new(self.sites.len() as u32 - 1));
+    }
+
+    fn address(&mut self, address: usize) -> Value {
+        self.builder.ins().iconst(POINTER, address as i64)
+    }
+
+    fn load(&mut self, region: Region, ty: clif::Type, base: Value, offset: usize) -> Value {
+        let flags = machine::memory_flags(self.builder.func, region);
+        self.builder.ins().load(ty, flags, base, offset as i32)
+    }
+
+    fn store(&mut self, region: Region, value: Value, base: Value, offset: usize) {
+        let flags = machine::memory_flags(self.builder.func, region);
+        self.builder.ins().store(flags, value, base, offset as i32);
+    }
+
+    fn load_from_context(&mut self, ty: clif::Type, offset: usize) -> Value {
+        let context = self.builder.ins().get_pinned_reg(POINTER);
+        self.load(Region::ThreadContext, ty, context, offset)
+    }
+
+    fn store_to_context(&mut self, value: Value, offset: usize) {
+        let context = self.builder.ins().get_pinned_reg(POINTER);
+        self.store(Region::ThreadContext, value, context, offset);
+    }
+
+    /// Raises a fault if `condition` is not zero. The runtime recognises it by the address of the trap.
+    fn fault_if(&mut self, condition: Value, trap: Trap) {
+        self.builder.ins().trapnz(condition, traps::code_for(trap));
+    }
+
+    /// A block that is as cold as the one being translated.
+    fn new_block(&mut self) -> clif::Block {
+        let block = self.builder.create_block();
+        if self.is_cold {
+            self.builder.set_cold_block(block);
+        }
+        block
+    }
+
+    fn new_cold_block(&mut self) -> clif::Block {
+        let block = self.builder.create_block();
+        self.builder.set_cold_block(block);
+        block
+    }
+}
