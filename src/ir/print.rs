@@ -1,8 +1,8 @@
 //! Writes instructions as text, with fields, types and callees named.
 
 use super::{
-    Access, AtomicOp, Base, BinaryOp, BlockId, Callee, Comparison, Constant, Edge, Exit, Function, Instruction, Op,
-    Place, Program, Var,
+    Access, AtomicOp, Base, BinaryOp, BlockId, Callee, Comparison, Constant, Edge, Exit, Function,
+    Instruction, Op, Place, Program, Var,
 };
 
 /// Prints the parts of one function.
@@ -99,7 +99,8 @@ impl Printer<'_> {
 
     fn access(self, access: &Access) -> String {
         let volatile = if access.volatile { "volatile " } else { "" };
-        let name = access.label.map_or_else(|| word(access.scalar), |label| self.program.labels[label].clone());
+        let name =
+            access.label.map_or_else(|| word(access.scalar), |label| self.program.labels[label].clone());
         format!("{volatile}{name} at {}", place(&access.place))
     }
 }
@@ -146,7 +147,11 @@ fn comparison(how: Comparison) -> &'static str {
 }
 
 fn edge(edge: &Edge) -> String {
-    if edge.arguments.is_empty() { edge.target.to_string() } else { format!("{}({})", edge.target, list(&edge.arguments)) }
+    if edge.arguments.is_empty() {
+        edge.target.to_string()
+    } else {
+        format!("{}({})", edge.target, list(&edge.arguments))
+    }
 }
 
 /// The name of a one-word enum variant, in lower case.

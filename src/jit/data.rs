@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use crate::ir::{self, FunctionId, HeapType, Program, Selector, SelectorId, StringId, TypeId, TypeSet, TypeSetId};
+use crate::ir::{
+    self, FunctionId, HeapType, Program, Selector, SelectorId, StringId, TypeId, TypeSet, TypeSetId,
+};
 use crate::object::layout::{HEADER_SIZE, WORD};
 use crate::object::{Address, NewObject, Role, TypeDescriptor};
 
@@ -26,8 +28,11 @@ pub struct Data {
 
 impl Data {
     pub fn lay_out(program: &Program) -> Data {
-        let descriptors: PrimaryMap<TypeId, _> =
-            program.types.iter().map(|(id, heap_type)| &*Box::leak(Box::new(describe(program, id, heap_type)))).collect();
+        let descriptors: PrimaryMap<TypeId, _> = program
+            .types
+            .iter()
+            .map(|(id, heap_type)| &*Box::leak(Box::new(describe(program, id, heap_type))))
+            .collect();
         let (strings, frozen) = freeze_strings(program, descriptors[program.string_type]);
         Data {
             descriptors,
@@ -50,7 +55,10 @@ impl DispatchTable {
     fn for_selector(selector: &Selector) -> DispatchTable {
         let ids = || selector.targets.iter().map(|(receiver, _)| receiver.index());
         let first_type = ids().min().unwrap_or(0);
-        DispatchTable { first_type, entries: zeroed_words(ids().max().map_or(0, |last| last + 1 - first_type)) }
+        DispatchTable {
+            first_type,
+            entries: zeroed_words(ids().max().map_or(0, |last| last + 1 - first_type)),
+        }
     }
 
     /// Where the entry for type id 0 would be, so that code need not subtract the first id.
@@ -61,7 +69,8 @@ impl DispatchTable {
     /// A target has no address if every call of the selector was made direct.
     pub fn fill(&self, selector: &Selector, address_of: impl Fn(FunctionId) -> Option<usize>) {
         for &(receiver, target) in &selector.targets {
-            self.entries[receiver.index() - self.first_type].store(address_of(target).unwrap_or(0), Ordering::Relaxed);
+            self.entries[receiver.index() - self.first_type]
+                .store(address_of(target).unwrap_or(0), Ordering::Relaxed);
         }
     }
 }
@@ -86,12 +95,21 @@ fn describe(program: &Program, id: TypeId, heap_type: &HeapType) -> TypeDescript
     };
     let mut references: Vec<_> = heap_type.layout.references().collect();
     references.sort_by_key(|field| field.offset);
-    let offsets_from = |start: usize| Vec::leak(references.iter().map(|field| start as u32 + field.offset).collect());
-    let names = Vec::leak(references.iter().map(|field| &*program.labels[field.label].clone().leak()).collect());
+    let offsets_from =
+        |start: usize| Vec::leak(references.iter().map(|field| start as u32 + field.offset).collect());
+    let names =
+        Vec::leak(references.iter().map(|field| &*program.labels[field.label].clone().leak()).collect());
     let (id, name, size) = (id.as_u32(), heap_type.name.clone().leak(), heap_type.layout.size);
     match heap_type.role.has_elements() {
         true => TypeDescriptor::sequence(id, name, role, size, offsets_from(0), names),
-        false => TypeDescriptor::fixed(id, name, role, HEADER_SIZE + size as usize, offsets_from(HEADER_SIZE), names),
+        false => TypeDescriptor::fixed(
+            id,
+            name,
+            role,
+            HEADER_SIZE + size as usize,
+            offsets_from(HEADER_SIZE),
+            names,
+        ),
     }
 }
 

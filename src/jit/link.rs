@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::symbols::Symbol;
 use super::unit::Unit;
-use super::{Job, JitError};
+use super::{JitError, Job};
 
 /// Starting each function on a cache line makes its speed independent of what was placed before it.
 const FUNCTION_ALIGNMENT: u32 = 64;
@@ -19,8 +19,11 @@ const ARENA_SLACK: usize = 1 << 16;
 /// Gives the addresses of each symbol's code, which stays mapped until the process ends.
 pub fn link(job: &Job, units: &[Unit]) -> Result<FxHashMap<Symbol, Range<usize>>, JitError> {
     let mut module = new_module(job.isa.clone(), units)?;
-    let declare = |unit: &Unit| Ok((unit.symbol, module.declare_anonymous_function(&unit.symbol.signature(job.program))?));
-    let ids: FxHashMap<Symbol, FuncId> = units.iter().map(declare).collect::<Result<_, Box<ModuleError>>>()?;
+    let declare = |unit: &Unit| {
+        Ok((unit.symbol, module.declare_anonymous_function(&unit.symbol.signature(job.program))?))
+    };
+    let ids: FxHashMap<Symbol, FuncId> =
+        units.iter().map(declare).collect::<Result<_, Box<ModuleError>>>()?;
     for unit in units {
         let relocations = unit.calls.iter().map(|(call, callee)| ModuleReloc {
             offset: call.offset,
@@ -29,7 +32,9 @@ pub fn link(job: &Job, units: &[Unit]) -> Result<FxHashMap<Symbol, Range<usize>>
             addend: call.addend,
         });
         let alignment = unit.alignment.max(FUNCTION_ALIGNMENT).into();
-        module.define_function_bytes(ids[&unit.symbol], alignment, &unit.code, &Vec::from_iter(relocations)).map_err(Box::new)?;
+        module
+            .define_function_bytes(ids[&unit.symbol], alignment, &unit.code, &Vec::from_iter(relocations))
+            .map_err(Box::new)?;
     }
     module.finalize_definitions().map_err(Box::new)?;
 

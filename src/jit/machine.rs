@@ -50,7 +50,11 @@ pub fn type_of(kind: Kind) -> clif::Type {
 
 pub fn signature(convention: CallConv, signature: &Signature) -> clif::Signature {
     let convert = |kinds: &[Kind]| kinds.iter().map(|&kind| AbiParam::new(type_of(kind))).collect();
-    clif::Signature { params: convert(&signature.parameters), returns: convert(&signature.results), call_conv: convention }
+    clif::Signature {
+        params: convert(&signature.parameters),
+        returns: convert(&signature.results),
+        call_conv: convention,
+    }
 }
 
 /// Memory that never overlaps another region, so Cranelift may keep a loaded value across a store to one.
@@ -82,5 +86,9 @@ pub fn memory_flags(function: &mut clif::Function, region: Region) -> clif::MemF
 
 /// A stack slot for one reference.
 pub fn word_slot() -> clif::StackSlotData {
-    clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, POINTER.bytes(), POINTER.bytes().ilog2() as u8)
+    clif::StackSlotData::new(
+        clif::StackSlotKind::ExplicitSlot,
+        POINTER.bytes(),
+        POINTER.bytes().ilog2() as u8,
+    )
 }

@@ -86,7 +86,8 @@ impl<'a> Job<'a> {
         let mut units = unit::compile_all(&self, functions.collect())?;
         // Only now is it known which stubs the functions call.
         let callees = units.iter().flat_map(|unit| &unit.calls).map(|&(_, callee)| callee);
-        let stubs: BTreeSet<_> = callees.filter(|it| !matches!(it, Symbol::Function(_))).chain([Symbol::Enter]).collect();
+        let stubs: BTreeSet<_> =
+            callees.filter(|it| !matches!(it, Symbol::Function(_))).chain([Symbol::Enter]).collect();
         units.extend(unit::compile_all(&self, stubs.into_iter().collect())?);
 
         let placed = link::link(&self, &units)?;
@@ -94,10 +95,11 @@ impl<'a> Job<'a> {
         for (id, selector) in &self.program.selectors {
             self.data.dispatch[id].fill(selector, address_of);
         }
-        let symbols = units.iter().map(|unit| (placed[&unit.symbol].clone(), unit.symbol.name(self.program))).collect();
-        let methods = units
-            .into_iter()
-            .filter_map(|unit| Some(CompiledMethod { addresses: placed[&unit.symbol].clone(), ..unit.method? }));
+        let symbols =
+            units.iter().map(|unit| (placed[&unit.symbol].clone(), unit.symbol.name(self.program))).collect();
+        let methods = units.into_iter().filter_map(|unit| {
+            Some(CompiledMethod { addresses: placed[&unit.symbol].clone(), ..unit.method? })
+        });
 
         let layout = ProgramLayout {
             code: CodeTable::new(methods.collect()),
@@ -110,11 +112,15 @@ impl<'a> Job<'a> {
         // `link` never unmaps it.
         let enter = unsafe { std::mem::transmute::<usize, Enter>(placed[&Symbol::Enter].start) };
         let entry = placed[&Symbol::Function(self.program.entry)].start;
-        let image = Image { layout, enter, entry, thread_entry: self.program.thread_entry.and_then(address_of) };
+        let image =
+            Image { layout, enter, entry, thread_entry: self.program.thread_entry.and_then(address_of) };
         Ok(Compiled { image, symbols })
     }
 }
 
 fn static_layout(layout: &Layout) -> StaticLayout {
-    StaticLayout { size: layout.size as usize, references: layout.references().map(|field| field.offset).collect() }
+    StaticLayout {
+        size: layout.size as usize,
+        references: layout.references().map(|field| field.offset).collect(),
+    }
 }

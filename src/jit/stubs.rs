@@ -36,9 +36,12 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
             store_to_context(&mut builder, array, ThreadContext::RESULT_OFFSET);
             Vec::new()
         }
-        Symbol::Native(id) => {
-            leave(&mut builder, job.natives[id].function(), &arguments, &job.program.natives[id].signature.results)
-        }
+        Symbol::Native(id) => leave(
+            &mut builder,
+            job.natives[id].function(),
+            &arguments,
+            &job.program.natives[id].signature.results,
+        ),
     };
     builder.ins().return_(&results);
     builder.seal_all_blocks();
@@ -49,10 +52,13 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
 /// Pins the thread's context in its register and calls a managed function. Rust expects that register to
 /// be preserved, and Cranelift does not save a pinned one.
 fn enter(builder: &mut FunctionBuilder, arguments: &[Value]) -> Vec<Value> {
-    let &[context, function, argument] = arguments else { unreachable!("the signature has three parameters") };
+    let &[context, function, argument] = arguments else {
+        unreachable!("the signature has three parameters")
+    };
     let callers_register = builder.ins().get_pinned_reg(POINTER);
     let slot = builder.create_sized_stack_slot(machine::word_slot());
-    let (flags, saved) = (machine::memory_flags(builder.func, Region::Spills), builder.ins().stack_addr(POINTER, slot, 0));
+    let (flags, saved) =
+        (machine::memory_flags(builder.func, Region::Spills), builder.ins().stack_addr(POINTER, slot, 0));
     builder.ins().store(flags, callers_register, saved, 0);
 
     builder.ins().set_pinned_reg(context);
@@ -65,26 +71,38 @@ fn enter(builder: &mut FunctionBuilder, arguments: &[Value]) -> Vec<Value> {
     builder.inst_results(call).to_vec()
 }
 
-fn leave(builder: &mut FunctionBuilder, target: *const (), arguments: &[Value], results: &[Kind]) -> Vec<Value> {
+fn leave(
+    builder: &mut FunctionBuilder,
+    target: *const (),
+    arguments: &[Value],
+    results: &[Kind],
+) -> Vec<Value> {
     let frame = builder.ins().get_frame_pointer(POINTER);
     store_to_context(builder, frame, ThreadContext::EXIT_FRAME_OFFSET);
     call_runtime(builder, target, arguments, results)
 }
 
 /// Calls a Rust function, which takes the current thread before its other arguments.
-pub fn call_runtime(builder: &mut FunctionBuilder, target: *const (), arguments: &[Value], results: &[Kind]) -> Vec<Value> {
+pub fn call_runtime(
+    builder: &mut FunctionBuilder,
+    target: *const (),
+    arguments: &[Value],
+    results: &[Kind],
+) -> Vec<Value> {
     let arguments = [&[builder.ins().get_pinned_reg(POINTER)], arguments].concat();
     let signature = clif::Signature {
         params: arguments.iter().map(|&value| AbiParam::new(builder.func.dfg.value_type(value))).collect(),
         returns: results.iter().map(|&kind| AbiParam::new(machine::type_of(kind))).collect(),
         call_conv: NATIVE_CALL,
     };
-    let (signature, target) = (builder.import_signature(signature), builder.ins().iconst(POINTER, target.addr() as i64));
+    let (signature, target) =
+        (builder.import_signature(signature), builder.ins().iconst(POINTER, target.addr() as i64));
     let call = builder.ins().call_indirect(signature, target, &arguments);
     builder.inst_results(call).to_vec()
 }
 
 fn store_to_context(builder: &mut FunctionBuilder, value: Value, offset: usize) {
-    let (flags, context) = (machine::memory_flags(builder.func, Region::ThreadContext), builder.ins().get_pinned_reg(POINTER));
+    let (flags, context) =
+        (machine::memory_flags(builder.func, Region::ThreadContext), builder.ins().get_pinned_reg(POINTER));
     builder.ins().store(flags, value, context, offset as i32);
 }

@@ -21,7 +21,8 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    const PLAIN: [Symbol; 5] = [Symbol::Allocate, Symbol::AllocateRarely, Symbol::Refill, Symbol::Poll, Symbol::Enter];
+    const PLAIN: [Symbol; 5] =
+        [Symbol::Allocate, Symbol::AllocateRarely, Symbol::Refill, Symbol::Poll, Symbol::Enter];
 
     pub fn name(self, program: &Program) -> String {
         match self {
@@ -36,7 +37,9 @@ impl Symbol {
 
     pub fn signature(self, program: &Program) -> clif::Signature {
         let (convention, parameters, results): (_, &[Kind], &[Kind]) = match self {
-            Symbol::Function(id) => return machine::signature(MANAGED_CALL, &program.functions[id].signature()),
+            Symbol::Function(id) => {
+                return machine::signature(MANAGED_CALL, &program.functions[id].signature());
+            }
             Symbol::Native(id) => return machine::signature(MANAGED_CALL, &program.natives[id].signature),
             // Both take a type descriptor and a length.
             Symbol::Allocate => (MANAGED_CALL, &[Kind::I64, Kind::I32], &[Kind::Ref]),
@@ -46,7 +49,10 @@ impl Symbol {
             // The thread's context, the function to run, and its argument.
             Symbol::Enter => (NATIVE_CALL, &[Kind::I64, Kind::I64, Kind::Ref], &[Kind::I32]),
         };
-        machine::signature(convention, &Signature { parameters: parameters.to_vec(), results: results.to_vec() })
+        machine::signature(
+            convention,
+            &Signature { parameters: parameters.to_vec(), results: results.to_vec() },
+        )
     }
 
     /// Makes this symbol callable from `caller`.
@@ -62,7 +68,9 @@ impl Symbol {
         match self {
             Symbol::Function(id) => UserExternalName::new(0, id.as_u32()),
             Symbol::Native(id) => UserExternalName::new(1, id.as_u32()),
-            plain => UserExternalName::new(2, Self::PLAIN.iter().take_while(|&&it| it != plain).count() as u32),
+            plain => {
+                UserExternalName::new(2, Self::PLAIN.iter().take_while(|&&it| it != plain).count() as u32)
+            }
         }
     }
 

@@ -22,10 +22,12 @@ pub fn describe(
     let traps = buffer.traps().iter().filter_map(|trap| Some((trap.offset, traps::trap_for(trap.code)?)));
 
     let mut chains = FxHashMap::<Origin, InlineChain>::default();
-    let mut chain = |origin| chains.entry(origin).or_insert_with(|| inline_chain(program, function, origin)).clone();
+    let mut chain =
+        |origin| chains.entry(origin).or_insert_with(|| inline_chain(program, function, origin)).clone();
     let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
-    let mut positions: Vec<_> =
-        located.map(|range| (range.start..range.end, chain(sites[range.loc.bits() as usize].origin))).collect();
+    let mut positions: Vec<_> = located
+        .map(|range| (range.start..range.end, chain(sites[range.loc.bits() as usize].origin)))
+        .collect();
     // A stack overflow strikes in the prologue, which Cranelift gives no location.
     let first_line = sites.iter().map(|site| site.origin).find(|origin| origin.line != 0);
     if let (Some(origin), Some((first, _))) = (first_line, positions.first()) {
@@ -52,7 +54,8 @@ fn outermost(function: &Function, origin: Origin) -> Origin {
 
 pub fn inline_chain(program: &Program, function: &Function, origin: Origin) -> InlineChain {
     let position = |origin: Origin| {
-        let written_in = origin.inlined.map_or(function, |call| &program.functions[function.inlined[call].callee]);
+        let written_in =
+            origin.inlined.map_or(function, |call| &program.functions[function.inlined[call].callee]);
         let source = &written_in.source;
         SourcePosition {
             method: source.name.as_str().into(),

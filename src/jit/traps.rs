@@ -20,5 +20,7 @@ pub fn code_for(trap: Trap) -> TrapCode {
 
 pub fn trap_for(code: TrapCode) -> Option<Trap> {
     use Trap::*;
-    [NullReference, IndexOutOfRange, NegativeSize, DivideByZero, Overflow].into_iter().find(|&it| code_for(it) == code)
+    [NullReference, IndexOutOfRange, NegativeSize, DivideByZero, Overflow]
+        .into_iter()
+        .find(|&it| code_for(it) == code)
 }

@@ -10,7 +10,7 @@ use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 use super::sites::Site;
 use super::symbols::Symbol;
 use super::translate::translate;
-use super::{Job, JitError, stubs, tables};
+use super::{JitError, Job, stubs, tables};
 use crate::code::CompiledMethod;
 
 /// How many IR instructions make it worth starting one more compiler thread.
@@ -35,7 +35,8 @@ pub fn compile_all(job: &Job, mut symbols: Vec<Symbol>) -> Result<Vec<Unit>, Jit
     // Largest first, so that no thread is left with a long one at the end.
     symbols.sort_by_cached_key(|symbol| std::cmp::Reverse(size(symbol)));
     let wanted = symbols.iter().map(size).sum::<usize>() / WORK_PER_THREAD;
-    let threads = if wanted > 1 { std::thread::available_parallelism().map_or(1, NonZeroUsize::get) } else { 1 };
+    let threads =
+        if wanted > 1 { std::thread::available_parallelism().map_or(1, NonZeroUsize::get) } else { 1 };
 
     let next = AtomicUsize::new(0);
     let work = || -> Result<Vec<Unit>, JitError> {
@@ -71,15 +72,20 @@ fn compile(job: &Job, symbol: Symbol, context: &mut Context) -> Result<Unit, Jit
     context.func = function;
     let names = context.func.params.user_named_funcs().clone();
     let compiled = context.compile(&*job.isa, &mut ControlPlane::default());
-    let compiled = compiled.map_err(|error| JitError::Codegen { method: symbol.name(job.program), cause: error.inner })?;
+    let compiled = compiled
+        .map_err(|error| JitError::Codegen { method: symbol.name(job.program), cause: error.inner })?;
 
     let callee = |reloc: &FinalizedMachReloc| match reloc.target {
-        FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => Ok((reloc.clone(), Symbol::decode(&names[name]))),
+        FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
+            Ok((reloc.clone(), Symbol::decode(&names[name])))
+        }
         // Cranelift falls back on the C library only for rounding, on a CPU from before 2008.
         _ => Err(JitError::OldProcessor),
     };
     let method = match symbol {
-        Symbol::Function(id) => Some(tables::describe(job.program, &job.program.functions[id], compiled, &sites)),
+        Symbol::Function(id) => {
+            Some(tables::describe(job.program, &job.program.functions[id], compiled, &sites))
+        }
         _ => None,
     };
     Ok(Unit {

@@ -37,7 +37,8 @@ pub fn lower(source: Source) -> Result<Program, Error> {
 
 fn lower_all(sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
     let arena = Bump::new();
-    let (units, diagnostics): (Vec<_>, Vec<_>) = sources.files().iter().map(|file| syntax::parse(&arena, file)).unzip();
+    let (units, diagnostics): (Vec<_>, Vec<_>) =
+        sources.files().iter().map(|file| syntax::parse(&arena, file)).unzip();
     let syntax_errors = diagnostics.concat();
     // A syntax error inside a method leaves the other methods worth checking. One in a declaration would
     // only lead to errors about its uses.

@@ -7,7 +7,7 @@ pub use front_end::{Rejected, lower};
 
 use crate::gc::SetupError;
 use crate::ir::passes;
-use crate::jit::{self, Job, JitError};
+use crate::jit::{self, JitError, Job};
 use crate::runtime::{self, Runtime};
 
 /// A program's text, and the name that errors and stack traces give it.

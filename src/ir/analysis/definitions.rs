@@ -88,7 +88,8 @@ impl<'a> Definitions<'a> {
         let &Op::Compare(comparison, left, right) = self.op(*condition)? else { return None };
         let fact = Fact(comparison, left, right);
         // With a NaN, a comparison and its opposite are both false.
-        (!self.function.vars[left].is_float()).then(|| if if_true.target == block { fact } else { fact.opposite() })
+        (!self.function.vars[left].is_float())
+            .then(|| if if_true.target == block { fact } else { fact.opposite() })
     }
 }
 

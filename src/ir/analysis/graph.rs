@@ -30,7 +30,8 @@ impl Graph {
                 predecessors[edge.target].push(block);
             }
         }
-        let mut graph = Graph { order, predecessors, dominator: SecondaryMap::new(), dominated: SecondaryMap::new() };
+        let mut graph =
+            Graph { order, predecessors, dominator: SecondaryMap::new(), dominated: SecondaryMap::new() };
         graph.find_dominators();
         graph.sort_by_dominance();
         graph
@@ -67,12 +68,14 @@ impl Graph {
             let common = |mut one: BlockId, mut other: BlockId| {
                 while one != other {
                     let later = if rank[one] > rank[other] { &mut one } else { &mut other };
-                    *later = self.dominator[*later].expect("only the entry has no dominator, and it ranks first");
+                    *later =
+                        self.dominator[*later].expect("only the entry has no dominator, and it ranks first");
                 }
                 one
             };
             // Latest first: the answer then climbs a long `else if` chain once, not once for each arm.
-            let forward = self.predecessors[block].iter().rev().copied().filter(|&from| rank[from] < rank[block]);
+            let forward =
+                self.predecessors[block].iter().rev().copied().filter(|&from| rank[from] < rank[block]);
             self.dominator[block] = forward.reduce(common);
         }
     }

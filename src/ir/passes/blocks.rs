@@ -35,7 +35,9 @@ fn skip_empty_blocks(function: &mut Function) {
         let mut exit = take(&mut function.blocks[id].exit);
         for edge in exit.edges_mut() {
             let target = &function.blocks[edge.target];
-            if let ([], [], Exit::Jump(onward)) = (&target.parameters[..], &target.instructions[..], &target.exit) {
+            if let ([], [], Exit::Jump(onward)) =
+                (&target.parameters[..], &target.instructions[..], &target.exit)
+            {
                 *edge = onward.clone();
             }
         }

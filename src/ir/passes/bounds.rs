@@ -21,14 +21,17 @@ pub fn remove_checks(function: &mut Function) {
     for &id in &graph.order {
         for instruction in &function.blocks[id].instructions {
             if let Op::CheckBounds { index, length } = instruction.op
-                && (Proof { definitions: &definitions, assumed: Vec::new(), steps: 0 }).in_bounds(index, length, id)
+                && (Proof { definitions: &definitions, assumed: Vec::new(), steps: 0 })
+                    .in_bounds(index, length, id)
             {
                 proved.insert((id, instruction.op.clone()));
             }
         }
     }
     for (id, block) in function.blocks.iter_mut() {
-        block.instructions.retain(|it| !matches!(it.op, Op::CheckBounds { .. }) || !proved.contains(&(id, it.op.clone())));
+        block
+            .instructions
+            .retain(|it| !matches!(it.op, Op::CheckBounds { .. }) || !proved.contains(&(id, it.op.clone())));
     }
 }
 
@@ -43,7 +46,8 @@ impl Proof<'_> {
     fn in_bounds(&mut self, index: Var, length: Var, block: BlockId) -> bool {
         // `(uint)index < (uint)length` shows both at once, since a length is never negative.
         let tested = |Fact(how, left, right)| (how, left, right) == (Comparison::LessUnsigned, index, length);
-        self.definitions.facts(block).any(tested) || (self.not_negative(index, block) && self.below(index, length, block))
+        self.definitions.facts(block).any(tested)
+            || (self.not_negative(index, block) && self.below(index, length, block))
     }
 
     fn not_negative(&mut self, value: Var, block: BlockId) -> bool {
@@ -64,10 +68,14 @@ impl Proof<'_> {
         match definitions.op(value) {
             Some(Op::Length(_)) => true,
             Some(&Op::Binary(BinaryOp::Add, counter, step)) if definitions.int(step) == Some(1) => {
-                let has_room = definitions.facts(home).any(|Fact(how, left, _)| how == Comparison::Less && left == counter);
+                let has_room = definitions
+                    .facts(home)
+                    .any(|Fact(how, left, _)| how == Comparison::Less && left == counter);
                 has_room && self.not_negative(counter, home)
             }
-            Some(&Op::Binary(BinaryOp::ShiftRight | BinaryOp::Remainder, left, _)) => self.not_negative(left, home),
+            Some(&Op::Binary(BinaryOp::ShiftRight | BinaryOp::Remainder, left, _)) => {
+                self.not_negative(left, home)
+            }
             Some(_) => false,
             None => self.by_induction(value, |proof, incoming, from| proof.not_negative(incoming, from)),
         }
@@ -78,19 +86,27 @@ impl Proof<'_> {
         let definitions = self.definitions;
         let constant_length = definitions.int(length);
         let at_most_length = |bound: Var| {
-            bound == length || definitions.int(bound).zip(constant_length).is_some_and(|(bound, length)| bound <= length)
+            bound == length
+                || definitions.int(bound).zip(constant_length).is_some_and(|(bound, length)| bound <= length)
         };
-        let tested = |Fact(how, left, right)| how == Comparison::Less && left == value && at_most_length(right);
+        let tested =
+            |Fact(how, left, right)| how == Comparison::Less && left == value && at_most_length(right);
         if self.gives_up() {
             return false;
         }
-        if definitions.facts(block).any(tested) || self.largest(value).zip(constant_length).is_some_and(|(a, b)| a < b) {
+        if definitions.facts(block).any(tested)
+            || self.largest(value).zip(constant_length).is_some_and(|(a, b)| a < b)
+        {
             return true;
         }
         let Some(home) = definitions.block(value) else { return false };
         match definitions.op(value) {
-            Some(&Op::Binary(BinaryOp::Remainder | BinaryOp::RemainderUnsigned, _, divisor)) => divisor == length,
-            Some(&Op::Binary(BinaryOp::Subtract, from, step)) if definitions.int(step).is_some_and(|step| step > 0) => {
+            Some(&Op::Binary(BinaryOp::Remainder | BinaryOp::RemainderUnsigned, _, divisor)) => {
+                divisor == length
+            }
+            Some(&Op::Binary(BinaryOp::Subtract, from, step))
+                if definitions.int(step).is_some_and(|step| step > 0) =>
+            {
                 // The proofs under way are about `length`, and are no assumptions about the sign.
                 let mut sign = Proof { definitions, assumed: Vec::new(), steps: 0 };
                 from == length || (sign.not_negative(from, home) && self.below(from, length, home))

@@ -43,7 +43,8 @@ fn find_needed(function: &Function) -> SecondaryMap<Var, bool> {
             Exit::Jump(_) | Exit::Unreachable => {}
         }
         for edge in block.exit.edges() {
-            for (&parameter, &argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
+            for (&parameter, &argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments)
+            {
                 inputs[parameter].push(argument);
             }
         }

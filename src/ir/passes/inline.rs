@@ -10,8 +10,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 
 use crate::ir::analysis::{Graph, find_loops};
 use crate::ir::{
-    Base, BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction, Op, Origin,
-    Place, Program, SlotId, Var,
+    Base, BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction,
+    Op, Origin, Place, Program, SlotId, Var,
 };
 
 // The largest callee, in instructions, that is inlined...
@@ -32,7 +32,10 @@ const MOST_GROWTH: usize = 20_000;
 /// Says whether the function changed.
 pub fn run(function: &mut Function, program: &Program) -> bool {
     let mut in_loop = SecondaryMap::<BlockId, bool>::new();
-    find_loops(&Graph::of(function)).iter().flat_map(|found| &found.blocks).for_each(|&id| in_loop[id] = true);
+    find_loops(&Graph::of(function))
+        .iter()
+        .flat_map(|found| &found.blocks)
+        .for_each(|&id| in_loop[id] = true);
     // Loops get the first share of the growth.
     let mut blocks: Vec<BlockId> = function.blocks.keys().collect();
     blocks.sort_by_key(|&id| !in_loop[id]);
@@ -90,7 +93,13 @@ fn size_within(function: &Function, limit: usize) -> Option<usize> {
 }
 
 /// Ends block `id` with a jump into a copy of the callee. Gives the block that the copy returns to.
-fn splice(function: &mut Function, id: BlockId, call: Instruction, callee_id: FunctionId, callee: &Function) -> BlockId {
+fn splice(
+    function: &mut Function,
+    id: BlockId,
+    call: Instruction,
+    callee_id: FunctionId,
+    callee: &Function,
+) -> BlockId {
     let Op::Call(_, arguments) = call.op else { unreachable!("the caller saw a call") };
     let after = function.split_exit(id, &call.results);
 

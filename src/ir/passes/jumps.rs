@@ -19,7 +19,8 @@ pub fn thread(function: &mut Function) -> bool {
     let mut changed = false;
     for &id in &graph.order {
         let Exit::Jump(edge) = &function.blocks[id].exit else { continue };
-        let Block { parameters, instructions, exit: Exit::Branch(condition, sides), .. } = &function.blocks[edge.target]
+        let Block { parameters, instructions, exit: Exit::Branch(condition, sides), .. } =
+            &function.blocks[edge.target]
         else {
             continue;
         };
@@ -28,12 +29,14 @@ pub fn thread(function: &mut Function) -> bool {
             continue;
         }
         let passed = parameters.iter().zip(&edge.arguments);
-        let Some(&value) = passed.clone().find(|(to, _)| *to == condition).and_then(|(_, from)| constants.get(from))
+        let Some(&value) =
+            passed.clone().find(|(to, _)| *to == condition).and_then(|(_, from)| constants.get(from))
         else {
             continue;
         };
         let origin = function.blocks[id].exit_origin;
-        let copies: Vec<_> = passed.map(|(&to, &from)| Instruction::new([to], Op::Copy(from), origin)).collect();
+        let copies: Vec<_> =
+            passed.map(|(&to, &from)| Instruction::new([to], Op::Copy(from), origin)).collect();
         let taken = sides[usize::from(value == 0)].clone();
         function.blocks[id].instructions.extend(copies);
         function.blocks[id].exit = Exit::Jump(taken);

@@ -125,7 +125,8 @@ pub fn reachable(program: &Program) -> Vec<FunctionId> {
     let mut seen = SecondaryMap::<FunctionId, bool>::new();
     let mut seen_selectors = SecondaryMap::<SelectorId, bool>::new();
     let mut order = Vec::new();
-    let mut stack: Vec<_> = program.thread_entry.into_iter().chain([program.entry]).map(|id| (id, false)).collect();
+    let mut stack: Vec<_> =
+        program.thread_entry.into_iter().chain([program.entry]).map(|id| (id, false)).collect();
     while let Some((id, callees_done)) = stack.pop() {
         if callees_done {
             order.push(id);
@@ -136,7 +137,9 @@ pub fn reachable(program: &Program) -> Vec<FunctionId> {
                     Op::Call(Callee::Direct(callee), _) => stack.push((callee, false)),
                     Op::Call(Callee::Virtual(selector), _) if !seen_selectors[selector] => {
                         seen_selectors[selector] = true;
-                        stack.extend(program.selectors[selector].targets.iter().map(|&(_, target)| (target, false)));
+                        stack.extend(
+                            program.selectors[selector].targets.iter().map(|&(_, target)| (target, false)),
+                        );
                     }
                     _ => {}
                 }

@@ -32,7 +32,13 @@ pub fn run(function: &mut Function, summaries: &Summaries) -> bool {
 }
 
 /// Whether every turn makes the same load or check again.
-fn repeats_work(body: &Loop, function: &Function, graph: &Graph, definitions: &Definitions, summaries: &Summaries) -> bool {
+fn repeats_work(
+    body: &Loop,
+    function: &Function,
+    graph: &Graph,
+    definitions: &Definitions,
+    summaries: &Summaries,
+) -> bool {
     // Next to a call, a load costs little, and a hoisted value would only be spilled around it.
     let is_call = |op: &Op| matches!(op, Op::Call(..));
     let written = body.blocks.iter().map(|&id| summaries.written_in(&function.blocks[id]));
@@ -42,7 +48,9 @@ fn repeats_work(body: &Loop, function: &Function, graph: &Graph, definitions: &D
             Op::Load(access) => !written.overlaps(Locations::of(access)),
             _ => matches!(op, Op::Length(_) | Op::CheckNull(_) | Op::CheckBounds { .. }),
         };
-        op.for_each_use(|var| invariant &= definitions.block(var).is_some_and(|id| !body.blocks.contains(&id)));
+        op.for_each_use(|var| {
+            invariant &= definitions.block(var).is_some_and(|id| !body.blocks.contains(&id))
+        });
         invariant
     };
     graph.latches(body.header).all(|latch| {

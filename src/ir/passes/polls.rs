@@ -34,8 +34,10 @@ pub fn insert(function: &mut Function, plan: Plan) {
     let (mut has_called, mut has_allocated) = (SecondaryMap::<BlockId, bool>::new(), SecondaryMap::new());
     for &id in &graph.order {
         let block = &function.blocks[id];
-        has_called[id] = graph.predecessors[id].iter().any(|&from| has_called[from]) || block.instructions.iter().any(calls);
-        has_allocated[id] = graph.dominator[id].is_some_and(|it| has_allocated[it]) || block.instructions.iter().any(allocates);
+        has_called[id] = graph.predecessors[id].iter().any(|&from| has_called[from])
+            || block.instructions.iter().any(calls);
+        has_allocated[id] = graph.dominator[id].is_some_and(|it| has_allocated[it])
+            || block.instructions.iter().any(allocates);
         polled[id] |= matches!(block.exit, Exit::Return(_)) && has_called[id] && !has_allocated[id];
     }
 

@@ -105,9 +105,12 @@ impl Pass<'_> {
                 self.find_or_record_load(access, Some(value));
                 None
             }
-            Op::Constant(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert { .. } | Op::Bits(_) => {
-                self.find_or_record(instruction.op.clone(), 0, result)
-            }
+            Op::Constant(_)
+            | Op::Unary(..)
+            | Op::Binary(..)
+            | Op::Compare(..)
+            | Op::Convert { .. }
+            | Op::Bits(_) => self.find_or_record(instruction.op.clone(), 0, result),
             Op::Length(_) | Op::IsType(..) | Op::CheckNull(_) | Op::CheckBounds { .. } => {
                 self.find_or_record(instruction.op.clone(), 0, result)
             }

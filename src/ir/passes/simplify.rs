@@ -7,7 +7,9 @@ use cranelift_entity::SecondaryMap;
 
 use super::fold;
 use crate::ir::analysis::Graph;
-use crate::ir::{Base, BinaryOp, BlockId, Comparison, Constant, Exit, Function, Instruction, Op, Place, Scalar, Var};
+use crate::ir::{
+    Base, BinaryOp, BlockId, Comparison, Constant, Exit, Function, Instruction, Op, Place, Scalar, Var,
+};
 
 /// Says whether a branch or a block parameter went away, after which another sweep may find more.
 pub fn run(function: &mut Function) -> bool {
@@ -39,10 +41,13 @@ fn replace_needless_parameters(function: &mut Function, graph: &Graph, id: Block
     let edges = predecessors.iter().flat_map(|&from| function.blocks[from].exit.edges());
     let edges: Vec<_> = edges.filter(|edge| edge.target == id).collect();
     let only_value = |(position, &parameter): (usize, &Var)| {
-        let mut values = edges.iter().map(|edge| known.original(edge.arguments[position])).filter(|&v| v != parameter);
+        let mut values =
+            edges.iter().map(|edge| known.original(edge.arguments[position])).filter(|&v| v != parameter);
         let first = values.next()?;
         // A folded branch may have cut off the way in from outside a loop, leaving only the loop's own values.
-        let enters = |from: &BlockId| !graph.dominates(id, *from) && function.blocks[*from].exit.edges().any(|e| e.target == id);
+        let enters = |from: &BlockId| {
+            !graph.dominates(id, *from) && function.blocks[*from].exit.edges().any(|e| e.target == id)
+        };
         (values.all(|value| value == first) && predecessors.iter().any(enters)).then_some((position, first))
     };
     let needless: Vec<_> = function.blocks[id].parameters.iter().enumerate().filter_map(only_value).collect();
@@ -107,7 +112,9 @@ impl Known {
     /// the place.
     fn look_through_ref(&self, place: Place) -> Place {
         match place.base {
-            Base::Ref { offset, .. } if let Some(Op::MakeRef(target)) = self.0[offset] => target.plus(place.offset),
+            Base::Ref { offset, .. } if let Some(Op::MakeRef(target)) = self.0[offset] => {
+                target.plus(place.offset)
+            }
             _ => place,
         }
     }
@@ -128,7 +135,9 @@ impl Known {
             }
             Op::Convert { from, to, value } if keeps_bits(from, to) => return Some(Op::Copy(value)),
             Op::Convert { from, to, value } => fold::convert(from, to, self.constant(value)?)?,
-            Op::Length(array) if let Some(Op::NewArray(_, length)) = self.0[array] => return Some(Op::Copy(length)),
+            Op::Length(array) if let Some(Op::NewArray(_, length)) = self.0[array] => {
+                return Some(Op::Copy(length));
+            }
             _ => return None,
         };
         Some(Op::Constant(constant))
@@ -147,7 +156,9 @@ impl Known {
             edges.reverse();
         }
         let taken = match &*exit {
-            Exit::Branch(condition, edges) => self.integer(*condition).map(|value| &edges[usize::from(value == 0)]),
+            Exit::Branch(condition, edges) => {
+                self.integer(*condition).map(|value| &edges[usize::from(value == 0)])
+            }
             Exit::Switch { value, cases, default } => self
                 .integer(*value)
                 .map(|value| cases.iter().find(|(case, _)| *case == value).map_or(default, |(_, edge)| edge)),
@@ -159,7 +170,9 @@ impl Known {
     /// The `x` of `x == 0`, which is also how `!x` is written.
     fn negation_of(&self, condition: Var) -> Option<Var> {
         match self.0[condition] {
-            Some(Op::Compare(Comparison::Equal, value, zero)) if self.constant(zero) == Some(Constant::I32(0)) => {
+            Some(Op::Compare(Comparison::Equal, value, zero))
+                if self.constant(zero) == Some(Constant::I32(0)) =>
+            {
                 matches!(self.0[value], Some(Op::Compare(..) | Op::IsType(..))).then_some(value)
             }
             _ => None,

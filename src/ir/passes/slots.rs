@@ -25,7 +25,9 @@ pub fn split(function: &mut Function) -> bool {
     };
     for instruction in function.blocks.values_mut().flat_map(|block| &mut block.instructions) {
         match instruction.op {
-            Op::Load(access) if let Some(variable) = variable_for(access) => instruction.op = Op::Copy(variable),
+            Op::Load(access) if let Some(variable) = variable_for(access) => {
+                instruction.op = Op::Copy(variable)
+            }
             Op::Store(access, value) if let Some(variable) = variable_for(access) => {
                 instruction.results.push(variable);
                 instruction.op = Op::Copy(value);

@@ -112,12 +112,19 @@ struct Marks {
 }
 
 /// Marks the blocks that need `var`'s value when they start.
-fn mark_live_blocks(var: Var, occurrences: &Occurrences, graph: &Graph, marks: &mut SecondaryMap<BlockId, Marks>) {
+fn mark_live_blocks(
+    var: Var,
+    occurrences: &Occurrences,
+    graph: &Graph,
+    marks: &mut SecondaryMap<BlockId, Marks>,
+) {
     occurrences.assigned_in.iter().for_each(|&block| marks[block].assigned = Some(var));
     let mut pending = occurrences.read_on_entry_to.clone();
     while let Some(block) = pending.pop() {
         if marks[block].live.replace(var) != Some(var) {
-            pending.extend(graph.predecessors[block].iter().copied().filter(|&from| marks[from].assigned != Some(var)));
+            pending.extend(
+                graph.predecessors[block].iter().copied().filter(|&from| marks[from].assigned != Some(var)),
+            );
         }
     }
 }

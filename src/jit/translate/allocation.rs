@@ -53,11 +53,13 @@ impl Translator<'_> {
 
         self.label(Purpose::AllocationFastPath);
         let count = self.builder.ins().uextend(POINTER, length);
-        let bytes = self.builder.ins().imul_imm_u(count, i64::from(self.job.data.descriptors[id].element_size));
+        let bytes =
+            self.builder.ins().imul_imm_u(count, i64::from(self.job.data.descriptors[id].element_size));
         let padded = self.builder.ins().iadd_imm_u(bytes, (ELEMENTS_OFFSET + WORD - 1) as i64);
         let size = self.builder.ins().band_imm_s(padded, -(WORD as i64));
         let (array, end, is_full) = self.compare_with_limit(size);
-        let is_large = self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, size, large_from as i64);
+        let is_large =
+            self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, size, large_from as i64);
         let needs_collector = self.builder.ins().bor(is_full, is_large);
         let fast = |this: &mut Self| {
             this.store(Region::Program, length, array, LENGTH_OFFSET);

@@ -87,8 +87,10 @@ impl Translator<'_> {
         extern "C" fn remainder<T: std::ops::Rem<Output = T>>(dividend: T, divisor: T) -> T {
             dividend % divisor
         }
-        let function = if kind == Kind::F32 { remainder::<f32> as *const () } else { remainder::<f64> as *const () };
-        let signature = machine::signature(NATIVE_CALL, &Signature { parameters: vec![kind; 2], results: vec![kind] });
+        let function =
+            if kind == Kind::F32 { remainder::<f32> as *const () } else { remainder::<f64> as *const () };
+        let signature =
+            machine::signature(NATIVE_CALL, &Signature { parameters: vec![kind; 2], results: vec![kind] });
         let address = self.address(function.addr());
         let call = self.call_address(address, signature, &[dividend, divisor]);
         self.builder.inst_results(call)[0]
@@ -157,7 +159,11 @@ impl Translator<'_> {
     }
 
     fn extend(&mut self, value: Value, from: Scalar, to: clif::Type) -> Value {
-        if from.is_signed() { self.builder.ins().sextend(to, value) } else { self.builder.ins().uextend(to, value) }
+        if from.is_signed() {
+            self.builder.ins().sextend(to, value)
+        } else {
+            self.builder.ins().uextend(to, value)
+        }
     }
 }
 

@@ -19,7 +19,12 @@ impl Translator<'_> {
     }
 
     /// Wraps `write`, which stores `value`, in whatever the collector needs.
-    pub(super) fn with_barrier<T>(&mut self, access: Access, value: Var, write: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_barrier<T>(
+        &mut self,
+        access: Access,
+        value: Var,
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         // Statics and stacks are roots, which every collection scans whole.
         let is_root = matches!(access.place.base, Base::Statics | Base::ThreadStatics | Base::Slot(_));
         if access.scalar != Scalar::Ref || is_root {
@@ -81,7 +86,8 @@ impl Translator<'_> {
         self.rarely(is_watching, |this| this.set_table_byte(cards.watch.0, slot, cards.watch_shift));
 
         let into_heap = self.builder.ins().iadd_imm_s(value, -(cards.heap_start.0 as i64));
-        let is_in_heap = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, into_heap, cards.heap_size as i64);
+        let is_in_heap =
+            self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, into_heap, cards.heap_size as i64);
         self.go_on_if(is_in_heap, done);
         let value_generation = self.table_byte(cards.generations.0, value, cards.region_shift);
         let is_younger = self.builder.ins().icmp(IntCC::UnsignedLessThan, value_generation, slot_generation);

@@ -22,14 +22,20 @@ impl Translator<'_> {
             Callee::Virtual(id) => {
                 let type_id = self.type_id(arguments[0]);
                 let offset = self.builder.ins().imul_imm_u(type_id, WORD as i64);
-                let entry = self.builder.ins().iadd_imm_u(offset, self.job.data.dispatch[id].biased_start() as i64);
+                let entry =
+                    self.builder.ins().iadd_imm_u(offset, self.job.data.dispatch[id].biased_start() as i64);
                 let target = self.load(Region::Tables, POINTER, entry, 0);
                 let signature = machine::signature(MANAGED_CALL, &self.job.program.selectors[id].signature);
                 self.safe_point(live, |this| this.call_address(target, signature, &arguments))
             }
             Callee::Native(id) if self.job.natives[id].is_leaf => {
                 let results = &self.job.program.natives[id].signature.results;
-                return stubs::call_runtime(&mut self.builder, self.job.natives[id].function(), &arguments, results);
+                return stubs::call_runtime(
+                    &mut self.builder,
+                    self.job.natives[id].function(),
+                    &arguments,
+                    results,
+                );
             }
             Callee::Native(id) => self.call_symbol(Symbol::Native(id), &arguments, live),
         };
@@ -41,7 +47,12 @@ impl Translator<'_> {
         self.safe_point(live, |this| this.builder.ins().call(callee, arguments))
     }
 
-    pub(super) fn call_address(&mut self, target: Value, signature: clif::Signature, arguments: &[Value]) -> clif::Inst {
+    pub(super) fn call_address(
+        &mut self,
+        target: Value,
+        signature: clif::Signature,
+        arguments: &[Value],
+    ) -> clif::Inst {
         let signature = self.builder.import_signature(signature);
         self.builder.ins().call_indirect(signature, target, arguments)
     }
@@ -61,7 +72,10 @@ impl Translator<'_> {
             }
             _ => {
                 let type_id = self.type_id(object);
-                let entry = self.builder.ins().iadd_imm_u(type_id, self.job.data.membership[set].as_ptr().addr() as i64);
+                let entry = self
+                    .builder
+                    .ins()
+                    .iadd_imm_u(type_id, self.job.data.membership[set].as_ptr().addr() as i64);
                 self.load(Region::Tables, types::I8, entry, 0)
             }
         };

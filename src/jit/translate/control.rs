@@ -95,6 +95,7 @@ impl Translator<'_> {
             })
         };
         self.graph.only_predecessor(id).is_some()
-            && (matches!(block.exit, Exit::Unreachable) || block.instructions.iter().any(|it| is_out_of_line(&it.op)))
+            && (matches!(block.exit, Exit::Unreachable)
+                || block.instructions.iter().any(|it| is_out_of_line(&it.op)))
     }
 }

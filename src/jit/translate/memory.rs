@@ -47,7 +47,10 @@ impl Translator<'_> {
     pub(super) fn make_ref(&mut self, place: Place) -> [Value; 2] {
         let (object, offset) = self.object_and_offset(place.base);
         let zero = self.address(0);
-        [object.unwrap_or(zero), self.builder.ins().iadd_imm_u(offset.unwrap_or(zero), constant_offset(place))]
+        [
+            object.unwrap_or(zero),
+            self.builder.ins().iadd_imm_u(offset.unwrap_or(zero), constant_offset(place)),
+        ]
     }
 
     /// The object that a place is in, and the part of its offset that is known only at run time.
@@ -63,7 +66,9 @@ impl Translator<'_> {
                 (Some(self.value(array)), Some(self.builder.ins().imul_imm_u(index, i64::from(stride))))
             }
             Base::Statics => (None, Some(self.address(self.job.data.statics.0))),
-            Base::ThreadStatics => (None, Some(self.load_from_context(POINTER, ThreadContext::THREAD_STATICS_OFFSET))),
+            Base::ThreadStatics => {
+                (None, Some(self.load_from_context(POINTER, ThreadContext::THREAD_STATICS_OFFSET)))
+            }
             Base::Slot(id) => {
                 let slot = self.slots[id].expect("every slot in use was made on entry");
                 (None, Some(self.builder.ins().stack_addr(POINTER, slot, 0)))
@@ -110,7 +115,9 @@ impl Translator<'_> {
             let flags = machine::memory_flags(this.builder.func, Region::Program);
             let old = match op {
                 AtomicOp::Add => this.builder.ins().atomic_rmw(ty, flags, AtomicRmwOp::Add, address, value),
-                AtomicOp::Exchange => this.builder.ins().atomic_rmw(ty.as_int(), flags, AtomicRmwOp::Xchg, address, value),
+                AtomicOp::Exchange => {
+                    this.builder.ins().atomic_rmw(ty.as_int(), flags, AtomicRmwOp::Xchg, address, value)
+                }
                 AtomicOp::CompareExchange { expected } => {
                     let expected = bits_of(this, expected);
                     this.builder.ins().atomic_cas(flags, address, expected, value)

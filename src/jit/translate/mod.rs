@@ -127,7 +127,9 @@ impl Translator<'_> {
     }
 
     fn value(&mut self, var: Var) -> Value {
-        self.current_reference(var).or(self.values[var]).expect("in SSA form, a definition comes before its uses")
+        self.current_reference(var)
+            .or(self.values[var])
+            .expect("in SSA form, a definition comes before its uses")
     }
 
     fn values_of(&mut self, vars: &[Var]) -> Vec<Value> {

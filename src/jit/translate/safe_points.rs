@@ -82,7 +82,11 @@ impl Translator<'_> {
     }
 
     /// Makes a call during which the collector may run.
-    pub(super) fn safe_point(&mut self, live: &[Var], call: impl FnOnce(&mut Self) -> clif::Inst) -> clif::Inst {
+    pub(super) fn safe_point(
+        &mut self,
+        live: &[Var],
+        call: impl FnOnce(&mut Self) -> clif::Inst,
+    ) -> clif::Inst {
         live.iter().for_each(|&var| self.save(var));
         let call = call(self);
         if let Some(roots) = &mut self.roots {
@@ -115,7 +119,8 @@ impl Translator<'_> {
         self.builder.ins().brif(is_slow, slow_block, &[], fast_block, &[]);
 
         let rejoin = |this: &mut Self, results: Vec<Value>| {
-            let arguments: Vec<_> = results.iter().copied().chain(this.conform_to(&wanted)).map(BlockArg::Value).collect();
+            let arguments: Vec<_> =
+                results.iter().copied().chain(this.conform_to(&wanted)).map(BlockArg::Value).collect();
             this.builder.ins().jump(after, &arguments);
             results.len()
         };
@@ -212,7 +217,11 @@ impl Translator<'_> {
     /// Saves and loads until the references are where they are wanted, and gives those wanted in registers.
     fn conform_to(&mut self, wanted: &[(Var, Held)]) -> Vec<Value> {
         wanted.iter().filter(|(_, held)| held.in_slot).for_each(|&(var, _)| self.save(var));
-        wanted.iter().filter(|(_, held)| held.in_register.is_some()).map(|&(var, _)| self.value(var)).collect()
+        wanted
+            .iter()
+            .filter(|(_, held)| held.in_register.is_some())
+            .map(|&(var, _)| self.value(var))
+            .collect()
     }
 
     fn save(&mut self, var: Var) {
@@ -227,7 +236,8 @@ impl Translator<'_> {
     }
 
     fn slot_address(&mut self, var: Var) -> Option<Value> {
-        let slot = *self.roots.as_mut()?.slots[var].get_or_insert_with(|| self.builder.create_sized_stack_slot(machine::word_slot()));
+        let slot = *self.roots.as_mut()?.slots[var]
+            .get_or_insert_with(|| self.builder.create_sized_stack_slot(machine::word_slot()));
         Some(self.builder.ins().stack_addr(POINTER, slot, 0))
     }
 }
