@@ -123,7 +123,7 @@ fn freeze_strings(
     let mut next = start;
     let freeze = |text: &Vec<u16>| {
         let (address, string) = (next, string_for(text));
-        next = next + string.size();
+        next += string.size();
         // SAFETY: the zeroed block was sized as the sum of these strings, which nothing else uses yet, and
         // this one's size includes `text.len()` elements.
         unsafe { string.initialize(address).elements().as_ptr::<u16>().copy_from(text.as_ptr(), text.len()) };
