@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::AllocationSite;
+
 /// A thread's number. They count from 1, the main thread, in order of starting.
 pub type ThreadId = u32;
 
@@ -25,12 +27,16 @@ pub enum Event {
         start: Duration,
         duration: Duration,
     },
+    /// Sent just before the end, if the run was asked to count its allocations.
+    Allocations(Vec<AllocationSite>),
     /// The last event, however the program ends: by returning, by `Environment.Exit` or by a fault.
     RunEnded(RunEnd),
 }
 
 #[derive(Clone, Debug)]
 pub struct RunStart {
+    /// Earlier than `at` by the time that it took to build the ballast.
+    pub compiled_at: Duration,
     pub at: Duration,
     pub collector: &'static str,
     /// Every setting of the collector, defaults included, as `--gc` would spell it.

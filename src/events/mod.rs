@@ -1,6 +1,7 @@
 //! One stream of events. Collectors and threads write to it; statistics, the log and the trace
 //! are listeners. Times count from the start of [`crate::platform::now`].
 
+mod allocation;
 mod event;
 mod log;
 mod recorder;
@@ -13,6 +14,7 @@ mod tests;
 pub mod trace;
 pub mod units;
 
+pub use allocation::{AllocationCause, AllocationSite};
 pub use event::*;
 pub use log::Log;
 pub use recorder::{Record, Recorder};

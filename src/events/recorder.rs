@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use super::units::milliseconds;
-use super::{Collection, Event, Listener, RunEnd, RunStart, ThreadReport};
+use super::{AllocationSite, Collection, Event, Listener, RunEnd, RunStart, ThreadReport};
 
 /// Everything that happened in one run.
 pub struct Record {
@@ -15,6 +15,7 @@ pub struct Record {
     pub threads: Vec<ThreadReport>,
     /// The start and length of each gap that the probe saw.
     pub probe_gaps: Vec<(Duration, Duration)>,
+    pub allocation_sites: Option<Vec<AllocationSite>>,
 }
 
 impl Record {
@@ -30,6 +31,7 @@ pub struct Recorder {
     collections: Vec<Collection>,
     threads: Vec<ThreadReport>,
     probe_gaps: Vec<(Duration, Duration)>,
+    allocation_sites: Option<Vec<AllocationSite>>,
     wants_spans: bool,
     finished: Sender<Record>,
 }
@@ -38,8 +40,11 @@ impl Recorder {
     /// The record arrives at the receiver when the run ends.
     pub fn new(wants_spans: bool) -> (Recorder, Receiver<Record>) {
         let (finished, receiver) = channel();
-        let (collections, threads, probe_gaps) = Default::default();
-        (Recorder { start: None, collections, threads, probe_gaps, wants_spans, finished }, receiver)
+        let (start, collections, threads, probe_gaps, allocation_sites) = Default::default();
+        (
+            Recorder { start, collections, threads, probe_gaps, allocation_sites, wants_spans, finished },
+            receiver,
+        )
     }
 
     fn finish(&mut self, start: RunStart, end: RunEnd) -> Record {
@@ -51,6 +56,7 @@ impl Recorder {
             collections: std::mem::take(&mut self.collections),
             threads: std::mem::take(&mut self.threads),
             probe_gaps: std::mem::take(&mut self.probe_gaps),
+            allocation_sites: self.allocation_sites.take(),
         }
     }
 }
@@ -63,6 +69,7 @@ impl Listener for Recorder {
             Event::ThreadEnded(thread) => self.threads.push(thread.clone()),
             Event::Collection(collection) => self.collections.push(collection.clone()),
             Event::ProbeGap { start, duration } => self.probe_gaps.push((*start, *duration)),
+            Event::Allocations(sites) => self.allocation_sites = Some(sites.clone()),
             Event::RunEnded(end) => {
                 if let Some(start) = self.start.take() {
                     let record = self.finish(start, end.clone());

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::units::milliseconds;
-use super::{Collection, Impact, Record, ThreadId, ThreadReport, ThreadRole};
+use super::{AllocationSite, Collection, Impact, Record, ThreadId, ThreadReport, ThreadRole};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Stats {
@@ -28,6 +28,9 @@ pub struct Stats {
     /// Absent if no probe ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probe_gaps: Option<Vec<Gap>>,
+    /// Absent unless allocations were counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allocation_sites: Option<Vec<AllocationSite>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -104,8 +107,8 @@ pub struct Gap {
 }
 
 impl Stats {
-    pub fn of(record: &Record, compile_time: Duration) -> Stats {
-        let Record { start, end, collections, threads, probe_gaps } = record;
+    pub fn of(record: &Record, compiling_from: Duration) -> Stats {
+        let Record { start, end, collections, threads, probe_gaps, allocation_sites } = record;
         let gap =
             |&(start, length)| Gap { start_ms: record.elapsed(start), duration_ms: milliseconds(length) };
         let has_probe = threads.iter().any(|thread| thread.role == ThreadRole::Probe);
@@ -115,7 +118,7 @@ impl Stats {
             settings: start.settings.iter().map(|(key, value)| (key.to_string(), value.clone())).collect(),
             max_heap_bytes: start.max_heap,
             exit_status: end.exit_status,
-            compile_ms: milliseconds(compile_time),
+            compile_ms: milliseconds(start.compiled_at - compiling_from),
             run_ms: record.elapsed(end.at),
             bytes_allocated: end.bytes_allocated,
             peak_heap_bytes: end.peak_heap_size,
@@ -127,7 +130,14 @@ impl Stats {
                 .collect(),
             threads: threads.iter().map(|thread| ThreadStats::of(thread, record)).collect(),
             probe_gaps: has_probe.then(|| probe_gaps.iter().map(gap).collect()),
+            allocation_sites: allocation_sites.clone(),
         }
+    }
+
+    /// The collector with all its settings, as `--gc` would spell it.
+    pub fn spec(&self) -> String {
+        let settings: Vec<_> = self.settings.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        format!("{}:{}", self.collector, settings.join(",")).trim_end_matches(':').to_owned()
     }
 
     pub fn pauses(&self) -> impl Iterator<Item = &PauseStats> {

@@ -12,9 +12,8 @@ const MOST_THREADS_LISTED: usize = 24;
 
 impl fmt::Display for Stats {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let settings: Vec<_> = self.settings.iter().map(|(key, value)| format!("{key}={value}")).collect();
         let of_run = |part| format!("{} ({} of the run)", time(part), percent(share(part, self.run_ms)));
-        writeln!(out, "collector           {} {}", self.collector, settings.join(","))?;
+        writeln!(out, "collector           {}", self.spec())?;
         writeln!(out, "compiled in         {}", time(self.compile_ms))?;
         writeln!(out, "ran for             {}", time(self.run_ms))?;
         writeln!(out, "allocated           {}", size(self.bytes_allocated))?;

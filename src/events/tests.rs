@@ -55,7 +55,13 @@ fn events() -> Vec<Event> {
         ThreadReport { id: 3, role: ThreadRole::Probe, name: None, bytes_allocated: 0, ..worker.clone() };
     let settings = vec![("slice", "3ms".to_owned())];
     vec![
-        Event::RunStarted(RunStart { at: ms(100), collector: "example", settings, max_heap: 1 << 30 }),
+        Event::RunStarted(RunStart {
+            compiled_at: ms(10),
+            at: ms(100),
+            collector: "example",
+            settings,
+            max_heap: 1 << 30,
+        }),
         Event::Collection(collection),
         Event::ProbeGap { start: ms(111), duration: ms(3) },
         Event::ThreadEnded(probe),

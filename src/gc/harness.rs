@@ -82,6 +82,7 @@ impl Harness {
         };
         let heap = Heap::new(&world, heap_options).unwrap();
         let start = RunStart {
+            compiled_at: crate::platform::now(),
             at: crate::platform::now(),
             collector: "",
             settings: Vec::new(),

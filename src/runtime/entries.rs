@@ -26,7 +26,11 @@ pub extern "C" fn allocate(
 ) -> ObjectRef {
     thread.check_stack();
     let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
-    thread.heap().allocate(thread, new).unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
+    let object = match &thread.allocation_counts {
+        None => thread.heap().allocate(thread, new),
+        Some(counts) => counts.allocate(thread, new),
+    };
+    object.unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }
 
 #[cold]

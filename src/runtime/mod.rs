@@ -14,6 +14,7 @@ mod native;
 pub mod natives;
 mod options;
 mod probe;
+mod profile;
 mod run;
 mod stack_trace;
 #[cfg(test)]

@@ -20,6 +20,8 @@ pub struct Options {
     pub probe: Option<Probe>,
     /// This turns the verifier on too.
     pub sabotage: Option<Sabotage>,
+    /// Whether to charge every allocation to a line, and report them in an event.
+    pub count_allocations: bool,
     /// The program's `args`.
     pub arguments: Vec<String>,
     pub listeners: Vec<Box<dyn Listener>>,
@@ -36,6 +38,7 @@ impl Options {
             ballast: 0,
             probe: None,
             sabotage: None,
+            count_allocations: false,
             arguments: Vec::new(),
             listeners: Vec::new(),
         }

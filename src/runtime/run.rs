@@ -8,11 +8,12 @@ use super::console::Console;
 use super::ending::{Ending, Endings};
 use super::fault::Fault;
 use super::probe::Gaps;
+use super::profile::Profiler;
 use super::thread::sleep_forever;
 use super::{Enter, Image, Options, Probe, ballast, stack_trace};
 use crate::events::{Event, Events, RunEnd, RunStart, ThreadRole};
 use crate::gc::{
-    CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
+    Allocation, CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
 };
 use crate::platform;
 use crate::threads::{StoppedWorld, World};
@@ -29,6 +30,7 @@ pub struct Runtime {
     pub(super) heap: Heap,
     pub(super) console: Console,
     pub(super) endings: Arc<Endings>,
+    pub(super) profiler: Option<Profiler>,
     collector: CollectorSpec,
     ballast: usize,
     probe: Option<Probe>,
@@ -58,6 +60,7 @@ impl Runtime {
             world,
             console: Console::new(),
             endings,
+            profiler: options.count_allocations.then(Profiler::default),
             collector: options.collector,
             ballast: options.ballast,
             probe: options.probe,
@@ -67,7 +70,9 @@ impl Runtime {
 
     /// What the JIT must emit for this runtime's collector.
     pub fn fast_paths(&self) -> FastPaths {
-        self.heap.fast_paths()
+        let paths = self.heap.fast_paths();
+        // An inline allocation could not be counted.
+        if self.profiler.is_some() { FastPaths { allocation: Allocation::Call, ..paths } } else { paths }
     }
 
     /// Runs the program, and returns its exit status however it ends. Some of its threads may still
@@ -79,10 +84,12 @@ impl Runtime {
     pub unsafe fn run(&'static self, image: Image) -> i32 {
         self.world.load(image.layout);
         self.code.get_or_init(|| EntryPoints { enter: image.enter, thread_entry: image.thread_entry });
+        let compiled_at = platform::now();
         self.load_ballast();
 
         let (bytes_before, pause_before) = (self.world.bytes_allocated(), self.world.total_pause());
         self.world.events.start(Event::RunStarted(RunStart {
+            compiled_at,
             at: platform::now(),
             collector: self.collector.name(),
             settings: self.collector.settings().to_vec(),
@@ -96,6 +103,7 @@ impl Runtime {
         let ending = self.wait_for_ending();
         let threads = self.world.report_remaining_threads().into_iter().map(Event::ThreadEnded);
         let gaps = gaps.map(Gaps::finish).into_iter().flatten();
+        let allocations = self.profiler.as_ref().map(|profiler| Event::Allocations(profiler.sites()));
         let end = RunEnd {
             at: platform::now(),
             bytes_allocated: self.world.bytes_allocated() - bytes_before,
@@ -104,7 +112,7 @@ impl Runtime {
             exit_status: self.report(ending),
         };
         let status = end.exit_status;
-        self.world.events.finish(gaps.chain(threads).chain([Event::RunEnded(end)]));
+        self.world.events.finish(gaps.chain(threads).chain(allocations).chain([Event::RunEnded(end)]));
         status
     }
 
@@ -169,7 +177,7 @@ impl Runtime {
             (Ending::Fault { fault, origin, stack }, _) => {
                 let code = &self.world.program().expect("`run` has loaded the program").code;
                 // SAFETY: a thread that raises a fault sleeps for ever, and keeps its stack.
-                let positions = unsafe { stack_trace::positions(code, origin, stack) };
+                let positions: Vec<_> = unsafe { stack_trace::positions(code, origin, stack) }.collect();
                 [vec![fault.to_string()], stack_trace::describe(&positions)].concat()
             }
         };

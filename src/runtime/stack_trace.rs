@@ -33,11 +33,12 @@ pub(super) unsafe fn positions(
     code: &CodeTable,
     origin: Origin,
     stack: Range<usize>,
-) -> Vec<&SourcePosition> {
-    let caller_of = |pointer: usize| {
+) -> impl Iterator<Item = &SourcePosition> {
+    let Range { start, end } = stack;
+    let caller_of = move |pointer: usize| {
         // An overflow may have struck half way through making a frame, so check each pointer.
         let is_in_stack =
-            pointer.is_multiple_of(WORD) && (stack.start..stack.end.saturating_sub(WORD)).contains(&pointer);
+            pointer.is_multiple_of(WORD) && (start..end.saturating_sub(WORD)).contains(&pointer);
         // SAFETY: both words are within the stack, which stays mapped by this function's contract.
         let caller = is_in_stack.then(|| unsafe { Frame::caller_of(pointer) })?;
         // The call is the instruction before the one that it returns to.
@@ -47,10 +48,10 @@ pub(super) unsafe fn positions(
     let first = match origin {
         Origin::Trap(frame) => Some(frame),
         Origin::Stub(pointer) => caller_of(pointer),
-        Origin::Above(address) => (address..stack.end).step_by(WORD).find_map(caller_of),
+        Origin::Above(address) => (address..end).step_by(WORD).find_map(caller_of),
     };
-    let frames = iter::successors(first, |frame| caller_of(frame.pointer));
-    frames.flat_map(|frame| code.positions_at(frame.instruction)).collect()
+    let frames = iter::successors(first, move |frame| caller_of(frame.pointer));
+    frames.flat_map(|frame| code.positions_at(frame.instruction))
 }
 
 /// One line for each call that the user would recognise, with recursion folded.

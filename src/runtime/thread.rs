@@ -2,12 +2,14 @@
 
 use std::io;
 use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Runtime;
 use super::console::Stream;
 use super::ending::Ending;
 use super::fault::Fault;
+use super::profile::Counts;
 use super::stack_trace::Origin;
 use crate::events::{Activity, ThreadRole};
 use crate::gc::{Collector, Heap};
@@ -25,6 +27,8 @@ const COLLECTOR_STACK: usize = 256 << 10;
 pub struct ManagedThread {
     mutator: Mutator,
     pub runtime: &'static Runtime,
+    /// Only under `mini profile`.
+    pub(super) allocation_counts: Option<Arc<Counts>>,
 }
 
 impl Deref for ManagedThread {
@@ -137,7 +141,9 @@ impl Runtime {
         is_background: bool,
         body: impl FnOnce(&ManagedThread) + Send + 'static,
     ) -> io::Result<()> {
-        let thread = ManagedThread { mutator: Mutator::new(&self.world, role), runtime: self };
+        let mutator = Mutator::new(&self.world, role);
+        let allocation_counts = self.profiler.as_ref().map(|profiler| profiler.add_thread(mutator.id()));
+        let thread = ManagedThread { mutator, runtime: self, allocation_counts };
         if !is_background {
             self.endings.foreground_thread_starts();
         }

@@ -85,6 +85,10 @@ impl Account {
         self.bytes.load(Relaxed)
     }
 
+    pub fn lock_wait(&self) -> Duration {
+        self.timer.lock().as_ref().map_or(Duration::ZERO, |timer| timer.times.lock_wait)
+    }
+
     /// Starts the timer, and returns the time.
     pub fn open(&self, world: &World) -> Duration {
         let since = world.pause_clock.read();

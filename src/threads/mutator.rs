@@ -83,6 +83,11 @@ impl Mutator {
         self.account.during(&self.world, activity.into(), work)
     }
 
+    /// How long the thread has waited for allocation locks so far. Zero if nobody listens.
+    pub fn lock_wait(&self) -> std::time::Duration {
+        self.account.lock_wait()
+    }
+
     /// How many more bytes of stack the thread can use.
     #[inline]
     pub fn stack_left(&self) -> usize {
