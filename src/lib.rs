@@ -19,3 +19,5 @@ mod runtime;
 mod syntax;
 mod threads;
 mod vm;
+
+pub use cli::main;

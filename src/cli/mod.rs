@@ -1,1 +1,118 @@
-//! The `cli` layer.
+//! The `mini` command: arguments, files and the terminal. Each subcommand has a file.
+//!
+//! Standard output belongs to the program or to the report that was asked for. All else goes to
+//! standard error.
+
+mod check;
+mod compare;
+mod completions;
+mod examples;
+mod failure;
+mod input;
+mod output;
+mod profile;
+mod reports;
+mod run;
+mod study;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::gc::{COLLECTORS, CollectorSpec};
+use failure::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  mini examples allocate > allocate.mini          Get a program to try
+  mini allocate.mini                              Run it
+  mini run --gc boehm --stats allocate.mini -- 4  Run it with an argument, under the other collector
+  mini compare allocate.mini --threads 1,2,4,8    See which collector is faster, and why
+  mini profile allocate.mini                      Find the lines that allocate";
+
+/// Runs a subset of C# under a Boehm-style or a CoreCLR-style garbage collector, and compares them.
+#[derive(Parser)]
+#[command(name = "mini", version, after_help = EXAMPLES)]
+#[command(
+    override_usage = "mini <COMMAND>\n       mini [OPTIONS] <FILE> [-- ARGS]    (short for `mini run`)"
+)]
+struct Mini {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Check(check::Check),
+    Compare(compare::Compare),
+    Study(study::Study),
+    Profile(profile::Profile),
+    Examples(examples::Examples),
+    Completions(completions::Completions),
+}
+
+/// A command's exit status, or why it could not do its work.
+type Outcome = Result<ExitCode, Failure>;
+
+/// Runs the `mini` command with this process's arguments, and returns its exit status.
+///
+/// A program's background threads may still be running then, so the process should end.
+pub fn main() -> ExitCode {
+    let outcome = match parse(std::env::args_os().collect()).command {
+        Command::Run(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Study(command) => command.execute(),
+        Command::Profile(command) => command.execute(),
+        Command::Examples(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+    };
+    outcome.unwrap_or_else(Failure::report)
+}
+
+/// Exits on bad usage. `run` may be left out, unless the first word looks more like a misspelt command.
+fn parse(mut words: Vec<OsString>) -> Mini {
+    if let Some(first) = words.get(1) {
+        let word = first.to_string_lossy();
+        if !Command::has_subcommand(&word) && !["help", "--help", "-h", "--version", "-V"].contains(&&*word) {
+            if !word.starts_with('-') && !word.contains(['.', '/']) && !Path::new(first).exists() {
+                unknown_command(&word).exit();
+            }
+            words.insert(1, "run".into());
+        }
+    }
+    Mini::parse_from(words)
+}
+
+fn unknown_command(word: &str) -> clap::Error {
+    let mut mini = Mini::command();
+    let names = mini.get_subcommands().map(clap::Command::get_name).collect::<Vec<_>>().join(", ");
+    mini.error(
+        ErrorKind::InvalidSubcommand,
+        format!("`{word}` is not a command or a file; the commands are {names}"),
+    )
+}
+
+/// The long help of `--gc`: every collector, with its settings at their defaults.
+fn collectors_help() -> String {
+    let mut help = "A collector, and any settings to change. These are the defaults:".to_owned();
+    for spec in COLLECTORS.iter().filter_map(|collector| collector.name.parse::<CollectorSpec>().ok()) {
+        let settings: Vec<_> = spec.settings().iter().map(|(key, value)| format!("{key}={value}")).collect();
+        help += format!("\n  {spec}:{}", settings.join(",")).trim_end_matches(':');
+    }
+    help
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_definitions_are_consistent() {
+        Mini::command().debug_assert();
+    }
+}

@@ -25,6 +25,17 @@ impl Machine {
             mini_version: env!("CARGO_PKG_VERSION"),
         }
     }
+
+    /// A warning, if this many threads cannot all run at once.
+    pub fn crowding(&self, threads: usize) -> Option<String> {
+        (threads > self.cores).then(|| {
+            format!(
+                "{threads} threads outnumber this machine's {}. They take turns, so throughput cannot keep \
+                 rising, and waiting for a core counts as whatever a thread was doing.",
+                counted(self.cores, "core")
+            )
+        })
+    }
 }
 
 impl fmt::Display for Machine {

@@ -3,6 +3,44 @@
 
 #![forbid(unsafe_code)]
 
+mod bench;
+pub mod compare;
+mod dotnet;
+pub mod examples;
+mod figures;
 mod machine;
+mod measurement;
+mod process;
+pub mod profile;
 pub mod report;
 mod statistics;
+pub mod study;
+
+use std::time::Duration;
+
+pub use bench::Bench;
+pub use statistics::FEWEST_RUNS;
+
+/// Why an experiment has no result.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{label} failed ({status})\n{message}")]
+    Failed { label: String, status: std::process::ExitStatus, message: String },
+    #[error(
+        "{label} was still running after {limit:?}, and was stopped; --timeout allows it longer\n{message}"
+    )]
+    TimedOut { label: String, limit: Duration, message: String },
+    #[error("{0}")]
+    Disagreement(String),
+    #[error("interrupted")]
+    Interrupted { signal: u8 },
+    #[error(
+        "--with dotnet needs `dotnet` on PATH. Install the .NET 10 SDK from https://dot.net/download, \
+         or as your package manager's dotnet-sdk"
+    )]
+    NoDotnet,
+    #[error("cannot run a measurement: {0}")]
+    Io(#[from] std::io::Error),
+    #[error("cannot read a run's statistics: {0}")]
+    Statistics(#[from] serde_json::Error),
+}

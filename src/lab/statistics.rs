@@ -5,6 +5,11 @@
 
 use serde::Serialize;
 
+use crate::events::units::number;
+
+/// With fewer runs a side, even a clean sweep happens by chance more than once in twenty.
+pub const FEWEST_RUNS: usize = 4;
+
 /// The middle value, or the mean of the middle two. `values` must not be empty.
 pub fn median(values: &[f64]) -> f64 {
     let sorted = sorted(values.iter().copied());
@@ -22,7 +27,7 @@ fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
 pub struct Ratio {
     /// The ratio of the medians.
     pub estimate: f64,
-    /// A 95% confidence interval. With under four runs a side there is none.
+    /// A 95% confidence interval. With under [`FEWEST_RUNS`] a side there is none.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -58,7 +63,6 @@ impl Ratio {
 
 impl std::fmt::Display for Ratio {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        use crate::events::units::number;
         write!(formatter, "{}×", number(self.estimate))?;
         match self.interval {
             Some((low, high)) => write!(formatter, " ({}–{})", number(low), number(high)),
@@ -89,7 +93,7 @@ mod tests {
 
     #[test]
     fn critical_values_match_the_exact_ones() {
-        let critical = [1, 3, 4, 5, 6, 7, 10, 20].map(|size| critical_u(size, size));
+        let critical = [1, FEWEST_RUNS - 1, FEWEST_RUNS, 5, 6, 7, 10, 20].map(|size| critical_u(size, size));
         assert_eq!(critical, [None, None, Some(0), Some(2), Some(5), Some(8), Some(23), Some(127)]);
     }
 

@@ -1,0 +1,47 @@
+//! `mini check`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum, ValueHint};
+use serde_json::json;
+
+use super::failure::COMPILE_ERRORS;
+use super::output::Destination;
+use super::{Outcome, input};
+use crate::{syntax, vm};
+
+/// Report every error in a program without running it
+#[derive(Args)]
+pub struct Check {
+    /// The program, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// How to report errors
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// With the source, on standard error
+    Text,
+    /// For editors, on standard output
+    Json,
+}
+
+impl Check {
+    pub fn execute(self) -> Outcome {
+        let diagnostics = match vm::check(input::read(&self.file)?) {
+            Ok(()) => Vec::new(),
+            Err(vm::Error::Rejected(rejected)) if self.format == Format::Json => {
+                syntax::records(&rejected.sources, &rejected.diagnostics)
+            }
+            Err(error) => return Err(error.into()),
+        };
+        if self.format == Format::Json {
+            Destination::Stdout.write_json(&json!({ "version": 1, "diagnostics": diagnostics }))?;
+        }
+        Ok(if diagnostics.is_empty() { ExitCode::SUCCESS } else { COMPILE_ERRORS.into() })
+    }
+}

@@ -1,0 +1,91 @@
+//! `mini compare`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::reports::{ReportFlags, parse_timeout};
+use super::{Failure, Outcome, input};
+use crate::gc::{CollectorSpec, parse_size};
+use crate::lab::compare::{self, Plan};
+use crate::lab::{self, Bench};
+
+const EXAMPLES: &str = "\
+Examples:
+  mini compare allocate.mini --threads 1,2,4,8 --html report.html
+  mini compare game.mini --why --ballast 200M
+  mini compare before.mini after.mini --gc boehm
+  mini compare game.mini --gc clr --gc clr:gen0=adaptive --with dotnet -- 1000";
+
+/// Run a program under several collectors, and say which is faster and why
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Compare {
+    /// The program, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// A changed version of it, to compare before and after
+    #[arg(value_hint = ValueHint::FilePath)]
+    after: Option<PathBuf>,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+
+    #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_values = ["boehm", "clr"])]
+    #[arg(help = "A collector and its settings. Repeat the flag for each", long_help = super::collectors_help())]
+    gc: Vec<CollectorSpec>,
+    /// Repeat for each count, which replaces {threads} in ARGS or else is the first argument
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+    threads: Vec<usize>,
+    /// Timed runs of each side
+    #[arg(long, value_name = "N", default_value_t = 7)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    runs: usize,
+    /// Stop if one run takes longer than this
+    #[arg(long, value_name = "TIME", default_value = "120s", value_parser = parse_timeout)]
+    timeout: Duration,
+    /// Keep a linked heap of this size alive, standing for the rest of a game
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    ballast: Option<usize>,
+    /// Also switch one mechanism at a time, and show what each buys
+    #[arg(long)]
+    why: bool,
+    /// Also run the same file on a real runtime
+    #[arg(long, value_name = "RUNTIME")]
+    with: Option<Peer>,
+    #[command(flatten)]
+    reports: ReportFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Peer {
+    Dotnet,
+}
+
+impl Compare {
+    pub fn execute(self) -> Outcome {
+        let files: Vec<_> = [self.file].into_iter().chain(self.after).collect();
+        let reports = self.reports.check(&files)?;
+        let plan = Plan {
+            programs: files.iter().map(|file| input::read_checked(file)).collect::<Result<_, Failure>>()?,
+            collectors: self.gc.iter().map(CollectorSpec::to_string).collect(),
+            with_dotnet: self.with == Some(Peer::Dotnet),
+            threads: self.threads,
+            arguments: self.arguments,
+            ballast: self.ballast,
+            runs: self.runs,
+            why: self.why,
+            timelines: reports.html.is_some(),
+        };
+        let comparison = compare::run(&Bench::new(self.timeout)?, plan)?;
+        reports.deliver(&comparison.report(), &comparison.json())?;
+        match comparison.disagreement {
+            Some(disagreement) => Err(lab::Error::Disagreement(disagreement).into()),
+            None => Ok(ExitCode::SUCCESS),
+        }
+    }
+}

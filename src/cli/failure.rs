@@ -1,0 +1,56 @@
+//! Every way in which a command can fail, and its exit status.
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::builder::styling::AnsiColor;
+
+use super::output;
+use crate::gc::SetupError;
+use crate::{lab, syntax, vm};
+
+// The last three are the conventional ones of `sysexits.h`.
+const FAILED: u8 = 1;
+const BAD_USAGE: u8 = 2;
+pub const COMPILE_ERRORS: u8 = 65;
+const UNREADABLE: u8 = 66;
+const FAULT: u8 = 70;
+/// A shell reports death by a signal as this plus the signal's number.
+const SIGNALLED: u8 = 128;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot read {name}: {reason}")]
+    Unreadable { name: String, reason: String },
+    #[error("cannot write {name}: {error}")]
+    Unwritable { name: String, error: io::Error },
+    #[error(transparent)]
+    Vm(#[from] vm::Error),
+    #[error(transparent)]
+    Lab(#[from] lab::Error),
+}
+
+impl Failure {
+    /// Tells the user, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        let red = AnsiColor::Red.on_default().bold();
+        output::tell(&match &self {
+            Failure::Vm(vm::Error::Rejected(rejected)) => {
+                syntax::render(&rejected.sources, &rejected.diagnostics)
+            }
+            failure => format!("{red}error{red:#}: {}\n", failure.to_string().trim_end()),
+        });
+        ExitCode::from(match self {
+            Failure::Usage(_) | Failure::Vm(vm::Error::Setup(SetupError::NothingToSabotage { .. })) => {
+                BAD_USAGE
+            }
+            Failure::Unreadable { .. } => UNREADABLE,
+            Failure::Vm(vm::Error::Rejected(_)) => COMPILE_ERRORS,
+            Failure::Vm(_) => FAULT,
+            Failure::Lab(lab::Error::Interrupted { signal }) => SIGNALLED + signal,
+            Failure::Unwritable { .. } | Failure::Lab(_) => FAILED,
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! Reading a program.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use super::Failure;
+use crate::events::units::size;
+use crate::lab::examples::Example;
+use crate::syntax::limits::MAX_SOURCE_BYTES;
+use crate::vm::{self, Source};
+
+/// Reads a source file, or standard input for `-`.
+pub fn read(path: &Path) -> Result<Source, Failure> {
+    let is_stdin = path == "-";
+    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+    let bytes = if is_stdin { read_to_limit(io::stdin()) } else { File::open(path).and_then(read_to_limit) };
+    match bytes.map_err(|error| explain(&error, &name)).and_then(decode) {
+        Ok(text) => Ok(Source { name, text }),
+        Err(reason) => Err(Failure::Unreadable { name, reason }),
+    }
+}
+
+/// Reads a program that other processes will run. Its errors are reported here, once, before any of them starts.
+pub fn read_checked(path: &Path) -> Result<Source, Failure> {
+    let source = read(path)?;
+    vm::check(Source { name: source.name.clone(), text: source.text.clone() })?;
+    Ok(source)
+}
+
+/// Stops just past the limit, so that an endless input is refused as quickly as any other.
+fn read_to_limit(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn explain(error: &io::Error, name: &str) -> String {
+    match (error.kind(), Example::named(name)) {
+        (ErrorKind::NotFound, Some(example)) => {
+            format!("there is no such file; `mini examples {} > {name}` makes it", example.name)
+        }
+        (ErrorKind::NotFound, None) => "there is no such file".to_owned(),
+        (ErrorKind::IsADirectory, _) => "it is a folder, and a program is one file".to_owned(),
+        _ => error.to_string(),
+    }
+}
+
+fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    if bytes.len() > MAX_SOURCE_BYTES {
+        return Err(format!("it is larger than the limit of {}", size(MAX_SOURCE_BYTES)));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        format!("line {line} is not valid UTF-8; save the file with the UTF-8 encoding")
+    })
+}

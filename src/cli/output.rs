@@ -1,0 +1,127 @@
+//! Writing to the terminal and to files.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use super::Failure;
+
+/// Writes to standard output, byte for byte.
+pub fn print(text: &str) -> Result<(), Failure> {
+    Destination::Stdout.write(text)
+}
+
+/// Writes to standard output. ANSI styles are kept only on a terminal, and never under `NO_COLOR`.
+pub fn print_styled(text: &str) -> Result<(), Failure> {
+    Destination::Stdout.judge(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// Writes to standard error, with styles as for [`print_styled`]. If that fails there is no one to tell.
+pub fn tell(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+/// Where a flag such as `--json FILE` leads.
+#[derive(PartialEq)]
+pub enum Destination {
+    Stdout,
+    /// A regular file, which is replaced whole or not at all.
+    File(PathBuf),
+    /// A device or a pipe, which must be written to and never replaced.
+    Stream(PathBuf),
+}
+
+/// Checks a command's output paths before it starts, so that a long run is not lost to a typing mistake.
+pub fn destinations<const N: usize>(
+    paths: [&Option<PathBuf>; N],
+    inputs: &[PathBuf],
+) -> Result<[Option<Destination>; N], Failure> {
+    let inputs: Vec<_> =
+        inputs.iter().filter_map(|input| input.canonicalize().ok()).map(Destination::File).collect();
+    let mut checked = [const { None }; N];
+    for (index, path) in paths.into_iter().enumerate() {
+        let Some(path) = path else { continue };
+        let refuse = |reason: &str| Failure::Usage(format!("cannot write {}: {reason}", path.display()));
+        let destination = Destination::open(path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => refuse("its folder does not exist"),
+            ErrorKind::IsADirectory => refuse("it is a folder"),
+            kind => refuse(&kind.to_string()),
+        })?;
+        if inputs.contains(&destination) || path.extension() == Some("mini".as_ref()) {
+            return Err(refuse("that would replace a program with a report"));
+        }
+        if checked.iter().flatten().any(|earlier| *earlier == destination) {
+            return Err(refuse("two outputs would go there"));
+        }
+        checked[index] = Some(destination);
+    }
+    Ok(checked)
+}
+
+impl Destination {
+    fn open(path: &Path) -> io::Result<Destination> {
+        if path == "-" || path == "/dev/stdout" {
+            return Ok(Destination::Stdout);
+        }
+        // These stand for files that are already open, and perhaps half written.
+        let is_descriptor = path == "/dev/stderr" || path.starts_with("/dev/fd");
+        let file = match fs::metadata(path) {
+            Ok(metadata) if metadata.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+            Ok(metadata) if is_descriptor || !metadata.is_file() => {
+                return Ok(Destination::Stream(path.into()));
+            }
+            Ok(_) => File::options().write(true).open(path).and_then(|_| path.canonicalize())?,
+            Err(error)
+                if error.kind() != ErrorKind::NotFound
+                    || path.as_os_str().as_encoded_bytes().ends_with(b"/") =>
+            {
+                return Err(error);
+            }
+            Err(_) => std::path::absolute(path)?,
+        };
+        draft_beside(&file)?;
+        Ok(Destination::File(file))
+    }
+
+    pub fn write(&self, text: &str) -> Result<(), Failure> {
+        let bytes = text.as_bytes();
+        self.judge(match self {
+            Destination::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Destination::Stream(path) => {
+                File::options().append(true).open(path).and_then(|mut to| to.write_all(bytes))
+            }
+            Destination::File(path) => draft_beside(path).and_then(|mut draft| {
+                draft.write_all(bytes)?;
+                Ok(draft.persist(path).map(drop)?)
+            }),
+        })
+    }
+
+    pub fn write_json(&self, value: &impl Serialize) -> Result<(), Failure> {
+        self.write(&(serde_json::to_string(value).expect("every key of a report is a string") + "\n"))
+    }
+
+    /// A reader such as `head` closes its pipe when it has seen enough, which is no failure.
+    fn judge(&self, written: io::Result<()>) -> Result<(), Failure> {
+        match (written, self) {
+            (Ok(()), _) => Ok(()),
+            (Err(error), _) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            (Err(error), Destination::Stdout) => {
+                Err(Failure::Unwritable { name: "standard output".into(), error })
+            }
+            (Err(error), Destination::File(path) | Destination::Stream(path)) => {
+                Err(Failure::Unwritable { name: path.display().to_string(), error })
+            }
+        }
+    }
+}
+
+/// A temporary file that can be renamed over `file`, with its permissions or those of any new file.
+fn draft_beside(file: &Path) -> io::Result<NamedTempFile> {
+    let permissions = fs::metadata(file).map_or(Permissions::from_mode(0o666), |old| old.permissions());
+    tempfile::Builder::new().permissions(permissions).tempfile_in(file.parent().unwrap_or(file))
+}

@@ -1,0 +1,64 @@
+//! The flags that `compare`, `study` and `profile` share, and the delivery of their reports.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::Failure;
+use super::output::{self, Destination};
+use crate::gc::parse_duration;
+use crate::lab::report::Report;
+
+#[derive(Args)]
+pub struct ReportFlags {
+    /// Write the results as JSON. With no FILE, or -, to standard output
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-", help_heading = "Reports")]
+    json: Option<PathBuf>,
+    /// Write the report as Markdown
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-", help_heading = "Reports")]
+    markdown: Option<PathBuf>,
+    /// Write the report as one offline web page
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    html: Option<PathBuf>,
+}
+
+/// Where a report will go, checked before there is one.
+pub struct Reports {
+    json: Option<Destination>,
+    markdown: Option<Destination>,
+    pub html: Option<Destination>,
+}
+
+impl ReportFlags {
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<Reports, Failure> {
+        let [json, markdown, html] = output::destinations([&self.json, &self.markdown, &self.html], inputs)?;
+        Ok(Reports { json, markdown, html })
+    }
+}
+
+impl Reports {
+    /// Tries every destination even if one fails, because the measurements took long to make.
+    pub fn deliver(self, report: &Report, json: &serde_json::Value) -> Result<(), Failure> {
+        let shown = if [&self.json, &self.markdown, &self.html].contains(&&Some(Destination::Stdout)) {
+            output::tell(&report.terminal());
+            Ok(())
+        } else {
+            output::print_styled(&report.terminal())
+        };
+        let written = [
+            self.json.map(|file| file.write_json(json)),
+            self.markdown.map(|file| file.write(&report.markdown())),
+            self.html.map(|file| file.write(&report.html())),
+        ];
+        written.into_iter().flatten().chain([shown]).collect()
+    }
+}
+
+/// Reads `--timeout`, where a bare number is seconds.
+pub fn parse_timeout(text: &str) -> Result<Duration, String> {
+    match parse_duration(text).or_else(|error| parse_duration(&format!("{text}s")).map_err(|_| error)) {
+        Ok(Duration::ZERO) => Err("a run needs some time".to_owned()),
+        parsed => parsed.map_err(|error| error.to_string()),
+    }
+}

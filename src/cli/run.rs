@@ -1,0 +1,141 @@
+//! `mini run`.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueHint};
+
+use super::{Outcome, input, output};
+use crate::events::stats::Stats;
+use crate::events::trace::Trace;
+use crate::events::{Listener, Log, Recorder};
+use crate::gc::{CollectorSpec, parse_size};
+use crate::runtime::{self, Probe, Sabotage};
+use crate::{platform, vm};
+
+const EXAMPLES: &str = "\
+Sizes take K, M or G, and times us, ms or s.
+
+Examples:
+  mini run game.mini -- 4 fast
+  mini run --gc boehm:incremental=off --ballast 200M --stats game.mini
+  mini run --gc clr:gen0=1M --gc-log --trace game.json game.mini";
+
+/// Compile and run a program
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    /// The program, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// The program's arguments. Put -- before them if any starts with a dash
+    #[arg(value_name = "ARGS")]
+    arguments: Vec<String>,
+
+    #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "clr")]
+    #[arg(help = "The collector and its settings", long_help = super::collectors_help())]
+    gc: CollectorSpec,
+    /// Fault with OutOfMemoryException past this size [default: 75% of memory]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_heap: Option<usize>,
+    /// Keep a linked heap of this size alive, standing for the rest of a game
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    ballast: Option<usize>,
+
+    /// Print a summary on standard error
+    #[arg(long, help_heading = "Measuring")]
+    stats: bool,
+    /// Write every collection's and thread's figures as JSON
+    #[arg(long, value_name = "FILE", help_heading = "Measuring")]
+    stats_json: Option<PathBuf>,
+    /// Print a line for each collection on standard error
+    #[arg(long, help_heading = "Measuring")]
+    gc_log: bool,
+    /// Write a timeline in Chrome's trace format, for Perfetto
+    #[arg(long, value_name = "FILE", help_heading = "Measuring")]
+    trace: Option<PathBuf>,
+    /// Add a thread that allocates nothing and records gaps of over 20 µs in its clock
+    #[arg(long, value_name = "MODE", help_heading = "Measuring")]
+    #[arg(value_parser = one_of(&[("managed", Probe::Managed), ("native", Probe::Native)]))]
+    probe: Option<Probe>,
+    /// Name compiled methods for perf
+    #[arg(long, help_heading = "Measuring")]
+    perf_map: bool,
+    /// How `mini profile` asks for its counts, which then appear in --stats-json
+    #[arg(long, hide = true)]
+    count_allocations: bool,
+
+    /// Collect at every Nth allocation, and at polls
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    #[arg(help_heading = "Testing")]
+    gc_stress: Option<NonZeroU32>,
+    /// Check roots, heap and cards around each collection, and poison freed memory
+    #[arg(long, help_heading = "Testing")]
+    gc_verify: bool,
+    /// Turn Mini's own optimisation passes off
+    #[arg(long, help_heading = "Testing")]
+    no_opt: bool,
+    /// Break one mechanism on purpose, and have the verifier explain the damage
+    #[arg(long, value_name = "WHAT", help_heading = "Testing", value_parser = one_of(&[
+        ("barrier", Sabotage::Barrier), ("roots", Sabotage::Roots), ("safepoint", Sabotage::Safepoint),
+    ]))]
+    sabotage: Option<Sabotage>,
+}
+
+impl Run {
+    pub fn execute(self) -> Outcome {
+        let source = input::read(&self.file)?;
+        let [stats_file, trace_file] =
+            output::destinations([&self.stats_json, &self.trace], std::slice::from_ref(&self.file))?;
+
+        // A probe's findings have nowhere to go but the statistics.
+        let shows_summary =
+            self.stats || (self.probe.is_some() && stats_file.is_none() && trace_file.is_none());
+        let (recorder, record) = Recorder::new(trace_file.is_some());
+        let mut listeners: Vec<Box<dyn Listener>> = Vec::new();
+        if shows_summary || stats_file.is_some() || trace_file.is_some() {
+            listeners.push(Box::new(recorder));
+        }
+        if self.gc_log {
+            listeners.push(Box::new(Log::new(std::io::stderr())));
+        }
+
+        let compiling_from = platform::now();
+        let status = vm::run(source, self.options(listeners))?;
+
+        if let Ok(record) = record.try_recv() {
+            let stats = Stats::of(&record, compiling_from);
+            if shows_summary {
+                output::tell(&stats.to_string());
+            }
+            stats_file.map_or(Ok(()), |file| file.write_json(&stats))?;
+            trace_file.map_or(Ok(()), |file| file.write_json(&Trace::of(&record)))?;
+        }
+        // As for any process, only the low byte of the status survives.
+        Ok(ExitCode::from(status as u8))
+    }
+
+    fn options(self, listeners: Vec<Box<dyn Listener>>) -> vm::Options {
+        let runtime = runtime::Options {
+            collector: self.gc,
+            max_heap: self.max_heap,
+            stress: self.gc_stress,
+            verify: self.gc_verify,
+            ballast: self.ballast.unwrap_or(0),
+            probe: self.probe,
+            sabotage: self.sabotage,
+            count_allocations: self.count_allocations,
+            arguments: self.arguments,
+            listeners,
+        };
+        vm::Options { runtime, optimize: !self.no_opt, perf_map: self.perf_map }
+    }
+}
+
+/// Parses one of a few names, which help, errors and completions then list.
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0))
+        .map(|name| choices.iter().find(|choice| choice.0 == name).expect("clap has checked the name").1)
+}

@@ -1,0 +1,178 @@
+//! The bench on which every experiment runs: fresh processes, one at a time, taking turns.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+use super::measurement::{Measurement, Run};
+use super::process::{Output, Supervisor};
+use super::{Error, dotnet};
+use crate::events::stats::Stats;
+use crate::events::trace::Trace;
+use crate::vm::Source;
+
+/// One way to run one program.
+#[derive(Clone)]
+pub struct Job {
+    /// Names the job in the progress bar and in errors.
+    pub label: String,
+    /// Jobs with the same task must print the same.
+    pub task: String,
+    pub runtime: Runtime,
+    /// For Mini a staged source file, for .NET an assembly.
+    pub file: PathBuf,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone)]
+pub enum Runtime {
+    /// With these flags of `mini run`.
+    Mini(Vec<String>),
+    Dotnet,
+}
+
+pub struct Bench {
+    supervisor: Supervisor,
+    scratch: TempDir,
+    timeout: Duration,
+    progress: ProgressBar,
+}
+
+impl Bench {
+    /// `timeout` is for each process.
+    pub fn new(timeout: Duration) -> Result<Bench, Error> {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs  {wide_msg}");
+        let progress = ProgressBar::new(0).with_style(style.expect("the template is valid"));
+        Ok(Bench {
+            supervisor: Supervisor::new()?,
+            scratch: TempDir::with_prefix("mini-")?,
+            timeout,
+            progress: progress.with_finish(ProgressFinish::AndClear),
+        })
+    }
+
+    /// Makes a folder that lasts as long as the bench.
+    pub(super) fn folder(&self) -> Result<PathBuf, Error> {
+        Ok(TempDir::new_in(&self.scratch)?.keep())
+    }
+
+    /// Copies a program for the children to read. The original may be standard input, or be edited meanwhile.
+    pub(super) fn stage(&self, program: &Source) -> Result<PathBuf, Error> {
+        let file = self.folder()?.join(short_name(program));
+        fs::write(&file, &program.text)?;
+        Ok(file)
+    }
+
+    /// Tells the progress bar how many more runs to expect.
+    pub(super) fn expect(&self, runs: usize) {
+        self.progress.inc_length(runs as u64);
+    }
+
+    /// Runs every job `rounds` times. Also describes the first output that is not what it should be.
+    ///
+    /// The jobs take turns, so that whatever else the machine is doing slows them all alike. Every other
+    /// round goes backwards, so that no job always inherits the caches of the same neighbour.
+    pub(super) fn measure(
+        &self,
+        jobs: &[Job],
+        rounds: usize,
+    ) -> Result<(Vec<Measurement>, Option<String>), Error> {
+        let mut measurements: Vec<_> = jobs.iter().map(|_| Measurement { runs: Vec::new() }).collect();
+        let mut agreement = Agreement::default();
+        let mut order: Vec<_> = (0..jobs.len()).collect();
+        for _ in 0..rounds {
+            for &index in &order {
+                let (run, output) = self.run(&jobs[index], &[])?;
+                measurements[index].runs.push(run);
+                agreement.check(&jobs[index], output);
+            }
+            order.reverse();
+        }
+        Ok((measurements, agreement.first_breach))
+    }
+
+    /// Runs a job once more, recording what each thread does. That takes time, so it is never a timed run.
+    pub(super) fn trace(&self, job: &Job) -> Result<Option<(Stats, Trace)>, Error> {
+        let file = self.scratch.path().join("trace.json");
+        let (run, _) = self.run(job, &["--trace".into(), file.clone().into()])?;
+        run.stats.map(|stats| Ok((stats, take_json(&file)?))).transpose()
+    }
+
+    pub(super) fn run(&self, job: &Job, extra_flags: &[OsString]) -> Result<(Run, Output), Error> {
+        let results = self.scratch.path().join("results.json");
+        let mut command = match &job.runtime {
+            Runtime::Mini(flags) => mini_command(&job.file, flags, extra_flags, &results)?,
+            Runtime::Dotnet => dotnet::run_command(&job.file, &results),
+        };
+        let output = self.execute(&job.label, command.args(&job.arguments), self.timeout)?;
+        self.progress.inc(1);
+        let run = match job.runtime {
+            Runtime::Mini(_) => Run::of(take_json(&results)?),
+            Runtime::Dotnet => take_json(&results)?,
+        };
+        Ok((run, output))
+    }
+
+    pub(super) fn execute(
+        &self,
+        label: &str,
+        command: &mut Command,
+        limit: Duration,
+    ) -> Result<Output, Error> {
+        self.progress.set_message(label.to_owned());
+        self.supervisor.run(label, command, limit)
+    }
+}
+
+/// Holds each output against the first of its task.
+#[derive(Default)]
+struct Agreement<'a> {
+    firsts: HashMap<&'a str, (&'a str, Output)>,
+    first_breach: Option<String>,
+}
+
+impl<'a> Agreement<'a> {
+    fn check(&mut self, job: &'a Job, output: Output) {
+        let Some((first, expected)) = self.firsts.get(job.task.as_str()) else {
+            self.firsts.insert(&job.task, (&job.label, output));
+            return;
+        };
+        if let Some(difference) = expected.difference(&output) {
+            let who = if *first == job.label {
+                format!("two runs of {first}")
+            } else {
+                format!("{first} and {}", job.label)
+            };
+            self.first_breach.get_or_insert(format!("{who} printed different output: {difference}"));
+        }
+    }
+}
+
+/// A program's name without its folders.
+pub fn short_name(program: &Source) -> &str {
+    program.name.rsplit('/').next().unwrap_or_default()
+}
+
+fn mini_command(file: &Path, flags: &[String], extra: &[OsString], results: &Path) -> Result<Command, Error> {
+    let mut command = Command::new(std::env::current_exe()?);
+    // From its own folder, so that a stack trace shows the file's name and not our scratch path.
+    let folder = file.parent().unwrap_or(file);
+    let name = Path::new(".").join(file.file_name().unwrap_or_default());
+    command.current_dir(folder).arg("run").args(flags).args(extra).arg("--stats-json").arg(results);
+    command.arg(name).arg("--");
+    Ok(command)
+}
+
+/// Removes the file too, so that no run can be credited with the results of the one before.
+fn take_json<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {
+    let bytes = fs::read(file)?;
+    fs::remove_file(file)?;
+    Ok(serde_json::from_slice(&bytes)?)
+}

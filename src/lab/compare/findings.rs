@@ -1,0 +1,150 @@
+//! What a comparison shows, in sentences, and the reasons to doubt it.
+
+use serde::Serialize;
+
+use super::cause::Blame;
+use super::{Comparison, Heat};
+use crate::events::units::{counted, percent, share, time};
+use crate::lab::statistics::{FEWEST_RUNS, Ratio};
+
+/// Two sides of one heat, held against each other.
+#[derive(Serialize)]
+pub struct Gap<'a> {
+    slower: &'a str,
+    faster: &'a str,
+    ratio: Ratio,
+    /// Whether the ratio's interval leaves out 1.
+    is_clear: bool,
+    largest_cause: Option<Blame>,
+    sentence: String,
+}
+
+impl Comparison {
+    /// With two programs, each runtime's before against its after. With one, each side against the fastest.
+    pub(super) fn gaps(&self, heat: &Heat) -> Vec<Gap<'_>> {
+        let per_program = self.sides.len() / self.plan.programs.len();
+        if self.plan.programs.len() == 2 {
+            (0..per_program).map(|side| self.gap(heat, side, side + per_program)).collect()
+        } else {
+            let fastest = heat.fastest();
+            (0..per_program)
+                .filter(|&side| side != fastest)
+                .map(|side| self.gap(heat, side, fastest))
+                .collect()
+        }
+    }
+
+    fn gap(&self, heat: &Heat, a: usize, b: usize) -> Gap<'_> {
+        let (slower, faster) = if heat.ratio(a, b).estimate >= 1.0 { (a, b) } else { (b, a) };
+        let ratio = heat.ratio(slower, faster);
+        let is_clear = ratio.is_clearly_above(1.0);
+        let [slow, fast] = [slower, faster].map(|side| heat.measurements[side].typical().stats.as_ref());
+        let largest_cause = slow.zip(fast).filter(|_| is_clear).and_then(|(slow, fast)| {
+            Blame::of(slow.time_split(), fast.time_split(), slow.run_ms - fast.run_ms)
+        });
+
+        let (slower, faster) = (&self.sides[slower].label, &self.sides[faster].label);
+        let opening = heat.threads.map(|n| format!("With {}, ", counted(n, "thread"))).unwrap_or_default();
+        let mut sentence = if is_clear {
+            format!("{opening}{slower} takes {ratio} as long as {faster}.")
+        } else {
+            let there = if opening.is_empty() { "There" } else { "there" };
+            format!("{opening}{there} is no clear difference between {slower} and {faster}: {ratio}.")
+        };
+        sentence.extend(largest_cause.map(|blame| format!(" {}", blame.sentence())));
+        Gap { slower, faster, ratio, is_clear, largest_cause, sentence }
+    }
+
+    pub(super) fn findings(&self) -> Vec<String> {
+        let heat = &self.heats[self.featured];
+        let mut findings: Vec<_> = self.scaling(heat).into_iter().collect();
+        findings.extend(self.gaps(heat).into_iter().map(|gap| gap.sentence));
+        findings.extend(self.best_switch(heat));
+        if findings.is_empty() {
+            findings.push(format!(
+                "{} takes {}.",
+                self.sides[0].label,
+                time(heat.measurements[0].median_ms())
+            ));
+        }
+        findings
+    }
+
+    fn scaling(&self, heat: &Heat) -> Option<String> {
+        let (first, featured) = (self.heats[0].threads?, heat.threads?);
+        let clause = |side: usize| {
+            let throughput = self.throughput(heat, side)?;
+            let change = match (throughput.is_clearly_above(1.0), throughput.is_clearly_below(1.0)) {
+                (true, _) => "rises to",
+                (_, true) => "falls to",
+                _ => "shows no clear change at",
+            };
+            Some(format!("{change} {:.2}× for {}", throughput.estimate, self.sides[side].label))
+        };
+        let clauses = (0..self.sides.len()).map(clause).collect::<Option<Vec<_>>>()?.join(", and ");
+        let threads = counted(first, "thread");
+        (first != featured).then(|| format!("From {threads} to {featured}, throughput {clauses}."))
+    }
+
+    /// Of the switches that `--why` tried on the slowest side, the one that helps most.
+    fn best_switch(&self, heat: &Heat) -> Option<String> {
+        let median = |side: usize| heat.measurements[side].median_ms();
+        let slowest = self
+            .what_ifs
+            .iter()
+            .map(|what_if| what_if.side)
+            .max_by(|&a, &b| median(a).total_cmp(&median(b)))?;
+        let gains = self.what_ifs.iter().filter(|what_if| what_if.side == slowest).filter_map(|what_if| {
+            Some((what_if, heat.measurements[slowest].time_against(what_if.measurement.as_ref()?)))
+        });
+        let best = gains
+            .filter(|(_, gain)| gain.is_clearly_above(1.0))
+            .max_by(|a, b| a.1.estimate.total_cmp(&b.1.estimate));
+        let label = &self.sides[slowest].label;
+        let Some((what_if, gain)) = best else {
+            return Some(format!("No single switch clearly helps {label}."));
+        };
+
+        let mut sentence = format!(
+            "The switch that helps {label} most is {} ({}): {gain} as fast",
+            what_if.collector, what_if.change
+        );
+        let (saved, gap) =
+            (median(slowest) * (1.0 - 1.0 / gain.estimate), median(slowest) - median(heat.fastest()));
+        if saved < gap {
+            sentence += &format!(", which closes {} of the gap", percent(share(saved, gap)));
+        }
+        Some(sentence + ".")
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        const SHORTEST_RELIABLE_MS: f64 = 5.0;
+        let mut warnings = Vec::new();
+        if let Some(disagreement) = &self.disagreement {
+            warnings.push(format!("The sides may not be doing the same work, because {disagreement}."));
+        }
+        let threads = self.plan.threads.iter().copied().max().unwrap_or_else(|| self.busy_threads());
+        warnings.extend(self.machine.crowding(threads));
+        if self.plan.runs < FEWEST_RUNS {
+            warnings.push(format!("It takes at least {FEWEST_RUNS} runs to tell a difference from chance."));
+        }
+        let medians = self.heats.iter().flat_map(|heat| &heat.measurements).map(|side| side.median_ms());
+        if medians.fold(0.0, f64::max) < SHORTEST_RELIABLE_MS {
+            warnings.push(
+                "The runs are too short to say much about a collector. Give the program more work.".into(),
+            );
+        }
+        if self.plan.with_dotnet && self.plan.ballast.is_some() {
+            warnings.push("dotnet runs without the ballast.".to_owned());
+        }
+        let failures = self.what_ifs.iter().filter_map(|what_if| what_if.failure.as_ref());
+        warnings.extend(failures.map(|failure| failure.lines().take(2).collect::<Vec<_>>().join(": ")));
+        warnings
+    }
+
+    /// How many threads were at work at once, on average, in the busiest run.
+    fn busy_threads(&self) -> usize {
+        let runs = self.heats[0].measurements.iter().filter_map(|side| side.typical().stats.as_ref());
+        runs.map(|stats| share(stats.time_split().total(), stats.run_ms).round() as usize).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,45 @@
+//! `--with dotnet`: a Mini file is a C# file, so the real CoreCLR can run it too.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Bench, Error};
+use crate::vm::Source;
+
+const BUILD_LIMIT: Duration = Duration::from_secs(600);
+
+/// Builds a program with the .NET SDK, and returns its assembly.
+pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
+    let folder = bench.folder()?;
+    // A `#!` line is only for C# files that are run without a project.
+    let source = program.text.strip_prefix("#!").map_or(program.text.clone(), |rest| format!("//{rest}"));
+    fs::write(folder.join("program.cs"), source)?;
+    fs::write(folder.join("timer.cs"), include_str!("timer.cs"))?;
+    fs::write(folder.join("program.csproj"), include_str!("program.csproj"))?;
+
+    let mut command = dotnet();
+    command.current_dir(&folder).args(["build", "--configuration", "Release", "--output", "out"]);
+    // Nothing is downloaded, and no compiler server stays behind.
+    command.args(["--source", ".", "--disable-build-servers", "--nologo", "--verbosity", "quiet"]);
+    match bench.execute(&format!("building {} with dotnet", program.name), &mut command, BUILD_LIMIT) {
+        Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => Err(Error::NoDotnet),
+        built => built.map(|_| folder.join("out/program.dll")),
+    }
+}
+
+/// The command that runs an assembly from [`build`], which writes its figures to `results`.
+pub fn run_command(assembly: &Path, results: &Path) -> Command {
+    let mut command = dotnet();
+    command.arg(assembly).env("MINI_RESULTS", results);
+    command
+}
+
+fn dotnet() -> Command {
+    let mut command = Command::new("dotnet");
+    command.env("DOTNET_CLI_TELEMETRY_OPTOUT", "1").env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+    command.env("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1");
+    command
+}

@@ -1,0 +1,76 @@
+//! What the runs of one job came to.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::statistics::{Ratio, median};
+use crate::events::stats::Stats;
+
+/// What one process reported about itself.
+#[derive(Deserialize)]
+pub struct Run {
+    /// From the program's first statement to its end, so without start-up and compiling.
+    pub run_ms: f64,
+    pub collections: usize,
+    pub world_stopped_ms: f64,
+    /// Only Mini has these.
+    #[serde(skip)]
+    pub stats: Option<Stats>,
+}
+
+impl Run {
+    pub fn of(mut stats: Stats) -> Run {
+        // No report uses the phases, and over many runs they are most of the memory.
+        stats.collections.iter_mut().for_each(|collection| collection.phases = Vec::new());
+        let Stats { run_ms, world_stopped_ms, .. } = stats;
+        Run { run_ms, world_stopped_ms, collections: stats.collections.len(), stats: Some(stats) }
+    }
+}
+
+/// All the runs of one job.
+pub struct Measurement {
+    pub runs: Vec<Run>,
+}
+
+impl Measurement {
+    pub fn sample(&self, figure: impl Fn(&Run) -> f64) -> Vec<f64> {
+        self.runs.iter().map(figure).collect()
+    }
+
+    pub fn times(&self) -> Vec<f64> {
+        self.sample(|run| run.run_ms)
+    }
+
+    pub fn median_ms(&self) -> f64 {
+        median(&self.times())
+    }
+
+    /// How many times as long this takes as `other`.
+    pub fn time_against(&self, other: &Measurement) -> Ratio {
+        Ratio::of(&self.times(), &other.times())
+    }
+
+    /// The run of median time. Details come from this one run, so that they agree with each other.
+    pub fn typical(&self) -> &Run {
+        let mut runs: Vec<_> = self.runs.iter().collect();
+        runs.sort_by(|a, b| a.run_ms.total_cmp(&b.run_ms));
+        runs[(runs.len() - 1) / 2]
+    }
+
+    pub fn json(&self) -> Value {
+        let run = self.typical();
+        let stats = run.stats.as_ref();
+        json!({
+            "times_ms": self.times(),
+            "median_ms": self.median_ms(),
+            "collections": run.collections,
+            "world_stopped_ms": run.world_stopped_ms,
+            "settings": stats.map(|stats| &stats.settings),
+            "compile_ms": stats.map(|stats| stats.compile_ms),
+            "longest_pause_ms": stats.map(Stats::longest_pause_ms),
+            "bytes_allocated": stats.map(|stats| stats.bytes_allocated),
+            "peak_heap_bytes": stats.map(|stats| stats.peak_heap_bytes),
+            "thread_time": stats.map(Stats::time_split),
+        })
+    }
+}
