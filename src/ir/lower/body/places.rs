@@ -14,7 +14,7 @@ impl<'a> BodyLowering<'a> {
             ExpressionKind::Element { array, index } => {
                 let (array, wide_index) = (self.scalar(array), self.scalar(index));
                 let index = self.out.narrow_index(wide_index, self.type_of(index));
-                Location::Memory(self.out.element(array, index, self.type_of(expression)).to_be_checked())
+                Location::Memory(self.out.element(array, index, self.type_of(expression)).unchecked())
             }
             ExpressionKind::Reference { place, .. } => self.location(place),
             _ => Location::Variables(self.value(expression)),
@@ -46,7 +46,7 @@ impl<'a> BodyLowering<'a> {
         }
         let object = self.scalar(receiver);
         let memory = self.out.object_field(object, field);
-        Location::Memory(if self.is_this(receiver) { memory } else { memory.to_be_checked() })
+        Location::Memory(if self.is_this(receiver) { memory } else { memory.unchecked() })
     }
 
     /// `this` is never null, because callers check.

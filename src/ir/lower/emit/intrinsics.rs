@@ -26,11 +26,11 @@ impl Emitter<'_> {
             "Length" => one(self.length(first)),
             "NewString" => self.new_array(Type::STRING, first),
             "CharAt" => {
-                let element = self.element(first, arguments[1], Type::CHAR).to_be_checked();
+                let element = self.element(first, arguments[1], Type::CHAR).unchecked();
                 self.load(&element, Type::CHAR)
             }
             "SetChar" => {
-                let element = self.element(first, arguments[1], Type::CHAR).to_be_checked();
+                let element = self.element(first, arguments[1], Type::CHAR).unchecked();
                 self.store(&element, Type::CHAR, &arguments[2..]);
                 Vars::new()
             }

@@ -46,7 +46,7 @@ impl Memory {
     }
 
     /// The same memory, in an object that may be null or at an index that may be out of range.
-    pub fn to_be_checked(self) -> Memory {
+    pub fn unchecked(self) -> Memory {
         Memory { needs_check: true, ..self }
     }
 }
