@@ -16,6 +16,7 @@ mod heap;
 #[cfg(test)]
 mod model;
 mod recorder;
+mod semispace;
 mod settings;
 mod spec;
 mod stress;
@@ -36,4 +37,5 @@ pub use verify::{Damage, HeapView, Holder, Moment};
 pub const COLLECTORS: &[CollectorEntry] = &[
     // One line each.
     CollectorEntry { name: "boehm", configure: boehm::configure },
+    CollectorEntry { name: "semispace", configure: semispace::configure },
 ];

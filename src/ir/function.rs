@@ -63,7 +63,12 @@ impl Function {
     pub fn split_exit(&mut self, id: BlockId, parameters: &[Var]) -> BlockId {
         let block = &mut self.blocks[id];
         let (exit, exit_origin) = (std::mem::take(&mut block.exit), block.exit_origin);
-        self.blocks.push(Block { parameters: parameters.to_vec(), instructions: Vec::new(), exit, exit_origin })
+        self.blocks.push(Block {
+            parameters: parameters.to_vec(),
+            instructions: Vec::new(),
+            exit,
+            exit_origin,
+        })
     }
 
     /// New variables of the same kinds as these.

@@ -31,7 +31,9 @@ impl Instruction {
     pub fn has_effect(&self, kinds: &PrimaryMap<Var, Kind>) -> bool {
         use BinaryOp::{Divide, DivideUnsigned, Remainder, RemainderUnsigned};
         match self.op {
-            Op::Binary(Divide | DivideUnsigned | Remainder | RemainderUnsigned, left, _) => !kinds[left].is_float(),
+            Op::Binary(Divide | DivideUnsigned | Remainder | RemainderUnsigned, left, _) => {
+                !kinds[left].is_float()
+            }
             Op::Load(access) => access.volatile,
             Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) => false,
             Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
