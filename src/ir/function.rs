@@ -119,6 +119,18 @@ pub struct Block {
     pub exit_origin: Origin,
 }
 
+impl Block {
+    /// Replaces each variable, where it is assigned and where it is read.
+    pub fn map_variables(&mut self, mut map: impl FnMut(Var) -> Var) {
+        self.parameters.iter_mut().for_each(|parameter| *parameter = map(*parameter));
+        for instruction in &mut self.instructions {
+            instruction.op.map_uses(&mut map);
+            instruction.results.iter_mut().for_each(|result| *result = map(*result));
+        }
+        self.exit.map_uses(map);
+    }
+}
+
 /// How control leaves a block.
 #[derive(Clone, Debug, Default)]
 pub enum Exit {

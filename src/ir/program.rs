@@ -5,7 +5,7 @@
 
 use cranelift_entity::PrimaryMap;
 
-use super::{Function, Signature, index_type};
+use super::{Function, Origin, Signature, SourceMethod, index_type};
 
 index_type!(FunctionId, "fn");
 index_type!(TypeId, "type");
@@ -40,6 +40,13 @@ pub struct Program {
     pub entry: FunctionId,
     /// Runs a started thread, if the program starts any. Takes the `Thread`, returns an unused `i32`.
     pub thread_entry: Option<FunctionId>,
+}
+
+impl Program {
+    /// The method in which a line of `function` was written. It is another one if the line was inlined.
+    pub fn source_of<'a>(&'a self, function: &'a Function, origin: Origin) -> &'a SourceMethod {
+        &origin.inlined.map_or(function, |call| &self.functions[function.inlined[call].callee]).source
+    }
 }
 
 /// A type that objects can have at run time. Abstract classes and interfaces are not among them.

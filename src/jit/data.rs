@@ -5,13 +5,12 @@
 //! freed: a background thread may run until the process ends.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use crate::ir::{
-    self, FunctionId, HeapType, Program, Selector, SelectorId, StringId, TypeId, TypeSet, TypeSetId,
-};
+use super::dispatch::Dispatch;
+use crate::ir::{self, Program, StringId, TypeId, TypeSet, TypeSetId};
 use crate::object::layout::{HEADER_SIZE, WORD};
 use crate::object::{Address, NewObject, Role, TypeDescriptor};
 
@@ -21,56 +20,22 @@ pub struct Data {
     /// Where the string literals are. Like .NET's frozen objects they lie outside the heap, and never move.
     pub frozen: Range<Address>,
     pub statics: Address,
-    pub dispatch: PrimaryMap<SelectorId, DispatchTable>,
+    pub dispatch: Dispatch,
     /// For each set of several types, one byte for each type id: 1 if the type is in the set.
     pub membership: PrimaryMap<TypeSetId, &'static [u8]>,
 }
 
 impl Data {
     pub fn lay_out(program: &Program) -> Data {
-        let descriptors: PrimaryMap<TypeId, _> = program
-            .types
-            .iter()
-            .map(|(id, heap_type)| &*Box::leak(Box::new(describe(program, id, heap_type))))
-            .collect();
+        let (dispatch, descriptors) = Dispatch::lay_out(program, |id| describe(program, id));
         let (strings, frozen) = freeze_strings(program, descriptors[program.string_type]);
         Data {
             descriptors,
             strings,
             frozen,
             statics: Address::of(zeroed_words((program.statics.size as usize).div_ceil(WORD)).as_ptr()),
-            dispatch: program.selectors.values().map(DispatchTable::for_selector).collect(),
+            dispatch,
             membership: program.type_sets.values().map(|set| membership(set, program.types.len())).collect(),
-        }
-    }
-}
-
-/// The code address of one virtual method for each type id, from the first type that has it to the last.
-pub struct DispatchTable {
-    first_type: usize,
-    entries: &'static [AtomicUsize],
-}
-
-impl DispatchTable {
-    fn for_selector(selector: &Selector) -> DispatchTable {
-        let ids = || selector.targets.iter().map(|(receiver, _)| receiver.index());
-        let first_type = ids().min().unwrap_or(0);
-        DispatchTable {
-            first_type,
-            entries: zeroed_words(ids().max().map_or(0, |last| last + 1 - first_type)),
-        }
-    }
-
-    /// Where the entry for type id 0 would be, so that code need not subtract the first id.
-    pub fn biased_start(&self) -> usize {
-        self.entries.as_ptr().addr().wrapping_sub(self.first_type * WORD)
-    }
-
-    /// A target has no address if every call of the selector was made direct.
-    pub fn fill(&self, selector: &Selector, address_of: impl Fn(FunctionId) -> Option<usize>) {
-        for &(receiver, target) in &selector.targets {
-            self.entries[receiver.index() - self.first_type]
-                .store(address_of(target).unwrap_or(0), Ordering::Relaxed);
         }
     }
 }
@@ -84,7 +49,8 @@ fn membership(set: &TypeSet, type_count: usize) -> &'static [u8] {
     table.leak()
 }
 
-fn describe(program: &Program, id: TypeId, heap_type: &HeapType) -> TypeDescriptor {
+fn describe(program: &Program, id: TypeId) -> TypeDescriptor {
+    let heap_type = &program.types[id];
     let role = match heap_type.role {
         ir::Role::Class => Role::Class,
         ir::Role::Array => Role::Array,

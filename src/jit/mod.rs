@@ -1,12 +1,13 @@
 //! From IR to running machine code, through Cranelift. The compiler and the runtime meet here.
 //!
-//! 1. [`data`] lays out what the code will name by address.
+//! 1. [`data`] lays out what the code will name by address, and [`dispatch`] the virtual method tables.
 //! 2. [`translate`] turns each function into Cranelift's IR, with the fast paths that the collector
 //!    describes. [`stubs`] adds the ways in and out of the runtime.
 //! 3. [`unit`] has Cranelift compile them, and [`tables`] keeps its stack maps, traps and lines.
 //! 4. [`link`] makes the code executable.
 
 mod data;
+mod dispatch;
 mod link;
 mod machine;
 mod natives;
@@ -29,7 +30,7 @@ use self::natives::LinkedNative;
 use self::symbols::Symbol;
 use crate::code::{CodeTable, CompiledMethod};
 use crate::gc::{Allocation, Barrier, FastPaths};
-use crate::ir::passes::{self, Plan};
+use crate::ir::passes::{Plan, reachable};
 use crate::ir::{Layout, NativeId, Program};
 use crate::runtime::{Enter, Image};
 use crate::threads::{ProgramLayout, StaticLayout};
@@ -82,7 +83,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn compile(self) -> Result<Compiled, JitError> {
-        let functions = passes::reachable(self.program).into_iter().map(Symbol::Function);
+        let functions = reachable(self.program).into_iter().map(Symbol::Function);
         let mut units = unit::compile_all(&self, functions.collect())?;
         // Only now is it known which stubs the functions call.
         let callees = units.iter().flat_map(|unit| &unit.calls).map(|&(_, callee)| callee);
@@ -92,9 +93,7 @@ impl<'a> Job<'a> {
 
         let placed = link::link(&self, &units)?;
         let address_of = |id| placed.get(&Symbol::Function(id)).map(|addresses| addresses.start);
-        for (id, selector) in &self.program.selectors {
-            self.data.dispatch[id].fill(selector, address_of);
-        }
+        self.data.dispatch.fill(self.program, address_of);
         let symbols =
             units.iter().map(|unit| (placed[&unit.symbol].clone(), unit.symbol.name(self.program))).collect();
         let methods = units.into_iter().filter_map(|unit| {

@@ -54,9 +54,7 @@ fn outermost(function: &Function, origin: Origin) -> Origin {
 
 pub fn inline_chain(program: &Program, function: &Function, origin: Origin) -> InlineChain {
     let position = |origin: Origin| {
-        let written_in =
-            origin.inlined.map_or(function, |call| &program.functions[function.inlined[call].callee]);
-        let source = &written_in.source;
+        let source = program.source_of(function, origin);
         SourcePosition {
             method: source.name.as_str().into(),
             file: source.file.clone(),

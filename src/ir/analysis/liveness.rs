@@ -3,7 +3,8 @@
 //! A variable is *live* wherever some path leads on to a use of it. In SSA form that is found by walking
 //! backwards from each use until the one definition.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use cranelift_entity::SecondaryMap;
 
@@ -78,5 +79,36 @@ impl Liveness {
             instruction.op.for_each_use(|var| live.extend(self.tracked[var].then_some(var)));
         }
         found
+    }
+
+    /// Numbers the references so that two which are ever live together differ. One stack slot then serves
+    /// each number, and a long function does not get a huge frame. This is linear-scan allocation.
+    pub fn share_slots(&self, function: &Function, graph: &Graph) -> SecondaryMap<Var, u32> {
+        let (mut now, mut births, mut last_use) = (0, Vec::new(), SecondaryMap::<Var, usize>::new());
+        for block in graph.order.iter().map(|&id| &function.blocks[id]) {
+            births.extend(block.parameters.iter().map(|&var| (var, now)));
+            for instruction in &block.instructions {
+                now += 1;
+                instruction.op.for_each_use(|var| last_use[var] = now);
+                births.extend(instruction.results.iter().map(|&var| (var, now)));
+            }
+            now += 1;
+            block.exit.for_each_use(|var| last_use[var] = now);
+            block
+                .exit
+                .edges()
+                .flat_map(|edge| self.on_entry(edge.target))
+                .for_each(|&var| last_use[var] = now);
+        }
+
+        let mut numbers = SecondaryMap::new();
+        let mut taken_until = BinaryHeap::new();
+        for (var, birth) in births.into_iter().filter(|&(var, _)| self.tracked[var]) {
+            let is_free = taken_until.peek().is_some_and(|&(Reverse(end), _)| end < birth);
+            let reused = if is_free { taken_until.pop() } else { None };
+            numbers[var] = reused.map_or(taken_until.len() as u32, |(_, number)| number);
+            taken_until.push((Reverse(last_use[var]), numbers[var]));
+        }
+        numbers
     }
 }

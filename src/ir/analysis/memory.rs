@@ -4,9 +4,11 @@
 //! a field, and fields at different offsets are different memory. Locations are sorted into 128 classes on
 //! those lines. Two locations in different classes are certainly apart; two in the same class may be one.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
-use crate::ir::{Access, Base, Block, Callee, Exit, Function, FunctionId, Op, Scalar};
+use crate::ir::{
+    Access, Base, Block, Callee, Exit, Function, FunctionId, Native, NativeId, Op, Program, Scalar,
+};
 
 /// The classes set aside for each type of scalar.
 const CLASSES_PER_SCALAR: u32 = 18;
@@ -58,17 +60,27 @@ impl Locations {
 }
 
 /// What each function may write, for those that have been looked at. Any other may write anything.
-pub struct Summaries(SecondaryMap<FunctionId, Locations>);
+pub struct Summaries {
+    functions: SecondaryMap<FunctionId, Locations>,
+    natives: PrimaryMap<NativeId, Locations>,
+}
 
 impl Summaries {
-    pub fn new() -> Self {
-        Summaries(SecondaryMap::with_default(Locations::ALL))
+    pub fn new(program: &Program) -> Self {
+        // A native function of floats alone is mathematics, such as `Sin`.
+        let of_native = |Native { signature, .. }: &Native| match signature.parameters[..] {
+            [_, ..] if signature.parameters.iter().all(|kind| kind.is_float()) => Locations::NONE,
+            _ => Locations::ALL,
+        };
+        let natives = program.natives.values().map(of_native).collect();
+        Summaries { functions: SecondaryMap::with_default(Locations::ALL), natives }
     }
 
     pub fn record(&mut self, id: FunctionId, function: &Function) {
         // Nothing runs after a fault, so what is written on the way to one does not count.
         let returning = function.blocks.values().filter(|block| !matches!(block.exit, Exit::Unreachable));
-        self.0[id] = returning.map(|block| self.written_in(block)).fold(Locations::NONE, Locations::union);
+        self.functions[id] =
+            returning.map(|block| self.written_in(block)).fold(Locations::NONE, Locations::union);
     }
 
     pub fn written_in(&self, block: &Block) -> Locations {
@@ -81,7 +93,8 @@ impl Summaries {
         match op {
             Op::Load(access) | Op::Store(access, _) if access.volatile => Locations::ALL,
             Op::Store(access, _) | Op::StoreYoung(access, _) => Locations::of(access),
-            Op::Call(Callee::Direct(callee), _) => self.0[*callee],
+            Op::Call(Callee::Direct(callee), _) => self.functions[*callee],
+            Op::Call(Callee::Native(native), _) => self.natives[*native],
             Op::Call(..) | Op::Atomic(..) => Locations::ALL,
             _ => Locations::NONE,
         }

@@ -1,13 +1,17 @@
-//! Facts about a function that the passes and the JIT ask for. Nothing here changes the function.
+//! Facts about a function or a program that the passes and the JIT ask for. Nothing here changes them.
 
+mod calls;
 mod definitions;
 mod graph;
+mod heat;
 mod liveness;
 mod loops;
 mod memory;
 
+pub use calls::{called_often, reachable};
 pub use definitions::{Definitions, Fact};
 pub use graph::Graph;
+pub use heat::Heat;
 pub use liveness::Liveness;
 pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};

@@ -2,7 +2,7 @@
 //!
 //! It starts from what has an effect and marks backwards, so a counter that only feeds itself goes too.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::ir::{BlockId, Exit, Function, Var};
@@ -22,6 +22,16 @@ pub fn remove(function: &mut Function) {
         let mut kept = kept_parameters[edge.target].iter();
         edge.arguments.retain(|_| kept.next() == Some(&true));
     }
+}
+
+/// Drops the variables that no longer occur, and numbers the rest in order.
+pub fn renumber_variables(function: &mut Function) {
+    let mut numbers = SecondaryMap::<Var, Option<Var>>::with_capacity(function.vars.len());
+    let mut kept = PrimaryMap::new();
+    for block in function.blocks.values_mut() {
+        block.map_variables(|var| *numbers[var].get_or_insert_with(|| kept.push(function.vars[var])));
+    }
+    function.vars = kept;
 }
 
 fn find_needed(function: &Function) -> SecondaryMap<Var, bool> {

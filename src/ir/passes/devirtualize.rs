@@ -1,26 +1,37 @@
 //! Turns virtual calls into direct ones, which can then be inlined.
 //!
 //! The whole program is known, so a selector's list of targets is complete. With one target the call is
-//! simply direct. With two or three, a test of the receiver's type chooses between direct calls.
+//! simply direct. With a few, and if one is small enough to inline, tests of the receiver's type choose between
+//! direct calls.
 
 use std::mem::take;
 
 use rustc_hash::FxHashMap;
 
+use super::inline;
+use crate::ir::analysis::{Graph, Heat};
 use crate::ir::{
     Block, BlockId, Callee, Constant, Edge, Exit, Function, FunctionId, Instruction, Kind, Op, Program,
     Selector, TypeId, TypeSet, Var,
 };
 
-/// Past this many possible receivers, a jump through the table beats a chain of tests.
-const MOST_GUARDED_TYPES: usize = 3;
+/// Past this many tests, a jump through the table is faster.
+const MOST_TESTS: usize = 3;
 
 /// Says whether any call became direct.
-pub fn run(function: &mut Function, program: &mut Program) -> bool {
+pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool) -> bool {
+    let depends_on_type =
+        |it: &Instruction| matches!(it.op, Op::IsType(..) | Op::Call(Callee::Virtual(_), _));
+    if !function.instructions().any(depends_on_type) {
+        return false;
+    }
+    let heat = Heat::of_blocks(function, &Graph::of(function), program);
     let exact_types: FxHashMap<Var, TypeId> =
         function.instructions().filter_map(|it| exact_type(it, program)).collect();
     let mut changed = false;
     for mut id in function.blocks.keys() {
+        let heat = heat[id];
+        let may_run_often = heat.is_in_loop() || (is_called_often && !heat.is_cold());
         for mut instruction in take(&mut function.blocks[id].instructions) {
             match &mut instruction.op {
                 Op::IsType(object, set) if let Some(exact) = exact_types.get(object) => {
@@ -34,8 +45,12 @@ pub fn run(function: &mut Function, program: &mut Program) -> bool {
                     if let Some(target) = only_target(selector, exact_types.get(&arguments[0])) {
                         *callee = Callee::Direct(target);
                         changed = true;
-                    } else if (2..=MOST_GUARDED_TYPES).contains(&selector.targets.len()) {
-                        id = call_with_guards(function, id, instruction, &selector.targets.clone(), program);
+                    } else if may_run_often
+                        && let Some(guards) = guards_for(selector)
+                        && (selector.targets.iter())
+                            .any(|&(_, target)| inline::is_likely(&program.functions[target], heat, true))
+                    {
+                        id = call_with_guards(function, id, instruction, &guards, program);
                         changed = true;
                         continue;
                     }
@@ -63,6 +78,15 @@ fn only_target(selector: &Selector, exact: Option<&TypeId>) -> Option<FunctionId
     let mut targets = possible.map(|&(_, target)| target);
     let first = targets.next()?;
     targets.all(|target| target == first).then_some(first)
+}
+
+/// The types to test for, and last one that stands for all the rest, which share a target.
+fn guards_for(selector: &Selector) -> Option<Vec<(TypeId, FunctionId)>> {
+    let others = |shared| selector.targets.iter().copied().filter(move |&(_, target)| target != shared);
+    let candidates = selector.targets.iter().copied().rev().take(MOST_TESTS + 1);
+    let rest = candidates.min_by_key(|&(_, target)| others(target).take(MOST_TESTS + 1).count())?;
+    let guards: Vec<_> = others(rest.1).take(MOST_TESTS + 1).chain([rest]).collect();
+    (guards.len() <= MOST_TESTS + 1).then_some(guards)
 }
 
 /// Ends block `id` with a chain of type tests and direct calls. Gives the block where they meet again.

@@ -1,4 +1,6 @@
-//! Integer arithmetic at compile time. Floats are left to Cranelift: no branch or index depends on them.
+//! Arithmetic at compile time.
+
+use std::ops::{Add, Div, Mul, Sub};
 
 use crate::ir::{BinaryOp, Comparison, Constant, Kind, Scalar, UnaryOp};
 
@@ -35,6 +37,31 @@ pub fn unary(op: UnaryOp, operand: Constant) -> Option<Constant> {
 
 /// Gives nothing for a division that could fault, which must happen when the program gets there.
 pub fn binary(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
+    match (left, right) {
+        (Constant::F32(a), Constant::F32(b)) => {
+            float_binary(op, f32::from_bits(a), f32::from_bits(b)).map(|it| Constant::F32(it.to_bits()))
+        }
+        (Constant::F64(a), Constant::F64(b)) => {
+            float_binary(op, f64::from_bits(a), f64::from_bits(b)).map(|it| Constant::F64(it.to_bits()))
+        }
+        _ => integer_binary(op, left, right),
+    }
+}
+
+fn float_binary<T>(op: BinaryOp, a: T, b: T) -> Option<T>
+where
+    T: Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T>,
+{
+    match op {
+        BinaryOp::Add => Some(a + b),
+        BinaryOp::Subtract => Some(a - b),
+        BinaryOp::Multiply => Some(a * b),
+        BinaryOp::Divide => Some(a / b),
+        _ => None,
+    }
+}
+
+fn integer_binary(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
     let (a, b) = (left.as_integer()?, right.as_integer()?);
     let (unsigned_a, unsigned_b) = (left.as_unsigned()?, right.as_unsigned()?);
     let shift = b & if left.kind() == Kind::I32 { 31 } else { 63 };
@@ -79,6 +106,8 @@ pub fn convert(from: Scalar, to: Scalar, operand: Constant) -> Option<Constant> 
         Scalar::I16 => (value as i16).into(),
         Scalar::U16 => (value as u16).into(),
         Scalar::I32 | Scalar::U32 | Scalar::I64 | Scalar::U64 => value,
+        Scalar::F32 if from != Scalar::U64 => return Some(Constant::F32((value as f32).to_bits())),
+        Scalar::F64 if from != Scalar::U64 => return Some(Constant::F64((value as f64).to_bits())),
         Scalar::F32 | Scalar::F64 | Scalar::Ref => return None,
     };
     Some(wrap(to.kind(), narrowed))

@@ -4,11 +4,12 @@
 //! struct's method stops needing its address, and a list's indexer becomes an array access. Each copied
 //! instruction remembers the call that it came from, so stack traces look the same as without inlining.
 
+use std::cmp::Reverse;
 use std::mem::take;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
-use crate::ir::analysis::{Graph, find_loops};
+use crate::ir::analysis::{Graph, Heat};
 use crate::ir::{
     Base, BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction,
     Op, Origin, Place, Program, SlotId, Var,
@@ -30,41 +31,27 @@ const GROWTH: usize = 900;
 const MOST_GROWTH: usize = 20_000;
 
 /// Says whether the function changed.
-pub fn run(function: &mut Function, program: &Program) -> bool {
-    let mut in_loop = SecondaryMap::<BlockId, bool>::new();
-    find_loops(&Graph::of(function))
-        .iter()
-        .flat_map(|found| &found.blocks)
-        .for_each(|&id| in_loop[id] = true);
-    // Loops get the first share of the growth.
+pub fn run(function: &mut Function, program: &Program, is_called_often: bool) -> bool {
+    let heat = Heat::of_blocks(function, &Graph::of(function), program);
+    // The innermost loops get the first share of the growth.
     let mut blocks: Vec<BlockId> = function.blocks.keys().collect();
-    blocks.sort_by_key(|&id| !in_loop[id]);
+    blocks.sort_by_key(|&id| Reverse(heat[id]));
 
     let (mut growth, mut changed) = (0, false);
     for mut id in blocks {
-        let usual_limit = match function.blocks[id].exit {
-            Exit::Unreachable => 0,
-            _ if in_loop[id] => HOT,
-            _ => SMALL,
-        };
+        let usual_limit = usual_limit(heat[id], is_called_often);
+        let is_cold = heat[id].is_cold();
         for instruction in take(&mut function.blocks[id].instructions) {
             let Op::Call(Callee::Direct(callee_id), _) = instruction.op else {
                 function.blocks[id].instructions.push(instruction);
                 continue;
             };
             let callee = &program.functions[callee_id];
-            if !can_return(callee) {
-                // Knowing this keeps the path to a fault from rejoining the code around it.
-                let block = &mut function.blocks[id];
-                block.instructions.push(instruction);
-                changed |= !matches!(take(&mut block.exit), Exit::Unreachable);
-                break;
-            }
             let limit = match callee.inlining {
                 _ if growth > MOST_GROWTH => None,
                 Inlining::Never => None,
-                Inlining::Aggressive => Some(REQUESTED),
-                Inlining::IfSmall => Some(if growth > GROWTH { TINY } else { usual_limit.max(TINY) }),
+                Inlining::Aggressive if !is_cold => Some(REQUESTED),
+                _ => Some(if growth > GROWTH { TINY } else { usual_limit }),
             };
             match limit.and_then(|limit| size_within(callee, limit)) {
                 Some(size) => {
@@ -78,8 +65,17 @@ pub fn run(function: &mut Function, program: &Program) -> bool {
     changed
 }
 
-fn can_return(function: &Function) -> bool {
-    function.blocks.values().rev().any(|block| matches!(block.exit, Exit::Return(_)))
+fn usual_limit(heat: Heat, is_called_often: bool) -> usize {
+    match heat {
+        Heat::Loops(1..) => HOT,
+        Heat::Loops(0) if is_called_often => SMALL,
+        _ => TINY,
+    }
+}
+
+/// Whether a direct call in such a block would be inlined, if there is room.
+pub fn is_likely(callee: &Function, heat: Heat, is_called_often: bool) -> bool {
+    callee.inlining != Inlining::Never && size_within(callee, usual_limit(heat, is_called_often)).is_some()
 }
 
 /// The function's size, if that is within the limit. Constants are free: they become immediate operands.
@@ -116,22 +112,18 @@ fn splice(
     for slot in callee.slots.values() {
         function.slots.push(slot.clone());
     }
-    // Variables are copied only as they are met, since the callee's table is full of dead ones.
-    let mut copies = SecondaryMap::<Var, Option<Var>>::with_capacity(callee.vars.len());
-    let mut var = |var: Var| *copies[var].get_or_insert_with(|| function.vars.push(callee.vars[var]));
+    let first_var = function.vars.len();
+    callee.vars.values().for_each(|&kind| _ = function.vars.push(kind));
 
     for mut block in callee.blocks.values().cloned() {
-        block.parameters.iter_mut().for_each(|parameter| *parameter = var(*parameter));
+        block.map_variables(|var| Var::new(first_var + var.index()));
         for instruction in &mut block.instructions {
-            instruction.results.iter_mut().for_each(|result| *result = var(*result));
-            instruction.op.map_uses(&mut var);
             instruction.origin = origin(instruction.origin);
             if let Some(Place { base: Base::Slot(slot), .. }) = instruction.op.place_mut() {
                 *slot = SlotId::new(first_slot + slot.index());
             }
         }
         block.exit_origin = origin(block.exit_origin);
-        block.exit.map_uses(&mut var);
         block.exit.edges_mut().for_each(|edge| edge.target = BlockId::new(first_block + edge.target.index()));
         if let Exit::Return(values) = block.exit {
             block.exit = Exit::Jump(Edge { target: after, arguments: values });

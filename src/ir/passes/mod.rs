@@ -10,6 +10,7 @@ mod blocks;
 mod bounds;
 mod dead_code;
 mod devirtualize;
+mod faults;
 mod fold;
 mod inline;
 mod jumps;
@@ -21,10 +22,9 @@ mod slots;
 mod ssa;
 mod young_stores;
 
-use cranelift_entity::SecondaryMap;
-
-use super::analysis::Summaries;
-use super::{Callee, Function, FunctionId, Op, Program, SelectorId};
+pub use super::analysis::reachable;
+use super::analysis::{Summaries, called_often};
+use super::{Function, FunctionId, Program};
 
 /// What the passes need to know of the run, and of its collector.
 #[derive(Clone, Copy, Debug)]
@@ -40,14 +40,21 @@ pub struct Plan {
 
 /// Runs every pass. Afterwards, the functions that [`reachable`] lists are ready for the JIT.
 pub fn prepare(program: &mut Program, plan: Plan) {
-    for function in program.functions.values_mut() {
-        blocks::tidy(function);
-        ssa::convert(function);
+    for id in reachable(program) {
+        let mut function = program.functions[id].clone();
+        if plan.optimize {
+            faults::cut_paths(&mut function, program);
+        }
+        blocks::tidy(&mut function);
+        ssa::convert(&mut function);
+        program.functions[id] = function;
     }
-    let mut summaries = Summaries::new();
+    let mut summaries = Summaries::new(program);
     if plan.optimize {
-        for id in reachable(program) {
-            optimize_calls(program, id, &summaries);
+        let order = reachable(program);
+        let often = called_often(program, &order);
+        for id in order {
+            optimize_calls(program, id, often.contains(id), &summaries);
             summaries.record(id, &program.functions[id]);
         }
     }
@@ -70,17 +77,16 @@ pub fn prepare(program: &mut Program, plan: Plan) {
 }
 
 /// Inlines into one function, whose callees are already optimised, and cleans up what that exposes.
-fn optimize_calls(program: &mut Program, id: FunctionId, summaries: &Summaries) {
+fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, summaries: &Summaries) {
+    clean(&mut program.functions[id]);
+    // A recursive function stays in the program meanwhile, to be inlined into itself.
     let mut function = program.functions[id].clone();
-    clean(&mut function);
-    devirtualize::run(&mut function, program);
-    program.functions[id] = function.clone();
     // Inlining can reveal which object a virtual call goes to, so one more round may pay.
     for round in 0..2 {
-        if round > 0 && !devirtualize::run(&mut function, program) {
+        if !devirtualize::run(&mut function, program, is_called_often) && round > 0 {
             break;
         }
-        if inline::run(&mut function, program) {
+        if inline::run(&mut function, program, is_called_often) {
             clean(&mut function);
         }
         if jumps::thread(&mut function) | slots::split(&mut function) {
@@ -91,6 +97,7 @@ fn optimize_calls(program: &mut Program, id: FunctionId, summaries: &Summaries) 
             clean(&mut function);
         }
     }
+    dead_code::renumber_variables(&mut function);
     program.functions[id] = function;
 }
 
@@ -118,33 +125,4 @@ fn clean(function: &mut Function) {
             break;
         }
     }
-}
-
-/// The functions that can run, callees before their callers wherever recursion allows.
-pub fn reachable(program: &Program) -> Vec<FunctionId> {
-    let mut seen = SecondaryMap::<FunctionId, bool>::new();
-    let mut seen_selectors = SecondaryMap::<SelectorId, bool>::new();
-    let mut order = Vec::new();
-    let mut stack: Vec<_> =
-        program.thread_entry.into_iter().chain([program.entry]).map(|id| (id, false)).collect();
-    while let Some((id, callees_done)) = stack.pop() {
-        if callees_done {
-            order.push(id);
-        } else if !std::mem::replace(&mut seen[id], true) {
-            stack.push((id, true));
-            for instruction in program.functions[id].instructions() {
-                match instruction.op {
-                    Op::Call(Callee::Direct(callee), _) => stack.push((callee, false)),
-                    Op::Call(Callee::Virtual(selector), _) if !seen_selectors[selector] => {
-                        seen_selectors[selector] = true;
-                        stack.extend(
-                            program.selectors[selector].targets.iter().map(|&(_, target)| (target, false)),
-                        );
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-    order
 }

@@ -122,12 +122,13 @@ impl Known {
     fn fold(&self, op: &Op) -> Option<Op> {
         let constant = match *op {
             Op::Unary(op, value) => fold::unary(op, self.constant(value)?)?,
-            Op::Binary(op, left, right) => match (op, self.integer(right)?) {
-                (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Or, 0) | (BinaryOp::Multiply, 1) => {
-                    return Some(Op::Copy(left));
-                }
-                _ => fold::binary(op, self.constant(left)?, self.constant(right)?)?,
-            },
+            Op::Binary(op, left, right) if self.changes_nothing(op, right) => return Some(Op::Copy(left)),
+            Op::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right)
+                if self.changes_nothing(op, left) =>
+            {
+                return Some(Op::Copy(right));
+            }
+            Op::Binary(op, left, right) => fold::binary(op, self.constant(left)?, self.constant(right)?)?,
             Op::Compare(Comparison::Equal, left, right) if self.differ(left, right) => Constant::I32(0),
             Op::Compare(Comparison::NotEqual, left, right) if self.differ(left, right) => Constant::I32(1),
             Op::Compare(comparison, left, right) => {
@@ -141,6 +142,23 @@ impl Known {
             _ => return None,
         };
         Some(Op::Constant(constant))
+    }
+
+    /// Whether `x op operand` is `x`. Adding 0.0 is not such a case: it turns -0.0 into 0.0.
+    fn changes_nothing(&self, op: BinaryOp, operand: Var) -> bool {
+        let ones = [
+            Constant::I32(1),
+            Constant::I64(1),
+            Constant::F32(1f32.to_bits()),
+            Constant::F64(1f64.to_bits()),
+        ];
+        match op {
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Or => self.integer(operand) == Some(0),
+            BinaryOp::Multiply | BinaryOp::Divide => {
+                self.constant(operand).is_some_and(|it| ones.contains(&it))
+            }
+            _ => false,
+        }
     }
 
     fn differ(&self, left: Var, right: Var) -> bool {

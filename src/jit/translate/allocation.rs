@@ -24,7 +24,8 @@ impl Translator<'_> {
         match self.job.fast_paths.allocation {
             Allocation::Bump { large_from } if size < large_from => {
                 let object = self.make_room(size, live);
-                self.bump_by_constant(object, id)
+                self.bump_by_constant(object, id);
+                object
             }
             _ => {
                 let no_elements = self.builder.ins().iconst(types::I32, 0);
@@ -34,13 +35,14 @@ impl Translator<'_> {
     }
 
     pub(super) fn reserve(&mut self, ids: &[TypeId], live: &[Var]) {
-        self.make_room(ids.iter().map(|&id| self.size_of(id)).sum(), live);
+        self.reserved = Some(self.make_room(ids.iter().map(|&id| self.size_of(id)).sum(), live));
     }
 
     pub(super) fn new_reserved(&mut self, id: TypeId) -> Value {
         self.label(Purpose::AllocationFastPath);
-        let object = self.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET);
-        self.bump_by_constant(object, id)
+        let object = self.reserved.expect("room was reserved earlier in the block");
+        self.reserved = Some(self.bump_by_constant(object, id));
+        object
     }
 
     pub(super) fn new_array(&mut self, id: TypeId, length: Var, live: &[Var]) -> Value {
@@ -105,11 +107,12 @@ impl Translator<'_> {
         (cursor, end, self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, limit))
     }
 
+    /// Gives the new cursor.
     fn bump_by_constant(&mut self, object: Value, id: TypeId) -> Value {
         let size = self.size_of(id);
         let end = self.builder.ins().iadd_imm_u(object, size as i64);
         self.bump(object, end, id);
-        object
+        end
     }
 
     fn bump(&mut self, object: Value, end: Value, id: TypeId) {

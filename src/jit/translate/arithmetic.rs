@@ -1,7 +1,6 @@
 //! Constants, operators and casts, with C#'s rules wherever the machine's differ.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, Value, types};
 
 use super::Translator;
@@ -14,11 +13,21 @@ impl Translator<'_> {
         match constant {
             Constant::I32(value) => self.builder.ins().iconst(types::I32, i64::from(value as u32)),
             Constant::I64(value) => self.builder.ins().iconst(types::I64, value),
-            Constant::F32(bits) => self.builder.ins().f32const(Ieee32::with_bits(bits)),
-            Constant::F64(bits) => self.builder.ins().f64const(Ieee64::with_bits(bits)),
+            Constant::F32(0) => self.builder.ins().f32const(0.0),
+            Constant::F64(0) => self.builder.ins().f64const(0.0),
+            Constant::F32(bits) => self.pooled_float(types::F32X4, bits.into()),
+            Constant::F64(bits) => self.pooled_float(types::F64X2, bits.into()),
             Constant::Null => self.address(0),
             Constant::String(id) => self.address(self.job.data.strings[id].0),
         }
+    }
+
+    /// Cranelift rebuilds a float constant from an integer register in every turn of a loop. As the first lane
+    /// of a vector constant, it is one load in front of the loop.
+    fn pooled_float(&mut self, vector: clif::Type, bits: u128) -> Value {
+        let pooled = self.builder.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
+        let lanes = self.builder.ins().vconst(vector, pooled);
+        self.builder.ins().extractlane(lanes, 0)
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Var) -> Value {

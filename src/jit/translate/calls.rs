@@ -1,7 +1,7 @@
 //! Calls, and the type tests that share their table lookups.
 //!
-//! Each heap type has a small id. A virtual method is a table of code addresses indexed by that id, and a
-//! cast is a table of bytes. Interfaces and delegates need nothing more.
+//! A type's virtual methods lie just below its descriptor, so a virtual call is two loads, for interfaces and
+//! delegates too. A cast looks up the type's id in a table of bytes.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, Value, types};
@@ -12,7 +12,7 @@ use crate::jit::machine::{self, MANAGED_CALL, POINTER, Region};
 use crate::jit::stubs;
 use crate::jit::symbols::Symbol;
 use crate::object::TypeDescriptor;
-use crate::object::layout::{DESCRIPTOR_OFFSET, WORD};
+use crate::object::layout::DESCRIPTOR_OFFSET;
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, callee: Callee, arguments: &[Var], live: &[Var]) -> Vec<Value> {
@@ -20,10 +20,8 @@ impl Translator<'_> {
         let call = match callee {
             Callee::Direct(id) => self.call_symbol(Symbol::Function(id), &arguments, live),
             Callee::Virtual(id) => {
-                let type_id = self.type_id(arguments[0]);
-                let offset = self.builder.ins().imul_imm_u(type_id, WORD as i64);
-                let entry =
-                    self.builder.ins().iadd_imm_u(offset, self.job.data.dispatch[id].biased_start() as i64);
+                let descriptor = self.load(Region::Program, POINTER, arguments[0], DESCRIPTOR_OFFSET);
+                let entry = self.builder.ins().iadd_imm_s(descriptor, self.job.data.dispatch.offset_of(id));
                 let target = self.load(Region::Tables, POINTER, entry, 0);
                 let signature = machine::signature(MANAGED_CALL, &self.job.program.selectors[id].signature);
                 self.safe_point(live, |this| this.call_address(target, signature, &arguments))

@@ -1,17 +1,33 @@
 //! Blocks, and the jumps between them.
 
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, InstructionData, Opcode, Value};
 use cranelift_frontend::Switch;
 
 use super::Translator;
-use crate::ir::{BlockId, Callee, Edge, Exit, Function, Inlining, Kind, Op, Var};
+use super::roots::Whereabouts;
+use crate::ir::{BlockId, Edge, Exit, Function, Kind, Var};
 use crate::jit::{machine, traps};
 
-impl Translator<'_> {
+/// A jump that is not yet written. Only when all the ways into a block are known can it be decided where
+/// that block wants its references.
+#[derive(Clone)]
+pub(super) struct Arrival<'a> {
+    /// An empty block, which is to pass the arguments and jump on.
+    relay: clif::Block,
+    edge: &'a Edge,
+    pub references: Whereabouts,
+    pub is_cold: bool,
+}
+
+impl<'a> Translator<'a> {
     pub(super) fn begin_block(&mut self, id: BlockId) {
         let block = self.clif_block(id);
+        self.choose_where_roots_enter(id, block);
+        self.finish_jumps_to(id);
+
         self.builder.switch_to_block(block);
-        self.is_cold = self.is_rarely_run(id);
+        self.is_cold = id != Function::ENTRY && self.heat[id].is_cold();
         if self.is_cold {
             self.builder.set_cold_block(block);
         }
@@ -23,17 +39,14 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn exit(&mut self, exit: &Exit) {
+    pub(super) fn end_block(&mut self, id: BlockId) {
+        let exit = &self.function.blocks[id].exit;
         match exit {
             Exit::Jump(edge) => {
-                let (target, arguments) = self.edge(edge);
-                self.builder.ins().jump(target, &arguments);
+                let target = self.way_along(edge);
+                self.builder.ins().jump(target, &[]);
             }
-            Exit::Branch(condition, [then, otherwise]) => {
-                let condition = self.value(*condition);
-                let (then, otherwise) = (self.edge(then), self.edge(otherwise));
-                self.builder.ins().brif(condition, then.0, &then.1, otherwise.0, &otherwise.1);
-            }
+            Exit::Branch(condition, edges) => self.branch(*condition, edges),
             Exit::Switch { value, cases, default } => self.switch(*value, cases, default),
             Exit::Return(values) => {
                 let values = self.values_of(values);
@@ -43,36 +56,73 @@ impl Translator<'_> {
                 self.builder.ins().trap(traps::UNREACHABLE);
             }
         }
+        for back_edge in exit.edges().filter(|edge| self.graph.dominates(edge.target, id)) {
+            self.finish_jumps_to(back_edge.target);
+        }
     }
 
-    /// Cranelift's helper chooses between jump tables and binary search, but passes no arguments. So each
-    /// case goes through a block that does.
-    fn switch(&mut self, value: Var, cases: &[(i64, Edge)], default: &Edge) {
-        let mut relays = Vec::new();
-        let mut relay = |this: &mut Self, edge: &Edge| {
-            let block = this.new_block();
-            relays.push((block, this.edge(edge)));
-            block
-        };
+    /// Cranelift places the second target of a branch straight after it, so the likelier side goes there.
+    fn branch(&mut self, condition: Var, [then, otherwise]: &'a [Edge; 2]) {
+        let condition = self.value(condition);
+        let (if_true, if_false) = (self.way_along(then), self.way_along(otherwise));
+        if self.heat[then.target] < self.heat[otherwise.target] {
+            self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
+        } else {
+            let opposite = self.opposite(condition);
+            self.builder.ins().brif(opposite, if_false, &[], if_true, &[]);
+        }
+    }
+
+    /// A condition that holds exactly when this one does not.
+    fn opposite(&mut self, condition: Value) -> Value {
+        let dfg = &self.builder.func.dfg;
+        match dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) {
+            Some(InstructionData::Unary { opcode: Opcode::Uextend, arg }) => self.opposite(arg),
+            Some(InstructionData::IntCompare { args: [a, b], cond, .. }) => {
+                self.builder.ins().icmp(cond.complement(), a, b)
+            }
+            Some(InstructionData::FloatCompare { args: [a, b], cond, .. }) => {
+                self.builder.ins().fcmp(cond.complement(), a, b)
+            }
+            _ => self.builder.ins().icmp_imm_u(IntCC::Equal, condition, 0),
+        }
+    }
+
+    /// Cranelift's helper chooses between jump tables and binary search.
+    fn switch(&mut self, value: Var, cases: &'a [(i64, Edge)], default: &'a Edge) {
         let is_narrow = self.function.vars[value] == Kind::I32;
+        let value = self.value(value);
         let mut switch = Switch::new();
         for (case, edge) in cases {
             let unsigned = if is_narrow { u64::from(*case as u32) } else { *case as u64 };
-            switch.set_entry(unsigned.into(), relay(self, edge));
+            switch.set_entry(unsigned.into(), self.way_along(edge));
         }
-        let (otherwise, value) = (relay(self, default), self.value(value));
+        let otherwise = self.way_along(default);
         switch.emit(&mut self.builder, value, otherwise);
-        for (block, (target, arguments)) in relays {
-            self.builder.switch_to_block(block);
-            self.builder.ins().jump(target, &arguments);
-        }
     }
 
-    fn edge(&mut self, edge: &Edge) -> (clif::Block, Vec<BlockArg>) {
-        let target = self.clif_block(edge.target);
-        let mut arguments = self.values_of(&edge.arguments);
-        arguments.extend(self.roots_passed_to(edge.target, target));
-        (target, arguments.into_iter().map(BlockArg::Value).collect())
+    /// A block without parameters from which control goes along `edge`.
+    fn way_along(&mut self, edge: &'a Edge) -> clif::Block {
+        let references = self.references_along(edge);
+        let is_only_way = self.graph.only_predecessor(edge.target).is_some();
+        if edge.arguments.is_empty() && (is_only_way || references.is_empty()) {
+            self.roots_enter_as(edge.target, references);
+            return self.clif_block(edge.target);
+        }
+        let is_cold = self.is_cold || self.heat[edge.target].is_cold();
+        let relay = if is_cold { self.new_cold_block() } else { self.new_block() };
+        self.arrivals[edge.target].push(Arrival { relay, edge, references, is_cold });
+        relay
+    }
+
+    fn finish_jumps_to(&mut self, id: BlockId) {
+        for Arrival { relay, edge, references, .. } in std::mem::take(&mut self.arrivals[id]) {
+            self.builder.switch_to_block(relay);
+            self.resume_with(references);
+            let arguments = [self.values_of(&edge.arguments), self.roots_passed_to(id)].concat();
+            let target = self.clif_block(id);
+            self.builder.ins().jump(target, &Vec::from_iter(arguments.into_iter().map(BlockArg::Value)));
+        }
     }
 
     fn clif_block(&mut self, id: BlockId) -> clif::Block {
@@ -83,19 +133,5 @@ impl Translator<'_> {
             }
             block
         })
-    }
-
-    /// The way to a fault, and a branch to what the library keeps out of line, such as growing a list.
-    fn is_rarely_run(&self, id: BlockId) -> bool {
-        let block = &self.function.blocks[id];
-        let is_out_of_line = |op: &Op| {
-            matches!(op, Op::Call(Callee::Direct(callee), _) if {
-                let callee = &self.job.program.functions[*callee];
-                callee.source.is_library && callee.inlining == Inlining::Never
-            })
-        };
-        self.graph.only_predecessor(id).is_some()
-            && (matches!(block.exit, Exit::Unreachable)
-                || block.instructions.iter().any(|it| is_out_of_line(&it.op)))
     }
 }

@@ -30,7 +30,7 @@ impl Translator<'_> {
             for field in layout.references() {
                 let (null, start) = (self.address(0), self.builder.ins().stack_addr(POINTER, slot, 0));
                 self.store(Region::Program, null, start, field.offset as usize);
-                self.roots.iter_mut().for_each(|roots| roots.add_permanent(slot, field.offset));
+                self.roots.iter_mut().for_each(|roots| roots.permanent.push((slot, field.offset)));
             }
         }
     }

@@ -12,6 +12,7 @@ mod barriers;
 mod calls;
 mod control;
 mod memory;
+mod roots;
 mod safe_points;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, SourceLoc, Value};
@@ -19,13 +20,14 @@ use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
-use self::safe_points::Roots;
+use self::control::Arrival;
+use self::roots::Roots;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
 use super::sites::{Purpose, Site};
 use super::symbols::Symbol;
 use super::{Job, traps};
 use crate::code::Trap;
-use crate::ir::analysis::{Definitions, Graph};
+use crate::ir::analysis::{Definitions, Graph, Heat};
 use crate::ir::{BlockId, Function, Instruction, Op, Origin, SlotId, Var};
 
 /// Gives the CLIF, and the site that each of its source locations stands for.
@@ -40,7 +42,9 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         graph: &graph,
         definitions: Definitions::of(function, &graph),
         builder: FunctionBuilder::new(&mut clif, &mut context),
+        heat: Heat::of_blocks(function, &graph, job.program),
         blocks: SecondaryMap::new(),
+        arrivals: SecondaryMap::new(),
         values: SecondaryMap::with_capacity(function.vars.len()),
         slots: SecondaryMap::new(),
         imports: FxHashMap::default(),
@@ -48,6 +52,8 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         sites: Vec::new(),
         origin: Origin::default(),
         is_cold: false,
+        context: None,
+        reserved: None,
     };
     graph.order.iter().for_each(|&id| translator.block(id));
     let Translator { mut builder, sites, .. } = translator;
@@ -62,7 +68,9 @@ struct Translator<'a> {
     graph: &'a Graph,
     definitions: Definitions<'a>,
     builder: FunctionBuilder<'a>,
+    heat: SecondaryMap<BlockId, Heat>,
     blocks: SecondaryMap<BlockId, Option<clif::Block>>,
+    arrivals: SecondaryMap<BlockId, Vec<Arrival<'a>>>,
     values: SecondaryMap<Var, Option<Value>>,
     slots: SecondaryMap<SlotId, Option<clif::StackSlot>>,
     imports: FxHashMap<Symbol, clif::FuncRef>,
@@ -73,6 +81,10 @@ struct Translator<'a> {
     origin: Origin,
     /// Whether the block being translated is rarely run, and belongs at the end of the function.
     is_cold: bool,
+    /// A copy of the pinned register, kept for the length of one instruction's fast path.
+    context: Option<Value>,
+    /// Where the next object goes that an [`Op::Reserve`] has made room for.
+    reserved: Option<Value>,
 }
 
 impl Translator<'_> {
@@ -80,19 +92,20 @@ impl Translator<'_> {
         let block = &self.function.blocks[id];
         self.begin_block(id);
         for instruction in &block.instructions {
-            self.origin = instruction.origin;
+            (self.origin, self.context) = (instruction.origin, None);
             self.label(Purpose::Program);
             self.instruction(instruction);
         }
         self.origin = block.exit_origin;
         self.label(Purpose::Program);
-        self.exit(&block.exit);
+        self.end_block(id);
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
         let live = if instruction.op.is_safe_point() { self.next_safe_point() } else { Vec::new() };
         let result = match instruction.op {
-            Op::Constant(constant) => self.constant(constant),
+            // A constant is written anew at each use, where it often becomes part of the instruction.
+            Op::Constant(_) => return,
             Op::Copy(value) => self.value(value),
             Op::Unary(op, value) => self.unary(op, value),
             Op::Binary(op, left, right) => self.binary(op, left, right),
@@ -127,6 +140,9 @@ impl Translator<'_> {
     }
 
     fn value(&mut self, var: Var) -> Value {
+        if let Some(&Op::Constant(constant)) = self.definitions.op(var) {
+            return self.constant(constant);
+        }
         self.current_reference(var)
             .or(self.values[var])
             .expect("in SSA form, a definition comes before its uses")
@@ -166,13 +182,17 @@ impl Translator<'_> {
         self.builder.ins().store(flags, value, base, offset as i32);
     }
 
+    fn context(&mut self) -> Value {
+        *self.context.get_or_insert_with(|| self.builder.ins().get_pinned_reg(POINTER))
+    }
+
     fn load_from_context(&mut self, ty: clif::Type, offset: usize) -> Value {
-        let context = self.builder.ins().get_pinned_reg(POINTER);
+        let context = self.context();
         self.load(Region::ThreadContext, ty, context, offset)
     }
 
     fn store_to_context(&mut self, value: Value, offset: usize) {
-        let context = self.builder.ins().get_pinned_reg(POINTER);
+        let context = self.context();
         self.store(Region::ThreadContext, value, context, offset);
     }
 

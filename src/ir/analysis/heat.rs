@@ -1,0 +1,62 @@
+//! A guess at how often each block runs. Mini compiles before anything has run, so it has no profile.
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Graph, find_loops};
+use crate::ir::{BlockId, Callee, Exit, Function, Inlining, Op, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heat {
+    /// Every path from here ends in a fault.
+    Doomed,
+    /// A branch that the library takes rarely, such as the one that grows a list.
+    Rare,
+    /// Inside so many loops.
+    Loops(u32),
+}
+
+impl Heat {
+    pub fn is_cold(self) -> bool {
+        self <= Heat::Rare
+    }
+
+    pub fn is_in_loop(self) -> bool {
+        matches!(self, Heat::Loops(1..))
+    }
+
+    pub fn of_blocks(function: &Function, graph: &Graph, program: &Program) -> SecondaryMap<BlockId, Heat> {
+        let mut heat = SecondaryMap::with_default(Heat::Loops(0));
+        for &id in find_loops(graph).iter().flat_map(|body| &body.blocks) {
+            if let Heat::Loops(depth) = &mut heat[id] {
+                *depth += 1;
+            }
+        }
+        for &id in graph.order.iter().rev() {
+            let exit = &function.blocks[id].exit;
+            if !matches!(exit, Exit::Return(_)) && exit.edges().all(|edge| heat[edge.target] == Heat::Doomed)
+            {
+                heat[id] = Heat::Doomed;
+            }
+        }
+        for &id in &graph.order[1..] {
+            let mut entries = graph.predecessors[id].iter().filter(|&&from| !graph.dominates(id, from));
+            if entries.all(|&from| heat[from] == Heat::Rare)
+                || is_kept_out_of_line(id, function, graph, program)
+            {
+                heat[id] = heat[id].min(Heat::Rare);
+            }
+        }
+        heat
+    }
+}
+
+/// The library marks a rare case by branching to a call of a `NoInlining` method.
+fn is_kept_out_of_line(id: BlockId, function: &Function, graph: &Graph, program: &Program) -> bool {
+    let Some(from) = graph.only_predecessor(id) else { return false };
+    let branch = function.blocks[from].exit_origin;
+    let calls_out = function.blocks[id].instructions.iter().any(|instruction| {
+        matches!(instruction.op, Op::Call(Callee::Direct(callee), _)
+            if program.functions[callee].inlining == Inlining::Never && instruction.origin.inlined == branch.inlined)
+    });
+    calls_out && program.source_of(function, branch).is_library
+}
