@@ -59,6 +59,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "compiler/intrinsic.mini",
     "compiler/members.mini",
     "compiler/support.mini",
+    "internal/boxed.mini",
     "internal/native.mini",
     "internal/text.mini",
     "internal/throw.mini",
