@@ -21,3 +21,5 @@ mod threads;
 mod vm;
 
 pub use cli::main;
+#[cfg(fuzzing)]
+pub use vm::fuzzing::fuzz;

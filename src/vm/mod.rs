@@ -1,6 +1,8 @@
 //! The one door to the virtual machine: check a source, or compile it and run it with a collector.
 
 mod front_end;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod perf_map;
 
 pub use front_end::{Rejected, lower};
