@@ -1,0 +1,108 @@
+//! Programs as large as people or their code generators write. Each is also run at a tenth of its size.
+
+use crate::support::{finish, mini};
+use crate::{nest, repeat, save};
+
+/// `program` gives the source for a size, and the number that it prints. `zero` is no constant to the compiler.
+fn assert_runs(name: &str, full_size: usize, program: impl Fn(usize) -> (String, usize)) {
+    for size in [full_size / 10, full_size] {
+        let (source, expected) = program(size);
+        let path = save(&format!("{name}-{size}"), &format!("int zero = args.Length;\n{source}"));
+        let finished = finish(mini(["run"]).arg(&path));
+        assert_eq!(finished.status, Some(0), "{}: {:.2000}", path.display(), finished.stderr);
+        assert_eq!(finished.stdout, format!("{expected}\n"), "{}", path.display());
+    }
+}
+
+#[test]
+fn a_program_of_100_000_lines() {
+    assert_runs("lines", 100_000, |lines| {
+        let classes = lines / 10;
+        let calls = repeat(classes, |n| format!("total += new C{n}().Add(zero);\n"));
+        let class = |n| {
+            format!(
+                "class C{n} {{
+                    int[] items = {{ {n}, 1 }};
+                    public int Add(int sum) {{
+                        foreach (int item in items) {{
+                            if (item > 0) sum += item;
+                        }}
+                        return sum;
+                    }}
+                }}\n"
+            )
+        };
+        let source = format!("long total = 0;\n{calls}Console.WriteLine(total);\n{}", repeat(classes, class));
+        (source, (1..=classes).sum())
+    });
+}
+
+#[test]
+fn a_method_of_10_000_branches() {
+    assert_runs("branches", 10_000, |count| {
+        let branches = repeat(count, |n| format!("if (items[{n} % 3] == zero) total += {n};\n"));
+        let source =
+            format!("int[] items = {{ 0, 1, 1 }};\nint total = 0;\n{branches}Console.WriteLine(total);");
+        (source, (0..count).step_by(3).sum())
+    });
+}
+
+#[test]
+fn an_expression_of_10_000_terms() {
+    assert_runs("terms", 10_000, |count| {
+        let terms = repeat(count, |n| format!(" + (zero ^ {n})"));
+        (format!("Console.WriteLine(0{terms});"), (0..count).sum())
+    });
+}
+
+#[test]
+fn a_string_of_10_000_parts() {
+    assert_runs("parts", 10_000, |count| {
+        (format!("Console.WriteLine((\"\"{}).Length);", " + zero + \",\"".repeat(count / 2)), count)
+    });
+}
+
+#[test]
+fn a_switch_of_5_000_cases() {
+    assert_runs("cases", 5_000, |count| switch(count, "n * 7", |n| (n * 7).to_string()));
+}
+
+#[test]
+fn a_switch_of_5_000_strings() {
+    assert_runs("string-cases", 5_000, |count| switch(count, "\"k\" + n", |n| format!("\"k{n}\"")));
+}
+
+/// Takes every case once.
+fn switch(count: usize, subject: &str, label: impl Fn(usize) -> String) -> (String, usize) {
+    let cases = repeat(count, |n| format!("case {}: total += {n}; break;\n", label(n)));
+    let turns = format!("for (int n = zero; n < {count}; n++) switch ({subject}) {{\n{cases}}}");
+    (format!("int total = 0;\n{turns}\nConsole.WriteLine(total);"), (0..count).sum())
+}
+
+#[test]
+fn a_chain_of_5_000_else_ifs() {
+    assert_runs("else-ifs", 5_000, |count| {
+        let tests = repeat(count, |n| format!("if (zero + {count} == {n} + 1) total = {n};\nelse "));
+        (format!("int total;\n{tests}total = 0;\nConsole.WriteLine(total);"), count - 1)
+    });
+}
+
+#[test]
+fn a_table_of_100_000_numbers() {
+    assert_runs("table", 100_000, |count| {
+        let items = repeat(count, |n| format!("{n},\n"));
+        (format!("int[] table = {{\n{items}}};\nConsole.WriteLine(table[zero + {count} - 1]);"), count - 1)
+    });
+}
+
+#[test]
+fn brackets_nested_1_000_deep() {
+    assert_runs("brackets", 1_000, |depth| {
+        (format!("Console.WriteLine{};", nest(depth, "(1 + ", "zero", ")")), depth)
+    });
+}
+
+#[test]
+fn a_tree_nearly_25_000_levels_high() {
+    assert_runs("height", 24_900, |height| (format!("Console.WriteLine({}zero);", "~".repeat(height)), 0));
+}
