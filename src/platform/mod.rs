@@ -1,7 +1,5 @@
-//! Everything that depends on the operating system or the CPU. A port starts and ends here.
-
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-compile_error!("Mini runs on x86-64 Linux only: src/platform has no code for this system");
+//! Everything that depends on the operating system or the CPU. A port starts here, and ends by
+//! telling `build.rs`, which refuses all but x86-64 Linux.
 
 mod clock;
 pub mod futex;
