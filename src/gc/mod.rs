@@ -7,6 +7,7 @@
 
 mod barrier;
 mod boehm;
+mod clr;
 mod collector;
 mod context;
 mod fast_paths;
@@ -37,5 +38,6 @@ pub use verify::{Damage, HeapView, Holder, Moment};
 pub const COLLECTORS: &[CollectorEntry] = &[
     // One line each.
     CollectorEntry { name: "boehm", configure: boehm::configure },
+    CollectorEntry { name: "clr", configure: clr::configure },
     CollectorEntry { name: "semispace", configure: semispace::configure },
 ];

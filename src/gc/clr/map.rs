@@ -1,0 +1,192 @@
+//! The heap's address range, and the side tables that describe it.
+//!
+//! ```text
+//! | region | region | region | ... unused ... | large objects, in whole pages ... unused ... |
+//! '------------------ small -----------------'-------------------- large -------------------'
+//! ```
+
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU8, AtomicU32};
+
+use super::cards::CardTable;
+use super::mark_bits::MarkBits;
+use super::regions::{REGION_SHIFT, REGION_SIZE, Region};
+use super::starts::Starts;
+use super::table::Table;
+use super::watch::WriteWatch;
+use crate::object::{Address, ObjectRef};
+use crate::platform::{self, HUGE_PAGE_SIZE, PAGE_SIZE, Reservation};
+
+/// The number of the oldest generation, to which large objects belong too.
+pub const OLDEST: u8 = 2;
+
+const PAGE_SHIFT: u8 = PAGE_SIZE.ilog2() as u8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RegionState {
+    Free,
+    InUse,
+    /// A background mark has ended and its sweep has yet to come here. The unmarked objects are
+    /// dead, and may refer to memory that has been used again.
+    Unswept,
+}
+
+pub struct HeapMap {
+    memory: Reservation,
+    pub small: Range<Address>,
+    pub large: Range<Address>,
+    /// What the write barrier compares. An evacuation adds a flag while the world is stopped.
+    pub generations: Table<AtomicU8, REGION_SHIFT>,
+    states: Table<AtomicU8, REGION_SHIFT>,
+    /// For each page of a large object, 1 + its distance in pages from the first. Otherwise 0.
+    large_pages: Table<AtomicU32, PAGE_SHIFT>,
+    pub cards: CardTable,
+    pub starts: Starts,
+    pub marks: MarkBits,
+    pub watch: WriteWatch,
+    is_poisoning: bool,
+}
+
+impl HeapMap {
+    pub fn new(max_heap: usize, is_poisoning: bool) -> io::Result<HeapMap> {
+        // One region for the survivors and one to allocate in is the least that works.
+        let small_size = (max_heap / REGION_SIZE).max(2) * REGION_SIZE;
+        let large_size = large_range_size(max_heap);
+        let memory = Reservation::aligned(small_size.saturating_add(large_size), HUGE_PAGE_SIZE)?;
+        let start = Address(memory.start());
+        let (small, all) = (start..start + small_size, start..start + memory.size());
+        let large = small.end..all.end;
+        memory.prefer_huge_pages(all.start.0..all.end.0);
+        Ok(HeapMap {
+            generations: Table::new(&all)?,
+            states: Table::new(&all)?,
+            large_pages: Table::new(&large)?,
+            cards: CardTable::new(&all)?,
+            starts: Starts::new(&small)?,
+            marks: MarkBits::new(&all)?,
+            watch: WriteWatch::new(&all)?,
+            memory,
+            small,
+            large,
+            is_poisoning,
+        })
+    }
+
+    /// `None` for null and for a frozen object.
+    #[inline(always)]
+    pub fn generation(&self, address: Address) -> Option<u8> {
+        self.generations.get(address).map(|generation| generation.load(Relaxed))
+    }
+
+    /// Whether `address`, which is in the heap, is in its large part.
+    #[inline(always)]
+    pub fn is_large(&self, address: Address) -> bool {
+        address >= self.large.start
+    }
+
+    #[inline]
+    pub fn state(&self, address: Address) -> RegionState {
+        match self.states.at(address).load(Relaxed) {
+            0 => RegionState::Free,
+            1 => RegionState::InUse,
+            _ => RegionState::Unswept,
+        }
+    }
+
+    pub fn label(&self, region: Region, generation: u8, state: RegionState) {
+        self.generations.at(region.start()).store(generation, Relaxed);
+        self.states.at(region.start()).store(state as u8, Relaxed);
+    }
+
+    /// Makes a region ready to receive survivors, by forgetting what it held before.
+    pub fn prepare_for_survivors(&self, region: Region, generation: u8) {
+        self.label(region, generation, RegionState::InUse);
+        self.cards.clear(region);
+        self.starts.clear(region);
+    }
+
+    /// Says that a whole, initialised large object now has these pages.
+    pub fn add_large(&self, pages: Range<Address>) {
+        for generation in self.generations.over(pages.clone()) {
+            generation.store(OLDEST, Relaxed);
+        }
+        for (entry, distance) in self.large_pages.over(pages).iter().zip(1..) {
+            entry.store(distance, Release);
+        }
+    }
+
+    pub fn remove_large(&self, pages: Range<Address>) {
+        self.large_pages.clear(pages);
+    }
+
+    /// The large object whose pages include `address`.
+    #[inline]
+    pub fn large_object_at(&self, address: Address) -> Option<ObjectRef> {
+        let distance = self.large_pages.get(address)?.load(Acquire).checked_sub(1)?;
+        // SAFETY: the entry was written by `add_large`, and is removed before the object is freed.
+        Some(unsafe { ObjectRef::at(address.align_down(PAGE_SIZE) - distance as usize * PAGE_SIZE) })
+    }
+
+    /// Visits the objects and fillers that overlap `range`, which lies within one page of gen1,
+    /// gen2 or the large heap.
+    #[inline(always)]
+    pub fn for_each_object_in(&self, range: Range<Address>, mut visit: impl FnMut(ObjectRef)) {
+        if self.is_large(range.start) {
+            return self.large_object_at(range.start).into_iter().for_each(visit);
+        }
+        // SAFETY: `starts` knows only starts of objects, and such a region can be walked.
+        unsafe {
+            walk(self.starts.at_or_before(range.start)..range.end, |object, size| {
+                if object.address() + size > range.start {
+                    visit(object);
+                }
+            });
+        }
+    }
+
+    /// Under `--gc-verify`, spoils memory that has been freed.
+    ///
+    /// # Safety
+    /// No live object is in `range`, which is part of the heap.
+    pub unsafe fn poison(&self, range: Range<Address>) {
+        if self.is_poisoning {
+            // SAFETY: the range is free, by this function's contract.
+            unsafe { range.start.poison(range.end - range.start) }
+        }
+    }
+
+    /// Returns pages to the system. They will read as zero.
+    ///
+    /// # Safety
+    /// No live object is in `pages`.
+    pub unsafe fn release(&self, pages: Range<Address>) {
+        // SAFETY: the pages are free, by this function's contract.
+        unsafe { self.memory.release(pages.start.0..pages.end.0) }
+    }
+}
+
+/// Large objects never move, so their range is wider than the limit, to allow for gaps. Under
+/// `ulimit -v` it takes what the regions and the mark stack leave of two thirds of the addresses.
+fn large_range_size(max_heap: usize) -> usize {
+    let available = platform::address_space_left()
+        .map_or(usize::MAX, |left| (left / 3 * 2).saturating_sub(max_heap / 5 * 7));
+    (max_heap.saturating_mul(4).min(available) / REGION_SIZE).max(1) * REGION_SIZE
+}
+
+/// Visits, with its size, each object or filler that starts in `range`. `visit` may overwrite it.
+///
+/// # Safety
+/// From `range.start`, objects and fillers follow each other with no gap until `range.end`.
+#[inline(always)]
+pub unsafe fn walk(range: Range<Address>, mut visit: impl FnMut(ObjectRef, usize)) {
+    let mut next = range.start;
+    while next < range.end {
+        // SAFETY: this is the first object, or the end of the one before.
+        let object = unsafe { ObjectRef::at(next) };
+        let size = object.size();
+        next += size;
+        visit(object, size);
+    }
+}

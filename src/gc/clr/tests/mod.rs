@@ -1,0 +1,1 @@
+//! Each mechanism, shown by counts and events, with no compiler attached.
