@@ -13,6 +13,7 @@ use crate::{syntax, vm};
 
 /// Report every error in a program without running it
 #[derive(Args)]
+#[command(after_help = "Examples:\n  mini check game.mini\n  mini check game.mini --format json")]
 pub struct Check {
     /// The program, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]

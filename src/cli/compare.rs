@@ -51,6 +51,9 @@ pub struct Compare {
     /// Keep a linked heap of this size alive, standing for the rest of a game
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     ballast: Option<usize>,
+    /// Fail a run whose heap passes this size [default: 75% of memory]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_heap: Option<usize>,
     /// Also switch one mechanism at a time, and show what each buys
     #[arg(long)]
     why: bool,
@@ -77,6 +80,7 @@ impl Compare {
             threads: self.threads,
             arguments: self.arguments,
             ballast: self.ballast,
+            max_heap: self.max_heap,
             runs: self.runs,
             why: self.why,
             timelines: reports.html.is_some(),

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::builder::styling::AnsiColor;
 
 use super::output;
+use crate::events::table::printable;
 use crate::gc::SetupError;
 use crate::{lab, syntax, vm};
 
@@ -40,7 +41,10 @@ impl Failure {
             Failure::Vm(vm::Error::Rejected(rejected)) => {
                 syntax::render(&rejected.sources, &rejected.diagnostics)
             }
-            failure => format!("{red}error{red:#}: {}\n", failure.to_string().trim_end()),
+            failure => {
+                let lines: Vec<_> = failure.to_string().trim_end().lines().map(printable).collect();
+                format!("{red}error{red:#}: {}\n", lines.join("\n"))
+            }
         });
         ExitCode::from(match self {
             Failure::Usage(_) | Failure::Vm(vm::Error::Setup(SetupError::NothingToSabotage { .. })) => {

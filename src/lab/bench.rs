@@ -15,6 +15,7 @@ use super::measurement::{Measurement, Run};
 use super::process::{Output, Supervisor};
 use super::{Error, dotnet};
 use crate::events::stats::Stats;
+use crate::events::table::printable;
 use crate::events::trace::Trace;
 use crate::vm::Source;
 
@@ -126,7 +127,7 @@ impl Bench {
         command: &mut Command,
         limit: Duration,
     ) -> Result<Output, Error> {
-        self.progress.set_message(label.to_owned());
+        self.progress.set_message(printable(label));
         self.supervisor.run(label, command, limit)
     }
 }

@@ -5,11 +5,11 @@ use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use wait_timeout::ChildExt;
 
 use super::Error;
@@ -19,15 +19,18 @@ use crate::platform;
 pub struct Supervisor {
     /// The signal that asked us to stop, or 0. Dying at once would leave our scratch files behind.
     signal: Arc<AtomicUsize>,
+    /// Once set, the signals end the process at once again.
+    is_done: Arc<AtomicBool>,
 }
 
 impl Supervisor {
     pub fn new() -> io::Result<Supervisor> {
-        let signal = Arc::default();
-        for number in [SIGINT, SIGTERM, SIGHUP] {
+        let (signal, is_done) = Default::default();
+        for number in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_default(number, Arc::clone(&is_done))?;
             signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
         }
-        Ok(Supervisor { signal })
+        Ok(Supervisor { signal, is_done })
     }
 
     /// Returns the child's standard output if it succeeds within `limit`.
@@ -66,6 +69,12 @@ impl Supervisor {
             }
         }
         Ok(None)
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        self.is_done.store(true, Ordering::Relaxed);
     }
 }
 

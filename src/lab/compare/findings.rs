@@ -134,8 +134,8 @@ impl Comparison {
                 "The runs are too short to say much about a collector. Give the program more work.".into(),
             );
         }
-        if self.plan.with_dotnet && self.plan.ballast.is_some() {
-            warnings.push("dotnet runs without the ballast.".to_owned());
+        if self.plan.with_dotnet && self.plan.ballast.or(self.plan.max_heap).is_some() {
+            warnings.push("--ballast and --max-heap do not apply to dotnet.".to_owned());
         }
         let failures = self.what_ifs.iter().filter_map(|what_if| what_if.failure.as_ref());
         warnings.extend(failures.map(|failure| failure.lines().take(2).collect::<Vec<_>>().join(": ")));

@@ -28,6 +28,7 @@ impl Comparison {
             "machine": self.machine,
             "arguments": self.plan.arguments,
             "ballast_bytes": self.plan.ballast,
+            "max_heap_bytes": self.plan.max_heap,
             "runs": self.plan.runs,
             "outputs_agree": self.disagreement.is_none(),
             "results": heats.collect::<Vec<_>>(),

@@ -31,6 +31,7 @@ pub struct Plan {
     pub threads: Vec<usize>,
     pub arguments: Vec<String>,
     pub ballast: Option<usize>,
+    pub max_heap: Option<usize>,
     pub runs: usize,
     pub why: bool,
     /// Whether to record the timelines that a web page shows.
@@ -148,7 +149,8 @@ impl Plan {
     fn job(&self, side: &Side, threads: Option<usize>) -> Job {
         let runtime = side.collector.as_ref().map_or(Runtime::Dotnet, |collector| {
             let ballast = self.ballast.map(|bytes| format!("--ballast={bytes}"));
-            Runtime::Mini([format!("--gc={collector}")].into_iter().chain(ballast).collect())
+            let max_heap = self.max_heap.map(|bytes| format!("--max-heap={bytes}"));
+            Runtime::Mini([format!("--gc={collector}")].into_iter().chain(ballast).chain(max_heap).collect())
         });
         let with_threads = threads.map(|threads| format!(" with {}", counted(threads, "thread")));
         let label = side.label.clone() + &with_threads.unwrap_or_default();

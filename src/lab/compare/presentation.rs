@@ -50,6 +50,7 @@ impl Comparison {
             facts.push(("Arguments", self.plan.arguments.join(" ")));
         }
         facts.extend(self.plan.ballast.map(|bytes| ("Ballast", size(bytes))));
+        facts.extend(self.plan.max_heap.map(|bytes| ("Heap limit", size(bytes))));
         facts.extend(
             runs.iter().take(self.plan.collectors.len()).map(|(_, stats)| ("Settings", stats.spec())),
         );
