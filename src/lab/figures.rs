@@ -9,7 +9,7 @@ use crate::events::stats::{Stats, ThreadStats};
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::trace::Trace;
-use crate::events::units::{percent, share, time};
+use crate::events::units::{counted, percent, share, time};
 
 /// A run, and what to call it.
 pub type Named<'a> = (String, &'a Stats);
@@ -54,14 +54,15 @@ pub fn time_split_chart(runs: &[Named]) -> Block {
 pub fn throughput_chart(
     caption: &str,
     unit: &str,
-    threads: &[usize],
+    (threads, cores): (&[usize], usize),
     lines: Vec<(String, Vec<f64>)>,
 ) -> Block {
     let line = |(name, values): (String, Vec<f64>)| Line {
         name,
         points: (0..).map(f64::from).zip(values).collect(),
     };
-    let axis = Axis::Labelled("threads", threads.iter().map(usize::to_string).collect());
+    let title = format!("threads, on {}", counted(cores, "core"));
+    let axis = Axis::Labelled(title, threads.iter().map(usize::to_string).collect());
     let svg = chart::lines(axis, unit, &lines.into_iter().map(line).collect::<Vec<_>>());
     Block::Chart { svg, caption: caption.to_owned() }
 }
@@ -88,7 +89,7 @@ pub fn pause_chart(runs: &[Named]) -> Option<Block> {
     let lines: Vec<_> = samples.iter().map(line).collect();
     Some(Block::Chart {
         svg: chart::lines(
-            Axis::Labelled("length of pause", labels),
+            Axis::Labelled("length of pause".to_owned(), labels),
             "% of pauses no longer than this",
             &lines,
         ),
@@ -102,6 +103,9 @@ pub fn heap_chart(runs: &[Named]) -> Option<Block> {
         let sizes = stats.collections.iter().map(|after| (after.end_ms, after.heap_bytes as f64 / MEGABYTE));
         let mut points: Vec<_> = sizes.collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // A heap that was never collected has only grown, so it ends at its peak.
+        let last = points.last().map_or(stats.peak_heap_bytes as f64 / MEGABYTE, |point| point.1);
+        let points = [vec![(0.0, 0.0)], points, vec![(stats.run_ms, last)]].concat();
         Line { name: name.clone(), points: thin(points) }
     };
     runs.iter().any(|(_, stats)| !stats.collections.is_empty()).then(|| Block::Chart {

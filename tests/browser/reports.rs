@@ -49,7 +49,7 @@ fn a_comparison_has_all_its_charts() {
     assert_text_stayed_text(&mut page);
     assert_no_label_is_cut_off(&mut page);
 
-    let charted = ["Time", "Where the time goes", "Pauses", "Heap", "Threads"];
+    let charted = ["Time", "Where the time goes", "Pauses", "Heap", "Timeline"];
     let headings = page.texts("section:has(svg) h2");
     assert_eq!(headings.iter().map(|text| text.split(',').next().unwrap()).collect::<Vec<_>>(), charted);
     assert!(page.texts("section:last-child svg text").iter().any(|label| label.trim() == THREAD));

@@ -35,7 +35,7 @@ impl Comparison {
                 Section::new(format!("One mechanism at a time{at}"), self.what_if_table(heat)),
                 Section::new(format!("Pauses{at}"), figures::pause_chart(&runs)),
                 Section::new(format!("Heap{at}"), figures::heap_chart(&runs)),
-                Section::new(format!("Threads{at}"), lanes),
+                Section::new(format!("Timeline{at}"), lanes),
             ],
         }
     }
@@ -75,7 +75,12 @@ impl Comparison {
             self.sides[0].label,
             counted(first.threads?, "thread")
         );
-        Some(figures::throughput_chart(&caption, "throughput", &self.plan.threads, lines.collect()))
+        Some(figures::throughput_chart(
+            &caption,
+            "throughput",
+            (&self.plan.threads, self.machine.cores),
+            lines.collect(),
+        ))
     }
 
     fn time_table(&self) -> [Block; 2] {

@@ -26,7 +26,7 @@ const LINE_COLOURS: [RGBColor; 6] = [
 
 /// What a thread can be doing, in the order of the arrays in [`Bar`] and [`Lane`].
 const ACTIVITIES: [(&str, RGBColor); 4] = [
-    ("running", RGBColor(0x4f, 0xa3, 0x94)),
+    ("running", RGBColor(0x8f, 0xa8, 0xba)),
     ("waiting for the lock", RGBColor(0xe5, 0x53, 0x4b)),
     ("collector work", RGBColor(0xe3, 0xb3, 0x41)),
     ("stopped", RGBColor(0x6e, 0x56, 0xcf)),
@@ -50,7 +50,7 @@ pub struct Line {
 pub enum Axis {
     Linear(&'static str),
     /// Evenly spaced labels at 0, 1, 2 and so on.
-    Labelled(&'static str, Vec<String>),
+    Labelled(String, Vec<String>),
 }
 
 /// The milliseconds spent in each activity.
@@ -74,25 +74,25 @@ pub fn lines(axis: Axis, vertical_title: &str, lines: &[Line]) -> Svg {
     let points = || lines.iter().flat_map(|line| &line.points);
     let top = extent(points().map(|point| point.1)) * 1.08;
     let (title, range, labels) = match &axis {
-        Axis::Linear(title) => (title, 0.0..extent(points().map(|point| point.0)), None),
-        Axis::Labelled(title, labels) => (title, -0.15..labels.len() as f64 - 0.85, Some(labels)),
+        Axis::Linear(title) => (*title, 0.0..extent(points().map(|point| point.0)), None),
+        Axis::Labelled(title, labels) => (title.as_str(), -0.15..labels.len() as f64 - 0.85, Some(labels)),
     };
     let horizontal_label = |x: &f64| match labels {
         Some(labels) if (x - x.round()).abs() < 1e-6 => labels[x.round() as usize].clone(),
         Some(_) => String::new(),
         None => tick(x),
     };
+    let dot = if lines.iter().all(|line| line.points.len() <= MOST_POINTS_WITH_DOTS) { 4 } else { 0 };
     let coloured = || lines.iter().zip(LINE_COLOURS.into_iter().cycle());
     let legend: Vec<_> = coloured().map(|(line, colour)| (line.name.as_str(), colour)).collect();
     draw(&legend, 300, |area| {
         let mut plot = plot(area, 64, range, 0.0..top)?;
         let mut mesh = plot.configure_mesh();
-        style(&mut mesh).disable_x_mesh().x_desc(*title).y_desc(vertical_title).y_labels(7);
+        style(&mut mesh).disable_x_mesh().x_desc(title).y_desc(vertical_title).y_labels(7);
         mesh.x_labels(labels.map_or(10, |labels| labels.len() + 1))
             .x_label_formatter(&horizontal_label)
             .draw()?;
         for (line, colour) in coloured() {
-            let dot = if line.points.len() <= MOST_POINTS_WITH_DOTS { 4 } else { 0 };
             let series = LineSeries::new(line.points.iter().copied(), colour.filled().stroke_width(2));
             plot.draw_series(series.point_size(dot))?;
         }

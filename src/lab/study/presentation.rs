@@ -104,7 +104,12 @@ impl Study {
         let caption =
             format!("Throughput: {} ({}.mini). Higher is better.", workload.title, workload.example);
         let unit = format!("million {} per second", workload.unit);
-        figures::throughput_chart(&caption, &unit, &THREADS, [BOEHM, CLR].map(line).into())
+        figures::throughput_chart(
+            &caption,
+            &unit,
+            (&THREADS, self.machine.cores),
+            [BOEHM, CLR].map(line).into(),
+        )
     }
 }
 
