@@ -43,7 +43,7 @@ static inline void *new_pointer_free(size_t bytes) {
 }
 
 static Array *new_array(int length) {
-  Array *array = new_object(sizeof(Array) + length * sizeof(void *));
+  Array *array = new_object(sizeof(Array) + (size_t)length * sizeof(void *));
   array->length = length;
   return array;
 }
@@ -68,7 +68,7 @@ static long microseconds(void) {
 }
 
 static void start_clock(void) {
-  collections_before = GC_get_gc_no();
+  collections_before = (long)GC_get_gc_no();
   started = microseconds();
 }
 
@@ -244,7 +244,7 @@ static int next_random(int bound) {
 }
 
 static Entity *pick(Array *world) {
-  Array *chunk = world->elements[next_random(world->length)];
+  Array *chunk = world->elements[next_random((int)world->length)];
   return chunk->elements[next_random(CHUNK)];
 }
 

@@ -62,6 +62,7 @@ type Outcome = Result<ExitCode, Failure>;
 ///
 /// A program's background threads may still be running then, so the process should end.
 pub fn main() -> ExitCode {
+    crate::platform::spare_address_space();
     let outcome = match parse(std::env::args_os().collect()).command {
         Command::Run(command) => command.execute(),
         Command::Check(command) => command.execute(),

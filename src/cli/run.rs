@@ -82,6 +82,9 @@ pub struct Run {
         ("barrier", Sabotage::Barrier), ("roots", Sabotage::Roots), ("safepoint", Sabotage::Safepoint),
     ]))]
     sabotage: Option<Sabotage>,
+    /// For Mini's own tests: threads yield where a race with the collector would do harm
+    #[arg(long, hide = true)]
+    widen_races: bool,
 }
 
 impl Run {
@@ -126,6 +129,7 @@ impl Run {
             ballast: self.ballast.unwrap_or(0),
             probe: self.probe,
             sabotage: self.sabotage,
+            widen_races: self.widen_races,
             count_allocations: self.count_allocations,
             arguments: self.arguments,
             listeners,

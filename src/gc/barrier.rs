@@ -1,6 +1,7 @@
 //! The write barriers in Rust, for the stores that the runtime makes itself. The JIT emits the
 //! same steps from the same description.
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU64, compiler_fence};
 
@@ -16,32 +17,70 @@ impl Barrier {
     #[inline]
     pub(super) unsafe fn store(&self, thread: &Mutator, slot: Slot, value: Option<ObjectRef>) {
         let target = value.map_or(Address::NULL, ObjectRef::address);
+        let store = || {
+            slot.store(value);
+            thread.dangerous_instant();
+        };
         match self {
-            Barrier::None => slot.store(value),
+            Barrier::None => store(),
             Barrier::DirtyPages(pages) => {
                 // A signal between the store and the dirty bit must still find the value.
                 thread.context.pending_store.store(target.0, Relaxed);
                 compiler_fence(SeqCst);
-                slot.store(value);
+                store();
                 // SAFETY: the heap is live, by this function's contract.
-                unsafe { pages.dirty(slot.address()) };
+                unsafe { pages.dirty(slot.address().0 >> pages.page_shift) };
                 thread.context.pending_store.store(0, Relaxed);
             }
             Barrier::Cards(cards) => {
-                slot.store(value);
+                store();
                 // SAFETY: the slot is in the live heap, by this function's contract.
                 unsafe { cards.mark(slot.address(), target) };
             }
         }
     }
+
+    /// Fills `target` from `source`, and tells the collector once for each page or card instead of
+    /// once for each reference.
+    ///
+    /// # Safety
+    /// Both are runs of whole words with their references at the same offsets. `target` is not empty,
+    /// and is inside one object of the live heap that described this barrier.
+    #[inline]
+    pub(super) unsafe fn copy(&self, thread: &Mutator, source: Address, target: Range<Address>) {
+        let copy = || {
+            // SAFETY: both are runs of whole words, by this function's contract.
+            unsafe { target.start.copy_words_from(source, target.end - target.start) };
+            thread.dangerous_instant();
+        };
+        match self {
+            Barrier::None => copy(),
+            Barrier::DirtyPages(pages) => thread.context.while_copying_to(target.clone(), || {
+                copy();
+                // SAFETY: the heap is live, by this function's contract.
+                units(&target, pages.page_shift).for_each(|page| unsafe { pages.dirty(page) });
+            }),
+            Barrier::Cards(cards) => {
+                copy();
+                // SAFETY: the target is in the live heap, by this function's contract.
+                unsafe { cards.mark_all(&target) };
+            }
+        }
+    }
+}
+
+/// The numbers of the pages or cards, each of `1 << shift` bytes, that a range touches.
+#[inline]
+fn units(range: &Range<Address>, shift: u8) -> RangeInclusive<usize> {
+    range.start.0 >> shift..=(range.end.0 - 1) >> shift
 }
 
 impl DirtyPages {
     /// # Safety
     /// The table is still mapped.
     #[inline]
-    unsafe fn dirty(&self, slot: Address) {
-        let bit = (slot.0 >> self.page_shift) & self.index_mask;
+    unsafe fn dirty(&self, page: usize) {
+        let bit = page & self.index_mask;
         // SAFETY: the table has a bit for every index that the mask lets through.
         let word = unsafe { AtomicU64::from_ptr(self.table.as_ptr::<u64>().add(bit / 64)) };
         word.fetch_or(1 << (bit % 64), SeqCst);
@@ -54,9 +93,7 @@ impl Cards {
     #[inline]
     unsafe fn mark(&self, slot: Address, target: Address) {
         // SAFETY: each table covers the whole heap, and only addresses in the heap are looked up.
-        let entry = |table: Address, address: Address, shift: u8| unsafe {
-            AtomicU8::from_ptr(table.0.wrapping_add(address.0 >> shift) as *mut u8)
-        };
+        let entry = |table, address: Address, shift: u8| unsafe { table_byte(table, address.0 >> shift) };
         let generation = |address| entry(self.generations, address, self.region_shift).load(Relaxed);
 
         if generation(slot) == 0 {
@@ -76,4 +113,33 @@ impl Cards {
             entry(self.bundles, slot, self.bundle_shift).store(1, Relaxed);
         }
     }
+
+    /// Marks the cards of part of an old object without looking at what it holds, as .NET does. The
+    /// next collection clears those that have no young reference.
+    ///
+    /// # Safety
+    /// The tables are still mapped, and `range` is inside one object of the heap.
+    #[inline]
+    unsafe fn mark_all(&self, range: &Range<Address>) {
+        // SAFETY: each table covers the whole heap, and only addresses in the heap are looked up.
+        let entry = |table, index| unsafe { table_byte(table, index) };
+        let set = |table, shift| units(range, shift).for_each(|unit| entry(table, unit).store(1, Relaxed));
+
+        if entry(self.generations, range.start.0 >> self.region_shift).load(Relaxed) == 0 {
+            return;
+        }
+        if entry(self.watching, 0).load(Relaxed) != 0 {
+            set(self.watch, self.watch_shift);
+        }
+        set(self.cards, self.card_shift);
+        set(self.bundles, self.bundle_shift);
+    }
+}
+
+/// # Safety
+/// The biased `table` has a byte at `index`, for as long as the result is used.
+#[inline]
+unsafe fn table_byte<'a>(table: Address, index: usize) -> &'a AtomicU8 {
+    // SAFETY: the byte exists, by this function's contract.
+    unsafe { AtomicU8::from_ptr(table.0.wrapping_add(index) as *mut u8) }
 }

@@ -41,11 +41,12 @@ pub struct Options {
     pub stress: u32,
     pub verify: bool,
     pub sabotage: Option<Sabotage>,
+    pub widen_races: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { max_heap: 1 << 30, stress: 0, verify: true, sabotage: None }
+        Options { max_heap: 1 << 30, stress: 0, verify: true, sabotage: None, widen_races: false }
     }
 }
 
@@ -70,6 +71,9 @@ impl Harness {
     pub fn with(spec: &str, options: Options) -> Harness {
         let events = Arc::new(Mutex::new(Vec::new()));
         let world = World::new(Events::new(vec![Box::new(Arc::clone(&events))]), options.sabotage);
+        if options.widen_races {
+            world.widen_races();
+        }
         let on_damage: DamageHandler = Box::new(|stopped, damage| {
             stopped.abandon();
             panic!("{}", damage.explain(stopped.world()))

@@ -9,7 +9,7 @@ use super::stress::Stress;
 use super::{Allocation, Barrier, Collector, CollectorSpec, FastPaths, GcContext, format_size};
 use crate::events::Reason;
 use crate::object::layout::{MAX_ARRAY_LENGTH, MAX_STRING_LENGTH};
-use crate::object::{NewObject, ObjectRef, Role, Slot};
+use crate::object::{Address, NewObject, ObjectRef, Role, Slot};
 use crate::platform;
 use crate::threads::{Mutator, Sabotage, World};
 
@@ -96,7 +96,9 @@ impl Heap {
     pub fn refill(&self, thread: &Mutator, bytes: usize) -> Result<(), OutOfMemory> {
         thread.safe_point();
         self.stress_allocation(thread);
-        self.make_room(thread, bytes)
+        self.make_room(thread, bytes)?;
+        thread.dangerous_instant();
+        Ok(())
     }
 
     /// Allocates a zeroed object of any size. This is a safe point.
@@ -135,6 +137,19 @@ impl Heap {
     pub unsafe fn store(&self, thread: &Mutator, slot: Slot, value: Option<ObjectRef>) {
         // SAFETY: the barrier is this heap's, which the borrow keeps alive.
         unsafe { self.fast_paths.barrier.store(thread, slot, value) }
+    }
+
+    /// Copies `bytes` of array elements that hold references, with the write barrier. The runs may
+    /// overlap. Not a safe point.
+    ///
+    /// # Safety
+    /// Both are runs of whole elements of one type, and `target` is inside an array of this heap.
+    #[inline]
+    pub unsafe fn copy(&self, thread: &Mutator, source: Address, target: Address, bytes: usize) {
+        if bytes > 0 {
+            // SAFETY: the barrier is this heap's, and an element with a reference is whole words.
+            unsafe { self.fast_paths.barrier.copy(thread, source, target..target + bytes) }
+        }
     }
 
     #[inline]

@@ -57,7 +57,10 @@ impl<'a> Model<'a> {
         match self.random.random_range(0..200) {
             0..60 => self.allocate_any(to),
             60..110 => self.store(from, to),
-            110..130 => self.store(0, to),
+            110..122 => self.store(0, to),
+            122..126 => self.copy(0, to),
+            126..128 => self.copy(to, from),
+            128..130 => self.copy(from, from),
             130..175 => self.load(to, from),
             175..180 => self.assign(to, None),
             180..184 => self.make_weak(to, from),
@@ -122,6 +125,24 @@ impl<'a> Model<'a> {
         let (target, target_id) = self.variable(value).unzip();
         self.thread.store(object, index, target);
         self.objects[id].references[index] = target_id;
+    }
+
+    /// `Array.Copy`, if both variables hold arrays of references.
+    fn copy(&mut self, to: usize, from: usize) {
+        let (Some((target, to_id, to)), Some((source, from_id, from))) =
+            (self.any_field(to), self.any_field(from))
+        else {
+            return;
+        };
+        if target.descriptor().is_reference_array() && source.descriptor().is_reference_array() {
+            let most = (target.length() as usize - to).min(source.length() as usize - from);
+            let count = self.random.random_range(0..=most);
+            let (source, target) = (slot_of(source, from).address(), slot_of(target, to).address());
+            // SAFETY: both arrays are of this heap, and have `count` references from there on.
+            unsafe { self.thread.heap.copy(self.thread, source, target, count * WORD) };
+            let copied = self.objects[from_id].references[from..from + count].to_vec();
+            self.objects[to_id].references[to..to + count].copy_from_slice(&copied);
+        }
     }
 
     fn load(&mut self, to: usize, holder: usize) {

@@ -66,6 +66,7 @@ pub struct Job<'a> {
     isa: OwnedTargetIsa,
     data: Data,
     natives: PrimaryMap<NativeId, LinkedNative>,
+    widens_races: bool,
 }
 
 /// A program that is ready to run.
@@ -79,7 +80,19 @@ impl<'a> Job<'a> {
     /// `program` has been through the passes with the [`plan`] for these fast paths.
     pub fn new(program: &'a Program, fast_paths: FastPaths, verify: bool) -> Result<Job<'a>, JitError> {
         let natives = program.natives.values().map(natives::resolve).collect::<Result<_, _>>()?;
-        Ok(Job { program, fast_paths, isa: machine::host(verify), data: Data::lay_out(program), natives })
+        Ok(Job {
+            program,
+            fast_paths,
+            isa: machine::host(verify),
+            data: Data::lay_out(program),
+            natives,
+            widens_races: false,
+        })
+    }
+
+    /// For `--widen-races`: has the code call the runtime between each store and its barrier.
+    pub fn widening_races(self, widens_races: bool) -> Job<'a> {
+        Job { widens_races, ..self }
     }
 
     pub fn compile(self) -> Result<Compiled, JitError> {

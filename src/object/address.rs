@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::{Add, AddAssign, Sub};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::layout::WORD;
+
 /// What `--gc-verify` fills freed memory with. No word of these bytes is a valid address.
 const POISON_BYTE: u8 = 0xDB;
 
@@ -67,6 +69,24 @@ impl Address {
     pub unsafe fn store_word(self, word: usize) {
         // SAFETY: aligned and mapped, by this function's contract.
         unsafe { AtomicUsize::from_ptr(self.as_ptr()) }.store(word, Relaxed);
+    }
+
+    /// Copies like `memmove`, but a word at a time. `memmove` may tear a reference, or hold its only
+    /// copy in a wide register that no collector scans.
+    ///
+    /// # Safety
+    /// Both runs of `bytes` are whole, mapped words, and those from here on are the caller's to change.
+    #[inline]
+    pub unsafe fn copy_words_from(self, source: Address, bytes: usize) {
+        // SAFETY: a word of each run.
+        let copy = |word| unsafe { (self + word * WORD).store_word((source + word * WORD).load_word()) };
+        // Where the runs overlap, each word must be read before it is overwritten.
+        let words = 0..bytes / WORD;
+        if (source..source + bytes).contains(&self) {
+            words.rev().for_each(copy)
+        } else {
+            words.for_each(copy)
+        }
     }
 
     /// # Safety

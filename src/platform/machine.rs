@@ -54,17 +54,30 @@ fn control_group_limit(mount: &Path, groups: &str) -> Option<usize> {
     groups.lines().filter_map(limit_of_line).min()
 }
 
-/// How much more address space may be reserved, if `ulimit -v` limits it.
-pub fn address_space_left() -> Option<usize> {
+/// What `ulimit -v` allows, if it is set.
+fn address_space_limit() -> Option<usize> {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: the call writes only to `limit`.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
-    if limit.rlim_cur == libc::RLIM_INFINITY {
-        return None;
+    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
+}
+
+/// Under `ulimit -v`, stops `malloc` from reserving 64 MB of addresses for each thread that calls
+/// it. Call this before starting any thread.
+pub fn spare_address_space() {
+    #[cfg(target_env = "gnu")]
+    if address_space_limit().is_some() {
+        // SAFETY: this only changes a setting.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
+}
+
+/// How much more address space may be reserved, if `ulimit -v` limits it.
+pub fn address_space_left() -> Option<usize> {
+    let limit = address_space_limit()?;
     let usage = fs::read_to_string("/proc/self/statm").unwrap_or_default();
     let mapped_pages = usage.split(' ').next().and_then(|pages| pages.parse().ok()).unwrap_or(0usize);
-    Some((limit.rlim_cur as usize).saturating_sub(mapped_pages * PAGE_SIZE))
+    Some(limit.saturating_sub(mapped_pages * PAGE_SIZE))
 }
 
 #[cfg(test)]

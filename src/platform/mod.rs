@@ -11,7 +11,9 @@ pub mod signals;
 pub mod stack;
 pub mod thread;
 
-pub use clock::now;
-pub use machine::{address_space_left, cache_size, memory_limit, processor_count, processor_name};
+pub use clock::{now, processor_time};
+pub use machine::{
+    address_space_left, cache_size, memory_limit, processor_count, processor_name, spare_address_space,
+};
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch};

@@ -33,6 +33,12 @@ pub extern "C" fn allocate(
     object.unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }
 
+/// Under `--widen-races`, compiled code calls this between a store and its barrier. It is called
+/// directly, and is no safe point.
+pub extern "C" fn between_store_and_barrier(thread: &ManagedThread) {
+    thread.dangerous_instant();
+}
+
 #[cold]
 fn out_of_memory(thread: &ManagedThread, bytes: usize) -> ! {
     thread.raise(Fault::out_of_memory(bytes, thread.heap().context().max_heap))

@@ -40,11 +40,18 @@ impl Fault {
         Fault::new("System.OutOfMemoryException", message)
     }
 
-    pub fn no_thread(error: &io::Error) -> Fault {
-        Fault::new(
-            "System.OutOfMemoryException",
-            format!("The system refused to start another thread: {error}."),
-        )
+    pub fn no_thread(error: io::Error) -> Fault {
+        let message = format!(
+            "The system refused to start another thread: {error}. \
+             Each takes 8 MB of address space (`ulimit -v`) and one process (`ulimit -u`)."
+        );
+        Fault::new("System.OutOfMemoryException", message)
+    }
+
+    pub fn too_many_threads(limit: usize) -> Fault {
+        let message =
+            format!("Too many threads: at most {limit} may run at once. Join some, or use Task.Run.");
+        Fault::new("System.OutOfMemoryException", message)
     }
 
     const fn fixed(type_name: &'static str, message: &'static str) -> Fault {

@@ -20,6 +20,8 @@ pub struct Options {
     pub probe: Option<Probe>,
     /// This turns the verifier on too.
     pub sabotage: Option<Sabotage>,
+    /// For tests: whether threads yield where a race with the collector would do harm.
+    pub widen_races: bool,
     /// Whether to charge every allocation to a line, and report them in an event.
     pub count_allocations: bool,
     /// The program's `args`.
@@ -38,6 +40,7 @@ impl Options {
             ballast: 0,
             probe: None,
             sabotage: None,
+            widen_races: false,
             count_allocations: false,
             arguments: Vec::new(),
             listeners: Vec::new(),

@@ -1,7 +1,8 @@
 //! One run of one program, from setting up the heap to the last event.
 
 use std::io::{self, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
 use super::console::Console;
@@ -22,6 +23,7 @@ use crate::threads::{StoppedWorld, World};
 const FAULT_STATUS: i32 = 70;
 /// Buffered output waits no longer than this, so a slow program's progress can be followed in a pipe.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
+const BALLAST_STACK: usize = 1 << 20;
 
 pub struct Runtime {
     /// The program's `args`.
@@ -31,6 +33,7 @@ pub struct Runtime {
     pub(super) console: Console,
     pub(super) endings: Arc<Endings>,
     pub(super) profiler: Option<Profiler>,
+    pub(super) running_threads: AtomicUsize,
     collector: CollectorSpec,
     ballast: usize,
     probe: Option<Probe>,
@@ -46,6 +49,9 @@ impl Runtime {
     /// Reserves the heap. A runtime is never freed, because background threads outlive the run.
     pub fn new(options: Options) -> Result<&'static Runtime, SetupError> {
         let world = World::new(Events::new(options.listeners), options.sabotage);
+        if options.widen_races {
+            world.widen_races();
+        }
         let endings = Arc::new(Endings::default());
         let is_verifying = options.verify || options.sabotage.is_some();
         let heap_options = HeapOptions {
@@ -61,6 +67,7 @@ impl Runtime {
             console: Console::new(),
             endings,
             profiler: options.count_allocations.then(Profiler::default),
+            running_threads: AtomicUsize::new(0),
             collector: options.collector,
             ballast: options.ballast,
             probe: options.probe,
@@ -95,8 +102,8 @@ impl Runtime {
             settings: self.collector.settings().to_vec(),
             max_heap: self.heap.context().max_heap,
         }));
-        let gaps = self.start_threads(image.entry).unwrap_or_else(|error| {
-            self.endings.end(Ending::without_trace(Fault::no_thread(&error)));
+        let gaps = self.start_threads(image.entry).unwrap_or_else(|fault| {
+            self.endings.end(Ending::without_trace(fault));
             None
         });
 
@@ -125,23 +132,29 @@ impl Runtime {
         if self.ballast == 0 {
             return;
         }
-        let builder = std::thread::spawn(|| match ballast::build(&self.heap, self.ballast) {
-            Ok(root) => std::mem::forget(root),
-            Err(OutOfMemory) => {
-                let fault = Fault::out_of_memory(self.ballast, self.heap.context().max_heap);
-                self.endings.end(Ending::without_trace(fault));
+        let (built, outcome) = mpsc::channel();
+        let build = move || _ = built.send(ballast::build(&self.heap, self.ballast).map(std::mem::forget));
+        if let Err(error) = platform::thread::spawn(BALLAST_STACK, build) {
+            return self.endings.end(Ending::without_trace(Fault::no_thread(error)));
+        }
+        while !self.endings.is_claimed() {
+            match outcome.recv_timeout(FLUSH_INTERVAL) {
+                Ok(Ok(())) => return,
+                Ok(Err(OutOfMemory)) => {
+                    let fault = Fault::out_of_memory(self.ballast, self.heap.context().max_heap);
+                    self.endings.end(Ending::without_trace(fault));
+                }
+                Err(_) => {}
             }
-        });
-        while !builder.is_finished() && !self.endings.is_claimed() {
-            std::thread::sleep(Duration::from_millis(1));
         }
     }
 
-    fn start_threads(&'static self, entry: usize) -> io::Result<Option<Gaps>> {
+    fn start_threads(&'static self, entry: usize) -> Result<Option<Gaps>, Fault> {
         if self.endings.is_claimed() {
             return Ok(None);
         }
-        let gaps = self.probe.map(|mode| Gaps::watch(&self.world, mode)).transpose()?;
+        let gaps =
+            self.probe.map(|mode| Gaps::watch(&self.world, mode)).transpose().map_err(Fault::no_thread)?;
         self.spawn(ThreadRole::Main, false, move |thread| {
             self.endings.main_returned(thread.call(entry, None))
         })?;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::yield_now;
 
+use super::thread::MAX_THREADS;
 use super::*;
 use crate::events::{Event, ThreadReport, ThreadRole};
 use crate::gc::COLLECTORS;
@@ -110,4 +111,30 @@ fn ballast_stays_alive_and_is_not_charged_to_the_program() {
         assert_eq!(events.iter().filter(|event| matches!(event, Event::Collection(_))).count(), 1);
         assert!(matches!(events.last(), Some(Event::RunEnded(end)) if end.bytes_allocated == 0));
     }
+}
+
+#[test]
+fn the_limit_counts_the_threads_that_run_and_not_those_that_have_ended() {
+    fn leave_room_for_one(thread: &ManagedThread) {
+        thread.runtime.running_threads.store(MAX_THREADS - 1, SeqCst);
+    }
+    let one_at_a_time: Function = |thread| {
+        leave_room_for_one(thread);
+        for _ in 0..10 {
+            start_worker(thread, false);
+            while thread.runtime.running_threads.load(SeqCst) == MAX_THREADS {
+                thread.in_native_mode(yield_now);
+            }
+        }
+        0
+    };
+    assert!(run(one_at_a_time, |_| 0, |_| ()).all(|(status, _)| status == 0));
+
+    let two_at_once: Function = |thread| {
+        leave_room_for_one(thread);
+        (0..2).for_each(|_| start_worker(thread, true));
+        0
+    };
+    let endless: Function = |thread| thread.in_native_mode(|| super::thread::sleep_forever());
+    assert!(run(two_at_once, endless, |_| ()).all(|(status, _)| status == 70));
 }

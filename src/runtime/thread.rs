@@ -21,6 +21,9 @@ use crate::threads::Mutator;
 const PROGRAM_STACK: usize = 8 << 20;
 /// A collection runs on the stack of the thread that triggers it, and must not overflow half way.
 const COLLECTOR_STACK: usize = 256 << 10;
+/// The most threads that may run at once. It ends a runaway loop of starts well before Linux's usual
+/// 32,768 process ids are gone, which every other program on the machine would suffer from.
+pub(super) const MAX_THREADS: usize = 16_384;
 
 /// Compiled code keeps a pointer to this in a register, and reads it as a `ThreadContext`.
 #[repr(C)]
@@ -82,9 +85,7 @@ impl ManagedThread {
             drop(object);
             thread.call(function, argument);
         });
-        if let Err(error) = started {
-            self.raise(Fault::no_thread(&error));
-        }
+        started.unwrap_or_else(|fault| self.raise(fault));
     }
 
     /// Ends the program with an unhandled exception, such as `System.FormatException`.
@@ -140,21 +141,26 @@ impl Runtime {
         role: ThreadRole,
         is_background: bool,
         body: impl FnOnce(&ManagedThread) + Send + 'static,
-    ) -> io::Result<()> {
+    ) -> Result<(), Fault> {
+        if self.running_threads.fetch_add(1, Relaxed) >= MAX_THREADS {
+            return Err(Fault::too_many_threads(MAX_THREADS));
+        }
         let mutator = Mutator::new(&self.world, role);
         let allocation_counts = self.profiler.as_ref().map(|profiler| profiler.add_thread(mutator.id()));
         let thread = ManagedThread { mutator, runtime: self, allocation_counts };
         if !is_background {
             self.endings.foreground_thread_starts();
         }
-        platform::thread::spawn(PROGRAM_STACK + COLLECTOR_STACK, move || {
+        let started = platform::thread::spawn(PROGRAM_STACK + COLLECTOR_STACK, move || {
             self.heap.with_thread(&thread, || {
                 super::fault::catch_traps_of(&thread, || body(&thread));
             });
+            self.running_threads.fetch_sub(1, Relaxed);
             if !is_background {
                 self.endings.foreground_thread_ends();
             }
-        })
+        });
+        started.map_err(Fault::no_thread)
     }
 }
 

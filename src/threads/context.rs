@@ -1,7 +1,11 @@
 //! The part of a thread that compiled code reads and writes, through a pinned register.
 
 use std::mem::offset_of;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicUsize, compiler_fence};
+
+use crate::object::Address;
 
 /// A bit of `poll`: another thread is stopping the world.
 pub(super) const POLL_STOP: u32 = 1;
@@ -27,6 +31,8 @@ pub struct ThreadContext {
     pub pending_store: AtomicUsize,
     /// The address of this thread's `[ThreadStatic]` fields.
     pub(super) thread_statics: AtomicUsize,
+    /// The start and end of the words that the runtime is copying references into.
+    pub(super) pending_copy: [AtomicUsize; 2],
 }
 
 impl ThreadContext {
@@ -37,4 +43,27 @@ impl ThreadContext {
     pub const RESULT_OFFSET: usize = offset_of!(ThreadContext, result);
     pub const PENDING_STORE_OFFSET: usize = offset_of!(ThreadContext, pending_store);
     pub const THREAD_STATICS_OFFSET: usize = offset_of!(ThreadContext, thread_statics);
+}
+
+/// A signal may stop a thread half way through a block copy, before any of its pages is dirty.
+impl ThreadContext {
+    /// Runs `copy` with `target` on show to a collector that stops the thread meanwhile.
+    #[inline]
+    pub fn while_copying_to(&self, target: Range<Address>, copy: impl FnOnce()) {
+        let [start, end] = &self.pending_copy;
+        // The range is empty for as long as its end is null, so it is never seen half set.
+        start.store(target.start.0, Relaxed);
+        compiler_fence(SeqCst);
+        end.store(target.end.0, Relaxed);
+        compiler_fence(SeqCst);
+        copy();
+        compiler_fence(SeqCst);
+        end.store(0, Relaxed);
+    }
+
+    /// What a stopped thread may have written with no barrier yet.
+    pub fn pending_copy(&self) -> Range<Address> {
+        let [start, end] = self.pending_copy.each_ref().map(|word| Address(word.load(Relaxed)));
+        start.min(end)..end
+    }
 }

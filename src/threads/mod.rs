@@ -15,6 +15,7 @@ mod handles;
 mod lock;
 mod mutator;
 mod pause_clock;
+mod races;
 mod roots;
 mod safe_points;
 mod signal_stop;

@@ -25,6 +25,7 @@ pub struct Mutator {
     pub polls_since_allocation: AtomicU64,
     pub(super) world: Arc<World>,
     pub(super) account: Arc<Account>,
+    pub(super) widens_races: bool,
     pub(super) mode: Mode,
     pub(super) interruption: Interruption,
     /// The lowest address of the stack.
@@ -52,6 +53,7 @@ impl Mutator {
             polls_since_allocation: AtomicU64::new(0),
             world: Arc::clone(world),
             account: Arc::new(Account::new(world.new_thread_id(role), role)),
+            widens_races: world.widens_races.load(Relaxed),
             mode: Mode::default(),
             interruption: Interruption::default(),
             stack_start: AtomicUsize::new(0),
@@ -69,6 +71,12 @@ impl Mutator {
 
     pub fn world(&self) -> &Arc<World> {
         &self.world
+    }
+
+    /// Where the thread's `[ThreadStatic]` fields are.
+    #[cfg(test)]
+    pub fn thread_statics(&self) -> Address {
+        Address::of(self.thread_statics.as_ptr())
     }
 
     /// Names the thread in reports.

@@ -51,20 +51,18 @@ impl StoppedWorld<'_> {
     /// Visits, once each, every slot outside the heap that keeps an object alive. A slot may hold
     /// null or a frozen object. The world must have stopped at safe points.
     #[inline]
-    pub fn for_each_root(&self, mut visit: impl FnMut(Slot, RootSource)) {
-        if self.world.sabotage != Some(Sabotage::Roots) {
-            self.for_each_frame_slot(&mut visit);
-        }
+    pub fn for_each_root(&self, visit: impl FnMut(Slot, RootSource)) {
+        let mut visit = self.unless_sabotaged(visit);
+        self.for_each_frame_slot(&mut visit);
         self.for_each_global_slot(visit);
     }
 
     /// Visits every word that might be a root: all of the stacks, registers, statics and handles.
     /// The world must have been stopped by signals.
     #[inline]
-    pub fn for_each_possible_root(&self, mut visit: impl FnMut(Address, RootSource)) {
-        if self.world.sabotage != Some(Sabotage::Roots) {
-            self.for_each_stack_word(&mut visit);
-        }
+    pub fn for_each_possible_root(&self, visit: impl FnMut(Address, RootSource)) {
+        let mut visit = self.unless_sabotaged(visit);
+        self.for_each_stack_word(&mut visit);
         for (start, layout, source) in self.static_areas() {
             // SAFETY: a static area is word-aligned, and lives as long as its program or thread.
             unsafe { for_each_word(start..start + layout.size, |word| visit(word, source)) };
@@ -90,6 +88,16 @@ impl StoppedWorld<'_> {
     /// How much of statics and thread statics a conservative scan reads.
     pub fn static_bytes(&self) -> usize {
         self.static_areas().map(|(_, layout, _)| layout.size).sum()
+    }
+
+    #[inline]
+    fn unless_sabotaged<T>(&self, mut visit: impl FnMut(T, RootSource)) -> impl FnMut(T, RootSource) {
+        move |root, source| match (self.world.sabotage, source) {
+            (Some(Sabotage::Roots), RootSource::Frame { .. } | RootSource::StackWord(_)) => {}
+            #[cfg(test)]
+            (Some(Sabotage::RootsFrom(hidden)), _) if hidden == source => {}
+            _ => visit(root, source),
+        }
     }
 }
 

@@ -96,6 +96,7 @@ impl SafePoints {
         if was_awaited {
             self.awaited.arrive();
         }
+        thread.dangerous_instant();
         while self.resumptions.load(SeqCst) == resumptions {
             futex::wait(&self.resumptions, resumptions);
         }
@@ -136,13 +137,16 @@ impl Mutator {
         }
         self.count_buffer();
         self.mode.is_managed.store(false, SeqCst);
+        self.dangerous_instant();
         if self.is_asked_to_stop() {
             self.world.safe_points.acknowledge(self);
         }
     }
 
     pub(super) fn enter_managed_mode(&self) {
+        self.dangerous_instant();
         self.mode.is_managed.store(true, SeqCst);
+        self.dangerous_instant();
         self.safe_point();
     }
 }

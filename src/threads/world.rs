@@ -1,7 +1,7 @@
 //! The registry of attached threads, and all that they share.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, MutexGuard, OnceLock};
 use std::time::Duration;
 
@@ -31,6 +31,9 @@ pub enum Sabotage {
     Roots,
     /// The collector does not wait for threads to reach a safe point.
     Safepoint,
+    /// The collector is not shown the roots from this source. Tests show with it that they would notice.
+    #[cfg(test)]
+    RootsFrom(super::RootSource),
 }
 
 /// The threads of one program, and the roots that they share.
@@ -46,6 +49,7 @@ pub struct World {
     pub(super) pause_clock: PauseClock,
     pub(super) roots: RootTable,
     pub(super) weak: WeakTable,
+    pub(super) widens_races: AtomicBool,
     ledger: Ledger,
 }
 
@@ -81,6 +85,7 @@ impl World {
             signal_stop: SignalStop::default(),
             roots: RootTable::default(),
             weak: WeakTable::default(),
+            widens_races: AtomicBool::new(false),
             ledger: Ledger::default(),
         })
     }
@@ -157,6 +162,7 @@ impl Attachment<'_> {
         world.ledger.add(account);
         world.events.emit(Event::ThreadStarted { id: account.id, role: account.role, at });
         world.lock_threads(None).push(Attached { mutator: thread, os_thread: OsThread::current() });
+        thread.dangerous_instant();
         thread.enter_managed_mode();
         Attachment(thread)
     }

@@ -49,11 +49,11 @@ pub fn check(source: Source) -> Result<(), Error> {
 /// Gives the program's exit status. Some of its threads may still be running, so end the process soon after.
 pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     let mut program = lower(source)?;
-    let verify = options.runtime.verify;
+    let runtime::Options { verify, widen_races, .. } = options.runtime;
     let runtime = Runtime::new(options.runtime)?;
     let fast_paths = runtime.fast_paths();
     passes::prepare(&mut program, jit::plan(fast_paths, options.optimize));
-    let compiled = Job::new(&program, fast_paths, verify)?.compile()?;
+    let compiled = Job::new(&program, fast_paths, verify)?.widening_races(widen_races).compile()?;
     if options.perf_map {
         perf_map::write(&compiled.symbols).map_err(Error::PerfMap)?;
     }

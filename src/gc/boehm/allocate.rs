@@ -26,6 +26,7 @@ impl Boehm {
             }
             None => self.take_large(thread, kind, size)?,
         };
+        thread.dangerous_instant();
         // SAFETY: the cell is this thread's now, and has room for `size` bytes.
         unsafe {
             if !is_zeroed {

@@ -156,6 +156,7 @@ impl LockHolder<'_> {
     fn stop_and_mark(&mut self, give_up: GiveUp) {
         let Some((mut cycle, mut recorder)) = self.state.in_progress.take() else { return };
         let is_finished = recorder.stop_by_signals(Some(self.thread), |stopped, recorder| {
+            stopped.threads().for_each(|thread| self.boehm.dirty.insert_all(thread.context.pending_copy()));
             self.verify(stopped, Moment::Before);
             recorder.phase("roots", Impact::WorldStopped, || self.mark_roots(stopped, &mut cycle));
             let is_finished =

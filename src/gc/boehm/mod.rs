@@ -19,7 +19,8 @@
 //!
 //! # Invariant
 //! If a marked object refers to an unmarked one, then it is still to be scanned, or its page is
-//! dirty, or the thread that stored the reference has it in `pending_store`, which is a root.
+//! dirty, or the thread that stored the reference has it in `pending_store`, which is a root. A
+//! block copy shows its whole target instead, whose pages each stop makes dirty.
 //!
 //! # Pacing
 //! A collection is due when the bytes allocated since the last reach a third of the work that it

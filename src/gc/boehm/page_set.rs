@@ -3,6 +3,7 @@
 //! The table has a fixed size, so pages a gigabyte apart share a bit. That only ever adds a page
 //! to a set, which costs some work or some space but is never wrong.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::size_class::BLOCK_SIZE;
@@ -28,6 +29,12 @@ impl PageSet {
     pub fn insert(&self, address: Address) {
         let (word, bit) = self.position(address);
         word.fetch_or(1 << bit, Relaxed);
+    }
+
+    /// Adds every page that `range` touches.
+    pub fn insert_all(&self, range: Range<Address>) {
+        let pages = (range.start.align_down(BLOCK_SIZE).0..range.end.0).step_by(BLOCK_SIZE);
+        pages.for_each(|page| self.insert(Address(page)));
     }
 
     #[inline]

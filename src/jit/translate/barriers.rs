@@ -11,6 +11,8 @@ use crate::gc::{Barrier, Cards, DirtyPages};
 use crate::ir::{Access, Base, Op, Scalar, Var};
 use crate::jit::machine::{self, Region};
 use crate::jit::sites::Purpose;
+use crate::jit::stubs;
+use crate::runtime::entries;
 use crate::threads::ThreadContext;
 
 impl Translator<'_> {
@@ -30,6 +32,18 @@ impl Translator<'_> {
         if access.scalar != Scalar::Ref || is_root {
             return write(self);
         }
+        let write = |this: &mut Self| {
+            let result = write(this);
+            if this.job.widens_races {
+                stubs::call_runtime(
+                    &mut this.builder,
+                    entries::between_store_and_barrier as *const (),
+                    &[],
+                    &[],
+                );
+            }
+            result
+        };
         match &self.job.fast_paths.barrier {
             Barrier::None => write(self),
             Barrier::DirtyPages(pages) => {

@@ -8,7 +8,7 @@ use std::ptr;
 
 use super::table::natives;
 use crate::object::layout::WORD;
-use crate::object::{Address, ObjectRef, Slot, TypeDescriptor};
+use crate::object::{Address, ObjectRef};
 use crate::runtime::ManagedThread;
 
 natives! {
@@ -63,40 +63,12 @@ fn copy(
     if descriptor.has_references() {
         // SAFETY: both runs are in bounds, equally long, and of this descriptor's elements. Arrays
         // are never frozen, so the target is in the heap.
-        unsafe { copy_with_barrier(thread, descriptor, from, to) };
+        unsafe { thread.heap().copy(thread, from.start, to.start, to.bytes) };
     } else {
         // SAFETY: both runs are in bounds, equally long, and hold no references.
         unsafe { ptr::copy(from.start.as_ptr::<u8>(), to.start.as_ptr(), to.bytes) };
     }
     Some(())
-}
-
-/// # Safety
-/// The runs are equally long and of `descriptor`'s elements, and `to` is in the heap.
-unsafe fn copy_with_barrier(
-    thread: &ManagedThread,
-    descriptor: &TypeDescriptor,
-    from: Elements,
-    to: Elements,
-) {
-    let (heap, only_references) = (thread.heap(), descriptor.is_reference_array());
-    let is_reference = |offset: usize| {
-        only_references
-            || descriptor.element_references.contains(&((offset % descriptor.element_size as usize) as u32))
-    };
-    let copy_word = |word: usize| {
-        let (source, target) = (from.start + word * WORD, to.start + word * WORD);
-        if is_reference(word * WORD) {
-            // SAFETY: the descriptor has a reference at this offset of both runs.
-            unsafe { heap.store(thread, Slot::at(target), Slot::at(source).load()) }
-        } else {
-            // SAFETY: an element with a reference is whole, aligned words.
-            unsafe { target.store_word(source.load_word()) }
-        }
-    };
-    // Where the runs overlap, each word must be read before it is overwritten.
-    let words = 0..to.bytes / WORD;
-    if to.start <= from.start { words.for_each(copy_word) } else { words.rev().for_each(copy_word) }
 }
 
 /// Storing null makes no new path to any object, so it needs no barrier.

@@ -1,5 +1,6 @@
 //! `Console`: UTF-16 on the heap, UTF-8 outside.
 
+use std::cell::Cell;
 use std::io::{self, BufRead};
 
 use super::table::natives;
@@ -10,12 +11,26 @@ const END_OF_INPUT: i32 = -1;
 
 natives! {
     Blocking Write(thread, text: Option<Text>, ends_line: bool, is_error: bool) =
-        write(thread, Text::or_empty(text), ends_line, is_error);
+        write(thread, text.as_ref().map_or(&[], Text::units), ends_line, is_error);
     Blocking Flush(thread) = thread.flush();
     Blocking ReadLine(thread) -> i32 = read_line(thread);
 }
 
-fn write(thread: &ManagedThread, mut text: String, ends_line: bool, is_error: bool) {
+thread_local! {
+    /// The first half of a surrogate pair, which ended the thread's last write.
+    static HELD_BACK: Cell<Option<u16>> = const { Cell::new(None) };
+}
+
+fn write(thread: &ManagedThread, units: &[u16], ends_line: bool, is_error: bool) {
+    // A program that prints a string char by char splits each emoji between two calls.
+    let (units, held_back) = match units {
+        [whole @ .., half @ 0xD800..0xDC00] if !ends_line => (whole, Some(*half)),
+        _ => (units, None),
+    };
+    let mut text = match HELD_BACK.replace(held_back) {
+        None => String::from_utf16_lossy(units),
+        Some(half) => String::from_utf16_lossy(&[&[half], units].concat()),
+    };
     if ends_line {
         text.push('\n');
     }

@@ -14,13 +14,5 @@ natives! {
 
     Leaf ProcessorCount(_) -> i32 = platform::processor_count() as i32;
     Leaf Nanoseconds(_) -> u64 = platform::now().as_nanos() as u64;
-    Leaf ProcessorNanoseconds(_) -> i64 = processor_nanoseconds();
-}
-
-/// The processor time that all threads of the process have used.
-fn processor_nanoseconds() -> i64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call writes only to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    time.tv_sec * 1_000_000_000 + time.tv_nsec
+    Leaf ProcessorNanoseconds(_) -> u64 = platform::processor_time().as_nanos() as u64;
 }

@@ -65,7 +65,7 @@ impl Value for Option<Text> {
 }
 
 impl Text {
-    fn units(&self) -> &[u16] {
+    pub fn units(&self) -> &[u16] {
         // SAFETY: a string has `length` units, which never change once another can see them.
         unsafe { std::slice::from_raw_parts(self.0.elements().as_ptr(), self.0.length() as usize) }
     }

@@ -68,7 +68,7 @@ fn the_barrier_is_what_keeps_a_new_object_that_an_old_one_holds() {
     }
     assert_eq!(
         damage_from(|| _ = old_array_keeps_new_node(&Harness::with("boehm", without_barrier(true)), 4)),
-        "marked element 3 of `object[]` points at an unmarked `Node`, but its page is clean, \
+        "element 3 of marked `object[]` points at an unmarked `Node`, but its page is clean, \
          so the collector will not look there again"
     );
 }
@@ -87,6 +87,26 @@ fn a_store_whose_barrier_has_not_run_yet_is_covered_by_the_pending_word() {
         });
         assert_eq!(churn_until_collected(&harness).kind, "partial");
         assert!(watch.is_alive(&harness));
+    });
+}
+
+#[test]
+fn a_copy_whose_barrier_has_not_run_yet_is_covered_by_the_pending_range() {
+    let harness = Harness::new("boehm");
+    let array = elsewhere(&harness, |thread| thread.root(thread.allocate(&OBJECTS, 2000)));
+    collect_fully(&harness);
+    let elements = array.get().unwrap().elements();
+    here(&harness, |interrupted| {
+        interrupted.context.while_copying_to(elements + 8..elements + 16_000, || {
+            let watch = elsewhere(&harness, |thread| {
+                let node = thread.node(1);
+                slot_of(array.get().unwrap(), 1999).store(Some(node));
+                Watch::new(thread, node)
+            });
+            assert_eq!(churn_until_collected(&harness).kind, "partial");
+            assert!(watch.is_alive(&harness));
+        });
+        assert!(interrupted.context.pending_copy().is_empty());
     });
 }
 

@@ -1,13 +1,13 @@
 //! What must hold of every collector in [`COLLECTORS`].
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod teeth;
+
 use std::thread;
 
 use super::harness::{BYTES, Harness, LEAF, NODE, Options, slot_of, value_of};
 use super::model::Model;
-use super::{Barrier, COLLECTORS, CollectorSpec, OutOfMemory};
+use super::{COLLECTORS, CollectorSpec, OutOfMemory};
 use crate::events::Reason;
-use crate::threads::Sabotage;
 
 fn each_collector(test: impl Fn(&'static str)) {
     assert!(!COLLECTORS.is_empty());
@@ -32,27 +32,12 @@ fn the_heap_matches_a_model_graph() {
 #[test]
 fn the_heap_matches_a_model_graph_on_each_of_several_threads() {
     each_collector(|name| {
-        let harness = &Harness::new(name);
+        let harness = &Harness::with(name, Options { widen_races: true, ..Options::default() });
         thread::scope(|scope| {
             for seed in 20..24 {
                 scope.spawn(move || harness.run(|thread| Model::new(thread, seed).run(3000)));
             }
         });
-    });
-}
-
-#[test]
-fn the_verifier_notices_a_missing_barrier() {
-    each_collector(|name| {
-        if Harness::new(name).heap.fast_paths().barrier == Barrier::None {
-            return;
-        }
-        // Never dropped, because the panic leaves the collector in the middle of its work.
-        let sabotaged = Options { sabotage: Some(Sabotage::Barrier), ..Options::default() };
-        let harness = Box::leak(Box::new(Harness::with(name, sabotaged)));
-        let run = AssertUnwindSafe(|| harness.run(|thread| Model::new(thread, 1).run(4000)));
-        let message = catch_unwind(run).unwrap_err().downcast::<String>().unwrap();
-        assert!(message.contains("points at"), "{message}");
     });
 }
 
