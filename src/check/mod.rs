@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod declare;
 pub mod model;
 
 use std::rc::Rc;

@@ -26,4 +26,5 @@ pub mod tree;
 pub use diagnostic::{Diagnostic, Note};
 pub use parser::parse;
 pub use render::{DiagnosticRecord, records, render};
+pub use report::not_in_mini;
 pub use source::{FileId, Origin, Position, SourceFile, Sources, Span};

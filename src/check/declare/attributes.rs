@@ -1,0 +1,117 @@
+//! The four attributes that Mini knows. They are words to the compiler, not classes of the library.
+
+use super::{Container, Declarations, Scope};
+use crate::check::model::MethodAttributes;
+use crate::syntax::tree::{self, BinaryOperator, ExpressionKind};
+
+/// What an attribute is written on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Target {
+    Type,
+    Field,
+    Property,
+    /// A constructor, accessor, operator or local function too.
+    Method,
+}
+
+/// Each one's name and namespace, and what it goes on.
+const KNOWN: [(&str, &str, Target, &str); 4] = [
+    ("ThreadStatic", "System", Target::Field, "a field"),
+    ("Serializable", "System", Target::Type, "a type"),
+    ("MethodImpl", "System.Runtime.CompilerServices", Target::Method, "a method"),
+    ("BurstCompile", "Unity.Burst", Target::Method, "a method"),
+];
+
+/// The namespaces that exist for the attributes' sake.
+pub(super) fn namespaces() -> impl Iterator<Item = &'static str> {
+    KNOWN.iter().map(|&(_, namespace, ..)| namespace)
+}
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub of_method: MethodAttributes,
+    pub is_thread_static: bool,
+}
+
+impl<'a> Declarations<'a> {
+    pub(super) fn attributes(
+        &mut self,
+        scope: &Scope,
+        written: &[tree::Attribute<'a>],
+        target: Target,
+    ) -> Attributes {
+        let (mut all, mut seen) = (Attributes::default(), Vec::new());
+        for attribute in written {
+            let Some(name) = self.attribute_name(scope, &attribute.name, target) else { continue };
+            let span = attribute.name.span;
+            if seen.contains(&name) {
+                self.error(span, format!("`[{name}]` is written twice"), "remove one");
+            }
+            seen.push(name);
+            match (name, attribute.arguments) {
+                ("MethodImpl", [options]) => self.method_options(options.value, &mut all.of_method),
+                ("MethodImpl", []) | ("Serializable", []) => {}
+                ("ThreadStatic", []) => all.is_thread_static = true,
+                ("BurstCompile", []) => all.of_method.burst = true,
+                _ => self.refuse(span, &format!("`[{name}]` with these arguments"), "remove them"),
+            }
+        }
+        all
+    }
+
+    /// The short name of a known attribute that is in scope and in its place.
+    fn attribute_name(
+        &mut self,
+        scope: &Scope,
+        written: &tree::Type<'a>,
+        target: Target,
+    ) -> Option<&'static str> {
+        let tree::TypeKind::Named { qualifier, name, .. } = written.kind else { return None };
+        let short = name.text.strip_suffix("Attribute").unwrap_or(name.text);
+        let Some(&(name, namespace, place, noun)) = KNOWN.iter().find(|(known, ..)| *known == short) else {
+            let way_round = match short {
+                "Flags" => "remove it: `|` and `&` work on any enum, and a combination prints as a number",
+                _ => {
+                    "remove it; Mini knows `[ThreadStatic]`, `[MethodImpl]`, `[Serializable]` and `[BurstCompile]`"
+                }
+            };
+            self.refuse(written.span, &format!("the attribute `[{short}]`"), way_round);
+            return None;
+        };
+        let is_in_scope = match qualifier.map(|qualifier| self.resolve_container(scope, qualifier)) {
+            Some(outer) => matches!(outer, Container::Namespace(outer) if *outer == *namespace),
+            None => self.is_imported(scope, namespace),
+        };
+        if !is_in_scope {
+            self.report_missing_using(written.span, name, namespace);
+        } else if place != target {
+            self.error(written.span, format!("`[{name}]` goes only on {noun}"), "move it or remove it");
+        }
+        (place == target).then_some(name)
+    }
+
+    fn method_options(&mut self, options: &tree::Expression, all: &mut MethodAttributes) {
+        let option = match options.kind {
+            ExpressionKind::Binary { operator: BinaryOperator::BitOr, left, right } => {
+                self.method_options(left, all);
+                return self.method_options(right, all);
+            }
+            ExpressionKind::Member { target, name, .. }
+                if self.sources.text(target.span).ends_with("MethodImplOptions") =>
+            {
+                name.text
+            }
+            _ => "",
+        };
+        match option {
+            "NoInlining" => all.no_inlining = true,
+            "AggressiveInlining" => all.aggressive_inlining = true,
+            _ => {
+                let feature = format!("the option `{}`", self.sources.text(options.span));
+                let way_round =
+                    "Mini has `MethodImplOptions.NoInlining` and `MethodImplOptions.AggressiveInlining`";
+                self.refuse(options.span, &feature, way_round);
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Goes through the members of each type, and adds those that C# supplies unasked.
+
+use super::attributes::Target;
+use super::collect::members_of;
+use super::methods::blank_method;
+use super::{Code, Declarations, Scope};
+use crate::check::model::{Access, DefinitionId, DefinitionKind, Member, Method, MethodKind};
+use crate::syntax::tree::{self, TypeDeclarationKind};
+
+impl<'a> Declarations<'a> {
+    pub(super) fn declare_members(&mut self, id: DefinitionId) {
+        let parts = self.written[id].parts.clone();
+        for (scope, declaration) in &parts {
+            self.attributes(scope, declaration.attributes, Target::Type);
+            let type_parameters = self.own_type_parameters(id).to_vec();
+            self.declare_constraints(scope, &type_parameters, &declaration.generics);
+            match declaration.kind {
+                TypeDeclarationKind::Enum(members) => self.declare_enum_members(scope, id, members),
+                TypeDeclarationKind::Delegate { result, parameters } => {
+                    self.declare_invoke(scope, id, result, parameters)
+                }
+                _ => members_of(declaration).iter().for_each(|member| self.declare_member(scope, id, member)),
+            }
+        }
+        if let Some((scope, _)) = parts.first() {
+            self.add_default_constructor(scope, id);
+            self.add_static_initializer(scope, id);
+            self.check_operator_pairs(id);
+        }
+    }
+
+    fn declare_member(&mut self, scope: &Scope, owner: DefinitionId, member: &tree::Member<'a>) {
+        match *member {
+            tree::Member::Field(field) => self.declare_fields(scope, owner, field),
+            tree::Member::Method(method) => self.declare_method(scope, owner, method),
+            tree::Member::Constructor(constructor) => self.declare_constructor(scope, owner, constructor),
+            tree::Member::Property(property) => self.declare_property(scope, owner, property),
+            tree::Member::Operator(operator) => self.declare_operator(scope, owner, operator),
+            tree::Member::Type(_) => {}
+            tree::Member::Error => self.written[owner].is_incomplete = true,
+        }
+    }
+
+    fn declare_invoke(
+        &mut self,
+        scope: &Scope,
+        owner: DefinitionId,
+        result: &tree::Type<'a>,
+        parameters: &[tree::Parameter<'a>],
+    ) {
+        let invoke = Method {
+            access: Access::Public,
+            is_abstract: true,
+            result: self.resolve_result(scope, result),
+            parameters: self.declare_parameters(scope, parameters, false),
+            ..blank_method("Invoke", owner, MethodKind::Ordinary, self.symbols[owner].span)
+        };
+        let id = self.add_method(scope, invoke, None);
+        self.symbols[owner].members.entry("Invoke".into()).or_default().push(Member::Method(id));
+    }
+
+    fn add_default_constructor(&mut self, scope: &Scope, owner: DefinitionId) {
+        let definition = &self.symbols[owner];
+        if definition.members.contains_key(".ctor") || definition.is_static {
+            return;
+        }
+        if definition.kind == DefinitionKind::Class {
+            let access = if definition.is_abstract { Access::Protected } else { Access::Public };
+            let constructor =
+                Method { access, ..blank_method(".ctor", owner, MethodKind::Constructor, definition.span) };
+            self.add_named_method(
+                scope,
+                constructor,
+                Some(Code::Constructor { initializer: None, body: None }),
+            );
+        } else if let Some(&field) = definition
+            .fields
+            .iter()
+            .find(|&field| !self.symbols[*field].is_static && self.initializers.contains_key(field))
+        {
+            let message =
+                format!("the struct `{}` has initialisers but no constructor to run them", definition.name);
+            let hint = format!("add `public {}() {{ }}`", definition.name);
+            self.error(self.symbols[field].span, message, hint);
+        }
+    }
+
+    fn add_static_initializer(&mut self, scope: &Scope, owner: DefinitionId) {
+        let is_needed = self.symbols[owner].fields.iter().any(|id| {
+            self.symbols[*id].is_static && !self.symbols[*id].is_const && self.initializers.contains_key(id)
+        });
+        if is_needed {
+            let blank =
+                blank_method(".cctor", owner, MethodKind::StaticInitializer, self.symbols[owner].span);
+            let id =
+                self.add_method(scope, Method { is_static: true, ..blank }, Some(Code::StaticInitializer));
+            self.symbols[owner].static_initializer = Some(id);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Methods, constructors and local functions.
+
+use std::rc::Rc;
+
+use super::attributes::Target;
+use super::modifiers::is_virtual;
+use super::{Code, Declarations, Scope};
+use crate::check::model::{
+    Access, DefinitionId, DefinitionKind, Member, Method, MethodAttributes, MethodId, MethodKind, Type,
+    TypeList,
+};
+use crate::syntax::Span;
+use crate::syntax::tree::{self, Modifier::*, Modifiers};
+
+/// A private instance method that takes and returns nothing.
+pub(super) fn blank_method(name: &str, owner: DefinitionId, kind: MethodKind, span: Span) -> Method {
+    Method {
+        name: name.into(),
+        owner,
+        kind,
+        span,
+        access: Access::Private,
+        is_static: false,
+        is_abstract: false,
+        is_extern: false,
+        is_sealed: false,
+        is_extension: false,
+        is_readonly: false,
+        slot: None,
+        type_parameters: TypeList::default(),
+        parameters: Rc::default(),
+        result: Type::VOID,
+        attributes: MethodAttributes::default(),
+    }
+}
+
+impl<'a> Declarations<'a> {
+    pub(super) fn declare_method(&mut self, around: &Scope, owner: DefinitionId, written: &tree::Method<'a>) {
+        let span = written.name.span;
+        let modifiers =
+            self.dispatch_modifiers(owner, written.modifiers, written.interface.is_some(), "a method", span);
+        let class = &self.symbols[owner];
+        let can_extend = class.is_static && class.outer.is_none() && class.type_parameters.is_empty();
+        let (method, scope) = self.signature(around, owner, written, can_extend);
+        let method = self.with_modifiers(method, modifiers);
+        if !method.type_parameters.is_empty() && is_virtual(modifiers) && !modifiers.has(Override) {
+            let way_round =
+                "make the class or interface generic instead, or the method static or not virtual";
+            self.refuse(span, "a generic method that is virtual, abstract or in an interface", way_round);
+        }
+        let code = self.check_body(&method, written.body).map(Code::Written);
+        let id = match written.interface {
+            Some(_) => self.add_method(&scope, method, code),
+            None => self.add_named_method(&scope, method, code),
+        };
+        let interface = written.interface.map(|interface| self.resolve_type(around, interface));
+        self.note_dispatch(id, modifiers, interface);
+        if self.symbols[id].is_extension {
+            let namespace = self.namespaces.entry(self.symbols[owner].namespace.clone()).or_default();
+            namespace.extension_methods.entry(self.symbols[id].name.clone()).or_default().push(id);
+        }
+    }
+
+    /// Makes the symbol of a local function, and the scope of its body.
+    pub fn declare_local_function(
+        &mut self,
+        around: &Scope,
+        written: &'a tree::Method<'a>,
+    ) -> (MethodId, Scope) {
+        let owner = around.owner.expect("all code is inside a type");
+        let modifiers = self.allow(written.modifiers, &[&[Static]], "a local function", written.name.span);
+        self.postponed = Some(Vec::new());
+        let (method, scope) = self.signature(around, owner, written, false);
+        self.check_postponed();
+        let method = Method { kind: MethodKind::Local, is_static: modifiers.has(Static), ..method };
+        self.check_body(&method, written.body);
+        (self.symbols.methods.push(method), scope)
+    }
+
+    /// All of a method but what its modifiers say, and the scope inside it.
+    fn signature(
+        &mut self,
+        around: &Scope,
+        owner: DefinitionId,
+        written: &tree::Method<'a>,
+        can_extend: bool,
+    ) -> (Method, Scope) {
+        let type_parameters =
+            self.add_type_parameters(&around.type_parameters, written.generics.parameters, true);
+        let scope = Scope { type_parameters: type_parameters.clone(), ..around.clone() };
+        self.declare_constraints(&scope, &type_parameters[around.type_parameters.len()..], &written.generics);
+        let method = Method {
+            attributes: self.attributes(around, written.attributes, Target::Method).of_method,
+            is_extension: can_extend && written.parameters.first().is_some_and(|first| first.is_this),
+            type_parameters,
+            result: self.resolve_result(&scope, &written.result),
+            parameters: self.declare_parameters(&scope, written.parameters, can_extend),
+            ..blank_method(written.name.text, owner, MethodKind::Ordinary, written.name.span)
+        };
+        (method, scope)
+    }
+
+    pub(super) fn declare_constructor(
+        &mut self,
+        scope: &Scope,
+        owner: DefinitionId,
+        written: &tree::Constructor<'a>,
+    ) {
+        let (tree::Name { text, span }, definition) = (written.name, &self.symbols[owner]);
+        let kind = definition.kind;
+        if *definition.name != *text {
+            let hint =
+                format!("write `void` if it returns nothing; a constructor is called `{}`", definition.name);
+            self.written[owner].is_incomplete = true;
+            return self.error(span, format!("the method `{text}` has no return type"), hint);
+        } else if kind == DefinitionKind::Interface {
+            return self.error(span, "an interface cannot have a constructor", "remove it");
+        }
+        let modifiers = self.member_modifiers(owner, written.modifiers, &[Extern], "a constructor", span);
+        let method = Method {
+            attributes: self.attributes(scope, written.attributes, Target::Method).of_method,
+            parameters: self.declare_parameters(scope, written.parameters, false),
+            ..blank_method(".ctor", owner, MethodKind::Constructor, span)
+        };
+        let method = self.with_modifiers(method, modifiers);
+        let mut initializer = written.initializer;
+        if kind == DefinitionKind::Struct {
+            if method.parameters.is_empty() && method.access != Access::Public {
+                self.error(
+                    span,
+                    "a struct's constructor without parameters must be public",
+                    "mark it `public`",
+                );
+            }
+            if let Some(call) = initializer.take_if(|call| call.calls_base) {
+                self.error(call.span, "a struct has no base constructor to call", "remove `: base(..)`");
+            }
+        }
+        let code = self
+            .check_body(&method, written.body)
+            .map(|body| Code::Constructor { initializer, body: Some(body) });
+        self.add_named_method(scope, method, code);
+    }
+
+    pub(super) fn with_modifiers(&self, method: Method, modifiers: Modifiers) -> Method {
+        let is_static = modifiers.has(Static);
+        let can_be_readonly = !is_static && method.kind != MethodKind::Constructor;
+        Method {
+            access: self.member_access(method.owner, modifiers),
+            is_static,
+            is_abstract: modifiers.has(Abstract),
+            is_extern: modifiers.has(Extern),
+            is_sealed: modifiers.has(Sealed),
+            is_readonly: can_be_readonly
+                && (modifiers.has(Readonly) || self.symbols[method.owner].is_readonly),
+            ..method
+        }
+    }
+
+    /// The body, if the method should have one and does.
+    pub(super) fn check_body(
+        &mut self,
+        method: &Method,
+        body: Option<tree::Body<'a>>,
+    ) -> Option<tree::Body<'a>> {
+        let is_in_interface = self.symbols[method.owner].kind == DefinitionKind::Interface;
+        match (method.is_abstract || method.is_extern, body) {
+            (true, Some(_)) if is_in_interface => {
+                self.refuse(
+                    method.span,
+                    "a default body in an interface",
+                    "use an abstract class or an extension method",
+                );
+            }
+            (true, Some(_)) => self.error(
+                method.span,
+                "an abstract member cannot have a body",
+                "mark it `virtual`, or remove the body",
+            ),
+            (false, None) => {
+                self.error(method.span, "this needs a body", "write `{ .. }` in place of the `;`")
+            }
+            _ => return body,
+        }
+        None
+    }
+
+    pub(super) fn add_method(&mut self, scope: &Scope, method: Method, code: Option<Code<'a>>) -> MethodId {
+        let owner = method.owner;
+        for ty in method.parameters.iter().map(|parameter| parameter.ty).chain([method.result]) {
+            let span =
+                if let MethodKind::Accessor(id) = method.kind { self.symbols[id].span } else { method.span };
+            self.check_exposure(Some(owner), method.access, ty, span);
+        }
+        let id = self.symbols.methods.push(method);
+        self.symbols[owner].methods.push(id);
+        self.code[id] = code.map(|code| (scope.clone(), code));
+        id
+    }
+
+    /// Adds a method that can be looked up by its name.
+    pub(super) fn add_named_method(
+        &mut self,
+        scope: &Scope,
+        method: Method,
+        code: Option<Code<'a>>,
+    ) -> MethodId {
+        let (owner, name) = (method.owner, method.name.clone());
+        let id = self.add_method(scope, method, code);
+        self.add_member(owner, name, Member::Method(id));
+        id
+    }
+
+    /// Gives a virtual method a slot of its own, and puts aside those that a later pass links to another.
+    pub(super) fn note_dispatch(&mut self, id: MethodId, modifiers: Modifiers, interface: Option<Type>) {
+        self.symbols[id].slot = is_virtual(modifiers).then_some(id);
+        let written = &mut self.written[self.symbols[id].owner];
+        written.explicit.extend(interface.map(|interface| (interface, id)));
+        written.overriding.extend(modifiers.has(Override).then_some(id));
+    }
+}

@@ -1,0 +1,193 @@
+//! Declarations: from syntax trees to the symbols of every type and member, and the lookup of their names.
+//!
+//! C# lets a name be used before it is declared, so this takes several passes over the whole program.
+//! [`declare`] lists them. Bodies and initialisers are only put aside here, for `bind` to check.
+
+mod absent;
+mod access;
+mod attributes;
+mod bases;
+mod collect;
+mod constraints;
+mod containment;
+mod duplicates;
+mod entry;
+mod fields;
+mod interfaces;
+mod lookup;
+mod members;
+mod methods;
+mod modifiers;
+mod operators;
+mod overrides;
+mod parameters;
+mod properties;
+mod resolve;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod unknown;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeKind, TypeParameterId};
+use crate::syntax::{Diagnostic, Sources, Span, not_in_mini, tree};
+pub use operators::operator_name;
+pub use parameters::mode;
+pub use resolve::predefined;
+pub use scope::Scope;
+use scope::{Level, LevelId, Namespace};
+
+pub struct Declarations<'a> {
+    pub symbols: Symbols,
+    pub diagnostics: Vec<Diagnostic>,
+    pub entry: Option<MethodId>,
+    sources: &'a Sources,
+    /// By dotted name.
+    namespaces: FxHashMap<Name, Namespace<'a>>,
+    levels: PrimaryMap<LevelId, Level<'a>>,
+    written: SecondaryMap<DefinitionId, Written<'a>>,
+    code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
+    initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
+    default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
+    /// The type parameters that lost a constraint to an error.
+    unknown_bounds: Vec<TypeParameterId>,
+    /// While constraints are still being declared, the generic types that wait to be checked against them.
+    postponed: Option<Vec<(Type, Span)>>,
+}
+
+/// What the source says of one type, beyond its symbol.
+#[derive(Clone, Default)]
+struct Written<'a> {
+    /// One declaration and the scope inside it, or several for a `partial` class of the library.
+    parts: Vec<(Scope, &'a tree::TypeDeclaration<'a>)>,
+    bases: bases::Progress,
+    /// The methods and accessors marked `override`.
+    overriding: Vec<MethodId>,
+    /// The methods and accessors that name an interface, each with that interface.
+    explicit: Vec<(Type, MethodId)>,
+    /// An error hides some of its members, so that nothing can be said to be missing from it.
+    is_incomplete: bool,
+}
+
+/// What a method runs.
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    Written(tree::Body<'a>),
+    TopLevel(&'a [tree::Statement<'a>]),
+    /// A default constructor has neither part.
+    Constructor {
+        initializer: Option<tree::ConstructorInitializer<'a>>,
+        body: Option<tree::Body<'a>>,
+    },
+    AutomaticGetter(FieldId),
+    AutomaticSetter(FieldId),
+    StaticInitializer,
+}
+
+/// What may stand before a `.` without being a value.
+#[derive(Clone)]
+pub enum Container {
+    Type(Type),
+    /// A dotted name.
+    Namespace(Name),
+}
+
+/// A member, and the type that declares it, with its arguments.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub member: Member,
+    pub owner: Type,
+}
+
+/// Declares every type and member of `units`, which are the library's files and the program's.
+pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>]) -> Declarations<'a> {
+    let mut all = Declarations {
+        symbols: Symbols::new(),
+        diagnostics: Vec::new(),
+        entry: None,
+        sources,
+        namespaces: FxHashMap::default(),
+        levels: PrimaryMap::new(),
+        written: SecondaryMap::new(),
+        code: SecondaryMap::new(),
+        initializers: FxHashMap::default(),
+        default_values: FxHashMap::default(),
+        unknown_bounds: Vec::new(),
+        postponed: Some(Vec::new()),
+    };
+    let program = all.collect_files(units);
+    all.resolve_usings();
+
+    let mut types: Vec<_> = all.symbols.definitions.keys().collect();
+    types.iter().for_each(|&id| all.resolve_bases(id));
+    all.inherit_interfaces(&types);
+    types.iter().for_each(|&id| all.declare_members(id));
+    all.check_containment(&types);
+
+    // A type builds on the virtual methods and interface maps of its base class.
+    types.sort_by_cached_key(|&id| all.symbols.ancestry(all.symbols.own_type(id)).count());
+    for id in types {
+        all.link_overrides(id);
+        all.map_interfaces(id);
+    }
+    all.check_postponed();
+    if let Some((scope, unit)) = program {
+        all.entry = all.find_entry(scope, unit);
+    }
+    all
+}
+
+impl<'a> Declarations<'a> {
+    /// `None` for a method that is abstract or extern, or whose missing body has been reported.
+    pub fn code(&self, method: MethodId) -> Option<(Scope, Code<'a>)> {
+        self.code[method].clone()
+    }
+
+    /// The value written for a field, a constant, an automatic property or an enum's member.
+    pub fn initializer(&self, field: FieldId) -> Option<(Scope, &'a tree::Expression<'a>)> {
+        self.initializers.get(&field).cloned()
+    }
+
+    /// The default of the optional parameter that has this span.
+    pub fn default_value(&self, parameter: Span) -> Option<(Scope, &'a tree::Expression<'a>)> {
+        self.default_values.get(&parameter).cloned()
+    }
+
+    /// Keeps one error for a place, since a second is nearly always the same mistake seen from another side.
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.diagnostics.last().is_none_or(|last| last.span != diagnostic.span) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+        self.report(Diagnostic::error(span, message).with_hint(hint));
+    }
+
+    fn refuse(&mut self, span: Span, feature: &str, way_round: &str) {
+        self.report(not_in_mini(span, feature, way_round));
+    }
+
+    /// A type in backticks.
+    fn quote(&self, ty: Type) -> String {
+        format!("`{}`", self.symbols.display(ty))
+    }
+
+    /// Whether `ty` may have members that an error hides.
+    pub fn is_incomplete(&self, ty: Type) -> bool {
+        self.symbols.ancestry(ty).any(|ancestor| match self.symbols.kind(ancestor) {
+            TypeKind::Named(id, _) => self.written[id].is_incomplete,
+            TypeKind::Parameter(id) => self.unknown_bounds.contains(&id),
+            TypeKind::Error => true,
+            TypeKind::Array(_) | TypeKind::Void => false,
+        })
+    }
+}
+
+/// The library is declared at every start, so only debug builds, and with them the tests, search it for
+/// the mistakes that take time to find.
+fn is_trusted(is_library: bool) -> bool {
+    is_library && !cfg!(debug_assertions)
+}

@@ -1,0 +1,116 @@
+//! Operator overloads, which are static methods with the names that .NET gives them.
+
+use super::attributes::Target;
+use super::methods::blank_method;
+use super::{Code, Declarations, Scope};
+use crate::check::model::{DefinitionId, Method, MethodKind, Type};
+use crate::syntax::tree::BinaryOperator::*;
+use crate::syntax::tree::Modifier::{Extern, Public, Static};
+use crate::syntax::tree::{self, Modifiers, OperatorSymbol, Passing, Step, UnaryOperator};
+
+pub fn operator_name(symbol: OperatorSymbol) -> &'static str {
+    match symbol {
+        OperatorSymbol::Unary(UnaryOperator::Plus) => "op_UnaryPlus",
+        OperatorSymbol::Unary(UnaryOperator::Negate) => "op_UnaryNegation",
+        OperatorSymbol::Unary(UnaryOperator::Not) => "op_LogicalNot",
+        OperatorSymbol::Unary(UnaryOperator::Complement) => "op_OnesComplement",
+        OperatorSymbol::Step(Step::Increment) => "op_Increment",
+        OperatorSymbol::Step(Step::Decrement) => "op_Decrement",
+        OperatorSymbol::Binary(operator) => match operator {
+            Add => "op_Addition",
+            Subtract => "op_Subtraction",
+            Multiply => "op_Multiply",
+            Divide => "op_Division",
+            Remainder => "op_Modulus",
+            ShiftLeft => "op_LeftShift",
+            ShiftRight => "op_RightShift",
+            UnsignedShiftRight => "op_UnsignedRightShift",
+            BitAnd => "op_BitwiseAnd",
+            BitOr => "op_BitwiseOr",
+            BitXor => "op_ExclusiveOr",
+            Equal => "op_Equality",
+            NotEqual => "op_Inequality",
+            Less => "op_LessThan",
+            LessOrEqual => "op_LessThanOrEqual",
+            Greater => "op_GreaterThan",
+            GreaterOrEqual => "op_GreaterThanOrEqual",
+            // These cannot be declared, and no member has this name.
+            And | Or | Coalesce => "",
+        },
+    }
+}
+
+impl<'a> Declarations<'a> {
+    pub(super) fn declare_operator(
+        &mut self,
+        scope: &Scope,
+        owner: DefinitionId,
+        written: &tree::Operator<'a>,
+    ) {
+        let span = written.span;
+        let modifiers =
+            self.member_modifiers(owner, written.modifiers, &[Static, Extern], "an operator", span);
+        if !modifiers.has(Public) || !modifiers.has(Static) {
+            self.error(span, "an operator must be public and static", "write `public static` before it");
+        }
+        let method = Method {
+            is_extern: modifiers.has(Extern),
+            attributes: self.attributes(scope, written.attributes, Target::Method).of_method,
+            result: self.resolve_type(scope, &written.result),
+            parameters: self.declare_parameters(scope, written.parameters, false),
+            ..self.with_modifiers(
+                blank_method(operator_name(written.symbol), owner, MethodKind::Operator, span),
+                Modifiers::default().with(Public).with(Static),
+            )
+        };
+        self.check_operands(&method, written);
+        let code = self.check_body(&method, written.body).map(Code::Written);
+        self.add_named_method(scope, method, code);
+    }
+
+    fn check_operands(&mut self, method: &Method, written: &tree::Operator) {
+        let own = self.symbols.own_type(method.owner);
+        let is_shift =
+            matches!(written.symbol, OperatorSymbol::Binary(ShiftLeft | ShiftRight | UnsignedShiftRight));
+        let mut operands = method.parameters.iter().take(if is_shift { 1 } else { 2 });
+        let is_step = matches!(written.symbol, OperatorSymbol::Step(_));
+        if !operands.any(|operand| operand.ty == own || operand.ty == Type::ERROR) {
+            let which = if is_shift { "the first operand" } else { "an operand" };
+            let message = format!("{which} of this operator must be of type {}", self.quote(own));
+            self.error(method.span, message, "declare an operator in the type that it works on");
+        } else if is_step && method.result != Type::ERROR && !self.symbols.is_subtype(method.result, own) {
+            self.error(
+                method.span,
+                format!("this operator must return {}", self.quote(own)),
+                "return the new value",
+            );
+        } else if written
+            .parameters
+            .iter()
+            .any(|operand| operand.is_params || matches!(operand.passing, Passing::Ref | Passing::Out))
+        {
+            self.error(
+                method.span,
+                "an operand cannot be `ref`, `out` or `params`",
+                "pass it by value or with `in`",
+            );
+        }
+    }
+
+    /// Comparisons come in pairs.
+    pub(super) fn check_operator_pairs(&mut self, owner: DefinitionId) {
+        let pairs = [(Equal, NotEqual), (Less, Greater), (LessOrEqual, GreaterOrEqual)];
+        for (one, other) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let declared =
+                |operator| self.symbols.methods_named(owner, operator_name(OperatorSymbol::Binary(operator)));
+            let operands = |id| self.symbols.parameter_types(&self.own_method(id));
+            let alone =
+                declared(one).find(|&id| !declared(other).any(|partner| operands(partner) == operands(id)));
+            if let Some(id) = alone.filter(|_| !self.written[owner].is_incomplete) {
+                let message =
+                    format!("`operator {}` needs a matching `operator {}`", one.symbol(), other.symbol());
+                self.error(self.symbols[id].span, message, "declare it with the same parameters");
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Namespaces, `using` directives, and the places from which names are looked up.
+
+use cranelift_entity::entity_impl;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Container, Declarations};
+use crate::check::model::{Access, DefinitionId, MethodId, Name, Type, TypeList};
+use crate::syntax::tree;
+
+/// What every file uses without saying so.
+const IMPLICIT_USINGS: [&str; 5] =
+    ["System", "System.Collections.Generic", "System.Linq", "System.Threading", "System.Threading.Tasks"];
+
+/// Where a name is written.
+#[derive(Clone)]
+pub struct Scope {
+    pub owner: Option<DefinitionId>,
+    /// Those of the method or local function.
+    pub type_parameters: TypeList,
+    pub is_library: bool,
+    pub(super) level: LevelId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct LevelId(u32);
+entity_impl!(LevelId);
+
+/// A file or one `namespace` in it. `namespace A.B` makes two levels.
+pub(super) struct Level<'a> {
+    pub namespace: Name,
+    pub outer: Option<LevelId>,
+    pub is_library: bool,
+    pub directives: &'a [tree::Using<'a>],
+    pub usings: Vec<Name>,
+    pub static_usings: Vec<Type>,
+}
+
+/// What all files together declare in one namespace.
+#[derive(Default)]
+pub(super) struct Namespace<'a> {
+    pub types: FxHashMap<&'a str, SmallVec<[DefinitionId; 1]>>,
+    /// From a simple name to the dotted one.
+    pub children: FxHashMap<&'a str, Name>,
+    pub extension_methods: FxHashMap<Name, Vec<MethodId>>,
+    /// The library never sees a program's namespaces, and a program never sees the library's `Mini`.
+    pub is_for_library: bool,
+    pub is_for_program: bool,
+}
+
+impl<'a> Declarations<'a> {
+    /// Innermost first.
+    pub(super) fn levels_around(&self, scope: &Scope) -> impl Iterator<Item = &Level<'a>> + use<'_, 'a> {
+        let outwards = |level: &&Level| level.outer.map(|outer| &self.levels[outer]);
+        std::iter::successors(Some(&self.levels[scope.level]), outwards)
+    }
+
+    /// `innermost`, then the types that it is nested in.
+    pub(super) fn types_around(&self, innermost: Option<DefinitionId>) -> impl Iterator<Item = DefinitionId> {
+        std::iter::successors(innermost, |&id| self.symbols[id].outer)
+    }
+
+    /// The types of any arity called `name` in a namespace. The program's come before the library's.
+    pub(super) fn types_in(&self, scope: &Scope, namespace: &str, name: &str) -> SmallVec<[DefinitionId; 2]> {
+        let all = self.namespaces[namespace].types.get(name).into_iter().flatten().copied();
+        let mut visible: SmallVec<[_; 2]> = all.filter(|&id| self.is_visible(scope, id)).collect();
+        visible.sort_by_key(|&id| self.symbols[id].is_library);
+        visible
+    }
+
+    /// Whether an outermost type exists at all, as far as `scope` is concerned.
+    pub(super) fn is_visible(&self, scope: &Scope, id: DefinitionId) -> bool {
+        let definition = &self.symbols[id];
+        definition.is_library == scope.is_library
+            || definition.is_library && definition.access == Access::Public
+    }
+
+    pub(super) fn namespace_in(&self, scope: &Scope, namespace: &str, name: &str) -> Option<Name> {
+        let dotted = self.namespaces[namespace].children.get(name)?;
+        let child = &self.namespaces[dotted];
+        (if scope.is_library { child.is_for_library } else { child.is_for_program }).then(|| dotted.clone())
+    }
+
+    /// Whether the types of `namespace` go by their simple names in `scope`.
+    pub(super) fn is_imported(&self, scope: &Scope, namespace: &str) -> bool {
+        (self.levels_around(scope).flat_map(|level| level.usings.iter().chain([&level.namespace])))
+            .any(|name| **name == *namespace)
+    }
+
+    /// The types named by `using static`.
+    pub fn static_imports(&self, scope: &Scope) -> Vec<Type> {
+        self.levels_around(scope).flat_map(|level| level.static_usings.iter().copied()).collect()
+    }
+
+    /// Outer levels come first. The directives of one level do not see each other.
+    pub(super) fn resolve_usings(&mut self) {
+        let implicit = IMPLICIT_USINGS.map(Name::from);
+        for level in self.levels.keys() {
+            let Level { outer, is_library, directives, .. } = self.levels[level];
+            let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library, level };
+            let (mut usings, mut static_usings) = (Vec::new(), Vec::new());
+            if outer.is_none() {
+                usings.extend(implicit.iter().cloned().chain(is_library.then(|| "Mini".into())));
+                usings.retain(|name| self.namespaces.contains_key(name));
+            }
+            for &tree::Using { is_static, target } in directives {
+                let text = self.sources.text(target.span);
+                match (self.resolve_container(&scope, &target), is_static) {
+                    (Container::Type(Type::ERROR), _) => {}
+                    (Container::Namespace(name), false) if usings.contains(&name) => {}
+                    (Container::Namespace(name), false) => usings.push(name),
+                    (Container::Type(ty), true) if static_usings.contains(&ty) => {}
+                    (Container::Type(ty), true) => static_usings.push(ty),
+                    (Container::Namespace(name), true) => {
+                        self.error(
+                            target.span,
+                            format!("`{text}` is a namespace, not a type"),
+                            "remove `static`",
+                        );
+                        usings.push(name);
+                    }
+                    (Container::Type(ty), false) => {
+                        let hint = format!("write `using static {text};`");
+                        self.error(target.span, format!("`{text}` is a type, not a namespace"), hint);
+                        static_usings.push(ty);
+                    }
+                }
+            }
+            self.levels[level].usings = usings;
+            self.levels[level].static_usings = static_usings;
+        }
+    }
+}
