@@ -122,7 +122,7 @@ impl Classifier<'_> {
         let kind = self.input.kind(index);
         kind.is_opener()
             || kind.is_closer()
-            || matches!(kind, Colon | Semicolon | Comma | Dot | Question | Rank | Format)
+            || matches!(kind, Colon | Semicolon | Comma | Dot | Question | Rank | Format | Arrow)
             || matches!(kind, Equal | NotEqual | Bar | Caret | Ampersand | AndAnd | OrOr)
             || self.is_where(index)
     }
