@@ -37,6 +37,7 @@ impl Instruction {
             Op::Load(access) => access.volatile,
             Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) => false,
             Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
+            Op::Select { .. } => false,
             _ => true,
         }
     }
@@ -51,6 +52,12 @@ pub enum Op {
     Binary(BinaryOp, Var, Var),
     /// Compares two values of one kind, giving an `i32` that is 0 or 1.
     Compare(Comparison, Var, Var),
+    /// Chooses between two integers without a branch.
+    Select {
+        condition: Var,
+        if_true: Var,
+        if_false: Var,
+    },
     /// C#'s unchecked cast between numbers. It also wraps an `i32` to a small integer's range.
     Convert {
         from: Scalar,
@@ -281,6 +288,9 @@ macro_rules! visit_operands {
             | Op::IsType(value, _)
             | Op::NewArray(_, value)
             | Op::KeepAlive(value) => $visit(value),
+            Op::Select { condition, if_true, if_false } => {
+                [condition, if_true, if_false].into_iter().for_each($visit)
+            }
             Op::Call(_, arguments) => arguments.into_iter().for_each($visit),
             Op::Constant(_) | Op::Load(_) | Op::MakeRef(_) | Op::Poll => {}
             Op::New(_) | Op::Reserve(_) | Op::NewReserved(_) => {}

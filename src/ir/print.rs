@@ -55,6 +55,7 @@ impl Printer<'_> {
             Op::Binary(op, left, right) => format!("{left} {} {right}", operator(*op)),
             Op::Compare(how, left, right) => format!("{left} {} {right}", comparison(*how)),
             Op::Convert { from, to, value } => format!("convert {value} from {} to {}", word(from), word(to)),
+            Op::Select { condition, if_true, if_false } => format!("{condition} ? {if_true} : {if_false}"),
             Op::Bits(value) => format!("bits {value}"),
             Op::Load(access) => format!("load {}", self.access(access)),
             Op::Store(access, value) => format!("store {}, {value}", self.access(access)),

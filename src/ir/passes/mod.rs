@@ -17,6 +17,7 @@ mod jumps;
 mod peel;
 mod polls;
 mod redundancy;
+mod selects;
 mod simplify;
 mod slots;
 mod ssa;
@@ -111,7 +112,10 @@ fn optimize_loops(function: &mut Function, summaries: &Summaries) {
         clean(function);
         bounds::remove_checks(function);
     }
+    // Last, since the proofs about bounds read the branches that this removes.
+    selects::run(function);
     dead_code::remove(function);
+    blocks::tidy(function);
 }
 
 /// Folds constants and copies, then drops what is no longer used.

@@ -104,6 +104,10 @@ impl Known {
         }
         match *op {
             Op::CheckNull(object) => !self.is_object(object),
+            Op::CheckBounds { index, length } => !self
+                .integer(index)
+                .zip(self.integer(length))
+                .is_some_and(|(index, length)| (0..length).contains(&index)),
             _ => true,
         }
     }

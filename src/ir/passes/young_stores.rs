@@ -3,16 +3,27 @@
 //! A generational barrier looks for old objects that point at young ones, and such an object cannot be old
 //! yet. This is wrong for a collector that stops threads by signal: it can mark the object at any instant.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
-use crate::ir::analysis::Graph;
-use crate::ir::{Base, BlockId, Function, HeapType, Op, Scalar, TypeId, Var};
+use crate::ir::analysis::{Definitions, Graph};
+use crate::ir::{Base, BlockId, Function, HeapType, Instruction, Op, Scalar, TypeId, Var};
 
 /// Well under the size at which any collector allocates straight into an old space.
 const LARGEST_YOUNG_BYTES: u32 = 4096;
 
 pub fn mark(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>) {
     let graph = Graph::of(function);
+    let definitions = Definitions::of(function, &graph);
+    let is_small = |instruction: &&Instruction| {
+        let (id, count) = match instruction.op {
+            Op::New(id) | Op::NewReserved(id) => (id, 1),
+            Op::NewArray(id, length) if let Some(count) = definitions.int(length) => (id, count as u32),
+            _ => return false,
+        };
+        types[id].layout.size.saturating_mul(count) <= LARGEST_YOUNG_BYTES
+    };
+    let mut small = EntitySet::new();
+    small.extend(function.instructions().filter(is_small).map(|it| it.results[0]));
     // A back edge has no entry yet when its loop is reached, so nothing counts as young there.
     let mut young_on_exit = SecondaryMap::<BlockId, Vec<Var>>::new();
     for &id in &graph.order {
@@ -24,17 +35,13 @@ pub fn mark(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>) {
             if instruction.op.is_safe_point() {
                 young.clear();
             }
-            match instruction.op {
-                Op::New(id) | Op::NewReserved(id) if types[id].layout.size <= LARGEST_YOUNG_BYTES => {
-                    young.extend(&instruction.results);
-                }
-                Op::Store(access, value)
-                    if access.scalar == Scalar::Ref
-                        && matches!(access.place.base, Base::Object(object) if young.contains(&object)) =>
-                {
-                    instruction.op = Op::StoreYoung(access, value);
-                }
-                _ => {}
+            young.extend(instruction.results.iter().filter(|&&var| small.contains(var)));
+            if let Op::Store(access, value) = instruction.op
+                && let Base::Object(object) | Base::Element { array: object, .. } = access.place.base
+                && access.scalar == Scalar::Ref
+                && young.contains(&object)
+            {
+                instruction.op = Op::StoreYoung(access, value);
             }
         }
         young_on_exit[id] = young;

@@ -122,6 +122,11 @@ impl Translator<'_> {
         self.builder.ins().uextend(types::I32, holds)
     }
 
+    pub(super) fn select(&mut self, condition: Var, if_true: Var, if_false: Var) -> Value {
+        let [condition, if_true, if_false] = [condition, if_true, if_false].map(|var| self.value(var));
+        self.builder.ins().select(condition, if_true, if_false)
+    }
+
     pub(super) fn convert(&mut self, from: Scalar, to: Scalar, operand: Var) -> Value {
         let value = self.value(operand);
         let target = machine::type_of(to.kind());

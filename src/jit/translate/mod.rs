@@ -111,6 +111,7 @@ impl Translator<'_> {
             Op::Binary(op, left, right) => self.binary(op, left, right),
             Op::Compare(how, left, right) => self.compare(how, left, right),
             Op::Convert { from, to, value } => self.convert(from, to, value),
+            Op::Select { condition, if_true, if_false } => self.select(condition, if_true, if_false),
             Op::Bits(value) => self.bits(value),
             Op::Load(access) => self.load_access(access),
             Op::Atomic(op, access, value) => self.atomic(op, access, value),
