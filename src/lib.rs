@@ -8,6 +8,7 @@ mod check;
 mod cli;
 mod code;
 mod events;
+mod explain;
 mod gc;
 mod ir;
 mod jit;

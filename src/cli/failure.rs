@@ -8,7 +8,7 @@ use clap::builder::styling::AnsiColor;
 use super::output;
 use crate::events::table::printable;
 use crate::gc::SetupError;
-use crate::{lab, syntax, vm};
+use crate::{explain, lab, syntax, vm};
 
 // The last three are the conventional ones of `sysexits.h`.
 const FAILED: u8 = 1;
@@ -31,6 +31,15 @@ pub enum Failure {
     Vm(#[from] vm::Error),
     #[error(transparent)]
     Lab(#[from] lab::Error),
+}
+
+impl From<explain::Error> for Failure {
+    fn from(error: explain::Error) -> Failure {
+        match error {
+            explain::Error::Vm(error) => Failure::Vm(error),
+            explain::Error::Usage(message) => Failure::Usage(message),
+        }
+    }
 }
 
 impl Failure {

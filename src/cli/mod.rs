@@ -6,7 +6,9 @@
 mod check;
 mod compare;
 mod completions;
+mod dump;
 mod examples;
+mod explain;
 mod failure;
 mod input;
 mod output;
@@ -51,6 +53,8 @@ enum Command {
     Compare(compare::Compare),
     Study(study::Study),
     Profile(profile::Profile),
+    Dump(dump::Dump),
+    Explain(explain::Explain),
     Examples(examples::Examples),
     Completions(completions::Completions),
 }
@@ -69,6 +73,8 @@ pub fn main() -> ExitCode {
         Command::Compare(command) => command.execute(),
         Command::Study(command) => command.execute(),
         Command::Profile(command) => command.execute(),
+        Command::Dump(command) => command.execute(),
+        Command::Explain(command) => command.execute(),
         Command::Examples(command) => command.execute(),
         Command::Completions(command) => command.execute(),
     };

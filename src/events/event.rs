@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::AllocationSite;
+use super::{AllocationSite, Picture};
 
 /// A thread's number. They count from 1, the main thread, in order of starting.
 pub type ThreadId = u32;
@@ -22,6 +22,8 @@ pub enum Event {
     ThreadEnded(ThreadReport),
     /// Sent when a collection is over. One in the background may end after later ones.
     Collection(Collection),
+    /// Sent before its collection, if a listener wants pictures.
+    Picture(Picture),
     /// The probe thread saw its clock jump.
     ProbeGap {
         start: Duration,

@@ -4,6 +4,7 @@
 mod allocation;
 mod event;
 mod log;
+mod picture;
 mod recorder;
 pub mod stats;
 mod stream;
@@ -17,5 +18,6 @@ pub mod units;
 pub use allocation::{AllocationCause, AllocationSite};
 pub use event::*;
 pub use log::Log;
+pub use picture::{Picture, PicturedRoot, Shape, Step};
 pub use recorder::{Record, Recorder};
 pub use stream::{Events, Listener};

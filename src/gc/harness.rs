@@ -23,7 +23,7 @@ use crate::threads::{Mutator, Root, Sabotage, World};
 
 /// `class Node { Node Next; long Value; Node Other; }`
 pub static NODE: TypeDescriptor =
-    TypeDescriptor::fixed(0, "Node", Role::Class, 40, &[16, 32], &["Next", "Other"]);
+    TypeDescriptor::fixed(0, "Node", Role::Class, 40, &[16, 32], &["Node.Next", "Node.Other"]);
 /// `class Leaf { long Unused; long Value; }`: 32 bytes, and no references.
 pub static LEAF: TypeDescriptor = TypeDescriptor::fixed(1, "Leaf", Role::Class, 32, &[], &[]);
 pub static OBJECTS: TypeDescriptor = TypeDescriptor::sequence(2, "object[]", Role::Array, 8, &[0], &[""]);

@@ -7,6 +7,7 @@
 
 mod barrier;
 mod boehm;
+mod canvas;
 mod clr;
 mod collector;
 mod context;
@@ -25,6 +26,7 @@ mod stress;
 mod tests;
 mod verify;
 
+pub use canvas::Canvas;
 pub use collector::{Collector, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
 pub use fast_paths::{Allocation, Barrier, Cards, DirtyPages, FastPaths};
@@ -37,7 +39,7 @@ pub use verify::{Damage, HeapView, Holder, Moment};
 /// Every collector that `--gc` can name.
 pub const COLLECTORS: &[CollectorEntry] = &[
     // One line each.
-    CollectorEntry { name: "boehm", configure: boehm::configure },
-    CollectorEntry { name: "clr", configure: clr::configure },
-    CollectorEntry { name: "semispace", configure: semispace::configure },
+    CollectorEntry { name: "boehm", configure: boehm::configure, tiny: "min-trigger=4K,slice=1s" },
+    CollectorEntry { name: "clr", configure: clr::configure, tiny: "gen0=4K,quantum=1K,background=off" },
+    CollectorEntry { name: "semispace", configure: semispace::configure, tiny: "space=4K" },
 ];

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::events::{Collection, Event, Impact, Pause, Phase, Reason, ThreadId};
+use super::Canvas;
+use crate::events::{Collection, Event, Impact, Pause, Phase, Reason, Step, ThreadId};
 use crate::platform;
 use crate::threads::{Mutator, StoppedWorld, World};
 
@@ -15,6 +16,8 @@ pub struct Recorder {
     world: Arc<World>,
     /// `None` if nobody listens. Nothing is then timed or allocated.
     record: Option<Collection>,
+    /// `None` unless a listener wants pictures.
+    canvas: Option<Canvas>,
 }
 
 impl Recorder {
@@ -39,7 +42,8 @@ impl Recorder {
             bytes_after: 0,
             heap_size: 0,
         });
-        Recorder { world, record }
+        let canvas = world.events.wants_pictures().then(Canvas::new).and_then(Result::ok);
+        Recorder { world, record, canvas }
     }
 
     /// For a collector that settles these only once the world has stopped.
@@ -103,10 +107,25 @@ impl Recorder {
         }
     }
 
+    pub fn wants_pictures(&self) -> bool {
+        self.canvas.is_some()
+    }
+
+    /// Has `draw` draw the heap as it is at this step, if `mini explain` is watching.
+    #[inline]
+    pub fn picture(&mut self, stopped: &StoppedWorld, step: Step, draw: impl FnOnce(&mut Canvas)) {
+        if let Some(canvas) = &mut self.canvas {
+            canvas.picture(stopped, step, draw);
+        }
+    }
+
     /// Tells the listeners. The world must be running again.
     pub fn finish(self, bytes_after: usize, heap_size: usize) {
         if let Some(record) = self.record {
             let end = platform::now();
+            for picture in self.canvas.into_iter().flat_map(|canvas| canvas.develop(&self.world, &record)) {
+                self.world.events.emit(Event::Picture(picture));
+            }
             self.world.events.emit(Event::Collection(Collection { end, bytes_after, heap_size, ..record }));
         }
     }

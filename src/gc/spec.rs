@@ -15,6 +15,8 @@ pub struct CollectorEntry {
     pub name: &'static str,
     /// Reads the settings and does nothing else, so that `--gc` can be checked without a heap.
     pub configure: fn(&mut Settings) -> Result<Factory, SpecError>,
+    /// The settings with which `mini explain` makes it collect after a few kilobytes.
+    pub tiny: &'static str,
 }
 
 /// A collector and its settings, known to be valid. It prints as it was written.
@@ -33,6 +35,15 @@ impl CollectorSpec {
     /// Every setting of the collector with its value, defaults included.
     pub fn settings(&self) -> &[(&'static str, String)] {
         &self.in_force
+    }
+
+    /// With the collector's [`CollectorEntry::tiny`] settings, apart from those that were given.
+    pub fn on_tiny_heap(&self) -> CollectorSpec {
+        let key = |setting: &str| setting.split('=').next().map(|key| key.trim().to_owned());
+        let is_open = |tiny: &&str| self.given.split(',').all(|given| key(given) != key(tiny));
+        let settings = self.entry.tiny.split(',').filter(is_open).chain([&*self.given]);
+        let settings: Vec<_> = settings.filter(|setting| !setting.is_empty()).collect();
+        format!("{}:{}", self.name(), settings.join(",")).parse().expect("both sets of settings are valid")
     }
 
     pub(super) fn factory(&self) -> Factory {

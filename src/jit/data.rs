@@ -63,8 +63,13 @@ fn describe(program: &Program, id: TypeId) -> TypeDescriptor {
     references.sort_by_key(|field| field.offset);
     let offsets_from =
         |start: usize| Vec::leak(references.iter().map(|field| start as u32 + field.offset).collect());
-    let names =
-        Vec::leak(references.iter().map(|field| &*program.labels[field.label].clone().leak()).collect());
+    let name_of = |field: &&ir::FieldLayout| -> &'static str {
+        let label = &*program.labels[field.label];
+        // An element's label starts with the array's type, as in `Entry[].Key`.
+        let in_element = label.rsplit_once("[]").filter(|_| heap_type.role.has_elements());
+        in_element.map_or(label, |(_, path)| path.trim_start_matches('.')).to_owned().leak()
+    };
+    let names = Vec::leak(references.iter().map(name_of).collect());
     let (id, name, size) = (id.as_u32(), heap_type.name.clone().leak(), heap_type.layout.size);
     match heap_type.role.has_elements() {
         true => TypeDescriptor::sequence(id, name, role, size, offsets_from(0), names),

@@ -9,6 +9,7 @@
 mod data;
 mod dispatch;
 mod link;
+mod listing;
 mod machine;
 mod natives;
 mod sites;
@@ -24,6 +25,10 @@ use std::ops::Range;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_entity::PrimaryMap;
+
+pub use self::listing::{ClifLine, MachineCode};
+pub use self::sites::{Purpose, Site};
+pub use self::tables::inline_chain;
 
 use self::data::Data;
 use self::natives::LinkedNative;

@@ -66,7 +66,7 @@ pub fn clif_for(job: &Job, symbol: Symbol) -> (clif::Function, Vec<Site>) {
     }
 }
 
-fn compile(job: &Job, symbol: Symbol, context: &mut Context) -> Result<Unit, JitError> {
+pub fn compile(job: &Job, symbol: Symbol, context: &mut Context) -> Result<Unit, JitError> {
     let (function, sites) = clif_for(job, symbol);
     context.clear();
     context.func = function;

@@ -19,6 +19,7 @@ macro_rules! examples {
 /// In the order of `mini examples`: the tour, workloads, benchmarks, then troubles.
 pub const EXAMPLES: &[Example] = examples![
     tour,
+    linked_list,
     allocate,
     allocate_rarely,
     allocate_no_gc,

@@ -8,6 +8,7 @@ pub mod compare;
 mod dotnet;
 pub mod examples;
 mod figures;
+mod film;
 mod machine;
 mod measurement;
 mod process;
@@ -19,6 +20,7 @@ pub mod study;
 use std::time::Duration;
 
 pub use bench::Bench;
+pub use film::film;
 pub use statistics::FEWEST_RUNS;
 
 /// Why an experiment has no result.

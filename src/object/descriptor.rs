@@ -35,8 +35,8 @@ pub struct TypeDescriptor {
     /// Ascending offsets of the references within one element.
     pub element_references: &'static [u32],
     pub name: &'static str,
-    /// A field name for each of `references`, or in an array for each of `element_references`
-    /// (empty when the element is itself the reference).
+    /// A name such as `Node.Next` for each of `references`; or in an array, one such as `Key` for each
+    /// of `element_references` (empty when the element is itself the reference).
     pub reference_names: &'static [&'static str],
 }
 
@@ -105,6 +105,19 @@ impl TypeDescriptor {
     #[inline]
     pub fn is_reference_array(&self) -> bool {
         self.element_size as usize == WORD && !self.element_references.is_empty()
+    }
+
+    /// The name of the reference at `offset` from an object's start, and in an array its element.
+    pub fn reference_at(&self, offset: usize) -> (&'static str, Option<usize>) {
+        let (offsets, offset, element) = match self.element_size as usize {
+            0 => (self.references, offset, None),
+            stride => {
+                let offset = offset - ELEMENTS_OFFSET;
+                (self.element_references, offset % stride, Some(offset / stride))
+            }
+        };
+        let index = offsets.iter().position(|&candidate| candidate as usize == offset);
+        (index.and_then(|index| self.reference_names.get(index)).copied().unwrap_or_default(), element)
     }
 
     /// The size of an instance with `length` elements, in whole words.

@@ -15,7 +15,7 @@ static NODE: TypeDescriptor = TypeDescriptor::fixed(
     Role::Class,
     NODE_SIZE,
     &CHILD_OFFSETS,
-    &["Left", "Right"],
+    &["Ballast.Left", "Ballast.Right"],
 );
 
 /// Builds a balanced tree of `bytes`, and ages it as loading a level would.

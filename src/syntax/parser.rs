@@ -28,6 +28,18 @@ pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>,
     (unit.unwrap_or(nothing), report.into_diagnostics())
 }
 
+/// What the parser is given for this file, for `mini dump`.
+pub fn tokens(file: &SourceFile) -> Result<Vec<Token>, Vec<Diagnostic>> {
+    let mut report = Report::new(file);
+    let tokens = brackets::balance(lexer::tokenize(&mut report), &mut report);
+    match (tokens, report.into_diagnostics()) {
+        (Some(tokens), errors) if errors.is_empty() => {
+            Ok(classify(&Lookahead::new(&tokens, file.text()), file.origin()))
+        }
+        (_, errors) => Err(errors),
+    }
+}
+
 fn parse_with_repairs<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<CompilationUnit<'a>> {
     if report.file.text().len() > MAX_SOURCE_BYTES {
         let message = format!("this file is larger than {} MB", MAX_SOURCE_BYTES >> 20);

@@ -33,6 +33,7 @@ pub struct Mutator {
     /// Everything that the thread runs while attached has its frame below this address.
     pub(super) stack_end: AtomicUsize,
     pub(super) thread_statics: Box<[AtomicUsize]>,
+    buffer_start: AtomicUsize,
     /// Where the buffer really ends. Under stress, compiled code is told less.
     buffer_end: AtomicUsize,
     /// The buffer is in the account up to here.
@@ -59,6 +60,7 @@ impl Mutator {
             stack_start: AtomicUsize::new(0),
             stack_end: AtomicUsize::new(0),
             thread_statics,
+            buffer_start: AtomicUsize::new(0),
             buffer_end: AtomicUsize::new(0),
             counted_to: AtomicUsize::new(0),
             collector_state: OnceLock::new(),
@@ -135,6 +137,7 @@ impl Mutator {
         self.context.cursor.store(buffer.start.0, Relaxed);
         self.counted_to.store(buffer.start.0, Relaxed);
         self.context.limit.store(buffer.end.0, Relaxed);
+        self.buffer_start.store(buffer.start.0, Relaxed);
         self.buffer_end.store(buffer.end.0, Relaxed);
     }
 
@@ -150,6 +153,11 @@ impl Mutator {
     #[inline]
     pub fn buffer(&self) -> Range<Address> {
         Address(self.context.cursor.load(Relaxed))..Address(self.buffer_end.load(Relaxed))
+    }
+
+    /// The buffer as it was given.
+    pub fn whole_buffer(&self) -> Range<Address> {
+        Address(self.buffer_start.load(Relaxed))..self.buffer().end
     }
 
     /// Lets compiled code see just `bytes` of the buffer, which must have that many.

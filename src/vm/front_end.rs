@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 
 use super::{Error, Source};
+use crate::check::Checked;
 use crate::ir::{self, Program};
 use crate::syntax::{self, Diagnostic, Origin, Sources};
 use crate::{check, library};
@@ -23,19 +24,35 @@ pub struct Rejected {
 
 /// Gives the program's IR, before any pass has run.
 pub fn lower(source: Source) -> Result<Program, Error> {
+    with_sources(source, |sources| with_checked(sources, |checked| ir::lower(checked, sources)))
+}
+
+/// Runs `stages` on the source and the library, with a stack that is deep enough for their trees.
+pub fn with_sources<T: Send>(
+    source: Source,
+    stages: impl FnOnce(&Sources) -> Result<T, Vec<Diagnostic>> + Send,
+) -> Result<T, Error> {
     let stack = (LEAST_STACK + source.text.len() * STACK_PER_SOURCE_BYTE).min(MOST_STACK);
-    let compiler = std::thread::Builder::new().name("compiler".to_owned()).stack_size(stack).spawn(|| {
+    let work = || {
         let mut sources = Sources::default();
         for &(name, text) in library::FILES {
             sources.add(name, text, Origin::Library);
         }
         sources.add(source.name, source.text, Origin::User);
-        lower_all(&sources).map_err(|diagnostics| Error::Rejected(Rejected { sources, diagnostics }))
-    });
-    compiler.map_err(Error::NoCompilerThread)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        stages(&sources).map_err(|diagnostics| Error::Rejected(Rejected { sources, diagnostics }))
+    };
+    std::thread::scope(|scope| {
+        let compiler = std::thread::Builder::new().name("compiler".to_owned()).stack_size(stack);
+        let compiler = compiler.spawn_scoped(scope, work).map_err(Error::NoCompilerThread)?;
+        compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
-fn lower_all(sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
+/// Parses and checks, and then runs `rest` if there was no error.
+pub fn with_checked<T>(
+    sources: &Sources,
+    rest: impl FnOnce(&mut Checked) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Vec<Diagnostic>> {
     let arena = Bump::new();
     let (units, diagnostics): (Vec<_>, Vec<_>) =
         sources.files().iter().map(|file| syntax::parse(&arena, file)).unzip();
@@ -46,7 +63,7 @@ fn lower_all(sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
         return Err(syntax_errors);
     }
     match check::check(sources, &units) {
-        Ok(mut checked) if syntax_errors.is_empty() => ir::lower(&mut checked, sources),
+        Ok(mut checked) if syntax_errors.is_empty() => rest(&mut checked),
         checked => Err([syntax_errors, checked.err().unwrap_or_default()].concat()),
     }
 }

@@ -5,7 +5,7 @@ mod front_end;
 pub mod fuzzing;
 mod perf_map;
 
-pub use front_end::{Rejected, lower};
+pub use front_end::{Rejected, lower, with_checked, with_sources};
 
 use crate::gc::SetupError;
 use crate::ir::passes;
@@ -13,6 +13,7 @@ use crate::jit::{self, JitError, Job};
 use crate::runtime::{self, Runtime};
 
 /// A program's text, and the name that errors and stack traces give it.
+#[derive(Clone)]
 pub struct Source {
     pub name: String,
     pub text: String,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::pacing::RootSizes;
 use super::verify::View;
-use super::{LockHolder, State, thread_local};
+use super::{LockHolder, State, picture, thread_local};
 use crate::events::{Activity, Impact, Reason};
 use crate::gc::{Moment, Recorder};
 use crate::platform;
@@ -158,6 +158,7 @@ impl LockHolder<'_> {
         let is_finished = recorder.stop_by_signals(Some(self.thread), |stopped, recorder| {
             stopped.threads().for_each(|thread| self.boehm.dirty.insert_all(thread.context.pending_copy()));
             self.verify(stopped, Moment::Before);
+            self.picture(recorder, stopped, picture::STOPPED);
             recorder.phase("roots", Impact::WorldStopped, || self.mark_roots(stopped, &mut cycle));
             let is_finished =
                 recorder.phase("mark", Impact::WorldStopped, || self.mark_until(give_up, &mut cycle));
@@ -166,6 +167,7 @@ impl LockHolder<'_> {
                     .phase("weak references", Impact::WorldStopped, || self.clear_weak_references(stopped));
                 thread_local::mark_lists(stopped, &self.state.heap.blocks);
                 self.verify(stopped, Moment::After);
+                self.picture(recorder, stopped, picture::MARKED);
             }
             is_finished
         });
@@ -226,6 +228,8 @@ impl LockHolder<'_> {
         let survivors = recorder.phase("start sweep", Impact::AllocatorsStalled, || heap.start_sweep());
         pacer.finish_collection(cycle.is_full, heap, survivors, cycle.roots);
         self.boehm.collections.fetch_add(1, Relaxed);
-        recorder.finish(heap.used_bytes(), heap.resident_bytes());
+        let (used, resident) = (heap.used_bytes(), heap.resident_bytes());
+        self.picture_sweep(&mut recorder);
+        recorder.finish(used, resident);
     }
 }

@@ -44,6 +44,7 @@ mod mark_phase;
 mod pacing;
 mod page_set;
 mod parallel_mark;
+mod picture;
 mod settings;
 mod size_class;
 mod sweep;

@@ -25,7 +25,7 @@ use crate::platform;
 use crate::threads::Mutator;
 
 /// Unless gen2 or the large heap is bigger than this, blocking is quick enough.
-const LEAST_FOR_BACKGROUND: usize = 4 << 20;
+pub const LEAST_FOR_BACKGROUND: usize = 4 << 20;
 /// Above this share of gaps gen2 needs compacting, which only a blocking collection does.
 const MOST_GAPS_FOR_BACKGROUND: f64 = 0.65;
 const LEAST_QUANTUM: usize = 1 << 10;

@@ -49,6 +49,7 @@ mod mark;
 mod mark_bits;
 mod no_gc;
 mod pause;
+mod picture;
 mod regions;
 mod settings;
 mod space;

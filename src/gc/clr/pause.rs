@@ -7,6 +7,7 @@ use super::collect::{State, Tidying};
 use super::compact::Compaction;
 use super::evacuate::{Evacuated, Evacuation};
 use super::map::OLDEST;
+use super::picture;
 use super::space::Space;
 use super::sweep::sweep_region;
 use super::verify::View;
@@ -39,6 +40,7 @@ impl Pause<'_> {
     ) -> R {
         clr.context.verify(stopped, &View::of_cards(&clr.map), Moment::Before);
         let mut space = clr.space.lock(thread);
+        recorder.picture(stopped, picture::STOPPED, |canvas| clr.draw(canvas, state, &space));
         let mut allocators = 0;
         for buffer in stopped.threads().map(Mutator::take_buffer) {
             allocators += usize::from(!buffer.end.is_null());
@@ -53,6 +55,7 @@ impl Pause<'_> {
 
         let result = work(&mut Pause { clr, stopped, recorder, state, space: &mut space });
         state.set_allowances(&mut space, allocators);
+        recorder.picture(stopped, picture::FINISHED, |canvas| clr.draw(canvas, state, &space));
         clr.context.verify(stopped, &View::of_cards(&clr.map), Moment::After);
         result
     }
@@ -89,6 +92,7 @@ impl Pause<'_> {
             this.keep_roots();
             this.state.marker.scan(&this.clr.map, usize::MAX);
         });
+        self.recorder.picture(self.stopped, picture::MARKED, |it| self.clr.draw(it, self.state, self.space));
         self.end_marking(0);
 
         let (gen2, live) = (&self.state.generations[OLDEST as usize], self.state.marker.live);

@@ -30,12 +30,18 @@ use super::{
     Allocation, Barrier, Collector, Factory, FastPaths, GcContext, Moment, NoGcRegionError, Recorder,
     Settings, SpecError,
 };
-use crate::events::{Activity, Impact, Reason};
+use crate::events::{Activity, Impact, Reason, Step};
 use crate::object::layout::align_to_word;
 use crate::object::{Address, NewObject, ObjectRef};
 use crate::threads::{Mutator, StoppedWorld};
 
 const LARGEST_BUFFER: usize = 32 << 10;
+
+// What `mini explain` says under its pictures.
+const STOPPED: Step =
+    Step { name: "stopped", caption: "Every thread has stopped at a safe point, where its roots are known." };
+const COPIED: Step =
+    Step { name: "copied", caption: "All that the roots reach has been copied to the other space." };
 
 pub fn configure(settings: &mut Settings) -> Result<Factory, SpecError> {
     let least_space = settings.size("space", "4M", 1 << 10..=1 << 40)?;
@@ -100,7 +106,9 @@ impl Semispace {
         let mut recorder = self.context.begin_collection(thread.id(), "copy", reason, before);
         recorder.stop_at_safe_points(Some(thread), |stopped, recorder| {
             self.context.verify(stopped, &state.current, Moment::Before);
+            recorder.picture(stopped, STOPPED, |canvas| state.current.draw(canvas));
             state.flip(stopped, recorder);
+            recorder.picture(stopped, COPIED, |canvas| state.current.draw(canvas));
             self.context.verify(stopped, &state.current, Moment::After);
         });
         let survivors = state.current.used();

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use crate::gc::HeapView;
+use crate::gc::{Canvas, HeapView};
 use crate::object::{Address, ObjectRef};
 use crate::platform::{PAGE_SIZE, Reservation};
 
@@ -33,6 +33,12 @@ impl Space {
         let start = self.range().end;
         self.used = Some(self.used + bytes).filter(|&used| used <= self.capacity)?;
         Some(start..start + bytes)
+    }
+
+    /// The world must be stopped.
+    pub fn draw(&self, canvas: &mut Canvas) {
+        // SAFETY: all that is taken from a space is zeroed or copied over before the next safe point.
+        unsafe { canvas.space("space", self.range(), |_| false) };
     }
 
     /// Forgets every object, and gives all but the first `kept` bytes back to the system.

@@ -3,7 +3,6 @@
 use super::Moment;
 use crate::events::ThreadId;
 use crate::object::TypeDescriptor;
-use crate::object::layout::ELEMENTS_OFFSET;
 use crate::threads::{RootSource, World};
 
 /// Plain data, because it is made where nothing may be allocated.
@@ -63,7 +62,7 @@ impl Damage {
 }
 
 impl Holder {
-    fn describe(self, world: &World) -> String {
+    pub fn describe(self, world: &World) -> String {
         match self {
             Holder::Field { descriptor, offset, age } => describe_field(descriptor, offset, age),
             Holder::Root(RootSource::Frame { return_address }) => {
@@ -86,18 +85,11 @@ impl Holder {
 }
 
 fn describe_field(descriptor: &TypeDescriptor, offset: usize, age: &str) -> String {
-    let name_at = |offsets: &[u32], offset: usize| {
-        let index = offsets.iter().position(|&candidate| candidate as usize == offset);
-        index.and_then(|index| descriptor.reference_names.get(index)).copied().unwrap_or_default()
-    };
-    if !descriptor.has_elements() {
-        return with_age(age, format!("`{}.{}`", descriptor.name, name_at(descriptor.references, offset)));
-    }
-    let (offset, stride) = (offset - ELEMENTS_OFFSET, descriptor.element_size as usize);
-    let array = with_age(age, format!("`{}`", descriptor.name));
-    match name_at(descriptor.element_references, offset % stride) {
-        "" => format!("element {} of {array}", offset / stride),
-        field => format!("`{field}` in element {} of {array}", offset / stride),
+    let array = || with_age(age, format!("`{}`", descriptor.name));
+    match descriptor.reference_at(offset) {
+        (field, None) => with_age(age, format!("`{field}`")),
+        ("", Some(element)) => format!("element {element} of {}", array()),
+        (field, Some(element)) => format!("`{field}` in element {element} of {}", array()),
     }
 }
 

@@ -28,7 +28,7 @@ use super::symbols::Symbol;
 use super::{Job, traps};
 use crate::code::Trap;
 use crate::ir::analysis::{Definitions, Graph, Heat};
-use crate::ir::{BlockId, Function, Instruction, Op, Origin, SlotId, Var};
+use crate::ir::{BlockId, Function, Instruction, Label, Op, Origin, SlotId, Var};
 
 /// Gives the CLIF, and the site that each of its source locations stands for.
 pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) {
@@ -51,6 +51,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         roots: job.fast_paths.stack_maps.then(|| Roots::new(function, &graph)),
         sites: Vec::new(),
         origin: Origin::default(),
+        field: None,
         is_cold: false,
         context: None,
         reserved: None,
@@ -79,6 +80,8 @@ struct Translator<'a> {
     sites: Vec<Site>,
     /// Where the instruction being translated came from.
     origin: Origin,
+    /// The field that it loads or stores.
+    field: Option<Label>,
     /// Whether the block being translated is rarely run, and belongs at the end of the function.
     is_cold: bool,
     /// A copy of the pinned register, kept for the length of one instruction's fast path.
@@ -92,11 +95,11 @@ impl Translator<'_> {
         let block = &self.function.blocks[id];
         self.begin_block(id);
         for instruction in &block.instructions {
-            (self.origin, self.context) = (instruction.origin, None);
+            (self.origin, self.field, self.context) = (instruction.origin, instruction.op.field(), None);
             self.label(Purpose::Program);
             self.instruction(instruction);
         }
-        self.origin = block.exit_origin;
+        (self.origin, self.field) = (block.exit_origin, None);
         self.label(Purpose::Program);
         self.end_block(id);
     }
@@ -162,7 +165,7 @@ impl Translator<'_> {
 
     /// Says what the code that follows is for. Stack traces and listings read this back.
     fn label(&mut self, purpose: Purpose) {
-        let site = Site { origin: self.origin, purpose };
+        let site = Site { origin: self.origin, purpose, field: self.field };
         if self.sites.last() != Some(&site) {
             self.sites.push(site);
         }

@@ -1,0 +1,50 @@
+//! `mini dump`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, ValueHint};
+
+use super::{Outcome, input, output};
+use crate::explain::Selection;
+use crate::explain::dump::{Request, Stage, dump};
+use crate::gc::CollectorSpec;
+
+const EXAMPLES: &str = "\
+Examples:
+  mini dump ast game.mini --method Update
+  mini dump asm game.mini --gc boehm --method Enemy.Spawn
+  mini dump ir game.mini --no-opt --method List.Add";
+
+/// Print one stage of the compiler
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Dump {
+    #[arg(value_enum)]
+    stage: Stage,
+    /// The program, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+
+    /// The collector to compile for. It changes ir and the stages after it
+    #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "clr")]
+    gc: CollectorSpec,
+    /// Show only this method, the program's or the library's; if it is always inlined, show its callers
+    #[arg(long, value_name = "NAME")]
+    method: Option<String>,
+    /// Show the library too
+    #[arg(long)]
+    library: bool,
+    /// Turn Mini's own optimisation passes off
+    #[arg(long)]
+    no_opt: bool,
+}
+
+impl Dump {
+    pub fn execute(self) -> Outcome {
+        let selection = Selection { method: self.method, library: self.library };
+        let request = Request { stage: self.stage, collector: self.gc, selection, optimize: !self.no_opt };
+        output::print_styled(&dump(input::read(&self.file)?, &request)?)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,84 @@
+//! `mini explain`.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
+
+use super::reports::parse_timeout;
+use super::{Failure, Outcome, input, output};
+use crate::explain::page::{self, Side};
+use crate::explain::{Selection, film};
+use crate::gc::CollectorSpec;
+use crate::lab::{self, Bench};
+
+const EXAMPLES: &str = "\
+Examples:
+  mini explain linked_list.mini --html list.html
+  mini explain game.mini --html game.html --gc clr:gen0=16K --gc semispace --method Spawn -- 100";
+
+/// Write the explorer page: the compiler's stages and the heap, beside the source
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Explain {
+    /// The program, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// The program's arguments
+    #[arg(value_name = "ARGS")]
+    arguments: Vec<String>,
+
+    /// Where to write the page
+    #[arg(long, value_name = "FILE", required_unless_present = "film")]
+    html: Option<PathBuf>,
+    /// A collector to show; repeat it for each. Settings that are not given make its heap tiny
+    #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_values = ["boehm", "clr"])]
+    gc: Vec<CollectorSpec>,
+    /// Show only this method's code
+    #[arg(long, value_name = "NAME")]
+    method: Option<String>,
+    /// Show the code with Mini's own optimisation passes off
+    #[arg(long)]
+    no_opt: bool,
+    /// Stop each run after this long, and show what it did until then
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_timeout)]
+    timeout: Duration,
+
+    /// How this command asks a process of its own to run the program, and film its heap
+    #[arg(long, hide = true)]
+    film: Option<PathBuf>,
+    #[arg(long, hide = true, default_value_t = 0)]
+    film_size: usize,
+}
+
+impl Explain {
+    pub fn execute(self) -> Outcome {
+        if let Some(film) = &self.film {
+            return self.record(film);
+        }
+        let [html] = output::destinations([&self.html], std::slice::from_ref(&self.file))?;
+        let source = input::read(&self.file)?;
+        let selection = Selection { method: self.method.clone(), library: false };
+        let bench = Bench::new(self.timeout)?;
+        let mut sides = Vec::new();
+        for collector in self.gc.iter().map(CollectorSpec::on_tiny_heap) {
+            let code = page::Code::of(&source, &collector, &selection, !self.no_opt, self.gc.len())?;
+            let (run, budget) =
+                ((&*collector.to_string(), &*self.arguments), page::FILM_BYTES / self.gc.len());
+            let film = lab::film(&bench, &source, run, budget, self.timeout)?;
+            sides.push(Side { collector, code, film });
+        }
+        html.map_or(Ok(()), |html| html.write(&page::render(&source, &sides)))?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn record(&self, path: &Path) -> Outcome {
+        let unwritable = |error| Failure::Unwritable { name: path.display().to_string(), error };
+        let film = (File::options().append(true).open(path).map_err(unwritable)?, self.film_size);
+        let status =
+            film::record(input::read(&self.file)?, self.gc[0].clone(), self.arguments.clone(), film)?;
+        Ok(ExitCode::from(status as u8))
+    }
+}

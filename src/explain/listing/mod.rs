@@ -1,0 +1,207 @@
+//! A method's IR, CLIF or assembly as rows, grouped into runs that share a source line and a purpose.
+
+mod assembly;
+mod labels;
+mod names;
+
+use std::sync::Arc;
+
+pub use labels::{Label, STACK_MAP, traits};
+
+use self::names::Names;
+use super::selection::Candidate;
+use super::{Error, Selection};
+use crate::code::SourcePosition;
+use crate::gc::{CollectorSpec, FastPaths};
+use crate::ir::{Function, FunctionId, Op, Printer, Program, passes};
+use crate::jit::{self, Job, Purpose, Site};
+use crate::runtime::{self, Runtime};
+use crate::vm::{self, Source};
+
+/// The card barrier has the heap's size in it. Fixing that makes a listing the same on every machine.
+const MAX_HEAP: usize = 8 << 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Ir,
+    Clif,
+    Assembly,
+}
+
+pub struct Listing {
+    pub method: String,
+    pub runs: Vec<Run>,
+}
+
+/// Neighbouring rows with one origin and one purpose.
+pub struct Run {
+    /// `None` for code that no line asked for, such as a prologue.
+    pub line: Option<Line>,
+    pub label: Option<Label>,
+    pub rows: Vec<Row>,
+}
+
+/// A line of the program's own if the code has one, so inlined library code counts as its caller's.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Line {
+    pub file: Arc<str>,
+    pub number: u32,
+    pub is_library: bool,
+    /// The method that the code was written in, if it was inlined.
+    pub inlined: Option<Arc<str>>,
+}
+
+#[derive(Default)]
+pub struct Row {
+    pub text: String,
+    /// Whether this is the name of a block, and not an instruction.
+    pub is_header: bool,
+    pub note: Option<String>,
+    /// For a call under a collector that uses stack maps: where the frame has references.
+    pub stack_map: Option<Vec<String>>,
+}
+
+/// A program, taken through the passes for one collector.
+pub struct Prepared {
+    pub program: Program,
+    pub fast_paths: FastPaths,
+}
+
+impl Prepared {
+    pub fn new(source: Source, collector: &CollectorSpec, optimize: bool) -> Result<Prepared, vm::Error> {
+        let mut program = vm::lower(source)?;
+        let options =
+            runtime::Options { max_heap: Some(MAX_HEAP), ..runtime::Options::new(collector.clone()) };
+        let fast_paths = Runtime::new(options)?.fast_paths();
+        passes::prepare(&mut program, jit::plan(fast_paths, optimize));
+        Ok(Prepared { program, fast_paths })
+    }
+
+    /// The chosen functions that are compiled: the program's own first, in source order. One that has been
+    /// inlined wherever it is called is not compiled by itself, and its callers stand for it.
+    pub fn choose(&self, selection: &Selection) -> Result<Vec<FunctionId>, Error> {
+        let functions = &self.program.functions;
+        let mut compiled = passes::reachable(&self.program);
+        compiled.sort_by_cached_key(|&id| (functions[id].source.is_library, first_line(&functions[id]), id));
+        let candidate = |item, named: FunctionId| {
+            let source = &functions[named].source;
+            Candidate { item, name: source.name.clone(), is_library: source.is_library }
+        };
+        let is_compiled = |name: &str| compiled.iter().any(|&id| functions[id].source.name == name);
+        let mut candidates = Vec::new();
+        for &id in &compiled {
+            candidates.push(candidate(id, id));
+            let inlined = functions[id].inlined.values().map(|call| candidate(id, call.callee));
+            candidates.extend(inlined.filter(|it| selection.method.is_none() || !is_compiled(&it.name)));
+        }
+        let mut chosen = selection.choose(candidates)?;
+        chosen.dedup();
+        Ok(chosen)
+    }
+
+    pub fn lister(&self) -> Result<Lister<'_>, vm::Error> {
+        let job = Job::new(&self.program, self.fast_paths, false)?;
+        Ok(Lister { names: Names::new(job.address_names()), job, prepared: self })
+    }
+}
+
+fn first_line(function: &Function) -> Option<u32> {
+    let origins = function.instructions().map(|instruction| instruction.origin);
+    origins.filter(|origin| origin.inlined.is_none() && origin.line > 0).map(|origin| origin.line).min()
+}
+
+pub struct Lister<'a> {
+    prepared: &'a Prepared,
+    job: Job<'a>,
+    names: Names,
+}
+
+/// A row, and its site unless it is a header.
+type SitedRow = (Row, Option<Site>);
+
+impl Lister<'_> {
+    pub fn list(&self, id: FunctionId, form: Form) -> Result<Listing, vm::Error> {
+        let function = &self.prepared.program.functions[id];
+        let rows = match form {
+            Form::Ir => self.ir_rows(function),
+            Form::Clif => self.clif_rows(id),
+            Form::Assembly => self.assembly_rows(&self.job.machine_code(id)?),
+        };
+        Ok(Listing { method: function.source.name.clone(), runs: self.group(function, rows) })
+    }
+
+    fn ir_rows(&self, function: &Function) -> Vec<SitedRow> {
+        let printer = Printer { program: &self.prepared.program, function };
+        let row = |text, origin, purpose| {
+            (Row { text, ..Row::default() }, Some(Site { origin, purpose, ..Site::default() }))
+        };
+        let mut rows = Vec::new();
+        for (id, block) in &function.blocks {
+            rows.push((Row { text: printer.block_header(id), is_header: true, ..Row::default() }, None));
+            for instruction in &block.instructions {
+                let purpose = if instruction.op == Op::Poll { Purpose::Poll } else { Purpose::Program };
+                rows.push(row(printer.instruction(instruction), instruction.origin, purpose));
+            }
+            rows.push(row(printer.exit(&block.exit), block.exit_origin, Purpose::Program));
+        }
+        rows
+    }
+
+    fn clif_rows(&self, id: FunctionId) -> Vec<SitedRow> {
+        let mut context = None;
+        let row = |line: jit::ClifLine| {
+            if line.text.contains("get_pinned_reg") {
+                context = line.text.split(' ').next().map(String::from);
+            }
+            let is_access = line.text.contains("load") || line.text.contains("store");
+            let address = line.text.rsplit(' ').next().filter(|_| is_access);
+            let note = address.and_then(|address| {
+                let (base, offset) = address.split_once('+').unwrap_or((address, "0"));
+                let in_context = offset.parse().ok().filter(|_| Some(base) == context.as_deref());
+                in_context.and_then(names::context_field).or_else(|| self.field_of(line.site?))
+            });
+            let has_map = line.is_call && self.prepared.fast_paths.stack_maps;
+            let row = Row {
+                text: self.names.substitute(&line.text),
+                is_header: line.site.is_none(),
+                note,
+                stack_map: has_map.then_some(line.stack_map),
+            };
+            (row, line.site)
+        };
+        self.job.clif_listing(id).into_iter().map(row).collect()
+    }
+
+    /// The field that a load or store with this site is for.
+    fn field_of(&self, site: Site) -> Option<String> {
+        let field = site.field.filter(|_| site.purpose == Purpose::Program)?;
+        Some(self.prepared.program.labels[field].clone())
+    }
+
+    fn group(&self, function: &Function, rows: Vec<SitedRow>) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        let mut headers = Vec::new();
+        for (row, site) in rows {
+            // A header goes with the instruction after it.
+            let Some(site) = site else {
+                headers.push(row);
+                continue;
+            };
+            let line = line_of(&jit::inline_chain(&self.prepared.program, function, site.origin));
+            let label = Label::of(site.purpose, self.prepared.fast_paths);
+            let rows = headers.drain(..).chain([row]);
+            match runs.last_mut() {
+                Some(run) if run.line == line && run.label == label => run.rows.extend(rows),
+                _ => runs.push(Run { line, label, rows: rows.collect() }),
+            }
+        }
+        runs
+    }
+}
+
+fn line_of(chain: &[SourcePosition]) -> Option<Line> {
+    let written = || chain.iter().filter(|position| position.line > 0);
+    let shown = written().find(|position| !position.is_library).or(written().next_back())?;
+    let inlined = (chain.len() > 1).then(|| chain[0].method.clone());
+    Some(Line { file: shown.file.clone(), number: shown.line, is_library: shown.is_library, inlined })
+}

@@ -1,0 +1,141 @@
+//! The explorer: one offline page with each collector's code and heap side by side.
+//!
+//! The code is written out as HTML, which askama escapes. The films go in as JSON, which `heap.js`
+//! draws. Each part has a share of the page's size, and says so if it has been cut.
+
+use askama::Template;
+
+use super::film::Film;
+use super::listing::{self, Form, Label, Lister, Listing, Prepared, Run, STACK_MAP};
+use super::{Error, Selection};
+use crate::gc::CollectorSpec;
+use crate::ir::FunctionId;
+use crate::vm::Source;
+
+// Together, under 10 MB.
+const SOURCE_BYTES: usize = 1_000_000;
+const CODE_BYTES: usize = 4_000_000;
+pub const FILM_BYTES: usize = 4_500_000;
+
+/// More than the markup around any one row or line takes.
+const MARKUP_BYTES: usize = 100;
+
+const CODE_SCRIPT: &str = include_str!("code.js");
+const HEAP_SCRIPT: &str = include_str!("heap.js");
+
+const FORMS: [(Form, &str); 3] = [(Form::Ir, "IR"), (Form::Clif, "CLIF"), (Form::Assembly, "Assembly")];
+
+/// All that the page shows of one collector.
+pub struct Side {
+    pub collector: CollectorSpec,
+    pub code: Code,
+    pub film: Film,
+}
+
+pub struct Code {
+    traits: [(&'static str, &'static str); 4],
+    panes: Vec<Pane>,
+}
+
+/// The program in one form.
+struct Pane {
+    form: &'static str,
+    listings: Vec<Listing>,
+    is_cut: bool,
+}
+
+impl Code {
+    /// `sides` is how many collectors share the page.
+    pub fn of(
+        source: &Source,
+        collector: &CollectorSpec,
+        selection: &Selection,
+        optimize: bool,
+        sides: usize,
+    ) -> Result<Code, Error> {
+        let prepared = Prepared::new(source.clone(), collector, optimize)?;
+        let (lister, chosen) = (prepared.lister()?, prepared.choose(selection)?);
+        let pane = |&form| Pane::of(&lister, &chosen, form, Budget(CODE_BYTES / sides / FORMS.len()));
+        let panes = FORMS.iter().map(pane).collect::<Result<_, _>>()?;
+        Ok(Code { traits: listing::traits(prepared.fast_paths), panes })
+    }
+
+    /// Each label that the code has, once.
+    fn labels(&self) -> Vec<Label> {
+        let runs = self.panes.iter().flat_map(|pane| &pane.listings).flat_map(|listing| &listing.runs);
+        let mut labels: Vec<_> = runs.filter_map(|run| run.label).chain([STACK_MAP]).collect();
+        labels.sort_by_key(|label| label.title);
+        labels.dedup();
+        labels
+    }
+}
+
+impl Pane {
+    fn of(
+        lister: &Lister,
+        chosen: &[FunctionId],
+        form: (Form, &'static str),
+        mut budget: Budget,
+    ) -> Result<Pane, Error> {
+        let mut pane = Pane { form: form.1, listings: Vec::new(), is_cut: false };
+        for &id in chosen {
+            let mut listing = lister.list(id, form.0)?;
+            let has_room = budget.admits(&listing.method);
+            let fitting = listing.runs.iter().take_while(|run| has_room && budget.admits_run(run)).count();
+            pane.is_cut = fitting < listing.runs.len();
+            listing.runs.truncate(fitting);
+            pane.listings.extend((fitting > 0).then_some(listing));
+            if pane.is_cut {
+                break;
+            }
+        }
+        Ok(pane)
+    }
+}
+
+/// How many more bytes a part of the page may take.
+struct Budget(usize);
+
+impl Budget {
+    fn admits(&mut self, text: &str) -> bool {
+        const ESCAPED: usize = "&#60;".len();
+        let cost = MARKUP_BYTES + text.len() + text.matches(['<', '>', '&', '"', '\'']).count() * ESCAPED;
+        self.0 = self.0.saturating_sub(cost);
+        self.0 > 0
+    }
+
+    fn admits_run(&mut self, run: &Run) -> bool {
+        let rows = run.rows.iter().flat_map(|row| {
+            [row.text.clone() + row.note.as_deref().unwrap_or_default()]
+                .into_iter()
+                .chain(row.stack_map.as_ref().map(|slots| slots.join(", ")))
+        });
+        self.admits(run.inlined().unwrap_or_default()) && rows.into_iter().all(|text| self.admits(&text))
+    }
+}
+
+impl Run {
+    /// 0 unless it is a line of the program's own.
+    fn own_line(&self) -> u32 {
+        self.line.as_ref().filter(|line| !line.is_library).map_or(0, |line| line.number)
+    }
+
+    fn inlined(&self) -> Option<&str> {
+        self.line.as_ref()?.inlined.as_deref()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "explain/page/page.html")]
+struct Page<'a> {
+    name: &'a str,
+    lines: Vec<&'a str>,
+    is_source_cut: bool,
+    sides: &'a [Side],
+}
+
+pub fn render(source: &Source, sides: &[Side]) -> String {
+    let (all, mut budget) = (source.text.trim_start_matches('\u{feff}').lines(), Budget(SOURCE_BYTES));
+    let lines: Vec<_> = all.clone().take_while(|line| budget.admits(line)).collect();
+    Page { name: &source.name, is_source_cut: lines.len() < all.count(), lines, sides }.to_string()
+}

@@ -1,0 +1,148 @@
+//! One function's CLIF and machine code as plain data, for `mini dump` and the explorer.
+//!
+//! It is compiled exactly as for a run, but never linked.
+
+use std::ops::Range;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::ir::{self as clif, ExternalName, InstructionData};
+use rustc_hash::FxHashMap;
+
+use super::sites::Site;
+use super::symbols::Symbol;
+use super::{JitError, Job, unit};
+use crate::code::CompiledMethod;
+use crate::gc::Barrier;
+use crate::ir::FunctionId;
+use crate::object::Address;
+use crate::object::layout::WORD;
+
+/// A block's header, or an instruction.
+pub struct ClifLine {
+    /// As Cranelift prints it, less its comments and memory flags, and with the callee named.
+    pub text: String,
+    /// `None` for a header.
+    pub site: Option<Site>,
+    pub is_call: bool,
+    /// The stack slots that the instruction's stack map lists.
+    pub stack_map: Vec<String>,
+}
+
+/// All offsets count from the first byte of `code`.
+pub struct MachineCode {
+    pub code: Vec<u8>,
+    /// In ascending order. What the register allocator adds between them has no site.
+    pub sites: Vec<(Range<u32>, Site)>,
+    /// Where each direct call has its operand, and its callee's name.
+    pub calls: Vec<(u32, String)>,
+    pub method: CompiledMethod,
+}
+
+impl Job<'_> {
+    /// What Mini hands to Cranelift, before Cranelift's own optimisations.
+    pub fn clif_listing(&self, id: FunctionId) -> Vec<ClifLine> {
+        let (function, sites) = unit::clif_for(self, Symbol::Function(id));
+        let mut lines = Vec::new();
+        for block in function.layout.blocks() {
+            let text = header(&function, block);
+            lines.push(ClifLine { text, site: None, is_call: false, stack_map: Vec::new() });
+            lines.extend(function.layout.block_insts(block).map(|instruction| {
+                let entries = function.dfg.user_stack_map_entries(instruction).unwrap_or_default();
+                let site = sites.get(function.srcloc(instruction).bits() as usize);
+                ClifLine {
+                    text: self.instruction_text(&function, instruction),
+                    site: Some(site.copied().unwrap_or_default()),
+                    is_call: function.dfg.insts[instruction].opcode().is_call(),
+                    stack_map: entries.iter().map(|it| format!("{}+{}", it.slot, it.offset)).collect(),
+                }
+            }));
+        }
+        lines
+    }
+
+    fn instruction_text(&self, function: &clif::Function, instruction: clif::Inst) -> String {
+        let printed = function.dfg.display_inst(instruction).to_string();
+        let text = [", stack_map=", "  ; "]
+            .iter()
+            .fold(&*printed, |text, end| text.split_once(end).map_or(text, |(before, _)| before));
+        let data = &function.dfg.insts[instruction];
+        if let Some(flags) = data.memflags() {
+            return text.replace(&function.dfg.mem_flags[flags].to_string(), "");
+        }
+        if let InstructionData::Call { func_ref, .. } = *data
+            && let ExternalName::User(name) = function.dfg.ext_funcs[func_ref].name
+        {
+            let callee = Symbol::decode(&function.params.user_named_funcs()[name]);
+            return text.replace(&func_ref.to_string(), &callee.name(self.program));
+        }
+        text.to_owned()
+    }
+
+    pub fn machine_code(&self, id: FunctionId) -> Result<MachineCode, JitError> {
+        let (symbol, mut context) = (Symbol::Function(id), Context::new());
+        let (_, sites) = unit::clif_for(self, symbol);
+        let unit = unit::compile(self, symbol, &mut context)?;
+        let located = context.compiled_code().expect("it has just been compiled").buffer.get_srclocs_sorted();
+        let site = |bits: u32| sites.get(bits as usize).copied();
+        Ok(MachineCode {
+            sites: located.iter().filter_map(|it| Some((it.start..it.end, site(it.loc.bits())?))).collect(),
+            calls: unit.calls.iter().map(|(call, callee)| (call.offset, callee.name(self.program))).collect(),
+            method: unit.method.expect("a function has tables"),
+            code: unit.code,
+        })
+    }
+
+    /// What each address that is built into the code stands for.
+    pub fn address_names(&self) -> FxHashMap<usize, String> {
+        let (program, data) = (self.program, &self.data);
+        let mut names = FxHashMap::default();
+        let mut name = |address: Address, name: String| names.insert(address.0, name);
+        name(data.statics, "statics".into());
+        for field in program.statics.fields.iter().filter(|field| field.offset > 0) {
+            name(data.statics + field.offset as usize, format!("&{}", program.labels[field.label]));
+        }
+        for (id, descriptor) in &data.descriptors {
+            name(Address::of(*descriptor), format!("type {}", program.types[id].name));
+        }
+        for (id, &address) in &data.strings {
+            name(address, format!("{:?}", String::from_utf16_lossy(&program.strings[id])));
+        }
+        for (id, table) in &data.membership {
+            name(Address::of(table.as_ptr()), format!("types that are {}", program.type_sets[id].name));
+        }
+        for (id, native) in &self.natives {
+            name(Address::of(native.function()), Symbol::Native(id).name(program));
+        }
+        for (address, table) in barrier_constants(self.fast_paths.barrier) {
+            name(address, table.into());
+        }
+        // An empty table has a small, dangling address, which must not rename a number.
+        names.retain(|&address, _| address > WORD << 16);
+        names
+    }
+}
+
+fn header(function: &clif::Function, block: clif::Block) -> String {
+    let typed = |&value| format!("{value}: {}", function.dfg.value_type(value));
+    let parameters: Vec<_> = function.dfg.block_params(block).iter().map(typed).collect();
+    let parameters =
+        if parameters.is_empty() { String::new() } else { format!("({})", parameters.join(", ")) };
+    format!("{block}{parameters}{}:", if function.layout.is_cold(block) { " cold" } else { "" })
+}
+
+fn barrier_constants(barrier: Barrier) -> Vec<(Address, &'static str)> {
+    match barrier {
+        Barrier::None => Vec::new(),
+        Barrier::DirtyPages(pages) => vec![(pages.table, "dirty pages")],
+        Barrier::Cards(cards) => vec![
+            (cards.heap_start, "heap start"),
+            (Address(cards.heap_start.0.wrapping_neg()), "minus heap start"),
+            (Address(cards.heap_size), "heap size"),
+            (cards.generations, "generations"),
+            (cards.cards, "cards"),
+            (cards.bundles, "card bundles"),
+            (cards.watching, "is marking in the background"),
+            (cards.watch, "write watch"),
+        ],
+    }
+}
