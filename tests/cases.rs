@@ -11,6 +11,7 @@
 //! | `// unsupported: WORD` on a line | the same, with `WORD` in the message |
 //!
 //! Tests are named `FOLDER::NAME::COLLECTOR::MODE`, so `cargo test --test cases -- ::clr::stress` picks some.
+//! `cargo test --test cases -- --ignored races` runs each threaded stress case 100 times under each collector.
 
 mod support;
 
@@ -44,6 +45,15 @@ struct Mode {
 const PLAIN: Mode = Mode { name: "plain", flags: &[], small: false };
 const STRESS: Mode = Mode { name: "stress", flags: &["--gc-stress", "--gc-verify"], small: true };
 const UNOPTIMISED: Mode = Mode { name: "no-opt", flags: &["--no-opt"], small: true };
+
+/// With `--widen-races`, threads yield at the instants where a race with the collector would do harm.
+const RACES: [Mode; 4] = [
+    Mode { name: "widened", flags: &["--widen-races", "--gc-stress=7", "--gc-verify"], small: true },
+    Mode { name: "widened", flags: &["--widen-races", "--gc-stress=101", "--gc-verify"], small: true },
+    Mode { name: "widened", flags: &["--widen-races", "--gc-stress=23"], small: true },
+    Mode { name: "widened", flags: &["--widen-races"], small: true },
+];
+const RACE_RUNS: usize = 100;
 
 #[derive(Clone)]
 enum Expectation {
@@ -85,7 +95,25 @@ fn trials_of(folder: &str, case: PathBuf) -> Vec<Trial> {
             assert_runs(&case, collector, mode, &expectation)
         })
     };
-    ways_to_run(folder).into_iter().map(run).collect()
+    let mut trials: Vec<_> = ways_to_run(folder).into_iter().map(run).collect();
+    if folder.starts_with("stress-") && starts_threads(&case) {
+        for &collector in COLLECTORS {
+            trials.push(run((collector, RACES[1])));
+            trials.push(race(format!("races::{name}::{collector}"), case.clone(), collector));
+        }
+    }
+    trials
+}
+
+fn starts_threads(case: &Path) -> bool {
+    let source = fs::read_to_string(case).unwrap();
+    ["new Thread(", "Task.Run(", "Parallel."].iter().any(|call| source.contains(call))
+}
+
+fn race(name: String, case: PathBuf, collector: &'static str) -> Trial {
+    let modes = RACES.into_iter().cycle().take(RACE_RUNS);
+    let runs = move || modes.for_each(|mode| assert_runs(&case, collector, mode, &Expectation::Success));
+    trial(name, runs).with_ignored_flag(true)
 }
 
 fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {

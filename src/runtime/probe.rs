@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use super::Probe;
-use crate::events::{Event, ThreadRole};
+use crate::events::{Activity, Event, ThreadRole};
 use crate::platform;
 use crate::threads::{Mutator, World};
 
@@ -23,7 +23,7 @@ pub(super) struct Gaps(Arc<Mutex<Option<Vec<Gap>>>>);
 
 impl Gaps {
     /// Starts the probe, and returns once it is attached.
-    pub fn watch(world: &Arc<World>, mode: Probe) -> io::Result<Gaps> {
+    pub fn watch(world: &Arc<World>, mode: Probe, has_safe_points: bool) -> io::Result<Gaps> {
         let gaps = Gaps(Arc::new(Mutex::new(Some(Vec::new()))));
         let (shared, thread) = (gaps.clone(), Mutator::new(world, ThreadRole::Probe));
         let (attached, is_attached) = mpsc::channel::<()>();
@@ -32,7 +32,11 @@ impl Gaps {
                 drop(attached);
                 match mode {
                     Probe::Managed => shared.record(|| thread.safe_point()),
-                    Probe::Native => thread.in_native_mode(|| shared.record(|| ())),
+                    Probe::Native => {
+                        // Time in native code is never counted as stopped, but signals do stop this loop.
+                        let activity = if has_safe_points { Activity::Native } else { Activity::Running };
+                        thread.in_native_mode(|| thread.during(activity, || shared.record(|| ())))
+                    }
                 }
             })
         })?;

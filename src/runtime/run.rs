@@ -153,8 +153,11 @@ impl Runtime {
         if self.endings.is_claimed() {
             return Ok(None);
         }
-        let gaps =
-            self.probe.map(|mode| Gaps::watch(&self.world, mode)).transpose().map_err(Fault::no_thread)?;
+        let gaps = self
+            .probe
+            .map(|mode| Gaps::watch(&self.world, mode, self.fast_paths().polls))
+            .transpose()
+            .map_err(Fault::no_thread)?;
         self.spawn(ThreadRole::Main, false, move |thread| {
             self.endings.main_returned(thread.call(entry, None))
         })?;
