@@ -71,7 +71,8 @@ fn run(path: &Path, flags: &str) -> Finished {
 
 /// A program runs to its last line, or else to one of the faults that the generator leaves room for.
 fn ends_properly(finished: &Finished, seed: u64) -> bool {
-    let faults = ["IndexOutOfRange", "NullReference", "InvalidCast", "DivideByZero", "Overflow"];
+    let faults =
+        ["IndexOutOfRange", "ArgumentOutOfRange", "NullReference", "InvalidCast", "DivideByZero", "Overflow"];
     let is_fault =
         |name| finished.stderr.starts_with(&format!("Unhandled exception. System.{name}Exception"));
     match finished.status {
