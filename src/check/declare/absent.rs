@@ -1,18 +1,179 @@
 //! The names from .NET and Unity that people bring with them and Mini lacks, each with the way round it.
+//!
+//! These tables are read only after a lookup has failed, so they never hide a name that exists. Names are
+//! separated by spaces.
 
-/// Names, separated by spaces, and what to do without them.
-type Entry = (&'static str, &'static str);
+const NO_ENGINE: &str = "there is no engine: write plain classes, and call their `Update` from your own loop";
+const NO_TERMINAL: &str = "the console is a plain stream: use `Write`, `WriteLine` and `ReadLine`";
+const NO_REFLECTION: &str = "there is no reflection: test with `is`, or give the class a virtual `Name`";
+const A_LOOP: &str = "write a loop";
 
-const NAMES: &[Entry] = &[
+/// Types, namespaces and contextual keywords.
+#[rustfmt::skip]
+const NAMES: &[(&str, &str)] = &[
+    // C#
     ("dynamic", "use `object` and casts, or an interface"),
-    ("Debug", "print with `Console.WriteLine`"),
-    ("Mathf", "use `MathF` or `Math`"),
+    ("nint nuint IntPtr UIntPtr Int128 UInt128 BigInteger", "use `long` or `ulong`"),
+    ("Decimal Half", "use `double`"),
+    ("Nullable", "keep a `bool` beside the value, or set one value aside to mean \"none\""),
+    ("Tuple ValueTuple Complex", "declare a small struct"),
+    ("Span ReadOnlySpan Memory ReadOnlyMemory ArraySegment Range Index", "pass an array, a start and a length"),
+    ("notnull unmanaged", "remove the constraint, or use `class` or `struct`"),
+    ("Type Activator Reflection Assembly BindingFlags", NO_REFLECTION),
+    ("InteropServices Marshal GCHandle Unsafe MemoryMarshal NativeMemory", "a program cannot touch native code or memory; use arrays"),
+
+    // Unity
+    ("UnityEngine UnityEditor TMPro", "remove the `using`; there is no engine, only `System` and `Unity.Burst`"),
+    ("MonoBehaviour ScriptableObject GameObject Transform Component Rigidbody Collider Camera Input Physics", NO_ENGINE),
+    ("Instantiate Destroy GetComponent StartCoroutine Coroutine WaitForSeconds Application", NO_ENGINE),
+    ("Debug Trace", "print with `Console.WriteLine`; to assert, write `if (!condition) throw ..`"),
+    ("Mathf Mathematics", "use `MathF` or `Math`"),
+    ("Time", "pass the time step as a parameter, and measure with `Stopwatch`"),
+    ("Numerics Vector2 Vector3 Vector4 Vector2Int Vector3Int Quaternion Matrix4x4 float2 float3 float4", "declare a struct with the fields and operators that you need"),
+    ("Jobs IJob IJobParallelFor JobHandle NativeArray NativeList Allocator", "use arrays, and `Parallel.For` with a `[BurstCompile]` method"),
+
+    // Input and output
+    ("File Directory Path FileInfo FileStream Stream MemoryStream StreamReader StreamWriter TextReader StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
+    ("Net Socket TcpClient HttpClient Process", "a program talks only to its standard input and output"),
+    ("ConsoleColor ConsoleKey ConsoleKeyInfo", NO_TERMINAL),
+    ("Globalization CultureInfo NumberStyles StringComparison StringComparer IFormatProvider", "leave it out: the culture is always the invariant one, and strings compare by ordinal"),
+    ("RegularExpressions Regex", "use `IndexOf`, `Split` and `Substring`"),
+    ("Json JsonSerializer Xml Encoding BitConverter Buffer", "convert by hand, with casts, shifts and `StringBuilder`"),
+    ("DateTime DateTimeOffset DateOnly TimeOnly", "measure time with `Stopwatch` or `Environment.TickCount`"),
+    ("Guid", "number things with a counter"),
+
+    // Collections
+    ("ArrayList LinkedList Collection ObjectModel ReadOnlyCollection Immutable ImmutableArray ImmutableList", "use `List<T>`"),
+    ("IList ICollection IReadOnlyList IReadOnlyCollection ISet", "use the collection's own type, or `IEnumerable<T>`"),
+    ("Hashtable IDictionary IReadOnlyDictionary Specialized IGrouping ILookup", "use `Dictionary<K, V>`"),
+    ("SortedDictionary SortedList SortedSet PriorityQueue", "keep a `List<T>` and `Sort` it, or write a binary heap"),
+    ("BitArray BitOperations", "use a `bool[]`, or shifts and masks"),
+    ("Buffers ArrayPool ObjectPool", "keep the spare objects in a `Stack<T>`"),
+    ("IComparer Comparer", "pass a `Comparison<T>` lambda, or call `CompareTo`"),
+    ("IEqualityComparer EqualityComparer", "override and call `Equals` and `GetHashCode`"),
+    ("HashCode", "combine the hash codes yourself: `a * 31 + b`"),
+    ("ICloneable MemberwiseClone", "write a method that copies the fields"),
+    ("Lazy", "keep a field, and fill it on first use with `??=`"),
+    ("EventHandler EventArgs Converter MulticastDelegate", "use `Action` or `Func`"),
+
+    // Threads and the collector
+    ("Concurrent ConcurrentDictionary ConcurrentQueue ConcurrentStack ConcurrentBag BlockingCollection Channels", "use the plain collection inside a `lock`"),
+    ("Lock Mutex SpinLock ReaderWriterLockSlim", "use `lock` on a plain `object`"),
+    ("Semaphore SemaphoreSlim AutoResetEvent ManualResetEvent ManualResetEventSlim CountdownEvent Barrier", "use `Monitor.Wait` and `Monitor.PulseAll` inside a `lock`"),
+    ("CancellationToken CancellationTokenSource", "share a `volatile bool`"),
+    ("ThreadLocal AsyncLocal", "use a `[ThreadStatic]` field"),
+    ("ThreadPool ValueTask TaskCompletionSource ParallelOptions", "use `Task.Run` or `Parallel.For`"),
+    ("ParameterizedThreadStart", "let a lambda capture the argument"),
+    ("Timer Timers SpinWait", "loop in a thread, with `Thread.Sleep` or `Thread.SpinWait`"),
+    ("GCSettings GCCollectionMode GCLatencyMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
+    ("OutOfMemoryException StackOverflowException ObjectDisposedException TimeoutException IOException AggregateException OperationCanceledException UnreachableException InvalidDataException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
 ];
+
+/// Members, each list after the library types that have it in .NET.
+#[rustfmt::skip]
+const MEMBERS: &[(&str, &str, &str)] = &[
+    ("Object", "GetType", NO_REFLECTION),
+    ("Object", "MemberwiseClone", "write a method that copies the fields"),
+    ("Console", "ReadKey Read KeyAvailable In", "read whole lines with `Console.ReadLine`"),
+    ("Console", "Clear Beep ForegroundColor BackgroundColor ResetColor SetCursorPosition CursorVisible CursorLeft CursorTop Title WindowWidth WindowHeight OutputEncoding InputEncoding SetOut OpenStandardOutput OpenStandardInput", NO_TERMINAL),
+    ("Enum", "HasFlag", "write `(value & flag) == flag`"),
+    ("Enum", "GetValues GetNames GetName IsDefined Parse TryParse", "list the members in an array, and use their `ToString()`"),
+    ("Array", "GetLength GetUpperBound GetLowerBound Rank", "an array has one dimension: use `Length`"),
+    ("Array", "Clone", "use `ToArray()` or `Array.Copy`"),
+    ("Array", "GetValue SetValue CreateInstance", "use `new T[n]` and `[i]`"),
+    ("Array", "GetEnumerator", "use `foreach`, or cast the array to `IEnumerable<T>`"),
+    ("Array String", "AsSpan AsMemory", "pass a start and a length"),
+    ("Array List", "Find FindAll Exists TrueForAll ConvertAll", "use `Where`, `Select`, `Any`, `All` or `FirstOrDefault`"),
+    ("Array List", "FindIndex FindLast FindLastIndex LastIndexOf BinarySearch ForEach GetRange InsertRange Slice", A_LOOP),
+    ("List HashSet Queue Stack Dictionary StringBuilder", "TrimExcess EnsureCapacity Capacity", "give the capacity to the constructor"),
+    ("List HashSet Queue Stack String StringBuilder", "CopyTo AsReadOnly", A_LOOP),
+    ("HashSet", "UnionWith IntersectWith ExceptWith SymmetricExceptWith IsSubsetOf IsSupersetOf Overlaps SetEquals RemoveWhere TryGetValue", "write a loop with `Add`, `Remove` and `Contains`"),
+    ("Dictionary", "GetValueOrDefault", "use `TryGetValue`"),
+    ("IEnumerable", "GroupBy ToDictionary ToLookup CountBy Join GroupJoin", "fill a `Dictionary` in a loop"),
+    ("IEnumerable", "Distinct DistinctBy Union Intersect Except ToHashSet", "use a `HashSet<T>`"),
+    ("IEnumerable", "Average", "divide `Sum()` by `Count()`"),
+    ("IEnumerable", "Order OrderDescending MinBy MaxBy", "use `OrderBy` or `OrderByDescending`, and `First`"),
+    ("IEnumerable", "AsParallel", "use `Parallel.For`"),
+    ("IEnumerable Enumerable", "Aggregate Append Prepend AsEnumerable Cast OfType Chunk Concat DefaultIfEmpty ElementAt ElementAtOrDefault Empty LastOrDefault LongCount Reverse SelectMany SequenceEqual Single SingleOrDefault SkipLast SkipWhile TakeLast TakeWhile Zip", A_LOOP),
+    ("String", "IndexOfAny LastIndexOfAny ReplaceLineEndings Normalize Intern Copy Clone Create", "use `IndexOf`, `Replace` or a loop"),
+    ("StringBuilder", "Replace AppendJoin", "use `Append` with `string.Replace` or `string.Join`"),
+    ("Char", "GetNumericValue", "write `c - '0'`"),
+    ("Char", "IsNumber IsControl IsSymbol IsSeparator IsSurrogate IsHighSurrogate IsLowSurrogate IsAsciiHexDigit IsBetween ConvertFromUtf32 ConvertToUtf32", "compare the character with the ends of its range"),
+    ("Math MathF", "Asinh Acosh Atanh BigMul DivRem CopySign FusedMultiplyAdd IEEERemainder ILogB ScaleB SinCos BitIncrement BitDecrement", "compute it from the operators and the other functions"),
+    ("Int32 Int64 UInt32 UInt64 Single Double", "Abs Min Max Clamp Sign Sqrt Pow Round Floor Ceiling Lerp Pi", "use `Math` or `MathF`"),
+    ("Convert", "ToBoolean ToByte ToSByte ToChar ToInt16 ToUInt16 ToUInt32 ToUInt64 ToSingle ToDecimal ChangeType", "use a cast, or the type's `Parse`"),
+    ("Convert", "ToBase64String FromBase64String ToHexString FromHexString", A_LOOP),
+    ("Random", "Range value NextInt64 NextBytes Shuffle GetItems", "make a `new Random()`, and call its `Next` or `NextDouble`"),
+    ("Environment", "GetCommandLineArgs GetEnvironmentVariable CommandLine", "take what you need from `args`"),
+    ("Environment", "ExitCode FailFast", "call `Environment.Exit`, or return the status from `Main`"),
+    ("Environment", "WorkingSet", "use `GC.GetTotalMemory`"),
+    ("Exception", "StackTrace Data Source HResult", "an exception has a `Message`; its stack trace is printed when it is thrown"),
+    ("TimeSpan Stopwatch", "Days Hours Minutes Seconds Milliseconds TotalDays TotalHours TotalMinutes FromDays FromHours FromMinutes GetElapsedTime", "compute it from `TotalSeconds` or `Ticks`"),
+    ("GC", "SuppressFinalize ReRegisterForFinalize AddMemoryPressure RemoveMemoryPressure", "remove the call: there are no finalizers and no native memory"),
+    ("GC", "AllocateArray AllocateUninitializedArray", "use `new T[n]`"),
+    ("GC", "GetGCMemoryInfo", "use `GetTotalMemory`, `CollectionCount` and `GetTotalPauseDuration`"),
+    ("Delegate", "Combine Remove GetInvocationList", "keep a `List<Action>`, and call each in a loop"),
+    ("Delegate", "Method Target DynamicInvoke BeginInvoke", "a delegate can only be called and compared"),
+    ("Thread", "Abort Interrupt Suspend Resume", "let the thread test a `volatile bool`"),
+    ("Thread", "Priority ThreadState IsThreadPoolThread", "leave it out; all threads are alike"),
+    ("Thread Interlocked", "MemoryBarrier VolatileRead VolatileWrite And Or", "use `Volatile`, or `Interlocked.CompareExchange`"),
+    ("Task", "Delay Yield", "use `Thread.Sleep`"),
+    ("Task", "WhenAll WhenAny WaitAny ContinueWith GetAwaiter ConfigureAwait", "use `Wait`, `Result` or `Task.WaitAll`"),
+    ("Task", "Factory Start FromResult CompletedTask", "use `Task.Run`"),
+    ("Parallel", "ForEach Invoke", "use `Parallel.For` over the indices"),
+];
+
+/// What other languages, or other collections, call a member; then what it may be called here.
+#[rustfmt::skip]
+const SYNONYMS: &[(&str, &str)] = &[
+    ("length count size len", "Length Count"),
+    ("add push append enqueue push_back put", "Add Push Enqueue Append"),
+    ("pop dequeue poll", "Pop Dequeue RemoveAt"),
+    ("contains has haskey includes", "Contains ContainsKey"),
+    ("print println printf log printline", "WriteLine"),
+    ("tolowercase lower", "ToLower"),
+    ("touppercase upper", "ToUpper"),
+    ("substr slice", "Substring"),
+    ("nextint", "Next"),
+    ("map", "Select"),
+    ("filter", "Where"),
+    ("boolean", "bool"),
+    ("integer", "int"),
+    ("str", "string"),
+    ("hashmap map dict", "Dictionary"),
+];
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
 
 /// The way round a type or namespace that Mini lacks.
 pub(super) fn name(name: &str) -> Option<&'static str> {
-    NAMES
-        .iter()
-        .find(|(names, _)| names.split(' ').any(|known| known == name))
-        .map(|&(_, way_round)| way_round)
+    NAMES.iter().find(|(names, _)| lists(names, name)).map(|&(_, way_round)| way_round)
+}
+
+/// For a name that .NET has with more numbers of type arguments than Mini does: the feature, and the way
+/// round it.
+pub(super) fn other_arity(name: &str) -> Option<(&'static str, &'static str)> {
+    Some(match name {
+        "Action" | "Func" => (
+            "an `Action` or `Func` with this number of type arguments",
+            "they take up to four parameters; for more, declare a `delegate`",
+        ),
+        "IComparable" => ("`IComparable` without a type argument", "use `IComparable<T>`"),
+        "WeakReference" => ("`WeakReference<T>`", "use `WeakReference`, and cast its `Target`"),
+        _ => return None,
+    })
+}
+
+/// The way round a member that the library type `owner` has only in .NET.
+pub(super) fn member(owner: &str, name: &str) -> Option<&'static str> {
+    let found = MEMBERS.iter().find(|(owners, names, _)| lists(owners, owner) && lists(names, name));
+    found.map(|&(.., way_round)| way_round)
+}
+
+/// What someone who writes `name` may be looking for.
+pub(super) fn synonyms(name: &str) -> impl Iterator<Item = &'static str> {
+    let name = name.to_lowercase();
+    SYNONYMS.iter().filter(move |(names, _)| lists(names, &name)).flat_map(|(_, ours)| ours.split(' '))
 }

@@ -24,6 +24,7 @@ mod parameters;
 mod properties;
 mod resolve;
 mod scope;
+mod suggest;
 #[cfg(test)]
 mod tests;
 mod unknown;

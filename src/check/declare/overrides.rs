@@ -3,6 +3,7 @@
 use super::Declarations;
 use super::duplicates::has_errors;
 use super::modifiers::keywords;
+use super::suggest::did_you_mean;
 use crate::check::model::{
     Access, DefinitionId, DefinitionKind, Member, MethodId, MethodKind, MethodRef, Name, Type,
 };
@@ -59,15 +60,16 @@ impl Declarations<'_> {
         let names: Vec<_> = virtuals.map(|&id| self.member_name(id)).collect();
         let is_of_interface =
             symbols.interfaces_of(own.owner).iter().any(|&ty| !self.namesakes(ty, own).is_empty());
-        let hint = match (namesake, super::unknown::closest(&name, names.iter().map(|name| &**name))) {
-            (Some(other), _) => format!("the parameters must be those of {}", self.describe(other)),
-            _ if is_of_interface => "a member of an interface is implemented without `override`".into(),
-            _ if names.contains(&name) => {
-                "the inherited member does not have this accessor, or is of another kind".into()
-            }
-            (None, Some(other)) => format!("did you mean `{other}`?"),
-            (None, None) => "remove `override`, or declare a `virtual` member in the base class".into(),
-        };
+        let hint =
+            match (namesake, did_you_mean(&name, &names.iter().map(|name| &**name).collect::<Vec<_>>())) {
+                (Some(other), _) => format!("the parameters must be those of {}", self.describe(other)),
+                _ if is_of_interface => "a member of an interface is implemented without `override`".into(),
+                _ if names.contains(&name) => {
+                    "the inherited member does not have this accessor, or is of another kind".into()
+                }
+                (None, Some(hint)) => hint,
+                (None, None) => "remove `override`, or declare a `virtual` member in the base class".into(),
+            };
         self.error(self.place_of(own.id), format!("{} has nothing to override", self.describe(own)), hint);
     }
 

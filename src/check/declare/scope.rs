@@ -81,10 +81,13 @@ impl<'a> Declarations<'a> {
         (if scope.is_library { child.is_for_library } else { child.is_for_program }).then(|| dotted.clone())
     }
 
-    /// Whether the types of `namespace` go by their simple names in `scope`.
+    /// The namespaces whose types go by their simple names in `scope`.
+    pub(super) fn imported_namespaces(&self, scope: &Scope) -> impl Iterator<Item = &Name> {
+        self.levels_around(scope).flat_map(|level| level.usings.iter().chain([&level.namespace]))
+    }
+
     pub(super) fn is_imported(&self, scope: &Scope, namespace: &str) -> bool {
-        (self.levels_around(scope).flat_map(|level| level.usings.iter().chain([&level.namespace])))
-            .any(|name| **name == *namespace)
+        self.imported_namespaces(scope).any(|name| **name == *namespace)
     }
 
     /// The types named by `using static`.

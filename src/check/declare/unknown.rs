@@ -1,32 +1,31 @@
 //! Says why a name was not found: a missing `using`, a part of .NET that Mini lacks, or a slip of the pen.
 
+use super::suggest::{VALUE_KEYWORDS, did_you_mean};
 use super::{Container, Declarations, Scope, absent};
 use crate::check::model::{DefinitionId, Member, Type};
 use crate::syntax::{Diagnostic, Span, tree};
-
-/// The candidate that `name` is most likely a misspelling of.
-pub(super) fn closest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
-    let (lower, length) = (name.to_lowercase(), name.chars().count());
-    let tolerance = (length / 3).min(3);
-    let near = candidates
-        .into_iter()
-        .filter(|&other| other != name && other.chars().count().abs_diff(length) <= tolerance);
-    let distances = near.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
-    distances.filter(|&(distance, _)| distance <= tolerance).min().map(|(_, other)| other)
-}
 
 impl<'a> Declarations<'a> {
     /// For a simple name in an expression.
     pub fn report_unknown_name(&mut self, scope: &Scope, name: tree::Name<'a>, locals: &[&str]) {
         let around: Vec<_> = self.types_around(scope.owner).map(|id| self.symbols.own_type(id)).collect();
-        if self.explain_simple_name(scope, name) || around.iter().any(|&ty| self.is_incomplete(ty)) {
-            return;
+        let types = around.iter().copied().chain(self.static_imports(scope));
+        let mut nearby: Vec<_> = types.flat_map(|ty| self.member_names(scope, ty)).collect();
+        nearby.extend(locals.iter().chain(&VALUE_KEYWORDS));
+        // With a `time` in scope, `Time` is a slip and not Unity's class.
+        let is_slip = nearby.iter().any(|other| other.eq_ignore_ascii_case(name.text));
+        nearby.extend(self.type_names(scope));
+        let hint = (did_you_mean(name.text, &nearby).filter(|_| is_slip))
+            .or_else(|| self.did_you_mean_qualified(scope, name.text, false))
+            .or_else(|| did_you_mean(name.text, &nearby))
+            .or_else(|| {
+                absent::synonyms(name.text).find_map(|ours| self.did_you_mean_qualified(scope, ours, false))
+            });
+        if (is_slip || !self.explain_simple_name(scope, name))
+            && !around.iter().any(|&ty| self.is_incomplete(ty))
+        {
+            self.report_unknown(name, format!("the name `{}` is not declared here", name.text), hint);
         }
-        let types = around.into_iter().chain(self.static_imports(scope));
-        let members = types.flat_map(|ty| self.member_names(scope, ty));
-        let candidates = locals.iter().copied().chain(members).chain(self.type_names(scope));
-        let error = misspelt(name, format!("the name `{}` is not declared here", name.text), candidates);
-        self.report(error);
     }
 
     /// For a name where only a type or a namespace can stand.
@@ -46,46 +45,83 @@ impl<'a> Declarations<'a> {
                 "write the type",
             );
         } else if !self.explain_simple_name(scope, name) {
-            let message = format!("there is no type or namespace called `{}`", name.text);
-            self.report(misspelt(name, message, self.type_names(scope)));
+            let hint = (self.did_you_mean_qualified(scope, name.text, true))
+                .or_else(|| did_you_mean(name.text, &self.type_names(scope)));
+            self.report_unknown(name, format!("there is no type or namespace called `{}`", name.text), hint);
         }
     }
 
     /// Reports a name that does mean something, though not here. Says whether it did.
     fn explain_simple_name(&mut self, scope: &Scope, name: tree::Name) -> bool {
-        let mut homes: Vec<_> = (self.namespaces.keys())
-            .filter_map(|namespace| {
-                Some((
-                    !self.is_imported(scope, namespace),
-                    namespace,
-                    *self.types_in(scope, namespace, name.text).first()?,
-                ))
-            })
-            .collect();
-        homes.sort();
+        let everywhere =
+            self.namespaces.keys().flat_map(|namespace| self.types_in(scope, namespace, name.text));
+        let is_imported = |id: DefinitionId| self.is_imported(scope, &self.symbols[id].namespace);
+        // `IEnumerator` is in two namespaces. If the one in scope did not fit, the other is the one meant.
+        let outermost = everywhere.min_by_key(|&id| (self.symbols[id].is_library, is_imported(id), id));
         let nested = self.types_around(scope.owner).find_map(|id| self.nested_named(id, name.text));
-        match (nested, homes.first()) {
-            (Some(id), _) | (_, Some(&(false, _, id))) => self.report_arity(name, id),
-            (_, Some(&(true, namespace, _))) => {
-                self.report_missing_using(name.span, name.text, &namespace.clone())
-            }
-            _ => match absent::name(name.text) {
-                Some(way_round) => self.refuse(name.span, &format!("`{}`", name.text), way_round),
-                None => return false,
-            },
+        if let Some(id) = nested.or(outermost.filter(|&id| is_imported(id))) {
+            self.report_arity(name, id);
+        } else if let Some(id) = outermost {
+            self.report_missing_using(name.span, name.text, &self.symbols[id].namespace.clone());
+        } else if let Some(way_round) = absent::name(name.text) {
+            self.refuse(name.span, &format!("`{}`", name.text), way_round);
+        } else {
+            return false;
         }
         true
     }
 
+    /// For the `name` of `outer.name`, where `outer` may also be the type of a value.
     pub fn report_unknown_member(&mut self, scope: &Scope, outer: &Container, name: tree::Name<'a>) {
-        match *outer {
-            Container::Namespace(ref namespace) => self.report_not_in_namespace(scope, namespace, name),
-            Container::Type(ty) if self.is_incomplete(ty) => {}
-            Container::Type(ty) => {
-                let message = format!("{} has no member called `{}`", self.quote(ty), name.text);
-                self.report(misspelt(name, message, self.member_names(scope, ty)));
+        let ty = match *outer {
+            Container::Namespace(ref namespace) => {
+                return self.report_not_in_namespace(scope, namespace, name);
             }
+            Container::Type(ty) if self.is_incomplete(ty) => return,
+            Container::Type(ty) => ty,
+        };
+        let supertypes = self.member_sources(ty).into_iter().chain(self.symbols.interfaces_of(ty));
+        let definitions: Vec<_> = supertypes.filter_map(|ty| self.symbols.definition_of(ty)).collect();
+        let mut of_library = definitions.iter().map(|&id| &self.symbols[id]).filter(|class| class.is_library);
+        let extended_in = (self.namespaces.keys().filter(|namespace| !self.is_imported(scope, namespace)))
+            .filter(|namespace| self.extensions_in(scope, namespace, name.text).next().is_some())
+            .min();
+        if let Some(id) = definitions
+            .first()
+            .and_then(|&id| self.nested_named(id, name.text))
+            .filter(|&id| !self.symbols[id].is_library)
+        {
+            self.report_arity(name, id);
+        } else if let Some(namespace) = extended_in {
+            self.report_missing_using(name.span, name.text, &namespace.clone());
+        } else if let Some(way_round) = of_library.find_map(|class| absent::member(&class.name, name.text)) {
+            self.refuse(name.span, &format!("`{}.{}`", self.symbols.display(ty), name.text), way_round);
+        } else {
+            let is_library = definitions.first().is_some_and(|&id| self.symbols[id].is_library);
+            let hint = did_you_mean(name.text, &self.member_names(scope, ty))
+                .or_else(|| did_you_mean(name.text, &self.extension_names(scope, ty)))
+                .or_else(|| self.explicit_hint(ty, name.text))
+                .or_else(|| {
+                    is_library.then(|| "Mini's library is a part of .NET's; docs/language.md lists it".into())
+                });
+            self.report_unknown(
+                name,
+                format!("{} has no member called `{}`", self.quote(ty), name.text),
+                hint,
+            );
         }
+    }
+
+    /// A member that is implemented explicitly is reached only through its interface.
+    fn explicit_hint(&self, ty: Type, name: &str) -> Option<String> {
+        let mut interfaces = self.symbols.interfaces_of(ty).into_iter();
+        let interface = interfaces.find(|&interface| {
+            self.symbols.definition_of(interface).is_some_and(|id| {
+                !self.symbols.members_named(id, name).is_empty()
+                    && self.symbols[id].namespace.as_ref() != "Mini"
+            })
+        })?;
+        Some(format!("it is implemented explicitly, so cast to {} first", self.quote(interface)))
     }
 
     fn report_not_in_namespace(&mut self, scope: &Scope, namespace: &str, name: tree::Name) {
@@ -94,8 +130,12 @@ impl<'a> Declarations<'a> {
         } else if let Some(way_round) = absent::name(name.text) {
             self.refuse(name.span, &format!("`{namespace}.{}`", name.text), way_round);
         } else {
-            let message = format!("the namespace `{namespace}` has nothing called `{}`", name.text);
-            self.report(misspelt(name, message, self.names_in(scope, namespace)));
+            let hint = did_you_mean(name.text, &self.names_in(scope, namespace));
+            self.report_unknown(
+                name,
+                format!("the namespace `{namespace}` has nothing called `{}`", name.text),
+                hint,
+            );
         }
     }
 
@@ -104,58 +144,30 @@ impl<'a> Declarations<'a> {
         self.error(span, message, format!("add `using {namespace};` at the top"));
     }
 
+    /// The name is that of a type, with another number of type arguments.
     fn report_arity(&mut self, name: tree::Name, id: DefinitionId) {
         let count = match self.arity(id) {
             0 => "no type arguments".to_owned(),
             1 => "one type argument".to_owned(),
             count => format!("{count} type arguments"),
         };
-        let hint = format!("it is declared as {}", self.quote(self.symbols.own_type(id)));
-        self.error(name.span, format!("`{}` takes {count}", name.text), hint);
+        let declared = self.quote(self.symbols.own_type(id));
+        match absent::other_arity(name.text).filter(|_| self.symbols[id].is_library) {
+            Some((feature, way_round)) => self.refuse(name.span, feature, way_round),
+            None => self.error(
+                name.span,
+                format!("`{}` takes {count}", name.text),
+                format!("it is declared as {declared}"),
+            ),
+        }
+    }
+
+    fn report_unknown(&mut self, name: tree::Name, message: String, hint: Option<String>) {
+        self.report(Diagnostic { hint, ..Diagnostic::error(name.span, message) });
     }
 
     fn nested_named(&self, outer: DefinitionId, name: &str) -> Option<DefinitionId> {
         let mut members = self.symbols.members_named(outer, name).iter();
         members.find_map(|member| if let Member::Type(id) = *member { Some(id) } else { None })
     }
-
-    fn member_names(&self, scope: &Scope, ty: Type) -> Vec<&str> {
-        let definitions = self.member_sources(ty).into_iter().filter_map(|ty| self.symbols.definition_of(ty));
-        (definitions.flat_map(|id| &self.symbols[id].members))
-            .filter(|(name, _)| !name.starts_with('.'))
-            .filter(|(_, members)| members.iter().any(|&member| !self.is_library_secret(scope, member)))
-            .map(|(name, _)| &**name)
-            .collect()
-    }
-
-    /// The types and namespaces that go by a simple name in `scope`.
-    fn type_names(&self, scope: &Scope) -> Vec<&str> {
-        let namespaces =
-            self.levels_around(scope).flat_map(|level| level.usings.iter().chain([&level.namespace]));
-        let nested = self.symbols.definitions.values().filter(|definition| {
-            definition.outer.is_some_and(|outer| self.types_around(scope.owner).any(|id| id == outer))
-        });
-        let keywords =
-            "bool char sbyte byte short ushort int uint long ulong float double string object void";
-        (namespaces.flat_map(|namespace| self.names_in(scope, namespace)))
-            .chain(nested.map(|definition| &*definition.name))
-            .chain(keywords.split(' '))
-            .collect()
-    }
-
-    fn names_in(&self, scope: &Scope, namespace: &str) -> Vec<&str> {
-        let all = &self.namespaces[namespace];
-        let types = all.types.keys().filter(|name| !self.types_in(scope, namespace, name).is_empty());
-        let children = all.children.keys().filter(|name| self.namespace_in(scope, namespace, name).is_some());
-        types.chain(children).copied().collect()
-    }
-}
-
-fn misspelt<'c>(
-    name: tree::Name,
-    message: String,
-    candidates: impl IntoIterator<Item = &'c str>,
-) -> Diagnostic {
-    let hint = closest(name.text, candidates).map(|other| format!("did you mean `{other}`?"));
-    Diagnostic { hint, ..Diagnostic::error(name.span, message) }
 }
