@@ -9,8 +9,8 @@ use super::limits::MAX_SOURCE_BYTES;
 use super::lookahead::Lookahead;
 use super::recovery::{self, Failure};
 use super::report::Report;
-use super::token::Token;
-use super::tree::{CompilationUnit, Namespace};
+use super::token::{Token, TokenKind};
+use super::tree::{Body, CompilationUnit, Expression, Namespace, Statement, StatementKind};
 use super::{Diagnostic, SourceFile, brackets, lexer};
 
 lalrpop_mod!(grammar, "/mini.rs");
@@ -20,11 +20,14 @@ const MAX_REPAIRS: usize = 200;
 const MAX_TOKENS_REREAD: usize = 20_000_000;
 
 /// Parses one file. There is always a tree: what did not parse is left out of it, or is an `Error` node.
+///
+/// In a file of the library, the bodies of members are placeholders, for [`parse_body`] to replace.
 pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
     let mut report = Report::new(file);
     let span = report.span(0, 0);
-    let unit = parse_with_repairs(arena, &mut report);
-    let nothing = CompilationUnit { root: Namespace::default(), statements: &[], is_checkable: false, span };
+    let unit = parse_file(arena, &mut report);
+    let nothing =
+        CompilationUnit { root: Namespace::default(), statements: &[], is_checkable: false, span, arena };
     (unit.unwrap_or(nothing), report.into_diagnostics())
 }
 
@@ -40,14 +43,48 @@ pub fn tokens(file: &SourceFile) -> Result<Vec<Token>, Vec<Diagnostic>> {
     }
 }
 
-fn parse_with_repairs<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<CompilationUnit<'a>> {
+/// Parses the body that a placeholder in a library file stands for.
+pub fn parse_body<'a>(arena: &'a Bump, file: &'a SourceFile, placeholder: Body<'a>) -> Body<'a> {
+    let mut report = Report::new(file);
+    // The grammar starts at a file, so the body is read as its one statement: `{ .. }` or `return ..;`.
+    let tokens = match placeholder {
+        Body::Block(block) => lexer::tokenize_body(&mut report, block.span),
+        Body::Expression(&Expression { span, .. }) => {
+            std::iter::once(Token::empty(TokenKind::Return, span.start))
+                .chain(lexer::tokenize_body(&mut report, span))
+                .chain([Token::empty(TokenKind::Semicolon, span.end)])
+                .collect()
+        }
+    };
+    match parse_tokens(arena, tokens, &mut report)
+        .filter(|_| !report.has_errors())
+        .map(|unit| unit.statements)
+    {
+        Some(&[Statement { kind: StatementKind::Block(block), .. }]) => Body::Block(block),
+        Some(&[Statement { kind: StatementKind::Return(Some(value)), .. }]) => Body::Expression(value),
+        _ => {
+            let errors = report.into_diagnostics();
+            panic!("{}:{}: {}", file.name(), file.line_of(errors[0].span.start), errors[0].message)
+        }
+    }
+}
+
+fn parse_file<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<CompilationUnit<'a>> {
     if report.file.text().len() > MAX_SOURCE_BYTES {
         let message = format!("this file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
         report
             .add(Diagnostic::error(report.span(0, 0), message).with_hint("compute large tables at run time"));
         return None;
     }
-    let mut tokens = brackets::balance(lexer::tokenize(report), report)?;
+    parse_tokens(arena, lexer::tokenize(report), report)
+}
+
+fn parse_tokens<'a>(
+    arena: &'a Bump,
+    tokens: Vec<Token>,
+    report: &mut Report<'a>,
+) -> Option<CompilationUnit<'a>> {
+    let mut tokens = brackets::balance(tokens, report)?;
     let mut outcome = attempt(arena, &tokens, report);
     for _ in 0..MAX_REPAIRS.min(MAX_TOKENS_REREAD / tokens.len().max(1)) {
         let Err(failure) = &outcome else { break };

@@ -29,11 +29,12 @@ mod suggest;
 mod tests;
 mod unknown;
 
+use bumpalo::Bump;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeKind, TypeParameterId};
-use crate::syntax::{Diagnostic, Sources, Span, not_in_mini, tree};
+use crate::syntax::{Diagnostic, Sources, Span, not_in_mini, parse_body, tree};
 pub use operators::operator_name;
 pub use parameters::mode;
 pub use resolve::predefined;
@@ -45,6 +46,7 @@ pub struct Declarations<'a> {
     pub diagnostics: Vec<Diagnostic>,
     pub entry: Option<MethodId>,
     sources: &'a Sources,
+    arena: &'a Bump,
     /// By dotted name.
     namespaces: FxHashMap<Name, Namespace<'a>>,
     levels: PrimaryMap<LevelId, Level<'a>>,
@@ -109,6 +111,7 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
         diagnostics: Vec::new(),
         entry: None,
         sources,
+        arena: units[0].arena,
         namespaces: FxHashMap::default(),
         levels: PrimaryMap::new(),
         written: SecondaryMap::new(),
@@ -141,9 +144,19 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
 }
 
 impl<'a> Declarations<'a> {
-    /// `None` for a method that is abstract or extern, or whose missing body has been reported.
+    /// `None` for a method that is abstract or extern, or whose missing body has been reported. A body in
+    /// the library is parsed only now.
     pub fn code(&self, method: MethodId) -> Option<(Scope, Code<'a>)> {
-        self.code[method].clone()
+        let (scope, code) = self.code[method].clone()?;
+        let parse = |body| parse_body(self.arena, self.sources.file(self.symbols[method].span.file), body);
+        let code = match code {
+            Code::Written(body) if scope.is_library => Code::Written(parse(body)),
+            Code::Constructor { initializer, body } if scope.is_library => {
+                Code::Constructor { initializer, body: body.map(parse) }
+            }
+            code => code,
+        };
+        Some((scope, code))
     }
 
     /// The value written for a field, a constant, an automatic property or an enum's member.

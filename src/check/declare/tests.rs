@@ -5,13 +5,20 @@ use crate::library;
 use crate::syntax::{Origin, Sources, parse};
 
 #[test]
-fn the_library_declares_without_errors() {
+fn the_library_parses_and_declares_without_errors() {
     let (mut sources, arena) = (Sources::default(), Bump::new());
     for &(name, text) in library::FILES {
         sources.add(name, text, Origin::Library);
     }
-    let units: Vec<_> = sources.files().iter().map(|file| parse(&arena, file).0).collect();
-    let errors: Vec<_> = (declare(&sources, &units).diagnostics.iter())
+    let units: Vec<_> = sources
+        .files()
+        .iter()
+        .map(|file| parse(&arena, file))
+        .inspect(|(_, errors)| assert_eq!(errors, &[]))
+        .map(|(unit, _)| unit)
+        .collect();
+    let declared = declare(&sources, &units);
+    let errors: Vec<_> = (declared.diagnostics.iter())
         .map(|error| {
             format!(
                 "{}:{}: {}",
@@ -22,4 +29,7 @@ fn the_library_declares_without_errors() {
         })
         .collect();
     assert_eq!(errors, [""; 0]);
+    for (id, method) in &declared.symbols.methods {
+        assert_eq!(declared.code(id).is_none(), method.is_abstract || method.is_extern, "{}", method.name);
+    }
 }

@@ -31,7 +31,13 @@ impl<'a> Builder<'a> {
         }
         let statements = self.top_level_statements(statements);
         let span = self.span(0, self.source.len() as u32);
-        CompilationUnit { root, statements, is_checkable: !self.report.borrow().has_damage(), span }
+        CompilationUnit {
+            root,
+            statements,
+            is_checkable: !self.report.borrow().has_damage(),
+            span,
+            arena: self.arena,
+        }
     }
 
     /// Like any other body, they are dropped if there is an error in them. The damage of a statement that

@@ -3,6 +3,7 @@
 //! The automaton that `logos` generates finds most tokens. This module finishes those that a regular
 //! expression describes badly: comments, directives and strings.
 
+mod outline;
 mod strings;
 
 use logos::Logos;
@@ -10,19 +11,34 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::report::{Report, not_in_mini};
 use super::token::{Token, TokenKind};
-use super::{Diagnostic, Span};
+use super::{Diagnostic, Origin, Span};
+use outline::Outline;
 use strings::Interpolation;
 
 /// The tokens of the report's file. Text that is no token is reported, and becomes an `Error` token.
 pub fn tokenize(report: &mut Report) -> Vec<Token> {
-    let text = report.file.text();
-    let tokens = Vec::with_capacity(text.len() / 4);
-    let automaton = TokenKind::lexer(text);
+    let outline = (report.file.origin() == Origin::Library).then(Outline::default);
+    let whole = report.span(0, report.file.text().len() as u32);
+    tokenize_part(report, whole, outline)
+}
+
+/// The tokens of a body that the outline of a library file left out.
+pub fn tokenize_body(report: &mut Report, body: Span) -> Vec<Token> {
+    tokenize_part(report, body, None)
+}
+
+fn tokenize_part(report: &mut Report, part: Span, mut outline: Option<Outline>) -> Vec<Token> {
+    let text = &report.file.text()[..part.end as usize];
+    let tokens = Vec::with_capacity((part.end - part.start) as usize / 4);
+    let mut automaton = TokenKind::lexer(text);
+    automaton.bump(part.start as usize);
     let mut lexer = Lexer { text, automaton, tokens, interpolations: Vec::new(), report };
     while let Some(kind) = lexer.automaton.next() {
         let start = lexer.automaton.span().start;
         if let Err(error) = lexer.finish_token(kind, start) {
             lexer.recover(error, start);
+        } else if let Some(outline) = &mut outline {
+            lexer.follow(outline);
         }
     }
     if let Some(error) = lexer.unclosed_hole() {

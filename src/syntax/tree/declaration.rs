@@ -1,5 +1,7 @@
 //! Files, namespaces, types and their members.
 
+use bumpalo::Bump;
+
 use super::{Argument, Block, Declarator, Expression, Generics, Modifiers, Name, Span, Statement, Type};
 
 /// One parsed file.
@@ -13,6 +15,8 @@ pub struct CompilationUnit<'a> {
     /// so checking the rest reports only independent errors.
     pub is_checkable: bool,
     pub span: Span,
+    /// Holds the nodes, and takes those of the library's bodies as they are parsed.
+    pub arena: &'a Bump,
 }
 
 /// `namespace A.B { .. }`, or `namespace A.B;` and the rest of the file.
