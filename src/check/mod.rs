@@ -1,20 +1,33 @@
 //! Names, types, overloads and flow: from syntax trees to symbols and typed trees.
+//!
+//! 1. `declare` makes a symbol for every type and member, and checks their signatures.
+//! 2. `bind` gives each method's code its types, and spells out what the language leaves implicit.
+//! 3. `flow` follows the paths through that code.
+//!
+//! The user's methods are all checked at once. A method of the library is checked when lowering reaches it.
 
 #![forbid(unsafe_code)]
 
+mod bind;
 mod declare;
+mod flow;
 pub mod model;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::syntax::tree::CompilationUnit;
 use crate::syntax::{Diagnostic, Sources};
-use model::{Body, DefinitionId, MethodId, Name, Symbols};
+use bind::Constants;
+use declare::Declarations;
+use model::{Body, Constant, DefinitionId, MethodId, Name, Symbols};
 
 /// A program and the library, declared. It borrows their syntax to check library bodies on demand.
 pub struct Checker<'a> {
-    pub symbols: Symbols,
-    sources: &'a Sources,
+    program: Declarations<'a>,
+    constants: Constants,
+    bodies: FxHashMap<MethodId, Rc<Body>>,
 }
 
 /// A program without errors.
@@ -25,18 +38,79 @@ pub struct Checked<'a> {
 }
 
 /// Declares everything in `units`, and checks every body that the user wrote.
-pub fn check<'a>(_: &'a Sources, units: &'a [CompilationUnit<'a>]) -> Result<Checked<'a>, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::error(units[0].span, "the checker is not built yet")])
+pub fn check<'a>(
+    sources: &'a Sources,
+    units: &'a [CompilationUnit<'a>],
+) -> Result<Checked<'a>, Vec<Diagnostic>> {
+    let program = declare::declare(sources, units);
+    let mut checker = Checker { program, constants: Constants::default(), bodies: FxHashMap::default() };
+    checker.check_types(|symbols, definition| !symbols[definition].is_library);
+    checker.take_errors()?;
+    // Without an entry point there is an error, unless the parser has reported the cause.
+    let entry = checker.program.entry.ok_or_else(Vec::new)?;
+    Ok(Checked { checker, entry })
 }
 
 impl Checker<'_> {
+    pub fn symbols(&self) -> &Symbols {
+        &self.program.symbols
+    }
+
     /// The typed tree of a method that is neither abstract nor extern. Only a library method can fail.
-    pub fn body(&mut self, _method: MethodId) -> Result<Rc<Body>, Vec<Diagnostic>> {
-        Err(Vec::new())
+    pub fn body(&mut self, method: MethodId) -> Result<Rc<Body>, Vec<Diagnostic>> {
+        if !self.bodies.contains_key(&method) {
+            self.check_method(method);
+            self.take_errors()?;
+        }
+        Ok(self.bodies[&method].clone())
     }
 
     /// The names and values of an enum's members, in source order.
-    pub fn enum_members(&mut self, _definition: DefinitionId) -> Vec<(Name, i128)> {
-        Vec::new()
+    pub fn enum_members(&mut self, definition: DefinitionId) -> Vec<(Name, i128)> {
+        let members = self.symbols()[definition].fields.clone().into_iter().filter_map(|field| {
+            let Constant::Integer(value) = self.constants.value(&mut self.program, field)? else {
+                return None;
+            };
+            Some((self.symbols()[field].name.clone(), value))
+        });
+        members.collect()
+    }
+
+    fn check_types(&mut self, is_wanted: fn(&Symbols, DefinitionId) -> bool) {
+        // Constants come first. Each is evaluated only once, so that must not be during the trial of a
+        // lambda, whose errors are thrown away.
+        for field in self.symbols().fields.keys() {
+            let symbol = &self.symbols()[field];
+            if symbol.is_const && is_wanted(self.symbols(), symbol.owner) {
+                self.constants.value(&mut self.program, field);
+            }
+        }
+        for method in self.symbols().methods.keys() {
+            if is_wanted(self.symbols(), self.symbols()[method].owner) {
+                self.check_method(method);
+            }
+        }
+    }
+
+    fn check_method(&mut self, method: MethodId) {
+        if let Some(body) = bind::method(&mut self.program, &mut self.constants, method) {
+            flow::analyse(&self.program.symbols, &body, &mut self.program.diagnostics);
+            self.bodies.insert(method, Rc::new(body));
+        }
+    }
+
+    /// Some code is checked more than once, such as a field's initialiser in each constructor.
+    fn take_errors(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let mut errors = std::mem::take(&mut self.program.diagnostics);
+        errors.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+        errors.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    /// Checks the parts of the library that no program has reached.
+    #[cfg(test)]
+    pub fn check_library(&mut self) -> Result<(), Vec<Diagnostic>> {
+        self.check_types(|symbols, definition| symbols[definition].is_library);
+        self.take_errors()
     }
 }

@@ -1,0 +1,238 @@
+//! The outermost layer of a method or a local function: its parameters, and the code that is implicit in it.
+
+use std::mem::replace;
+
+use super::locals::LocalName;
+use super::operand::{Operand, Receiver};
+use super::{Binder, build};
+use crate::check::declare::Code;
+use crate::check::model::{
+    Block, Expression, FieldId, FieldRef, Function, FunctionId, LocalKind, MethodId, MethodKind, MethodRef,
+    Mode, Statement, StatementKind, Type,
+};
+use crate::syntax::{Span, tree as syntax};
+
+/// What is known about one function while its code is being bound.
+pub struct Frame<'a> {
+    pub id: FunctionId,
+    /// Marked `static`, so it may capture nothing.
+    pub is_static: bool,
+    /// For a lambda whose result is being inferred, what it has returned so far.
+    pub returns: Option<Vec<Operand<'a>>>,
+    pub can_break: bool,
+    pub can_continue: bool,
+}
+
+impl Frame<'_> {
+    pub fn new(id: FunctionId, is_static: bool) -> Self {
+        Self { id, is_static, returns: None, can_break: false, can_continue: false }
+    }
+}
+
+impl<'a> Binder<'a, '_> {
+    pub(super) fn frame(&self) -> &Frame<'a> {
+        self.frames.last().expect("code is always inside a function")
+    }
+
+    pub(super) fn frame_mut(&mut self) -> &mut Frame<'a> {
+        self.frames.last_mut().expect("code is always inside a function")
+    }
+
+    pub(super) fn new_function(&mut self, symbol: Option<MethodId>, result: Type, span: Span) -> FunctionId {
+        self.body.functions.push(Function {
+            parent: self.frames.last().map(|frame| frame.id),
+            symbol,
+            parameters: Vec::new(),
+            result,
+            block: Block::default(),
+            span,
+            captures: Vec::new(),
+            is_delegate: false,
+        })
+    }
+
+    /// Gives a function the code that `bind` makes.
+    pub(super) fn fill_function(
+        &mut self,
+        frame: Frame<'a>,
+        bind: impl FnOnce(&mut Self) -> Vec<Statement>,
+    ) -> Frame<'a> {
+        let id = frame.id;
+        self.frames.push(frame);
+        self.body.functions[id].block = self.scoped(bind);
+        self.frames.pop().expect("it was pushed above")
+    }
+
+    /// A parameter without a name is one that the code cannot mention.
+    pub(super) fn declare_parameter(&mut self, name: syntax::Name, ty: Type, mode: Mode) {
+        let (function, local) = (self.frame().id, self.new_local(name, ty, LocalKind::Parameter, mode));
+        self.body.functions[function].parameters.push(local);
+        if !name.text.is_empty() {
+            self.declare_name(name, LocalName::Variable(local));
+        }
+    }
+
+    fn declare_parameters(&mut self, method: MethodId) {
+        for parameter in self.symbols()[method].parameters.clone().iter() {
+            let name = syntax::Name { text: &parameter.name, span: parameter.span };
+            self.declare_parameter(name, parameter.ty, parameter.mode);
+        }
+    }
+
+    /// The type whose code is being bound, as that code sees it.
+    pub(super) fn own_type(&self) -> Type {
+        self.scope.owner.map_or(Type::ERROR, |owner| self.symbols().own_type(owner))
+    }
+
+    /// Whether this is a constructor's own code, which may assign what is `readonly`.
+    pub(super) fn is_constructing(&self) -> bool {
+        let symbol = self.body.functions[self.frame().id].symbol;
+        symbol.is_some_and(|symbol| self.symbols()[symbol].kind == MethodKind::Constructor)
+    }
+
+    pub(super) fn method(&mut self, method: MethodId, code: Code<'a>) {
+        let symbol = &self.symbols()[method];
+        let (result, span, is_static) = (symbol.result, symbol.span, symbol.is_static);
+        let root = self.new_function(Some(method), result, span);
+        self.fill_function(Frame::new(root, false), |binder| {
+            if !is_static {
+                let ty = binder.own_type();
+                let mode = if binder.symbols().is_value(ty) { Mode::Ref } else { Mode::Value };
+                let name = syntax::Name { text: "this", span };
+                binder.body.this = Some(binder.new_local(name, ty, LocalKind::This, mode));
+            }
+            binder.code(method, code, span)
+        });
+    }
+
+    fn code(&mut self, method: MethodId, code: Code<'a>, span: Span) -> Vec<Statement> {
+        // Initialisers are bound before the parameters, which they cannot see.
+        let mut statements = match code {
+            Code::StaticInitializer => self.field_initializers(true),
+            Code::Constructor { initializer, .. } if !self.defers_to_sibling(initializer) => {
+                self.field_initializers(false)
+            }
+            _ => Vec::new(),
+        };
+        self.declare_parameters(method);
+        if let Code::Constructor { initializer, .. } = code {
+            statements.extend(self.chained_constructor(initializer, span).map(Expression::into_statement));
+        }
+        self.has_this = self.body.this.is_some();
+        let returning = |value| Statement { kind: StatementKind::Return(Some(value)), span };
+        match code {
+            Code::Written(body) | Code::Constructor { body: Some(body), .. } => {
+                statements.extend(self.function_body(body));
+            }
+            Code::TopLevel(written) => {
+                statements.extend(self.statements(written));
+                if self.symbols()[method].result == Type::INT {
+                    statements.push(returning(build::int(0, span)));
+                }
+            }
+            Code::AutomaticGetter(field) => statements.push(returning(self.own_field(field, span))),
+            Code::AutomaticSetter(field) => {
+                let value = self.local(self.body.functions[FunctionId::ROOT].parameters[0], span);
+                statements.push(build::assign(self.own_field(field, span), value, span).into_statement());
+            }
+            Code::StaticInitializer | Code::Constructor { body: None, .. } => {}
+        }
+        statements
+    }
+
+    pub(super) fn function_body(&mut self, body: syntax::Body<'a>) -> Vec<Statement> {
+        match body {
+            syntax::Body::Block(block) => self.statements(block.statements),
+            syntax::Body::Expression(value) if self.body.functions[self.frame().id].result == Type::VOID => {
+                vec![self.effect(value).into_statement()]
+            }
+            syntax::Body::Expression(value) => {
+                vec![Statement { kind: self.return_statement(Some(value), value.span), span: value.span }]
+            }
+        }
+    }
+
+    fn own_field(&self, id: FieldId, span: Span) -> Expression {
+        let this = self.body.this.filter(|_| !self.symbols()[id].is_static);
+        let receiver = this.map(|this| self.local(this, span));
+        build::field(self.symbols(), receiver, FieldRef { id, owner: self.own_type() }, span)
+    }
+
+    fn field_initializers(&mut self, of_statics: bool) -> Vec<Statement> {
+        let mut statements = Vec::new();
+        for id in self.scope.owner.map(|owner| self.symbols()[owner].fields.clone()).unwrap_or_default() {
+            let field = &self.symbols()[id];
+            if field.is_static == of_statics
+                && !field.is_const
+                && let Some((scope, value)) = self.program.initializer(id)
+            {
+                let (place, outer) = (self.own_field(id, value.span), replace(&mut self.scope, scope));
+                let block = self.scoped(|binder| {
+                    let initial = binder.initial_value(value, place.ty);
+                    vec![build::assign(place, initial, value.span).into_statement()]
+                });
+                statements.push(build::block(block, value.span));
+                self.scope = outer;
+            }
+        }
+        statements
+    }
+
+    /// Whether a constructor starts with `: this(..)`, and so leaves the fields to the one that it calls.
+    fn defers_to_sibling(&self, initializer: Option<syntax::ConstructorInitializer>) -> bool {
+        initializer
+            .is_some_and(|call| !call.calls_base && !self.is_zero_construction(self.own_type(), call.arguments))
+    }
+
+    fn chained_constructor(
+        &mut self,
+        initializer: Option<syntax::ConstructorInitializer<'a>>,
+        name: Span,
+    ) -> Option<Expression> {
+        let (own_type, span) = (self.own_type(), initializer.map_or(name, |call| call.span));
+        let target = if self.defers_to_sibling(initializer) {
+            own_type
+        } else if self.symbols().is_value(own_type) {
+            let calls_base = initializer.is_some_and(|call| call.calls_base);
+            return calls_base.then(|| self.error(span, "a struct has no base constructor to call"));
+        } else {
+            self.symbols().base_of(own_type).filter(|&base| base != Type::OBJECT || initializer.is_some())?
+        };
+        let arguments = self.arguments(initializer.map_or(&[], |call| call.arguments));
+        let Some((constructor, arguments)) = self.choose_constructor(target, own_type, arguments, span) else {
+            return Some(build::error(span));
+        };
+        if Some(constructor.id) == self.body.functions[FunctionId::ROOT].symbol {
+            return Some(self.error(span, "a constructor cannot call itself"));
+        }
+        let this = self.local(self.body.this?, span);
+        Some(self.call_method(Receiver::Value(this), constructor, arguments, span))
+    }
+
+    /// Makes a local function callable, from anywhere in its block. Gives what `local_function` needs.
+    pub(super) fn announce_local_function(&mut self, function: &'a syntax::Method<'a>) -> LocalFunction {
+        let (symbol, scope) = self.program.declare_local_function(&self.scope, function);
+        self.constants.check_defaults(self.program, symbol);
+        let id = self.new_function(Some(symbol), self.symbols()[symbol].result, function.name.span);
+        let type_arguments = self.scope.type_parameters.clone();
+        let method = MethodRef { id: symbol, owner: self.own_type(), type_arguments };
+        self.declare_name(function.name, LocalName::Function(id, method));
+        LocalFunction { id, symbol, scope }
+    }
+
+    pub(super) fn local_function(&mut self, function: LocalFunction, body: syntax::Body<'a>) {
+        let outer = replace(&mut self.scope, function.scope);
+        self.fill_function(Frame::new(function.id, self.symbols()[function.symbol].is_static), |binder| {
+            binder.declare_parameters(function.symbol);
+            binder.function_body(body)
+        });
+        self.scope = outer;
+    }
+}
+
+/// A local function that has been announced, but whose code is not yet bound.
+pub struct LocalFunction {
+    id: FunctionId,
+    symbol: MethodId,
+    scope: crate::check::declare::Scope,
+}

@@ -1,0 +1,183 @@
+//! The names that a method's own code declares, and the scopes that they live in.
+
+use rustc_hash::FxHashMap;
+
+use super::{Binder, build};
+use crate::check::model::{
+    Block, Expression, ExpressionKind, FunctionId, Local, LocalId, LocalKind, MethodRef, Mode, Name,
+    Statement, Type,
+};
+use crate::syntax::{Diagnostic, Span, tree as syntax};
+
+#[derive(Clone)]
+pub enum LocalName {
+    /// Declared further down. A local's scope is its whole block, so it already hides fields.
+    Pending,
+    Variable(LocalId),
+    Constant(Expression),
+    Function(FunctionId, MethodRef),
+}
+
+struct Binding {
+    meaning: LocalName,
+    function: FunctionId,
+    span: Span,
+}
+
+#[derive(Default)]
+pub struct LocalNames {
+    /// For each name, its declarations in the open scopes, innermost last.
+    bindings: FxHashMap<Name, Vec<Binding>>,
+    scopes: Vec<OpenScope>,
+}
+
+#[derive(Default)]
+struct OpenScope {
+    names: Vec<Name>,
+    variables: Vec<LocalId>,
+}
+
+impl LocalNames {
+    pub fn find(&self, name: &str) -> Option<&LocalName> {
+        Some(&self.bindings.get(name)?.last()?.meaning)
+    }
+
+    pub fn all(&self) -> Vec<Name> {
+        self.scopes.iter().flat_map(|scope| scope.names.iter().cloned()).collect()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.scopes.len()
+    }
+
+    pub fn open(&mut self) {
+        self.scopes.push(OpenScope::default());
+    }
+
+    /// Gives the variables that the scope declared.
+    pub fn close(&mut self) -> Vec<LocalId> {
+        let scope = self.scopes.pop().expect("a scope is open");
+        for name in &scope.names {
+            self.bindings.get_mut(name).and_then(Vec::pop);
+        }
+        scope.variables
+    }
+
+    pub fn innermost_variables(&mut self) -> &mut Vec<LocalId> {
+        &mut self.innermost().variables
+    }
+
+    fn innermost(&mut self) -> &mut OpenScope {
+        self.scopes.last_mut().expect("a scope is open")
+    }
+}
+
+impl Binder<'_, '_> {
+    /// Binds statements in a scope of their own.
+    pub(super) fn scoped(&mut self, bind: impl FnOnce(&mut Self) -> Vec<Statement>) -> Block {
+        self.names.open();
+        let statements = bind(self);
+        Block { locals: self.names.close(), statements }
+    }
+
+    /// A lambda or a local function may reuse a name from outside it; a block may not.
+    pub(super) fn declare_name(&mut self, name: syntax::Name, meaning: LocalName) {
+        let function = self.frame().id;
+        let bindings = self.names.bindings.entry(name.text.into()).or_default();
+        let pending = |earlier: &&mut Binding| {
+            earlier.span == name.span && matches!(earlier.meaning, LocalName::Pending)
+        };
+        if let Some(announced) = bindings.iter_mut().rev().find(pending) {
+            announced.meaning = meaning;
+            return;
+        }
+        if let Some(other) = bindings.last().filter(|other| other.function == function) {
+            let error = Diagnostic::error(name.span, format!("the name `{}` is already in use", name.text))
+                .with_note(other.span, "it is also declared here, for all of its block")
+                .with_hint("give one of them another name");
+            self.program.diagnostics.push(error);
+        }
+        bindings.push(Binding { meaning, function, span: name.span });
+        self.names.innermost().names.push(name.text.into());
+    }
+
+    pub(super) fn new_local(&mut self, name: syntax::Name, ty: Type, kind: LocalKind, mode: Mode) -> LocalId {
+        let (function, span) = (self.frame().id, name.span);
+        self.body.locals.push(Local { name: name.text.into(), ty, kind, mode, function, is_captured: false, span })
+    }
+
+    pub(super) fn declare_variable(&mut self, name: syntax::Name, ty: Type, kind: LocalKind) -> LocalId {
+        let local = self.new_local(name, ty, kind, Mode::Value);
+        self.declare_name(name, LocalName::Variable(local));
+        self.names.innermost_variables().push(local);
+        local
+    }
+
+    /// The variable of `out T x` or `is T x`, where `_` declares nothing.
+    pub(super) fn declare_or_discard(&mut self, name: syntax::Name, ty: Type) -> LocalId {
+        match name.text {
+            "_" => self.new_temporary(ty, name.span),
+            _ => self.declare_variable(name, ty, LocalKind::Variable),
+        }
+    }
+
+    pub(super) fn new_temporary(&mut self, ty: Type, span: Span) -> LocalId {
+        self.new_local(syntax::Name { text: "temporary", span }, ty, LocalKind::Temporary, Mode::Value)
+    }
+
+    pub(super) fn local(&self, local: LocalId, span: Span) -> Expression {
+        build::node(ExpressionKind::Local(local), self.body.locals[local].ty, span)
+    }
+
+    /// Gives the assignment of `value` to a new temporary, and the temporary.
+    pub(super) fn store(&mut self, value: Expression) -> (Expression, Expression) {
+        let span = value.span;
+        let temporary = self.new_temporary(value.ty, span);
+        (build::assign(self.local(temporary, span), value, span), self.local(temporary, span))
+    }
+
+    /// Evaluates `value` once, among `effects`, and gives an expression that may be repeated.
+    pub(super) fn remember(&mut self, value: Expression, effects: &mut Vec<Expression>) -> Expression {
+        if value.constant().is_some() || (self.is_this(&value) && self.symbols().is_reference(value.ty)) {
+            return value;
+        }
+        let (assignment, temporary) = self.store(value);
+        effects.push(assignment);
+        temporary
+    }
+
+    /// A use of a variable that the source names, perhaps from inside a lambda or a local function.
+    pub(super) fn use_local(&mut self, id: LocalId, span: Span) -> Expression {
+        let local = &self.body.locals[id];
+        if local.function == self.frame().id || self.is_in_nameof {
+            return self.local(id, span);
+        }
+        let name = &local.name;
+        if local.mode != Mode::Value {
+            let what = match local.kind {
+                LocalKind::This => "the `this` of a struct".to_owned(),
+                _ => format!("the `{}` parameter `{name}`", local.mode.prefix().trim_end()),
+            };
+            let message = format!("a lambda or local function cannot capture {what}");
+            return self.error_with_hint(span, message, "copy it to a local, and capture that");
+        }
+        let mut crossed = self.frames.iter().rev().take_while(|frame| frame.id != local.function);
+        if crossed.any(|frame| frame.is_static) {
+            let message = format!("a `static` lambda or local function cannot capture `{name}`");
+            return self.error_with_hint(span, message, "pass it as an argument, or remove `static`");
+        }
+        self.local(id, span)
+    }
+
+    pub(super) fn this(&mut self, span: Span) -> Expression {
+        match self.body.this {
+            Some(this) if self.has_this => self.use_local(this, span),
+            Some(_) => self.error(span, "`this` cannot be used before the object is constructed"),
+            None => self.error(span, "there is no `this` in static code"),
+        }
+    }
+
+    pub(super) fn is_this(&self, value: &Expression) -> bool {
+        matches!(value.kind, ExpressionKind::Local(id) if Some(id) == self.body.this)
+    }
+}

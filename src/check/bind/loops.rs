@@ -1,0 +1,159 @@
+//! Loops. All four become one kind of node; `foreach` is spelt out as the loop that it stands for.
+
+use std::mem::replace;
+
+use super::operand::{Operand, Receiver};
+use super::{Binder, build};
+use crate::check::model::{
+    Access, BinaryOperator, Block, Conversion, Expression, LocalKind, Loop, Member, MethodRef,
+    Statement, StatementKind as Kind, Type,
+};
+use crate::syntax::{Span, tree as syntax};
+
+/// How a `foreach` goes through its collection.
+struct Iteration {
+    setup: Vec<Expression>,
+    has_more: Expression,
+    current: Expression,
+    step: Vec<Expression>,
+    cleanup: Option<Expression>,
+}
+
+impl<'a> Binder<'a, '_> {
+    pub(super) fn plain_loop(
+        &mut self,
+        tests_first: bool,
+        condition: Option<&'a syntax::Expression<'a>>,
+        steps: &'a [&'a syntax::Expression<'a>],
+        written: &'a syntax::Statement<'a>,
+    ) -> Kind {
+        self.names.open();
+        let early_body = (!tests_first).then(|| self.loop_body(written));
+        let condition = match condition {
+            Some(condition) => self.converted(condition, Type::BOOL),
+            None => build::boolean(true, written.span),
+        };
+        let body = early_body.unwrap_or_else(|| self.loop_body(written));
+        let step = steps.iter().map(|step| self.effect(step)).collect();
+        Kind::Loop(Box::new(Loop { locals: self.names.close(), tests_first, condition, body, step }))
+    }
+
+    fn loop_body(&mut self, written: &'a syntax::Statement<'a>) -> Statement {
+        let frame = self.frame_mut();
+        let outer = (replace(&mut frame.can_break, true), replace(&mut frame.can_continue, true));
+        let body = self.embedded(written);
+        let frame = self.frame_mut();
+        (frame.can_break, frame.can_continue) = outer;
+        body
+    }
+
+    pub(super) fn for_loop(&mut self, written: &'a syntax::For<'a>, span: Span) -> Block {
+        self.scoped(|binder| {
+            let mut statements = binder.statements(written.initializers);
+            let kind = binder.plain_loop(true, written.condition, written.steps, written.body);
+            statements.push(Statement { kind, span });
+            statements
+        })
+    }
+
+    pub(super) fn foreach(&mut self, written: &'a syntax::Foreach<'a>, span: Span) -> Block {
+        self.scoped(|binder| {
+            let collection = binder.value(written.collection);
+            let Iteration { setup, has_more, current, step, cleanup } = binder.iteration(collection);
+            // The variable belongs to the body, so that each turn has its own for lambdas to capture.
+            let turn = binder.scoped(|binder| {
+                let name = written.name;
+                let ty = binder.declared_type(&written.ty).unwrap_or(current.ty);
+                let current = binder.cast(current.into(), ty, name.span);
+                let variable = binder.declare_variable(name, ty, LocalKind::Iteration);
+                let take = build::assign(binder.local(variable, name.span), current, name.span);
+                vec![take.into_statement(), binder.loop_body(written.body)]
+            });
+            let body = build::block(turn, span);
+            let repeated = Loop { locals: Vec::new(), tests_first: true, condition: has_more, body, step };
+            let mut whole = Statement { kind: Kind::Loop(Box::new(repeated)), span };
+            if let Some(cleanup) = cleanup {
+                whole = Statement { kind: Kind::Finally { body: Box::new(whole), cleanup }, span };
+            }
+            setup.into_iter().map(Expression::into_statement).chain([whole]).collect()
+        })
+    }
+
+    fn iteration(&mut self, collection: Expression) -> Iteration {
+        if collection.ty == Type::STRING || self.symbols().element_of(collection.ty).is_some() {
+            self.by_index(collection)
+        } else {
+            self.by_enumerator(collection)
+        }
+    }
+
+    fn by_index(&mut self, collection: Expression) -> Iteration {
+        let span = collection.span;
+        let ((keep, items), (start, index)) = (self.store(collection), self.store(build::int(0, span)));
+        let length = self.read_named(items.clone(), "Length", span);
+        let current = self.index(Receiver::Value(items), vec![Operand::from(index.clone()).into()], span);
+        let next = build::binary(BinaryOperator::Add, index.clone(), build::int(1, span), span);
+        Iteration {
+            setup: vec![keep, start],
+            has_more: build::binary(BinaryOperator::Less, index.clone(), length, span),
+            current: self.read(current, span),
+            step: vec![build::assign(index, next, span)],
+            cleanup: None,
+        }
+    }
+
+    fn by_enumerator(&mut self, collection: Expression) -> Iteration {
+        let (span, sequence) = (collection.span, self.as_sequence(collection));
+        let enumerator = self.call_named(sequence.into(), "GetEnumerator", Vec::new(), span);
+        let (keep, enumerator) = self.store(enumerator);
+        let has_more = self.call_named(enumerator.clone().into(), "MoveNext", Vec::new(), span);
+        Iteration {
+            setup: vec![keep],
+            has_more: self.convert(has_more.into(), Type::BOOL),
+            current: self.read_named(enumerator.clone(), "Current", span),
+            step: Vec::new(),
+            cleanup: self.disposal(enumerator),
+        }
+    }
+
+    /// A public `GetEnumerator` wins over the interface's. That is how a `List` hands out a struct.
+    fn as_sequence(&mut self, collection: Expression) -> Expression {
+        let (symbols, ty) = (self.symbols(), collection.ty);
+        let is_pattern = |member| {
+            matches!(member, Member::Method(id) if symbols[id].access == Access::Public && symbols[id].parameters.is_empty())
+        };
+        let members = self.program.find_members(&self.scope, ty, "GetEnumerator");
+        if collection.is_error() || members.iter().any(|found| is_pattern(found.member)) {
+            return collection;
+        }
+        let interfaces = symbols.interfaces_of(ty);
+        let listed = ["System.Collections.Generic.IEnumerable`1", "System.Collections.IEnumerable"].map(|name| {
+            interfaces.iter().find(|&&listed| symbols.definition_of(listed) == symbols.library_definition(name))
+        });
+        match listed.into_iter().flatten().next() {
+            Some(&sequence) => collection.converted(Conversion::Up, sequence),
+            None => {
+                let message = format!("`foreach` cannot go through {}", self.quoted(ty));
+                self.error_with_hint(collection.span, message, "it needs a public `GetEnumerator` method")
+            }
+        }
+    }
+
+    fn disposal(&mut self, enumerator: Expression) -> Option<Expression> {
+        let (disposable, span) = (self.library_type("System.IDisposable"), enumerator.span);
+        let symbols = self.symbols();
+        let id = symbols.methods_named(symbols.definition_of(disposable)?, "Dispose").next()?;
+        let dispose = MethodRef::new(id, disposable);
+        if symbols.is_subtype(enumerator.ty, disposable) {
+            return Some(self.call_method(Receiver::Value(enumerator), dispose, Vec::new(), span));
+        }
+        if symbols[symbols.definition_of(enumerator.ty)?].is_sealed {
+            return None;
+        }
+        // A subclass may be disposable, which only the running program can tell.
+        let found = self.new_temporary(disposable, span);
+        let call = self.call_method(Receiver::Value(self.local(found, span)), dispose, Vec::new(), span);
+        let nothing = build::boolean(false, span);
+        Some(build::conditional(enumerator.type_test(disposable, Some(found)), call, nothing, span))
+    }
+}

@@ -1,0 +1,127 @@
+//! Turns the syntax of a method into its typed tree.
+//!
+//! Types flow upwards, from operands to results. The few expressions that take their type from their
+//! context, such as `null` and lambdas, wait as an [`Operand`](operand::Operand) until `conversions` gives
+//! them one. Every call, whatever it looks like, goes through `overloads`.
+//!
+//! A mistake is reported once and becomes an expression of [`Type::ERROR`], about which nothing more is said.
+
+mod arguments;
+mod assignments;
+mod betterness;
+mod build;
+mod calls;
+mod captures;
+mod casts;
+mod constants;
+mod conversions;
+mod creation;
+mod delegates;
+mod expressions;
+mod folding;
+mod functions;
+mod inference;
+mod lambdas;
+mod locals;
+mod loops;
+mod members;
+mod names;
+mod nulls;
+mod operand;
+mod operators;
+mod overloads;
+mod places;
+mod relations;
+mod statements;
+mod switches;
+mod text;
+
+use super::declare::{Declarations, Scope};
+use super::model::{Body, Expression, MethodId, Symbols, Type};
+use crate::syntax::{Diagnostic, Span, not_in_mini};
+pub use constants::Constants;
+use functions::Frame;
+use locals::LocalNames;
+
+/// Checks a method's default values and its code. `None` if it has no code.
+pub fn method(program: &mut Declarations, constants: &mut Constants, method: MethodId) -> Option<Body> {
+    constants.check_defaults(program, method);
+    let (scope, code) = program.code(method)?;
+    let mut binder = Binder::new(program, constants, scope);
+    binder.method(method, code);
+    captures::find(&mut binder.body);
+    Some(binder.body)
+}
+
+struct Binder<'a, 'b> {
+    program: &'b mut Declarations<'a>,
+    constants: &'b mut Constants,
+    scope: Scope,
+    body: Body,
+    names: LocalNames,
+    /// The function that is being bound, after those around it.
+    frames: Vec<Frame<'a>>,
+    /// False in static code, and before a constructor has called its base's.
+    has_this: bool,
+    is_unchecked: bool,
+    /// `nameof` evaluates nothing, so it may name an instance member without an instance.
+    is_in_nameof: bool,
+    /// In the value of an enum's member, the other members count as integers.
+    is_in_enum: bool,
+    /// What the `.b` of `a?.b` is about to be applied to.
+    conditional_receiver: Option<Expression>,
+    /// While a lambda is on trial, how many more trials of the lambdas inside it are allowed.
+    trials_left: Option<u32>,
+}
+
+impl<'a, 'b> Binder<'a, 'b> {
+    fn new(program: &'b mut Declarations<'a>, constants: &'b mut Constants, scope: Scope) -> Self {
+        Self {
+            program,
+            constants,
+            scope,
+            body: Body::default(),
+            names: LocalNames::default(),
+            frames: Vec::new(),
+            has_this: false,
+            is_unchecked: false,
+            is_in_nameof: false,
+            is_in_enum: false,
+            conditional_receiver: None,
+            trials_left: None,
+        }
+    }
+
+    fn symbols(&self) -> &Symbols {
+        &self.program.symbols
+    }
+
+    /// A type as messages have it.
+    fn quoted(&self, ty: Type) -> String {
+        format!("`{}`", self.symbols().display(ty))
+    }
+
+    fn library_type(&self, full_name: &str) -> Type {
+        let definition = self.symbols().library_definition(full_name);
+        self.symbols().own_type(definition.expect("the library declares what the language relies on"))
+    }
+
+    /// Records a mistake, and gives the expression that stands in for it.
+    fn report(&mut self, diagnostic: Diagnostic) -> Expression {
+        let span = diagnostic.span;
+        self.program.diagnostics.push(diagnostic);
+        build::error(span)
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) -> Expression {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    fn error_with_hint(&mut self, span: Span, message: impl Into<String>, hint: &str) -> Expression {
+        self.report(Diagnostic::error(span, message).with_hint(hint))
+    }
+
+    fn refuse(&mut self, span: Span, feature: &str, way_round: &str) -> Expression {
+        self.report(not_in_mini(span, feature, way_round))
+    }
+}

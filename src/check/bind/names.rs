@@ -1,0 +1,144 @@
+//! What a simple name means: a local, a member of a type around it, a type, a namespace or an import.
+
+use super::locals::LocalName;
+use super::operand::{Meaning, MethodGroup, Operand, Receiver, Untyped};
+use super::{Binder, build};
+use crate::check::declare::{Container, Found};
+use crate::check::model::{Constant, Expression, Member, Type};
+use crate::syntax::Span;
+use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
+
+/// A name where it is used.
+#[derive(Clone)]
+pub struct Use<'a> {
+    pub name: syntax::Name<'a>,
+    pub type_arguments: Vec<Type>,
+    /// Followed by `(`, so that members which cannot be called are passed over.
+    pub is_invoked: bool,
+    /// Of the whole expression.
+    pub span: Span,
+}
+
+impl<'a> Use<'a> {
+    pub fn plain(text: &'a str, span: Span) -> Self {
+        Self { name: syntax::Name { text, span }, type_arguments: Vec::new(), is_invoked: false, span }
+    }
+}
+
+impl<'a> Binder<'a, '_> {
+    /// `x` or `a.x`, with any type arguments. Anything else has its usual meaning.
+    pub(super) fn named(&mut self, written: &'a syntax::Expression<'a>, is_invoked: bool) -> Meaning<'a> {
+        let (target, name, arguments) = match written.kind {
+            Written::Name { name, type_arguments } => (None, name, type_arguments),
+            Written::Member { target, name, type_arguments } => (Some(target), name, type_arguments),
+            _ => return self.meaning(written),
+        };
+        let type_arguments = arguments.iter().map(|argument| self.resolve(argument)).collect();
+        let used = Use { name, type_arguments, is_invoked, span: written.span };
+        let Some(target) = target else { return self.simple_name(used) };
+        if let Written::Base = target.kind {
+            let base = self.receiver(target);
+            return self.member_of_value(base, used);
+        }
+        let target = self.type_despite_namesake(target, name).unwrap_or_else(|| self.meaning(target));
+        self.member(target, used)
+    }
+
+    fn simple_name(&mut self, used: Use<'a>) -> Meaning<'a> {
+        let name = used.name;
+        if let Some(local) = self.names.find(name.text).cloned()
+            && (used.type_arguments.is_empty() || matches!(local, LocalName::Function(..)))
+        {
+            return self.local_name(local, used);
+        }
+        let mut parameters = self.scope.type_parameters.iter();
+        let is_type_parameter = parameters.any(|&ty| self.symbols().display(ty) == name.text);
+        let (receiver, members) = self.members_around(&used);
+        let names_type = members.first().is_none_or(|found| matches!(found.member, Member::Type(_)));
+        if !is_type_parameter && !names_type {
+            return self.found_member(receiver, &members, used);
+        }
+        if let Some(container) = self.program.find_container(&self.scope, name, &used.type_arguments) {
+            return Meaning::Container(container);
+        }
+        let imports = self.program.static_imports(&self.scope);
+        let imported = imports.iter().flat_map(|&ty| self.usable_members(ty, None, &used));
+        let imported: Vec<Found> = imported.filter(|found| self.is_static(found.member)).collect();
+        if !imported.is_empty() {
+            return self.found_member(Receiver::Type, &imported, used);
+        }
+        if !self.explain_unusable(self.own_type(), &used) {
+            let locals = self.names.all();
+            let locals: Vec<&str> = locals.iter().map(|name| &**name).collect();
+            self.program.report_unknown_name(&self.scope, name, &locals);
+        }
+        build::error(name.span).into()
+    }
+
+    fn local_name(&mut self, local: LocalName, used: Use<'a>) -> Meaning<'a> {
+        let Use { name, type_arguments, span, .. } = used;
+        match local {
+            LocalName::Pending => self.error(span, format!("`{}` is used before it is declared", name.text)).into(),
+            LocalName::Variable(id) => self.use_local(id, span).into(),
+            LocalName::Constant(value) => Expression { span, ..value }.into(),
+            LocalName::Function(function, method) => {
+                let (receiver, candidates) = (Receiver::Implicit, vec![self.candidate(method)]);
+                let group = MethodGroup { name, receiver, candidates, type_arguments, local_function: Some(function) };
+                Meaning::Operand(Operand::Untyped(Untyped::Methods(Box::new(group)), span))
+            }
+        }
+    }
+
+    /// The members of that name in the nearest enclosing type that has any. Only the innermost has a `this`.
+    fn members_around(&self, used: &Use) -> (Receiver, Vec<Found>) {
+        let (mut receiver, mut owner) = (Receiver::Implicit, self.scope.owner);
+        while let Some(definition) = owner {
+            let ty = self.symbols().own_type(definition);
+            let members = self.usable_members(ty, matches!(receiver, Receiver::Implicit).then_some(ty), used);
+            if !members.is_empty() {
+                return (receiver, members);
+            }
+            (receiver, owner) = (Receiver::Type, self.symbols()[definition].outer);
+        }
+        (receiver, Vec::new())
+    }
+
+    /// Whether a local or a member has a name that otherwise means something built in: `_` or `nameof`.
+    pub(super) fn is_declared(&self, name: syntax::Name) -> bool {
+        self.names.find(name.text).is_some() || !self.members_around(&Use::plain(name.text, name.span)).1.is_empty()
+    }
+
+    pub(super) fn is_discard(&self, written: &syntax::Expression) -> bool {
+        matches!(written.kind, Written::Name { name, .. } if name.text == "_" && !self.is_declared(name))
+    }
+
+    /// Beside a property `Color Color`, `Color.Red` means the type, and `Color.Alpha` the property.
+    fn type_despite_namesake(&mut self, target: &syntax::Expression<'a>, member: syntax::Name) -> Option<Meaning<'a>> {
+        let Written::Name { name, type_arguments: [] } = target.kind else { return None };
+        let ty = match self.names.find(name.text) {
+            Some(LocalName::Variable(local)) => self.body.locals[*local].ty,
+            Some(LocalName::Constant(value)) => value.ty,
+            Some(_) => return None,
+            None => self.member_type(self.members_around(&Use::plain(name.text, name.span)).1.first()?)?,
+        };
+        if *self.symbols()[self.symbols().definition_of(ty)?].name != *name.text {
+            return None;
+        }
+        let members = self.program.find_members(&self.scope, ty, member.text);
+        if members.is_empty() || !members.iter().all(|found| self.is_static(found.member)) {
+            return None;
+        }
+        let container = self.program.find_container(&self.scope, name, &[])?;
+        matches!(container, Container::Type(named) if named == ty).then_some(Meaning::Container(container))
+    }
+
+    pub(super) fn name_of(&mut self, written: &'a syntax::Expression<'a>, span: Span) -> Expression {
+        let (Written::Name { name, .. } | Written::Member { name, .. }) = written.kind else {
+            return self.error(written.span, "`nameof` needs a name");
+        };
+        let was_in_nameof = std::mem::replace(&mut self.is_in_nameof, true);
+        self.meaning(written);
+        self.is_in_nameof = was_in_nameof;
+        build::constant(Constant::text(name.text), Type::STRING, span)
+    }
+}
