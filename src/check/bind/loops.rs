@@ -2,6 +2,7 @@
 
 use std::mem::replace;
 
+use super::nulls::effect_if;
 use super::operand::{Operand, Receiver};
 use super::{Binder, build};
 use crate::check::model::{
@@ -153,7 +154,6 @@ impl<'a> Binder<'a, '_> {
         // A subclass may be disposable, which only the running program can tell.
         let found = self.new_temporary(disposable, span);
         let call = self.call_method(Receiver::Value(self.local(found, span)), dispose, Vec::new(), span);
-        let nothing = build::boolean(false, span);
-        Some(build::conditional(enumerator.type_test(disposable, Some(found)), call, nothing, span))
+        Some(effect_if(enumerator.type_test(disposable, Some(found)), call, span))
     }
 }

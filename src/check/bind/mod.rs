@@ -72,6 +72,8 @@ struct Binder<'a, 'b> {
     conditional_receiver: Option<Expression>,
     /// While a lambda is on trial, how many more trials of the lambdas inside it are allowed.
     trials_left: Option<u32>,
+    /// The trials have run out, and that has been reported, so no more lambdas are bound.
+    is_too_complex: bool,
 }
 
 impl<'a, 'b> Binder<'a, 'b> {
@@ -89,6 +91,7 @@ impl<'a, 'b> Binder<'a, 'b> {
             is_in_enum: false,
             conditional_receiver: None,
             trials_left: None,
+            is_too_complex: false,
         }
     }
 

@@ -1,0 +1,196 @@
+//! Arguments: binding them, passing them to the overload that was chosen, and explaining why none was.
+
+use super::operand::{Argument, Candidate, Operand, Receiver, Untyped};
+use super::overloads::{Failure, Fit, Misfit, Style};
+use super::{Binder, build};
+use crate::check::declare;
+use crate::check::model::{Expression, ExpressionKind, FunctionId, MethodRef, Mode, Parameter, Type};
+use crate::syntax::Span;
+use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
+
+/// How many overloads an error lists.
+const MOST_LISTED: usize = 6;
+
+impl<'a> Binder<'a, '_> {
+    pub(super) fn arguments(&mut self, written: &'a [syntax::Argument<'a>]) -> Vec<Argument<'a>> {
+        written.iter().map(|argument| self.argument(argument.value, declare::mode(argument.passing))).collect()
+    }
+
+    fn argument(&mut self, written: &'a syntax::Expression<'a>, mode: Mode) -> Argument<'a> {
+        let variable = |name| Operand::Untyped(Untyped::OutVariable(name), written.span);
+        let value = match written.kind {
+            _ if mode == Mode::Value => self.operand(written),
+            Written::Name { name, .. } if mode == Mode::Out && self.is_discard(written) => variable(name),
+            Written::Declaration { ty, name } => match self.declared_type(ty) {
+                Some(ty) => self.convert(variable(name), ty).into(),
+                None => variable(name),
+            },
+            _ => match self.value(written) {
+                place if mode == Mode::In && self.is_place(&place) => place.into(),
+                place => self.writable(place).into(),
+            },
+        };
+        Argument { mode, value }
+    }
+
+    /// Chooses an overload and passes the arguments to it, or reports why that cannot be done.
+    pub(super) fn resolve_call(
+        &mut self,
+        candidates: &[Candidate],
+        arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Option<(MethodRef, Vec<Expression>)> {
+        match self.choose(candidates, &[], &arguments, Style::Call) {
+            Ok(fit) => Some((fit.method.clone(), self.pass(&fit, arguments, span))),
+            Err(failure) => {
+                self.report_failure(failure, arguments, span);
+                None
+            }
+        }
+    }
+
+    /// Gives one expression for each parameter.
+    pub(super) fn pass(&mut self, fit: &Fit, arguments: Vec<Argument<'a>>, span: Span) -> Vec<Expression> {
+        let mut passed = Vec::new();
+        for (position, (argument, &ty)) in arguments.into_iter().zip(&fit.targets).enumerate() {
+            let (value, mode) = (self.convert(argument.value, ty), fit.parameter_at(position).mode);
+            passed.push(match mode {
+                Mode::Value => value,
+                Mode::In if !self.is_place(&value) => value,
+                Mode::In => reference(value, mode),
+                Mode::Ref | Mode::Out => reference(self.writable(value), mode),
+            });
+        }
+        let with = self.symbols().substitution_for(&fit.method);
+        let fixed = fit.parameters.len() - usize::from(fit.is_expanded);
+        let gathered = passed.split_off(fixed.min(passed.len()));
+        for parameter in &fit.parameters[passed.len()..fixed] {
+            let ty = self.symbols().substitute(parameter.ty, &with);
+            passed.push(self.omitted(parameter, ty, span));
+        }
+        if fit.is_expanded {
+            let array = self.symbols().substitute(fit.parameters[fixed].ty, &with);
+            passed.push(self.params_array(array, gathered, span));
+        }
+        passed
+    }
+
+    fn omitted(&mut self, parameter: &Parameter, ty: Type, span: Span) -> Expression {
+        // A call is no constant anyway, and `F(int x = F())` would ask for its own default for ever.
+        let is_in_constant = self.body.functions[FunctionId::ROOT].symbol.is_none();
+        let default = if is_in_constant { None } else { self.constants.default_of(self.program, parameter) };
+        match default.as_ref().and_then(Expression::constant) {
+            Some(constant) => build::constant(constant.clone(), ty, span),
+            None => build::zero(self.symbols(), ty, span),
+        }
+    }
+
+    /// As in C#, a call with nothing to gather shares `Array.Empty<T>()` and allocates nothing.
+    fn params_array(&mut self, ty: Type, items: Vec<Expression>, span: Span) -> Expression {
+        let symbols = self.symbols();
+        let empty = symbols.definition_of(Type::ARRAY).and_then(|array| symbols.methods_named(array, "Empty").next());
+        match (empty, symbols.element_of(ty)) {
+            (Some(id), Some(element)) if items.is_empty() => {
+                let method = MethodRef { id, owner: Type::ARRAY, type_arguments: [element].into() };
+                self.call_method(Receiver::Type, method, Vec::new(), span)
+            }
+            _ => build::node(ExpressionKind::ArrayOf(items), ty, span),
+        }
+    }
+
+    /// Gives up on a call. Its `out var`s are still declared, so that their uses are no further errors.
+    pub(super) fn abandon(&mut self, arguments: Vec<Argument<'a>>, span: Span) -> Expression {
+        for argument in arguments {
+            self.convert(argument.value, Type::ERROR);
+        }
+        build::error(span)
+    }
+
+    pub(super) fn report_failure(&mut self, failure: Failure, mut arguments: Vec<Argument<'a>>, span: Span) -> Expression {
+        if !arguments.iter().any(|argument| self.is_spoilt(&argument.value)) {
+            match failure {
+                Failure::Ambiguous(fits) => {
+                    let [a, b] = fits.map(|fit| self.symbols().display_signature(&fit.method));
+                    let message = format!("this call is ambiguous between `{a}` and `{b}`");
+                    self.error_with_hint(span, message, "cast an argument to choose one");
+                }
+                Failure::NoneFits(misfits) => self.report_misfits(&misfits, &mut arguments, span),
+            }
+        }
+        self.abandon(arguments, span)
+    }
+
+    /// Whether an operand rests on a mistake that has been reported already.
+    fn is_spoilt(&self, operand: &Operand) -> bool {
+        match operand {
+            Operand::Typed(value) => self.symbols().is_broken(value.ty),
+            Operand::Untyped(Untyped::Lambda(lambda), _) => {
+                let trials = lambda.trials.borrow();
+                trials.iter().any(|trial| !trial.has_errors && trial.returns.iter().any(|value| self.is_spoilt(value)))
+            }
+            Operand::Untyped(..) => false,
+        }
+    }
+
+    /// Explains the overload that came closest, if one stands out, and otherwise lists them.
+    fn report_misfits(&mut self, misfits: &[(Candidate, Misfit)], arguments: &mut Vec<Argument<'a>>, span: Span) {
+        let mut close: Vec<_> = misfits.iter().filter(|(_, misfit)| !matches!(misfit, Misfit::ArgumentCount)).collect();
+        let blames_lambda = |misfit: &Misfit| matches!(*misfit, Misfit::Type { position, .. } if arguments[position].value.is_lambda());
+        if let Some(&closest) = close.iter().find(|(_, misfit)| blames_lambda(misfit)) {
+            close = vec![closest];
+        }
+        let errors = self.program.diagnostics.len();
+        let given: Vec<String> = arguments.iter().map(|argument| self.describe(&argument.value)).collect();
+        if let [(candidate, misfit)] = close[..] {
+            self.report_misfit(candidate, misfit, arguments, span);
+        }
+        if let (Some((first, _)), true) = (misfits.first(), self.program.diagnostics.len() == errors) {
+            let name = self.callable_name(&first.method);
+            let message = match given.len() {
+                count if close.is_empty() => format!("`{name}` does not take {count} argument{}", if count == 1 { "" } else { "s" }),
+                _ => format!("no overload of `{name}` takes {}", given.join(", ")),
+            };
+            let signatures = misfits.iter().take(MOST_LISTED).map(|(candidate, _)| self.symbols().display_signature(&candidate.method));
+            let more = if misfits.len() > MOST_LISTED { ", and more" } else { "" };
+            let hint = format!("there is `{}`{more}", signatures.collect::<Vec<_>>().join("`, `"));
+            self.error_with_hint(span, message, &hint);
+        }
+    }
+
+    fn report_misfit(&mut self, candidate: &Candidate, misfit: &Misfit, arguments: &mut Vec<Argument<'a>>, span: Span) {
+        let name = self.callable_name(&candidate.method);
+        match *misfit {
+            Misfit::ArgumentCount => return,
+            Misfit::TypeArgumentCount => self.error(span, format!("`{name}` does not take that many type arguments")),
+            Misfit::Inference => {
+                let message = format!("the type arguments of `{name}` cannot be inferred from this call");
+                self.error_with_hint(span, message, "write them after its name, between `<` and `>`")
+            }
+            Misfit::Constraint(ref message) => self.error(span, message),
+            Misfit::Mode { position, wanted } => {
+                let Argument { mode, value } = &arguments[position];
+                let (word, mode) = if wanted == Mode::Value { ("without", *mode) } else { ("with", wanted) };
+                self.error(value.span(), format!("`{name}` takes this argument {word} `{}`", mode.prefix().trim_end()))
+            }
+            Misfit::Type { position, wanted } => match arguments.remove(position) {
+                Argument { mode: Mode::Value, value } => self.convert(value, wanted),
+                Argument { value, .. } => {
+                    let message = format!("`{name}` needs a variable of type {}, but this is {}", self.quoted(wanted), self.describe(&value));
+                    self.error(value.span(), message)
+                }
+            },
+        };
+    }
+
+    /// `List<int>.Add`, `new Node` or `Grid.this[]`: a signature up to its parameters.
+    fn callable_name(&self, method: &MethodRef) -> String {
+        let signature = self.symbols().display_signature(method);
+        let prefix = if &*self.symbols()[method.id].name == ".ctor" { "new " } else { "" };
+        format!("{prefix}{}", signature.split('(').next().unwrap_or_default())
+    }
+}
+
+pub fn reference(place: Expression, mode: Mode) -> Expression {
+    let (ty, span) = (place.ty, place.span);
+    build::node(ExpressionKind::Reference { place: Box::new(place), mode }, ty, span)
+}

@@ -1,0 +1,184 @@
+//! `new`: objects, structs, delegates and arrays, with their initialisers.
+
+use super::names::Use;
+use super::operand::{Argument, Candidate, Meaning, Operand, Receiver};
+use super::{Binder, build};
+use crate::check::declare::Found;
+use crate::check::model::{
+    Constant, DefinitionKind, Expression, ExpressionKind as Kind, Member, MethodRef, Type, TypeKind,
+};
+use crate::syntax::Span;
+use crate::syntax::tree::{self as syntax, Initializer, InitializerTarget, InitializerValue};
+
+impl<'a> Binder<'a, '_> {
+    pub(super) fn new_object(
+        &mut self,
+        ty: Type,
+        arguments: &'a [syntax::Argument<'a>],
+        initializer: Option<&'a Initializer<'a>>,
+        span: Span,
+    ) -> Expression {
+        let object = self.construct(ty, arguments, span);
+        let Some(initializer) = initializer else { return object };
+        let (keep, object) = self.store(object);
+        let mut effects = vec![keep];
+        self.initialize(&object.clone().into(), initializer, &mut effects, span);
+        object.after(effects)
+    }
+
+    /// Whether `new T()` just gives zeros, because `T` is a value without a constructor for it.
+    pub(super) fn is_zero_construction(&self, ty: Type, arguments: &[syntax::Argument]) -> bool {
+        arguments.is_empty() && self.symbols().is_value(ty) && self.symbols().default_constructor(ty).is_none()
+    }
+
+    fn construct(&mut self, ty: Type, written: &'a [syntax::Argument<'a>], span: Span) -> Expression {
+        let mut arguments = self.arguments(written);
+        let symbols = self.symbols();
+        let reason = match symbols.kind(ty) {
+            TypeKind::Error => return self.abandon(arguments, span),
+            TypeKind::Parameter(id) => match &symbols[id].constraints {
+                _ if !arguments.is_empty() => "a type parameter's constructor takes no arguments",
+                allowed if allowed.has_new || allowed.is_struct => return build::node(Kind::NewOfParameter, ty, span),
+                _ => "it lacks the constraint `new()`",
+            },
+            _ if self.is_zero_construction(ty, written) => return build::zero(symbols, ty, span),
+            TypeKind::Named(id, _) => match symbols[id].kind {
+                DefinitionKind::Delegate if arguments.len() == 1 => return self.construct_delegate(ty, arguments.remove(0).value, span),
+                DefinitionKind::Delegate => "a delegate is made from one method or lambda",
+                DefinitionKind::Interface => "it is an interface",
+                _ if symbols[id].is_static => "it is static",
+                _ if symbols[id].is_abstract => "it is abstract",
+                _ => {
+                    let chosen = self.choose_constructor(ty, ty, arguments, span);
+                    return chosen.map_or(build::error(span), |(constructor, arguments)| {
+                        build::node(Kind::New { constructor, arguments }, ty, span)
+                    });
+                }
+            },
+            TypeKind::Array(_) | TypeKind::Void => "it has no constructor",
+        };
+        self.error(span, format!("`new` cannot make {}: {reason}", self.quoted(ty)));
+        self.abandon(arguments, span)
+    }
+
+    fn construct_delegate(&mut self, ty: Type, source: Operand<'a>, span: Span) -> Expression {
+        match source {
+            Operand::Typed(delegate) if self.symbols().is_delegate(delegate.ty) => {
+                let invoke = self.member(delegate.into(), Use::plain("Invoke", span));
+                let invoke = self.operand_of(invoke, span);
+                self.convert(invoke, ty)
+            }
+            source => self.convert(source, ty).into_value(),
+        }
+    }
+
+    /// `made` is the type of the object, which is a subclass of `ty` in `: base(..)`.
+    pub(super) fn choose_constructor(
+        &mut self,
+        ty: Type,
+        made: Type,
+        arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Option<(MethodRef, Vec<Expression>)> {
+        let symbols = self.symbols();
+        let all: Vec<_> = symbols.definition_of(ty).into_iter().flat_map(|id| symbols.methods_named(id, ".ctor")).collect();
+        let usable = all.iter().filter(|&&id| self.can_access(&Found { member: Member::Method(id), owner: ty }, Some(made)));
+        let candidates: Vec<Candidate> = usable.map(|&id| self.candidate(MethodRef::new(id, ty))).collect();
+        if !candidates.is_empty() {
+            return self.resolve_call(&candidates, arguments, span);
+        }
+        match all.first() {
+            _ if symbols.is_broken(ty) => build::error(span),
+            Some(&id) if !symbols[symbols[id].owner].is_library => {
+                self.report_inaccessible(&symbols.display_signature(&MethodRef::new(id, ty)), symbols[id].access, span)
+            }
+            _ => self.error(span, format!("{} has no constructor that takes these arguments", self.quoted(ty))),
+        };
+        self.abandon(arguments, span);
+        None
+    }
+
+    /// `object` is evaluated again for each item, as in C#: it may be the property of a nested initialiser.
+    fn initialize(&mut self, object: &Meaning<'a>, initializer: &'a Initializer<'a>, effects: &mut Vec<Expression>, span: Span) {
+        match *initializer {
+            Initializer::Object(members) => members.iter().for_each(|member| self.initialize_member(object, member, effects)),
+            Initializer::Collection(elements) => {
+                let ty = self.read(object.clone(), span).ty;
+                if self.symbols().implicit(ty, self.library_type("System.Collections.IEnumerable")).is_none() {
+                    let message = format!("{} is not a collection, so it takes no list of items", self.quoted(ty));
+                    effects.push(self.error_with_hint(span, message, "name its members, as in `{ X = 1 }`"));
+                    return;
+                }
+                for element in elements {
+                    let arguments = self.arguments(element.arguments);
+                    effects.push(self.call_named(object.clone(), "Add", arguments, element.span));
+                }
+            }
+        }
+    }
+
+    fn initialize_member(&mut self, object: &Meaning<'a>, member: &'a syntax::MemberInitializer<'a>, effects: &mut Vec<Expression>) {
+        let receiver = Receiver::Value(self.read(object.clone(), member.span));
+        let target = match member.target {
+            InitializerTarget::Member(name) => self.member_of_value(receiver, Use::plain(name.text, name.span)),
+            InitializerTarget::Index(written) => {
+                let mut arguments = self.arguments(written);
+                for argument in &mut arguments {
+                    if let Operand::Typed(index) = &argument.value {
+                        argument.value = self.remember(index.clone(), effects).into();
+                    }
+                }
+                self.index(receiver, arguments, member.span)
+            }
+        };
+        match &member.value {
+            InitializerValue::Expression(value) => effects.push(self.assign_to(target, value, member.span)),
+            InitializerValue::Nested(inner) => self.initialize(&target, inner, effects, member.span),
+        }
+    }
+
+    /// The value of a variable or a field, which may be a bare `{ .. }` if it is an array.
+    pub(super) fn initial_value(&mut self, written: &'a syntax::Expression<'a>, ty: Type) -> Expression {
+        match (written.kind, self.symbols().element_of(ty)) {
+            (syntax::ExpressionKind::ArrayItems(items), Some(element)) => self.array_of(Some(element), items, written.span),
+            (syntax::ExpressionKind::ArrayItems(_), None) if ty == Type::ERROR => build::error(written.span),
+            _ => self.converted(written, ty),
+        }
+    }
+
+    pub(super) fn new_array(
+        &mut self,
+        element: Option<&'a syntax::Type<'a>>,
+        length: Option<&'a syntax::Expression<'a>>,
+        items: Option<&'a [&'a syntax::Expression<'a>]>,
+        span: Span,
+    ) -> Expression {
+        let element = element.map(|element| self.resolve(element));
+        let length = length.map(|length| {
+            let operand = self.operand(length);
+            self.array_size(operand)
+        });
+        match (length, items) {
+            (Some(length), _) if length.is_error() => length,
+            (Some(length), Some(items)) if length.constant() != Some(&Constant::Integer(items.len() as i128)) => {
+                self.error_with_hint(length.span, "the length must be a constant, and the number of items", "leave it out")
+            }
+            (Some(length), None) if matches!(length.constant(), Some(Constant::Integer(..0))) => {
+                self.error(length.span, "an array's length cannot be negative")
+            }
+            (Some(length), None) => {
+                build::node(Kind::NewArray(Box::new(length)), self.symbols().array_of(element.unwrap_or(Type::ERROR)), span)
+            }
+            (_, items) => self.array_of(element, items.unwrap_or_default(), span),
+        }
+    }
+
+    fn array_of(&mut self, element: Option<Type>, items: &'a [&'a syntax::Expression<'a>], span: Span) -> Expression {
+        let items: Vec<Operand> = items.iter().map(|item| self.operand(item)).collect();
+        let Some(element) = element.or_else(|| self.common_type(&items)) else {
+            return self.error_with_hint(span, "these items have no common type", "name it, as in `new object[] { .. }`");
+        };
+        let items = items.into_iter().map(|item| self.convert(item, element)).collect();
+        build::node(Kind::ArrayOf(items), self.symbols().array_of(element), span)
+    }
+}

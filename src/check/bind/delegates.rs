@@ -1,0 +1,107 @@
+//! Delegates made from methods, and what lambdas and method groups have in common.
+
+use super::calls::stand_in;
+use super::operand::{Argument, MethodGroup, Operand, Receiver, Untyped};
+use super::overloads::{Fit, Style};
+use super::{Binder, build};
+use crate::check::model::{Callee, Conversion, Expression, ExpressionKind, Mode, Type};
+use crate::syntax::Span;
+
+impl<'a> Binder<'a, '_> {
+    /// The overload that a call with such arguments would choose. A missing mode is `Value`.
+    fn method_taking(&mut self, group: &MethodGroup<'a>, types: &[Type], modes: &[Mode]) -> Option<Fit> {
+        let arguments = types.iter().enumerate().map(|(position, &ty)| Argument {
+            mode: modes.get(position).copied().unwrap_or(Mode::Value),
+            value: stand_in(ty, group.name.span).into(),
+        });
+        self.choose_in_group(group, &mut arguments.collect(), Style::Delegate).ok()
+    }
+
+    /// A delegate passes its arguments on untouched, so only a reference may differ in type.
+    pub(super) fn method_for_delegate(&mut self, group: &MethodGroup<'a>, delegate: Type) -> Option<Fit> {
+        let signature = self.symbols().delegate_signature(delegate)?;
+        let (types, modes) = (self.symbols().parameter_types(&signature), self.modes_of(delegate));
+        let fit = self.method_taking(group, &types, &modes)?;
+        let (symbols, bound) = (self.symbols(), usize::from(self.is_extension_of(group, &fit)));
+        let is_compatible = fit.parameters[bound..].iter().map(|parameter| parameter.mode).eq(modes)
+            && !fit.is_expanded
+            && types.iter().zip(&fit.targets[bound..]).all(|(&from, &to)| symbols.is_same_reference(from, to))
+            && symbols.is_same_reference(symbols.result_type(&fit.method), symbols.result_type(&signature));
+        is_compatible.then_some(fit)
+    }
+
+    pub(super) fn modes_of(&self, delegate: Type) -> Vec<Mode> {
+        let signature = self.symbols().delegate_signature(delegate);
+        signature.iter().flat_map(|invoke| self.symbols()[invoke.id].parameters.iter()).map(|parameter| parameter.mode).collect()
+    }
+
+    pub(super) fn methods_to_delegate(&mut self, group: MethodGroup<'a>, delegate: Type, span: Span) -> Expression {
+        let Some(fit) = self.method_for_delegate(&group, delegate) else {
+            if self.symbols().is_broken(delegate) {
+                return build::error(span);
+            }
+            let message = format!("no overload of `{}` has the signature of {}", group.name.text, self.quoted(delegate));
+            return self.error_with_hint(span, message, "wrap the call in a lambda");
+        };
+        let callee = match (self.is_extension_of(&group, &fit), group) {
+            (true, MethodGroup { receiver: Receiver::Value(receiver), .. }) => {
+                if !self.symbols().is_reference(fit.targets[0]) {
+                    return self.error_with_hint(span, "a delegate cannot hold an extension method of a value", "wrap the call in a lambda");
+                }
+                let receiver = Some(self.convert(receiver.into(), fit.targets[0]));
+                Some(Callee::Method { receiver, method: fit.method, is_virtual: false })
+            }
+            (_, group) => self.group_callee(group, fit.method).map(|callee| self.with_boxed_receiver(callee)),
+        };
+        callee.map_or(build::error(span), |callee| new_delegate(callee, delegate, span))
+    }
+
+    /// A delegate outlives the struct that it was made from, so it holds a boxed copy.
+    fn with_boxed_receiver(&self, callee: Callee) -> Callee {
+        match callee {
+            Callee::Method { receiver: Some(value), method, is_virtual } if !self.symbols().is_reference(value.ty) => {
+                let value = if let ExpressionKind::Reference { place, .. } = value.kind { *place } else { value };
+                Callee::Method { receiver: Some(value.converted(Conversion::Up, Type::OBJECT)), method, is_virtual }
+            }
+            callee => callee,
+        }
+    }
+
+    /// What a lambda or a method group returns when it is given such parameters.
+    pub(super) fn result_with(&mut self, operand: &Operand<'a>, parameters: &[Type], modes: &[Mode]) -> Option<Type> {
+        match operand {
+            Operand::Untyped(Untyped::Lambda(lambda), span) => self.lambda_result(lambda, parameters, *span),
+            Operand::Untyped(Untyped::Methods(group), _) => {
+                let fit = self.method_taking(group, parameters, modes)?;
+                Some(self.symbols().result_type(&fit.method))
+            }
+            _ => None,
+        }
+    }
+
+    /// The `Func` or `Action` that `var` gives to a method without overloads, or a lambda with typed parameters.
+    pub(super) fn natural_delegate(&mut self, untyped: &Untyped<'a>, span: Span) -> Option<Type> {
+        let (mut types, result) = match untyped {
+            Untyped::Lambda(lambda) => {
+                let types = lambda.written_types.clone()?;
+                let result = self.lambda_result(lambda, &types, span).unwrap_or(Type::VOID);
+                (types, result)
+            }
+            Untyped::Methods(group) if let [only] = &group.candidates[..] => {
+                (self.symbols().parameter_types(&only.method), self.symbols().result_type(&only.method))
+            }
+            _ => return None,
+        };
+        types.extend((result != Type::VOID).then_some(result));
+        let name = match (result, types.len()) {
+            (Type::VOID, 0) => "System.Action".to_owned(),
+            (Type::VOID, arity) => format!("System.Action`{arity}"),
+            (_, arity) => format!("System.Func`{arity}"),
+        };
+        Some(self.symbols().named(self.symbols().library_definition(&name)?, &types))
+    }
+}
+
+pub fn new_delegate(callee: Callee, delegate: Type, span: Span) -> Expression {
+    build::node(ExpressionKind::NewDelegate(Box::new(callee)), delegate, span)
+}
