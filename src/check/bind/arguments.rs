@@ -13,7 +13,10 @@ const MOST_LISTED: usize = 6;
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn arguments(&mut self, written: &'a [syntax::Argument<'a>]) -> Vec<Argument<'a>> {
-        written.iter().map(|argument| self.argument(argument.value, declare::mode(argument.passing))).collect()
+        written
+            .iter()
+            .map(|argument| self.argument(argument.value, declare::mode(argument.passing)))
+            .collect()
     }
 
     fn argument(&mut self, written: &'a syntax::Expression<'a>, mode: Mode) -> Argument<'a> {
@@ -88,7 +91,8 @@ impl<'a> Binder<'a, '_> {
     /// As in C#, a call with nothing to gather shares `Array.Empty<T>()` and allocates nothing.
     fn params_array(&mut self, ty: Type, items: Vec<Expression>, span: Span) -> Expression {
         let symbols = self.symbols();
-        let empty = symbols.definition_of(Type::ARRAY).and_then(|array| symbols.methods_named(array, "Empty").next());
+        let empty =
+            symbols.definition_of(Type::ARRAY).and_then(|array| symbols.methods_named(array, "Empty").next());
         match (empty, symbols.element_of(ty)) {
             (Some(id), Some(element)) if items.is_empty() => {
                 let method = MethodRef { id, owner: Type::ARRAY, type_arguments: [element].into() };
@@ -106,7 +110,12 @@ impl<'a> Binder<'a, '_> {
         build::error(span)
     }
 
-    pub(super) fn report_failure(&mut self, failure: Failure, mut arguments: Vec<Argument<'a>>, span: Span) -> Expression {
+    pub(super) fn report_failure(
+        &mut self,
+        failure: Failure,
+        mut arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Expression {
         if !arguments.iter().any(|argument| self.is_spoilt(&argument.value)) {
             match failure {
                 Failure::Ambiguous(fits) => {
@@ -126,15 +135,23 @@ impl<'a> Binder<'a, '_> {
             Operand::Typed(value) => self.symbols().is_broken(value.ty),
             Operand::Untyped(Untyped::Lambda(lambda), _) => {
                 let trials = lambda.trials.borrow();
-                trials.iter().any(|trial| !trial.has_errors && trial.returns.iter().any(|value| self.is_spoilt(value)))
+                trials
+                    .iter()
+                    .any(|trial| !trial.has_errors && trial.returns.iter().any(|value| self.is_spoilt(value)))
             }
             Operand::Untyped(..) => false,
         }
     }
 
     /// Explains the overload that came closest, if one stands out, and otherwise lists them.
-    fn report_misfits(&mut self, misfits: &[(Candidate, Misfit)], arguments: &mut Vec<Argument<'a>>, span: Span) {
-        let mut close: Vec<_> = misfits.iter().filter(|(_, misfit)| !matches!(misfit, Misfit::ArgumentCount)).collect();
+    fn report_misfits(
+        &mut self,
+        misfits: &[(Candidate, Misfit)],
+        arguments: &mut Vec<Argument<'a>>,
+        span: Span,
+    ) {
+        let mut close: Vec<_> =
+            misfits.iter().filter(|(_, misfit)| !matches!(misfit, Misfit::ArgumentCount)).collect();
         let blames_lambda = |misfit: &Misfit| matches!(*misfit, Misfit::Type { position, .. } if arguments[position].value.is_lambda());
         if let Some(&closest) = close.iter().find(|(_, misfit)| blames_lambda(misfit)) {
             close = vec![closest];
@@ -147,21 +164,34 @@ impl<'a> Binder<'a, '_> {
         if let (Some((first, _)), true) = (misfits.first(), self.program.diagnostics.len() == errors) {
             let name = self.callable_name(&first.method);
             let message = match given.len() {
-                count if close.is_empty() => format!("`{name}` does not take {count} argument{}", if count == 1 { "" } else { "s" }),
+                count if close.is_empty() => {
+                    format!("`{name}` does not take {count} argument{}", if count == 1 { "" } else { "s" })
+                }
                 _ => format!("no overload of `{name}` takes {}", given.join(", ")),
             };
-            let signatures = misfits.iter().take(MOST_LISTED).map(|(candidate, _)| self.symbols().display_signature(&candidate.method));
+            let signatures = misfits
+                .iter()
+                .take(MOST_LISTED)
+                .map(|(candidate, _)| self.symbols().display_signature(&candidate.method));
             let more = if misfits.len() > MOST_LISTED { ", and more" } else { "" };
             let hint = format!("there is `{}`{more}", signatures.collect::<Vec<_>>().join("`, `"));
             self.error_with_hint(span, message, &hint);
         }
     }
 
-    fn report_misfit(&mut self, candidate: &Candidate, misfit: &Misfit, arguments: &mut Vec<Argument<'a>>, span: Span) {
+    fn report_misfit(
+        &mut self,
+        candidate: &Candidate,
+        misfit: &Misfit,
+        arguments: &mut Vec<Argument<'a>>,
+        span: Span,
+    ) {
         let name = self.callable_name(&candidate.method);
         match *misfit {
             Misfit::ArgumentCount => return,
-            Misfit::TypeArgumentCount => self.error(span, format!("`{name}` does not take that many type arguments")),
+            Misfit::TypeArgumentCount => {
+                self.error(span, format!("`{name}` does not take that many type arguments"))
+            }
             Misfit::Inference => {
                 let message = format!("the type arguments of `{name}` cannot be inferred from this call");
                 self.error_with_hint(span, message, "write them after its name, between `<` and `>`")
@@ -170,12 +200,19 @@ impl<'a> Binder<'a, '_> {
             Misfit::Mode { position, wanted } => {
                 let Argument { mode, value } = &arguments[position];
                 let (word, mode) = if wanted == Mode::Value { ("without", *mode) } else { ("with", wanted) };
-                self.error(value.span(), format!("`{name}` takes this argument {word} `{}`", mode.prefix().trim_end()))
+                self.error(
+                    value.span(),
+                    format!("`{name}` takes this argument {word} `{}`", mode.prefix().trim_end()),
+                )
             }
             Misfit::Type { position, wanted } => match arguments.remove(position) {
                 Argument { mode: Mode::Value, value } => self.convert(value, wanted),
                 Argument { value, .. } => {
-                    let message = format!("`{name}` needs a variable of type {}, but this is {}", self.quoted(wanted), self.describe(&value));
+                    let message = format!(
+                        "`{name}` needs a variable of type {}, but this is {}",
+                        self.quoted(wanted),
+                        self.describe(&value)
+                    );
                     self.error(value.span(), message)
                 }
             },

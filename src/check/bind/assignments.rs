@@ -34,11 +34,13 @@ impl<'a> Binder<'a, '_> {
         if operator == BinaryOperator::Coalesce {
             let (old, new) = (self.require_nullable(old), self.convert(right, ty));
             let (keep, kept) = self.store(old);
-            return build::conditional(keep.null_test(), self.write(target, new, span), kept, span).after(effects);
+            return build::conditional(keep.null_test(), self.write(target, new, span), kept, span)
+                .after(effects);
         }
         use BinaryOperator::{ShiftLeft, ShiftRight, UnsignedShiftRight};
         // `byte += 1` is computed as an `int`, and narrowed again without a cast.
-        let may_narrow = matches!(operator, ShiftLeft | ShiftRight | UnsignedShiftRight) || self.converts(&right, ty);
+        let may_narrow =
+            matches!(operator, ShiftLeft | ShiftRight | UnsignedShiftRight) || self.converts(&right, ty);
         let result = self.binary_operator(operator, old.into(), right, span);
         let new = if may_narrow && result.ty.is_numeric() {
             self.cast(result.into(), ty, span)
@@ -48,7 +50,12 @@ impl<'a> Binder<'a, '_> {
         self.write(target, new, span).after(effects)
     }
 
-    pub(super) fn assign_to(&mut self, target: Meaning<'a>, value: &'a syntax::Expression<'a>, span: Span) -> Expression {
+    pub(super) fn assign_to(
+        &mut self,
+        target: Meaning<'a>,
+        value: &'a syntax::Expression<'a>,
+        span: Span,
+    ) -> Expression {
         let target = self.target(target, span);
         let ty = match &target {
             Target::Variable(place) => place.ty,
@@ -58,7 +65,13 @@ impl<'a> Binder<'a, '_> {
         self.write(target, value, span)
     }
 
-    pub(super) fn step(&mut self, step: Step, is_prefix: bool, target: &'a syntax::Expression<'a>, span: Span) -> Expression {
+    pub(super) fn step(
+        &mut self,
+        step: Step,
+        is_prefix: bool,
+        target: &'a syntax::Expression<'a>,
+        span: Span,
+    ) -> Expression {
         let mut effects = Vec::new();
         let (target, old) = self.read_for_update(target, &mut effects);
         if is_prefix {
@@ -74,18 +87,25 @@ impl<'a> Binder<'a, '_> {
     fn stepped(&mut self, step: Step, old: Expression, span: Span) -> Expression {
         let ty = old.ty;
         if self.symbols().underlying(ty).is_numeric() || old.is_error() {
-            let operator = if step == Step::Increment { BinaryOperator::Add } else { BinaryOperator::Subtract };
+            let operator =
+                if step == Step::Increment { BinaryOperator::Add } else { BinaryOperator::Subtract };
             let result = self.binary_operator(operator, old.into(), build::int(1, span).into(), span);
             return self.cast(result.into(), ty, span);
         }
         match self.declared_operator(OperatorSymbol::Step(step), vec![old.into()], span) {
             Ok(call) => self.convert(call.into(), ty),
-            Err(_) => self.error(span, format!("`{}` cannot be applied to {}", step.symbol(), self.quoted(ty))),
+            Err(_) => {
+                self.error(span, format!("`{}` cannot be applied to {}", step.symbol(), self.quoted(ty)))
+            }
         }
     }
 
     /// Gives a target whose parts have been evaluated among `effects`, and the expression that reads it.
-    fn read_for_update(&mut self, written: &'a syntax::Expression<'a>, effects: &mut Vec<Expression>) -> (Target, Expression) {
+    fn read_for_update(
+        &mut self,
+        written: &'a syntax::Expression<'a>,
+        effects: &mut Vec<Expression>,
+    ) -> (Target, Expression) {
         let meaning = self.meaning(written);
         match self.target(meaning, written.span) {
             Target::Variable(place) => {
@@ -99,12 +119,17 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    pub(super) fn pinned_property(&mut self, access: PropertyAccess, effects: &mut Vec<Expression>) -> PropertyAccess {
+    pub(super) fn pinned_property(
+        &mut self,
+        access: PropertyAccess,
+        effects: &mut Vec<Expression>,
+    ) -> PropertyAccess {
         let receiver = match access.receiver {
             Receiver::Value(value) => Receiver::Value(self.pinned_receiver(value, effects)),
             receiver => receiver,
         };
-        let arguments = access.arguments.into_iter().map(|argument| self.remember(argument, effects)).collect();
+        let arguments =
+            access.arguments.into_iter().map(|argument| self.remember(argument, effects)).collect();
         PropertyAccess { receiver, arguments, ..access }
     }
 
@@ -112,7 +137,9 @@ impl<'a> Binder<'a, '_> {
         let access = match meaning {
             Meaning::Property(access) => access,
             Meaning::Operand(Operand::Untyped(untyped, span)) => {
-                return Target::Variable(self.error(span, format!("{} cannot be assigned", untyped.description())));
+                return Target::Variable(
+                    self.error(span, format!("{} cannot be assigned", untyped.description())),
+                );
             }
             meaning => {
                 let place = self.read(meaning, span);
@@ -120,17 +147,31 @@ impl<'a> Binder<'a, '_> {
             }
         };
         let property = &self.symbols()[access.property];
-        let is_own = access.owner == self.own_type() && access.receiver.value().is_some_and(|value| self.is_this(value));
+        let is_own = access.owner == self.own_type()
+            && access.receiver.value().is_some_and(|value| self.is_this(value));
         // A constructor sets `{ get; }` through the field behind it.
-        if let Some(id) = property.storage.filter(|_| property.setter.is_none() && is_own && self.is_constructing()) {
+        if let Some(id) =
+            property.storage.filter(|_| property.setter.is_none() && is_own && self.is_constructing())
+        {
             let field = FieldRef { id, owner: access.owner };
-            return Target::Variable(build::field(self.symbols(), access.receiver.into_value(), field, access.span));
+            return Target::Variable(build::field(
+                self.symbols(),
+                access.receiver.into_value(),
+                field,
+                access.span,
+            ));
         }
         let Some(setter) = self.accessor(&access, property.setter, "set") else {
             return Target::Variable(build::error(span));
         };
-        let is_harmless = self.symbols()[setter.id].is_readonly || self.symbols()[self.symbols()[setter.id].owner].is_readonly;
-        match access.receiver.value().filter(|_| !is_harmless).map(|whole| (whole, self.obstacle_in_struct(whole))) {
+        let is_harmless = self.symbols()[setter.id].is_readonly
+            || self.symbols()[self.symbols()[setter.id].owner].is_readonly;
+        match access
+            .receiver
+            .value()
+            .filter(|_| !is_harmless)
+            .map(|whole| (whole, self.obstacle_in_struct(whole)))
+        {
             Some((whole, Some(obstacle))) => Target::Variable(self.report_obstacle(obstacle, whole)),
             _ => Target::Property(access, setter),
         }

@@ -25,7 +25,10 @@ impl<'a> Binder<'a, '_> {
     /// One is better if some argument converts better to it, and none worse.
     fn compare(&mut self, a: &Fit, b: &Fit, arguments: &[Argument<'a>]) -> Ordering {
         let targets = a.targets.iter().zip(&b.targets);
-        let verdicts = arguments.iter().zip(targets).map(|(argument, (&a, &b))| self.compare_conversions(&argument.value, a, b));
+        let verdicts = arguments
+            .iter()
+            .zip(targets)
+            .map(|(argument, (&a, &b))| self.compare_conversions(&argument.value, a, b));
         match unanimous(verdicts) {
             Some(Ordering::Equal) => self.break_tie(a, b),
             verdict => verdict.unwrap_or(Ordering::Equal),
@@ -37,9 +40,12 @@ impl<'a> Binder<'a, '_> {
         let signatures = symbols.delegate_signature(a).zip(symbols.delegate_signature(b));
         match (operand, signatures) {
             _ if a == b => Ordering::Equal,
-            (Operand::Typed(value), _) => (value.ty == a).cmp(&(value.ty == b)).then(self.compare_targets(a, b)),
+            (Operand::Typed(value), _) => {
+                (value.ty == a).cmp(&(value.ty == b)).then(self.compare_targets(a, b))
+            }
             (Operand::Untyped(Untyped::Lambda(_) | Untyped::Methods(_), _), Some((a, b))) => {
-                let (parameters, a, b) = (symbols.parameter_types(&a), symbols.result_type(&a), symbols.result_type(&b));
+                let (parameters, a, b) =
+                    (symbols.parameter_types(&a), symbols.result_type(&a), symbols.result_type(&b));
                 if a == Type::VOID || b == Type::VOID {
                     return (a != Type::VOID).cmp(&(b != Type::VOID));
                 }
@@ -62,14 +68,17 @@ impl<'a> Binder<'a, '_> {
     /// Where the arguments convert equally well, the overload that needs less done for it wins.
     fn break_tie(&self, a: &Fit, b: &Fit) -> Ordering {
         let prefer = |quality: &dyn Fn(&Fit) -> bool| quality(a).cmp(&quality(b));
-        let omits_nothing = prefer(&|fit| fit.targets.len() + usize::from(fit.is_expanded) >= fit.parameters.len());
+        let omits_nothing =
+            prefer(&|fit| fit.targets.len() + usize::from(fit.is_expanded) >= fit.parameters.len());
         let is_unexpanded = prefer(&|fit| !fit.is_expanded);
         if a.targets != b.targets {
             return if omits_nothing.is_eq() { omits_nothing } else { is_unexpanded.then(omits_nothing) };
         }
-        let positions = || (0..a.targets.len()).map(|position| (a.parameter_at(position), b.parameter_at(position)));
+        let positions =
+            || (0..a.targets.len()).map(|position| (a.parameter_at(position), b.parameter_at(position)));
         let by_specificity = unanimous(positions().map(|(a, b)| self.compare_specificity(a.ty, b.ty)));
-        let by_mode = unanimous(positions().map(|(a, b)| (a.mode == Mode::Value).cmp(&(b.mode == Mode::Value))));
+        let by_mode =
+            unanimous(positions().map(|(a, b)| (a.mode == Mode::Value).cmp(&(b.mode == Mode::Value))));
         prefer(&|fit| fit.method.type_arguments.is_empty())
             .then(is_unexpanded)
             .then(if a.is_expanded { a.parameters.len().cmp(&b.parameters.len()) } else { Ordering::Equal })
@@ -82,13 +91,20 @@ impl<'a> Binder<'a, '_> {
     /// As declared, `List<T>` is more specific than `T`, and `List<int>` than `List<T>`.
     fn compare_specificity(&self, a: Type, b: Type) -> Ordering {
         let symbols = self.symbols();
-        let parts = |ty| symbols.element_of(ty).map_or_else(|| symbols.arguments_of(ty).to_vec(), |element| vec![element]);
+        let parts = |ty| {
+            symbols.element_of(ty).map_or_else(|| symbols.arguments_of(ty).to_vec(), |element| vec![element])
+        };
         let inner = parts(a).into_iter().zip(parts(b)).map(|(a, b)| self.compare_specificity(a, b));
-        symbols.is_parameter(b).cmp(&symbols.is_parameter(a)).then(unanimous(inner).unwrap_or(Ordering::Equal))
+        symbols
+            .is_parameter(b)
+            .cmp(&symbols.is_parameter(a))
+            .then(unanimous(inner).unwrap_or(Ordering::Equal))
     }
 }
 
 /// The direction in which all the verdicts that have one point. `None` if they disagree.
 fn unanimous(mut verdicts: impl Iterator<Item = Ordering>) -> Option<Ordering> {
-    verdicts.try_fold(Ordering::Equal, |so_far, next| (so_far.is_eq() || next != so_far.reverse()).then(|| so_far.then(next)))
+    verdicts.try_fold(Ordering::Equal, |so_far, next| {
+        (so_far.is_eq() || next != so_far.reverse()).then(|| so_far.then(next))
+    })
 }

@@ -105,7 +105,9 @@ impl Expression {
         match self.kind {
             _ if !is_negated => self,
             Kind::Constant(Constant::Bool(truth)) => boolean(!truth, span),
-            _ => node(Kind::Unary { operator: UnaryOperator::Not, operand: Box::new(self) }, Type::BOOL, span),
+            _ => {
+                node(Kind::Unary { operator: UnaryOperator::Not, operand: Box::new(self) }, Type::BOOL, span)
+            }
         }
     }
 

@@ -8,7 +8,9 @@ use super::places::Obstacle;
 use super::relations::Implicit;
 use super::{Binder, build};
 use crate::check::declare::{Container, Found};
-use crate::check::model::{Callee, Constant, Expression, ExpressionKind, Member, MethodId, MethodRef, Mode, Type, TypeList};
+use crate::check::model::{
+    Callee, Constant, Expression, ExpressionKind, Member, MethodId, MethodRef, Mode, Type, TypeList,
+};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
 
@@ -30,22 +32,35 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// A call that the language itself makes, such as a collection initialiser's `Add`.
-    pub(super) fn call_named(&mut self, target: Meaning<'a>, name: &'a str, arguments: Vec<Argument<'a>>, span: Span) -> Expression {
+    pub(super) fn call_named(
+        &mut self,
+        target: Meaning<'a>,
+        name: &'a str,
+        arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Expression {
         let callee = self.member(target, Use { is_invoked: true, ..Use::plain(name, span) });
         self.invoke(callee, arguments, span)
     }
 
     fn invoke(&mut self, callee: Meaning<'a>, arguments: Vec<Argument<'a>>, span: Span) -> Expression {
         let delegate = match callee {
-            Meaning::Operand(Operand::Untyped(Untyped::Methods(group), _)) => return self.call_group(*group, arguments, span),
-            Meaning::Container(Container::Type(ty)) if ty != Type::ERROR => {
-                self.error_with_hint(span, format!("{} is a type, so it cannot be called", self.quoted(ty)), "put `new` before it")
+            Meaning::Operand(Operand::Untyped(Untyped::Methods(group), _)) => {
+                return self.call_group(*group, arguments, span);
             }
+            Meaning::Container(Container::Type(ty)) if ty != Type::ERROR => self.error_with_hint(
+                span,
+                format!("{} is a type, so it cannot be called", self.quoted(ty)),
+                "put `new` before it",
+            ),
             callee => self.read(callee, span),
         };
         let Some(invoke) = self.symbols().delegate_signature(delegate.ty) else {
             if !delegate.is_error() {
-                self.error(delegate.span, format!("a value of type {} cannot be called", self.quoted(delegate.ty)));
+                self.error(
+                    delegate.span,
+                    format!("a value of type {} cannot be called", self.quoted(delegate.ty)),
+                );
             }
             return self.abandon(arguments, span);
         };
@@ -55,7 +70,12 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn call_group(&mut self, mut group: MethodGroup<'a>, mut arguments: Vec<Argument<'a>>, span: Span) -> Expression {
+    fn call_group(
+        &mut self,
+        mut group: MethodGroup<'a>,
+        mut arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Expression {
         let fit = match self.choose_in_group(&group, &mut arguments, Style::Call) {
             Ok(fit) if !arguments.iter().any(|argument| argument.value.is_error()) => fit,
             Ok(_) => return self.abandon(arguments, span),
@@ -64,14 +84,18 @@ impl<'a> Binder<'a, '_> {
         // A fault in a chain of calls over several lines is to name the line of its own call.
         let span = Span { start: group.name.span.start, ..span };
         let is_extension = self.is_extension_of(&group, &fit);
-        if is_extension && let Receiver::Value(receiver) = std::mem::replace(&mut group.receiver, Receiver::Type) {
+        if is_extension
+            && let Receiver::Value(receiver) = std::mem::replace(&mut group.receiver, Receiver::Type)
+        {
             arguments[0].value = receiver.into();
         }
         let arguments = self.pass(&fit, arguments, span);
         self.check_constant_format(&fit.method, &arguments);
         let ty = self.symbols().result_type(&fit.method);
         match self.group_callee(group, fit.method) {
-            Some(callee) => build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span),
+            Some(callee) => {
+                build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span)
+            }
             None => build::error(span),
         }
     }
@@ -84,7 +108,9 @@ impl<'a> Binder<'a, '_> {
         style: Style,
     ) -> Result<Fit, Failure> {
         let own = self.choose(&group.candidates, &group.type_arguments, arguments, style);
-        let (Err(Failure::NoneFits(_)), Receiver::Value(receiver)) = (&own, &group.receiver) else { return own };
+        let (Err(Failure::NoneFits(_)), Receiver::Value(receiver)) = (&own, &group.receiver) else {
+            return own;
+        };
         arguments.insert(0, Operand::from(stand_in(receiver.ty, receiver.span)).into());
         let mut first_failure = None;
         for candidates in self.extensions(&group.receiver, group.name) {
@@ -151,15 +177,24 @@ impl<'a> Binder<'a, '_> {
             let type_arguments = if is_generic { method.type_arguments } else { TypeList::default() };
             return Some(Callee::Function { function, type_arguments });
         }
-        let receiver = self.fit_receiver(group.receiver, method.owner, self.symbols()[method.id].is_static, group.name);
+        let receiver =
+            self.fit_receiver(group.receiver, method.owner, self.symbols()[method.id].is_static, group.name);
         self.callee(receiver, method, group.name.span)
     }
 
     /// The arguments have been converted, and the receiver suits the method.
-    pub(super) fn call_method(&mut self, receiver: Receiver, method: MethodRef, arguments: Vec<Expression>, span: Span) -> Expression {
+    pub(super) fn call_method(
+        &mut self,
+        receiver: Receiver,
+        method: MethodRef,
+        arguments: Vec<Expression>,
+        span: Span,
+    ) -> Expression {
         let ty = self.symbols().result_type(&method);
         match self.callee(receiver, method, span) {
-            Some(callee) => build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span),
+            Some(callee) => {
+                build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span)
+            }
             None => build::error(span),
         }
     }
@@ -167,29 +202,51 @@ impl<'a> Binder<'a, '_> {
     fn callee(&mut self, receiver: Receiver, method: MethodRef, span: Span) -> Option<Callee> {
         let symbols = self.symbols();
         let receiver = match receiver {
-            Receiver::Implicit | Receiver::Type => return Some(Callee::Method { receiver: None, method, is_virtual: false }),
+            Receiver::Implicit | Receiver::Type => {
+                return Some(Callee::Method { receiver: None, method, is_virtual: false });
+            }
             Receiver::Value(value) | Receiver::Base(value) if value.is_error() => return None,
-            Receiver::Value(delegate) if symbols.is_delegate(method.owner) => return Some(Callee::Delegate(delegate)),
+            Receiver::Value(delegate) if symbols.is_delegate(method.owner) => {
+                return Some(Callee::Delegate(delegate));
+            }
             Receiver::Value(value) => value,
             Receiver::Base(this) => {
-                let inherited = symbols[method.id].slot.and_then(|_| symbols.resolve_virtual(this.ty, &method));
+                let inherited =
+                    symbols[method.id].slot.and_then(|_| symbols.resolve_virtual(this.ty, &method));
                 let method = inherited.unwrap_or(method);
                 if symbols[method.id].is_abstract {
-                    self.error(span, format!("`{}` is abstract, so `base` cannot call it", symbols.display_signature(&method)));
+                    self.error(
+                        span,
+                        format!(
+                            "`{}` is abstract, so `base` cannot call it",
+                            symbols.display_signature(&method)
+                        ),
+                    );
                     return None;
                 }
                 return Some(Callee::Method { receiver: Some(this), method, is_virtual: false });
             }
         };
-        let slot = symbols[method.id].slot.and_then(|id| Some(MethodRef::new(id, symbols.ancestor(method.owner, symbols[id].owner)?)));
-        let receiver = if self.is_changed_in_place(&receiver, method.id) { reference(receiver, Mode::Ref) } else { receiver };
-        Some(Callee::Method { receiver: Some(receiver), is_virtual: slot.is_some(), method: slot.unwrap_or(method) })
+        let slot = symbols[method.id]
+            .slot
+            .and_then(|id| Some(MethodRef::new(id, symbols.ancestor(method.owner, symbols[id].owner)?)));
+        let receiver = if self.is_changed_in_place(&receiver, method.id) {
+            reference(receiver, Mode::Ref)
+        } else {
+            receiver
+        };
+        Some(Callee::Method {
+            receiver: Some(receiver),
+            is_virtual: slot.is_some(),
+            method: slot.unwrap_or(method),
+        })
     }
 
     /// A struct that may not be changed gives the method a copy instead.
     fn is_changed_in_place(&self, receiver: &Expression, method: MethodId) -> bool {
         let (symbols, ty) = (self.symbols(), receiver.ty);
-        let is_immutable = symbols.scalar(ty).is_some() || symbols.definition_of(ty).is_some_and(|id| symbols[id].is_readonly);
+        let is_immutable = symbols.scalar(ty).is_some()
+            || symbols.definition_of(ty).is_some_and(|id| symbols[id].is_readonly);
         let may_change = !symbols.is_reference(ty) && !is_immutable && !symbols[method].is_readonly;
         (may_change || &*symbols[method].name == ".ctor" && symbols.is_value(ty))
             && matches!(self.obstacle(receiver), None | Some(Obstacle::Iteration(_)))

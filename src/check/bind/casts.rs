@@ -11,7 +11,9 @@ use crate::syntax::tree::{self as syntax, Pattern, TypeKind};
 impl<'a> Binder<'a, '_> {
     pub(super) fn cast(&mut self, operand: Operand<'a>, to: Type, span: Span) -> Expression {
         let value = match operand {
-            Operand::Typed(value) if self.symbols().implicit(value.ty, to).is_none() => Expression { span, ..value },
+            Operand::Typed(value) if self.symbols().implicit(value.ty, to).is_none() => {
+                Expression { span, ..value }
+            }
             operand => return Expression { span, ..self.convert(operand, to) },
         };
         match self.symbols().explicit(value.ty, to) {
@@ -26,13 +28,23 @@ impl<'a> Binder<'a, '_> {
 
     /// A run-time test needs an object, so a value is boxed for it.
     fn as_reference(&self, value: Expression) -> Expression {
-        if self.symbols().is_reference(value.ty) { value } else { value.converted(Conversion::Up, Type::OBJECT) }
+        if self.symbols().is_reference(value.ty) {
+            value
+        } else {
+            value.converted(Conversion::Up, Type::OBJECT)
+        }
     }
 
-    pub(super) fn try_cast(&mut self, operand: &'a syntax::Expression<'a>, ty: &syntax::Type<'a>, span: Span) -> Expression {
+    pub(super) fn try_cast(
+        &mut self,
+        operand: &'a syntax::Expression<'a>,
+        ty: &syntax::Type<'a>,
+        span: Span,
+    ) -> Expression {
         let (operand, to) = (self.operand(operand), self.resolve(ty));
         if to != Type::ERROR && !self.symbols().is_reference(to) {
-            let message = format!("`as` gives `null` when it fails, and {} cannot be `null`", self.quoted(to));
+            let message =
+                format!("`as` gives `null` when it fails, and {} cannot be `null`", self.quoted(to));
             return self.error_with_hint(span, message, "write `x is T value` instead");
         }
         if self.converts(&operand, to) {
@@ -55,7 +67,11 @@ impl<'a> Binder<'a, '_> {
         self.error(span, format!("a value of type {} is never {}", self.quoted(ty), self.quoted(target)))
     }
 
-    pub(super) fn matches(&mut self, operand: &'a syntax::Expression<'a>, pattern: &'a Pattern<'a>) -> Expression {
+    pub(super) fn matches(
+        &mut self,
+        operand: &'a syntax::Expression<'a>,
+        pattern: &'a Pattern<'a>,
+    ) -> Expression {
         let value = match self.operand(operand) {
             null if null.is_null() => self.convert(null, Type::OBJECT),
             operand => self.value_of(operand),
@@ -72,7 +88,12 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    pub(super) fn type_pattern(&mut self, value: Expression, target: Type, name: Option<syntax::Name>) -> Expression {
+    pub(super) fn type_pattern(
+        &mut self,
+        value: Expression,
+        target: Type,
+        name: Option<syntax::Name>,
+    ) -> Expression {
         let binding = name.map(|name| self.declare_or_discard(name, target));
         if value.is_error() || target == Type::ERROR {
             return build::error(value.span);
@@ -88,7 +109,8 @@ impl<'a> Binder<'a, '_> {
         if self.names_constant(written) {
             return self.refuse(written.span, "a constant pattern", "compare with `==`").ty;
         }
-        self.declared_type(written).unwrap_or_else(|| self.refuse(written.span, "a `var` pattern", "declare a local").ty)
+        self.declared_type(written)
+            .unwrap_or_else(|| self.refuse(written.span, "a `var` pattern", "declare a local").ty)
     }
 
     fn names_constant(&mut self, written: &syntax::Type<'a>) -> bool {
@@ -98,10 +120,12 @@ impl<'a> Binder<'a, '_> {
             None if matches!(self.names.find(name.text), Some(LocalName::Constant(_))) => return true,
             None => self.own_type(),
             Some((TypeKind::Predefined(_), _)) => return true,
-            Some((_, qualifier)) => match qualifier.and_then(|outer| self.program.find_container(&self.scope, outer, &[])) {
-                Some(Container::Type(owner)) => owner,
-                _ => return false,
-            },
+            Some((_, qualifier)) => {
+                match qualifier.and_then(|outer| self.program.find_container(&self.scope, outer, &[])) {
+                    Some(Container::Type(owner)) => owner,
+                    _ => return false,
+                }
+            }
         };
         let members = self.program.find_members(&self.scope, owner, name.text);
         members.iter().any(|found| matches!(found.member, Member::Field(id) if self.symbols()[id].is_const))

@@ -35,7 +35,9 @@ impl<'a> Binder<'a, '_> {
             }
             ExpressionKind::Constant(Constant::Integer(number)) => {
                 let may_narrow = value.ty == Type::INT || (value.ty, to) == (Type::LONG, Type::ULONG);
-                may_narrow && to != Type::CHAR && to.range().is_some_and(|(low, high)| (low..=high).contains(number))
+                may_narrow
+                    && to != Type::CHAR
+                    && to.range().is_some_and(|(low, high)| (low..=high).contains(number))
             }
             ExpressionKind::Conditional { then, otherwise, .. } => {
                 self.constant_fits(then, to) && self.constant_fits(otherwise, to)
@@ -56,9 +58,11 @@ impl<'a> Binder<'a, '_> {
             }
             _ if to == Type::ERROR => build::error(span),
             Untyped::Null if self.symbols().is_reference(to) => build::constant(Constant::Null, to, span),
-            Untyped::Null => {
-                self.error_with_hint(span, format!("{} cannot be `null`", self.quoted(to)), "`default` gives its zero")
-            }
+            Untyped::Null => self.error_with_hint(
+                span,
+                format!("{} cannot be `null`", self.quoted(to)),
+                "`default` gives its zero",
+            ),
             Untyped::Default => build::zero(self.symbols(), to, span),
             Untyped::Throw(exception) => build::node(ExpressionKind::Throw(exception), to, span),
             Untyped::New(arguments, initializer) => self.new_object(to, arguments, initializer, span),
@@ -67,12 +71,21 @@ impl<'a> Binder<'a, '_> {
                 let [then, otherwise] = branches.map(|branch| self.convert(branch, to));
                 build::conditional(condition, then, otherwise, span)
             }
-            Untyped::Lambda(lambda) if self.symbols().is_delegate(to) => self.lambda_to_delegate(&lambda, to, span),
-            Untyped::Methods(group) if self.symbols().is_delegate(to) => self.methods_to_delegate(*group, to, span),
+            Untyped::Lambda(lambda) if self.symbols().is_delegate(to) => {
+                self.lambda_to_delegate(&lambda, to, span)
+            }
+            Untyped::Methods(group) if self.symbols().is_delegate(to) => {
+                self.methods_to_delegate(*group, to, span)
+            }
             Untyped::Lambda(_) | Untyped::Methods(_) => {
-                let message = format!("cannot convert {} to {}, which is not a delegate", untyped.description(), self.quoted(to));
+                let message = format!(
+                    "cannot convert {} to {}, which is not a delegate",
+                    untyped.description(),
+                    self.quoted(to)
+                );
                 let is_lambda = matches!(untyped, Untyped::Lambda(_));
-                let hint = if is_lambda { "cast it to an `Action` or a `Func`" } else { "add `(..)` to call it" };
+                let hint =
+                    if is_lambda { "cast it to an `Action` or a `Func`" } else { "add `(..)` to call it" };
                 self.error_with_hint(span, message, hint)
             }
         }
@@ -100,16 +113,26 @@ impl<'a> Binder<'a, '_> {
         let message = format!("cannot convert {} to {}", self.quoted(from), self.quoted(to));
         let hint = match (&value.kind, from, to) {
             (_, Type::VOID, _) => "this gives no value".to_owned(),
-            (ExpressionKind::Assign { .. }, _, Type::BOOL) => "`=` assigns; to compare, write `==`".to_owned(),
+            (ExpressionKind::Assign { .. }, _, Type::BOOL) => {
+                "`=` assigns; to compare, write `==`".to_owned()
+            }
             (_, _, Type::BOOL) if from.is_numeric() => "compare it, as in `x != 0`".to_owned(),
             (_, _, Type::BOOL) if symbols.is_reference(from) => "compare it, as in `x != null`".to_owned(),
-            (ExpressionKind::Constant(_), Type::DOUBLE, Type::FLOAT) => "a `float` ends in `f`, as in `1.5f`".to_owned(),
-            (ExpressionKind::Constant(Constant::Integer(number)), Type::INT, _) if to.is_integral() && to != Type::CHAR => {
+            (ExpressionKind::Constant(_), Type::DOUBLE, Type::FLOAT) => {
+                "a `float` ends in `f`, as in `1.5f`".to_owned()
+            }
+            (ExpressionKind::Constant(Constant::Integer(number)), Type::INT, _)
+                if to.is_integral() && to != Type::CHAR =>
+            {
                 format!("{number} is outside its range")
             }
             (_, _, Type::STRING) if from != Type::OBJECT => "call its `ToString()`".to_owned(),
-            (_, Type::STRING, _) if to.primitive().is_some() => format!("use `{}.Parse`", symbols.display(to)),
-            _ if symbols.explicit(from, to).is_some() => format!("if you mean it, cast it: `({})`", symbols.display(to)),
+            (_, Type::STRING, _) if to.primitive().is_some() => {
+                format!("use `{}.Parse`", symbols.display(to))
+            }
+            _ if symbols.explicit(from, to).is_some() => {
+                format!("if you mean it, cast it: `({})`", symbols.display(to))
+            }
             _ => return self.error(span, message),
         };
         self.error_with_hint(span, message, &hint)
@@ -130,6 +153,9 @@ impl<'a> Binder<'a, '_> {
 
     /// The type that all the others convert to.
     pub(super) fn widest(&self, types: &[Type]) -> Option<Type> {
-        types.iter().copied().find(|&ty| types.iter().all(|&other| self.symbols().implicit(other, ty).is_some()))
+        types
+            .iter()
+            .copied()
+            .find(|&ty| types.iter().all(|&other| self.symbols().implicit(other, ty).is_some()))
     }
 }

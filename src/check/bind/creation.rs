@@ -28,7 +28,9 @@ impl<'a> Binder<'a, '_> {
 
     /// Whether `new T()` just gives zeros, because `T` is a value without a constructor for it.
     pub(super) fn is_zero_construction(&self, ty: Type, arguments: &[syntax::Argument]) -> bool {
-        arguments.is_empty() && self.symbols().is_value(ty) && self.symbols().default_constructor(ty).is_none()
+        arguments.is_empty()
+            && self.symbols().is_value(ty)
+            && self.symbols().default_constructor(ty).is_none()
     }
 
     fn construct(&mut self, ty: Type, written: &'a [syntax::Argument<'a>], span: Span) -> Expression {
@@ -38,12 +40,16 @@ impl<'a> Binder<'a, '_> {
             TypeKind::Error => return self.abandon(arguments, span),
             TypeKind::Parameter(id) => match &symbols[id].constraints {
                 _ if !arguments.is_empty() => "a type parameter's constructor takes no arguments",
-                allowed if allowed.has_new || allowed.is_struct => return build::node(Kind::NewOfParameter, ty, span),
+                allowed if allowed.has_new || allowed.is_struct => {
+                    return build::node(Kind::NewOfParameter, ty, span);
+                }
                 _ => "it lacks the constraint `new()`",
             },
             _ if self.is_zero_construction(ty, written) => return build::zero(symbols, ty, span),
             TypeKind::Named(id, _) => match symbols[id].kind {
-                DefinitionKind::Delegate if arguments.len() == 1 => return self.construct_delegate(ty, arguments.remove(0).value, span),
+                DefinitionKind::Delegate if arguments.len() == 1 => {
+                    return self.construct_delegate(ty, arguments.remove(0).value, span);
+                }
                 DefinitionKind::Delegate => "a delegate is made from one method or lambda",
                 DefinitionKind::Interface => "it is an interface",
                 _ if symbols[id].is_static => "it is static",
@@ -81,31 +87,48 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Option<(MethodRef, Vec<Expression>)> {
         let symbols = self.symbols();
-        let all: Vec<_> = symbols.definition_of(ty).into_iter().flat_map(|id| symbols.methods_named(id, ".ctor")).collect();
-        let usable = all.iter().filter(|&&id| self.can_access(&Found { member: Member::Method(id), owner: ty }, Some(made)));
+        let all: Vec<_> =
+            symbols.definition_of(ty).into_iter().flat_map(|id| symbols.methods_named(id, ".ctor")).collect();
+        let usable = all
+            .iter()
+            .filter(|&&id| self.can_access(&Found { member: Member::Method(id), owner: ty }, Some(made)));
         let candidates: Vec<Candidate> = usable.map(|&id| self.candidate(MethodRef::new(id, ty))).collect();
         if !candidates.is_empty() {
             return self.resolve_call(&candidates, arguments, span);
         }
         match all.first() {
             _ if symbols.is_broken(ty) => build::error(span),
-            Some(&id) if !symbols[symbols[id].owner].is_library => {
-                self.report_inaccessible(&symbols.display_signature(&MethodRef::new(id, ty)), symbols[id].access, span)
+            Some(&id) if !symbols[symbols[id].owner].is_library => self.report_inaccessible(
+                &symbols.display_signature(&MethodRef::new(id, ty)),
+                symbols[id].access,
+                span,
+            ),
+            _ => {
+                self.error(span, format!("{} has no constructor that takes these arguments", self.quoted(ty)))
             }
-            _ => self.error(span, format!("{} has no constructor that takes these arguments", self.quoted(ty))),
         };
         self.abandon(arguments, span);
         None
     }
 
     /// `object` is evaluated again for each item, as in C#: it may be the property of a nested initialiser.
-    fn initialize(&mut self, object: &Meaning<'a>, initializer: &'a Initializer<'a>, effects: &mut Vec<Expression>, span: Span) {
+    fn initialize(
+        &mut self,
+        object: &Meaning<'a>,
+        initializer: &'a Initializer<'a>,
+        effects: &mut Vec<Expression>,
+        span: Span,
+    ) {
         match *initializer {
-            Initializer::Object(members) => members.iter().for_each(|member| self.initialize_member(object, member, effects)),
+            Initializer::Object(members) => {
+                members.iter().for_each(|member| self.initialize_member(object, member, effects))
+            }
             Initializer::Collection(elements) => {
                 let ty = self.read(object.clone(), span).ty;
-                if self.symbols().implicit(ty, self.library_type("System.Collections.IEnumerable")).is_none() {
-                    let message = format!("{} is not a collection, so it takes no list of items", self.quoted(ty));
+                if self.symbols().implicit(ty, self.library_type("System.Collections.IEnumerable")).is_none()
+                {
+                    let message =
+                        format!("{} is not a collection, so it takes no list of items", self.quoted(ty));
                     effects.push(self.error_with_hint(span, message, "name its members, as in `{ X = 1 }`"));
                     return;
                 }
@@ -117,10 +140,17 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn initialize_member(&mut self, object: &Meaning<'a>, member: &'a syntax::MemberInitializer<'a>, effects: &mut Vec<Expression>) {
+    fn initialize_member(
+        &mut self,
+        object: &Meaning<'a>,
+        member: &'a syntax::MemberInitializer<'a>,
+        effects: &mut Vec<Expression>,
+    ) {
         let receiver = Receiver::Value(self.read(object.clone(), member.span));
         let target = match member.target {
-            InitializerTarget::Member(name) => self.member_of_value(receiver, Use::plain(name.text, name.span)),
+            InitializerTarget::Member(name) => {
+                self.member_of_value(receiver, Use::plain(name.text, name.span))
+            }
             InitializerTarget::Index(written) => {
                 let mut arguments = self.arguments(written);
                 for argument in &mut arguments {
@@ -140,7 +170,9 @@ impl<'a> Binder<'a, '_> {
     /// The value of a variable or a field, which may be a bare `{ .. }` if it is an array.
     pub(super) fn initial_value(&mut self, written: &'a syntax::Expression<'a>, ty: Type) -> Expression {
         match (written.kind, self.symbols().element_of(ty)) {
-            (syntax::ExpressionKind::ArrayItems(items), Some(element)) => self.array_of(Some(element), items, written.span),
+            (syntax::ExpressionKind::ArrayItems(items), Some(element)) => {
+                self.array_of(Some(element), items, written.span)
+            }
             (syntax::ExpressionKind::ArrayItems(_), None) if ty == Type::ERROR => build::error(written.span),
             _ => self.converted(written, ty),
         }
@@ -160,23 +192,40 @@ impl<'a> Binder<'a, '_> {
         });
         match (length, items) {
             (Some(length), _) if length.is_error() => length,
-            (Some(length), Some(items)) if length.constant() != Some(&Constant::Integer(items.len() as i128)) => {
-                self.error_with_hint(length.span, "the length must be a constant, and the number of items", "leave it out")
+            (Some(length), Some(items))
+                if length.constant() != Some(&Constant::Integer(items.len() as i128)) =>
+            {
+                self.error_with_hint(
+                    length.span,
+                    "the length must be a constant, and the number of items",
+                    "leave it out",
+                )
             }
             (Some(length), None) if matches!(length.constant(), Some(Constant::Integer(..0))) => {
                 self.error(length.span, "an array's length cannot be negative")
             }
-            (Some(length), None) => {
-                build::node(Kind::NewArray(Box::new(length)), self.symbols().array_of(element.unwrap_or(Type::ERROR)), span)
-            }
+            (Some(length), None) => build::node(
+                Kind::NewArray(Box::new(length)),
+                self.symbols().array_of(element.unwrap_or(Type::ERROR)),
+                span,
+            ),
             (_, items) => self.array_of(element, items.unwrap_or_default(), span),
         }
     }
 
-    fn array_of(&mut self, element: Option<Type>, items: &'a [&'a syntax::Expression<'a>], span: Span) -> Expression {
+    fn array_of(
+        &mut self,
+        element: Option<Type>,
+        items: &'a [&'a syntax::Expression<'a>],
+        span: Span,
+    ) -> Expression {
         let items: Vec<Operand> = items.iter().map(|item| self.operand(item)).collect();
         let Some(element) = element.or_else(|| self.common_type(&items)) else {
-            return self.error_with_hint(span, "these items have no common type", "name it, as in `new object[] { .. }`");
+            return self.error_with_hint(
+                span,
+                "these items have no common type",
+                "name it, as in `new object[] { .. }`",
+            );
         };
         let items = items.into_iter().map(|item| self.convert(item, element)).collect();
         build::node(Kind::ArrayOf(items), self.symbols().array_of(element), span)

@@ -25,28 +25,48 @@ impl<'a> Binder<'a, '_> {
         let (symbols, bound) = (self.symbols(), usize::from(self.is_extension_of(group, &fit)));
         let is_compatible = fit.parameters[bound..].iter().map(|parameter| parameter.mode).eq(modes)
             && !fit.is_expanded
-            && types.iter().zip(&fit.targets[bound..]).all(|(&from, &to)| symbols.is_same_reference(from, to))
+            && types
+                .iter()
+                .zip(&fit.targets[bound..])
+                .all(|(&from, &to)| symbols.is_same_reference(from, to))
             && symbols.is_same_reference(symbols.result_type(&fit.method), symbols.result_type(&signature));
         is_compatible.then_some(fit)
     }
 
     pub(super) fn modes_of(&self, delegate: Type) -> Vec<Mode> {
         let signature = self.symbols().delegate_signature(delegate);
-        signature.iter().flat_map(|invoke| self.symbols()[invoke.id].parameters.iter()).map(|parameter| parameter.mode).collect()
+        signature
+            .iter()
+            .flat_map(|invoke| self.symbols()[invoke.id].parameters.iter())
+            .map(|parameter| parameter.mode)
+            .collect()
     }
 
-    pub(super) fn methods_to_delegate(&mut self, group: MethodGroup<'a>, delegate: Type, span: Span) -> Expression {
+    pub(super) fn methods_to_delegate(
+        &mut self,
+        group: MethodGroup<'a>,
+        delegate: Type,
+        span: Span,
+    ) -> Expression {
         let Some(fit) = self.method_for_delegate(&group, delegate) else {
             if self.symbols().is_broken(delegate) {
                 return build::error(span);
             }
-            let message = format!("no overload of `{}` has the signature of {}", group.name.text, self.quoted(delegate));
+            let message = format!(
+                "no overload of `{}` has the signature of {}",
+                group.name.text,
+                self.quoted(delegate)
+            );
             return self.error_with_hint(span, message, "wrap the call in a lambda");
         };
         let callee = match (self.is_extension_of(&group, &fit), group) {
             (true, MethodGroup { receiver: Receiver::Value(receiver), .. }) => {
                 if !self.symbols().is_reference(fit.targets[0]) {
-                    return self.error_with_hint(span, "a delegate cannot hold an extension method of a value", "wrap the call in a lambda");
+                    return self.error_with_hint(
+                        span,
+                        "a delegate cannot hold an extension method of a value",
+                        "wrap the call in a lambda",
+                    );
                 }
                 let receiver = Some(self.convert(receiver.into(), fit.targets[0]));
                 Some(Callee::Method { receiver, method: fit.method, is_virtual: false })
@@ -59,16 +79,28 @@ impl<'a> Binder<'a, '_> {
     /// A delegate outlives the struct that it was made from, so it holds a boxed copy.
     fn with_boxed_receiver(&self, callee: Callee) -> Callee {
         match callee {
-            Callee::Method { receiver: Some(value), method, is_virtual } if !self.symbols().is_reference(value.ty) => {
-                let value = if let ExpressionKind::Reference { place, .. } = value.kind { *place } else { value };
-                Callee::Method { receiver: Some(value.converted(Conversion::Up, Type::OBJECT)), method, is_virtual }
+            Callee::Method { receiver: Some(value), method, is_virtual }
+                if !self.symbols().is_reference(value.ty) =>
+            {
+                let value =
+                    if let ExpressionKind::Reference { place, .. } = value.kind { *place } else { value };
+                Callee::Method {
+                    receiver: Some(value.converted(Conversion::Up, Type::OBJECT)),
+                    method,
+                    is_virtual,
+                }
             }
             callee => callee,
         }
     }
 
     /// What a lambda or a method group returns when it is given such parameters.
-    pub(super) fn result_with(&mut self, operand: &Operand<'a>, parameters: &[Type], modes: &[Mode]) -> Option<Type> {
+    pub(super) fn result_with(
+        &mut self,
+        operand: &Operand<'a>,
+        parameters: &[Type],
+        modes: &[Mode],
+    ) -> Option<Type> {
         match operand {
             Operand::Untyped(Untyped::Lambda(lambda), span) => self.lambda_result(lambda, parameters, *span),
             Operand::Untyped(Untyped::Methods(group), _) => {

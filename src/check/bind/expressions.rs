@@ -38,7 +38,9 @@ impl<'a> Binder<'a, '_> {
             Written::Index { target, arguments } => self.element_access(target, arguments, span),
             Written::Literal(literal) => Meaning::Operand(self::literal(literal, span)),
             Written::Default(None) => untyped(Untyped::Default),
-            Written::New { ty: None, arguments, initializer } => untyped(Untyped::New(arguments, initializer)),
+            Written::New { ty: None, arguments, initializer } => {
+                untyped(Untyped::New(arguments, initializer))
+            }
             Written::Lambda(lambda) => untyped(self.lambda(lambda)),
             Written::Throw(exception) => Meaning::Operand(self.throw(exception, span)),
             Written::Conditional { condition, then, otherwise } => {
@@ -63,9 +65,11 @@ impl<'a> Binder<'a, '_> {
                 self.new_object(ty, arguments, initializer, span)
             }
             Written::NewArray { element, length, items } => self.new_array(element, length, items, span),
-            Written::ArrayItems(_) => {
-                self.error_with_hint(span, "`{ .. }` needs a variable of an array type", "write `new[] { .. }`")
-            }
+            Written::ArrayItems(_) => self.error_with_hint(
+                span,
+                "`{ .. }` needs a variable of an array type",
+                "write `new[] { .. }`",
+            ),
             Written::Default(Some(ty)) => {
                 let ty = self.resolve(ty);
                 build::zero(self.symbols(), ty, span)
@@ -84,9 +88,13 @@ impl<'a> Binder<'a, '_> {
                 self.binary_operator(operator, left, right, span)
             }
             Written::Assign { operator, target, value } => self.assignment(operator, target, value, span),
-            Written::Is { operand, is_negated, pattern } => self.matches(operand, pattern).negated_if(is_negated),
+            Written::Is { operand, is_negated, pattern } => {
+                self.matches(operand, pattern).negated_if(is_negated)
+            }
             Written::As { operand, ty } => self.try_cast(operand, ty, span),
-            Written::Declaration { .. } => self.error(span, "a variable can be declared only as an `out` argument"),
+            Written::Declaration { .. } => {
+                self.error(span, "a variable can be declared only as an `out` argument")
+            }
             Written::Error => build::error(span),
             _ => unreachable!("`meaning` takes the other kinds"),
         }

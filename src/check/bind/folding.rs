@@ -16,7 +16,9 @@ impl Binder<'_, '_> {
         let (number, span) = (self.symbols().underlying(to), value.span);
         match (value.constant(), number.range()) {
             (Some(&Constant::Integer(integer)), Some(_)) => self.integer(integer, to, span),
-            (Some(&Constant::Integer(integer)), None) if to == Type::FLOAT => real((integer as f32).into(), to, span),
+            (Some(&Constant::Integer(integer)), None) if to == Type::FLOAT => {
+                real((integer as f32).into(), to, span)
+            }
             (Some(&Constant::Integer(integer)), None) => real(integer as f64, to, span),
             (Some(&Constant::Real(value)), None) => real(value, to, span),
             (Some(&Constant::Real(value)), Some((low, high))) => match value as i128 {
@@ -42,19 +44,32 @@ impl Binder<'_, '_> {
     }
 
     /// The operand has the type of the result.
-    pub(super) fn fold_unary(&mut self, operator: UnaryOperator, operand: Expression, span: Span) -> Expression {
+    pub(super) fn fold_unary(
+        &mut self,
+        operator: UnaryOperator,
+        operand: Expression,
+        span: Span,
+    ) -> Expression {
         let ty = operand.ty;
         match (operator, operand.constant()) {
             (UnaryOperator::Negate, Some(&Constant::Integer(value))) => self.integer(-value, ty, span),
             (UnaryOperator::Negate, Some(&Constant::Real(value))) => real(-value, ty, span),
-            (UnaryOperator::Complement, Some(&Constant::Integer(value))) => self.integer(wrap(!value, ty), ty, span),
+            (UnaryOperator::Complement, Some(&Constant::Integer(value))) => {
+                self.integer(wrap(!value, ty), ty, span)
+            }
             (UnaryOperator::Not, Some(&Constant::Bool(truth))) => build::boolean(!truth, span),
             _ => build::node(ExpressionKind::Unary { operator, operand: Box::new(operand) }, ty, span),
         }
     }
 
     /// The operands have one type, except that a shift's count is an `int`.
-    pub(super) fn fold_binary(&mut self, operator: Operator, left: Expression, right: Expression, span: Span) -> Expression {
+    pub(super) fn fold_binary(
+        &mut self,
+        operator: Operator,
+        left: Expression,
+        right: Expression,
+        span: Span,
+    ) -> Expression {
         let ty = left.ty;
         let divides = matches!(operator, Operator::Divide | Operator::Remainder);
         let (Some(a), Some(b)) = (left.constant(), right.constant()) else {
@@ -65,7 +80,9 @@ impl Binder<'_, '_> {
         }
         match (a, b) {
             (_, Constant::Integer(0)) if divides => self.error(span, "this divides by the constant zero"),
-            (&Constant::Integer(a), &Constant::Integer(b)) => self.integer(on_integers(operator, a, b, ty), ty, span),
+            (&Constant::Integer(a), &Constant::Integer(b)) => {
+                self.integer(on_integers(operator, a, b, ty), ty, span)
+            }
             (&Constant::Real(a), &Constant::Real(b)) => real(on_reals(operator, a, b), ty, span),
             (&Constant::Bool(a), &Constant::Bool(b)) => {
                 build::boolean(on_integers(operator, a.into(), b.into(), Type::INT) != 0, span)
@@ -86,7 +103,8 @@ fn real(value: f64, ty: Type, span: Span) -> Expression {
 }
 
 fn on_integers(operator: Operator, a: i128, b: i128, ty: Type) -> i128 {
-    let (unsigned, count) = if matches!(ty, Type::INT | Type::UINT) { (Type::UINT, b & 31) } else { (Type::ULONG, b & 63) };
+    let (unsigned, count) =
+        if matches!(ty, Type::INT | Type::UINT) { (Type::UINT, b & 31) } else { (Type::ULONG, b & 63) };
     match operator {
         Operator::Add => a + b,
         Operator::Subtract => a - b,

@@ -180,8 +180,9 @@ impl<'a> Binder<'a, '_> {
 
     /// Whether a constructor starts with `: this(..)`, and so leaves the fields to the one that it calls.
     fn defers_to_sibling(&self, initializer: Option<syntax::ConstructorInitializer>) -> bool {
-        initializer
-            .is_some_and(|call| !call.calls_base && !self.is_zero_construction(self.own_type(), call.arguments))
+        initializer.is_some_and(|call| {
+            !call.calls_base && !self.is_zero_construction(self.own_type(), call.arguments)
+        })
     }
 
     fn chained_constructor(
@@ -199,7 +200,8 @@ impl<'a> Binder<'a, '_> {
             self.symbols().base_of(own_type).filter(|&base| base != Type::OBJECT || initializer.is_some())?
         };
         let arguments = self.arguments(initializer.map_or(&[], |call| call.arguments));
-        let Some((constructor, arguments)) = self.choose_constructor(target, own_type, arguments, span) else {
+        let Some((constructor, arguments)) = self.choose_constructor(target, own_type, arguments, span)
+        else {
             return Some(build::error(span));
         };
         if Some(constructor.id) == self.body.functions[FunctionId::ROOT].symbol {

@@ -47,8 +47,12 @@ impl Inference {
                 self.bound(symbols, own, element, inner(own, Variance::Out));
             }
             TypeKind::Named(definition, arguments) if !arguments.is_empty() => {
-                let [instance] = symbols.instances(actual, definition).collect::<Vec<_>>()[..] else { return };
-                for (position, (&own, &argument)) in symbols.arguments_of(instance).iter().zip(&*arguments).enumerate() {
+                let [instance] = symbols.instances(actual, definition).collect::<Vec<_>>()[..] else {
+                    return;
+                };
+                for (position, (&own, &argument)) in
+                    symbols.arguments_of(instance).iter().zip(&*arguments).enumerate()
+                {
                     self.bound(symbols, own, argument, inner(own, symbols.variance(definition, position)));
                 }
             }
@@ -58,18 +62,27 @@ impl Inference {
 
     /// The unknowns that `types` mention and that have no answer yet.
     fn open_in(&self, symbols: &Symbols, types: &[Type]) -> Vec<usize> {
-        let is_mentioned = |parameter| types.iter().any(|&ty| symbols.mentions(ty, &|part| part == parameter));
+        let is_mentioned =
+            |parameter| types.iter().any(|&ty| symbols.mentions(ty, &|part| part == parameter));
         let positions = 0..self.unknowns.len();
-        positions.filter(|&at| self.unknowns[at].answer.is_none() && is_mentioned(self.parameters[at])).collect()
+        positions
+            .filter(|&at| self.unknowns[at].answer.is_none() && is_mentioned(self.parameters[at]))
+            .collect()
     }
 }
 
 impl<'a> Binder<'a, '_> {
     /// `declared` has each argument's parameter type, as the method declares it. Gives an answer, or none,
     /// for each of the method's own type parameters.
-    pub(super) fn infer(&mut self, method: &MethodRef, declared: &[Type], arguments: &[Argument<'a>]) -> Vec<Option<Type>> {
+    pub(super) fn infer(
+        &mut self,
+        method: &MethodRef,
+        declared: &[Type],
+        arguments: &[Argument<'a>],
+    ) -> Vec<Option<Type>> {
         let parameters = self.symbols()[method.id].type_parameters[method.type_arguments.len()..].to_vec();
-        let mut inference = Inference { unknowns: parameters.iter().map(|_| Unknown::default()).collect(), parameters };
+        let mut inference =
+            Inference { unknowns: parameters.iter().map(|_| Unknown::default()).collect(), parameters };
         let mut waiting: Vec<Waiting> = Vec::new();
         for (argument, &declared) in arguments.iter().zip(declared) {
             waiting.extend(self.first_bounds(&mut inference, argument, declared));
@@ -85,7 +98,12 @@ impl<'a> Binder<'a, '_> {
         inference.unknowns.iter().map(|unknown| unknown.answer.or_else(|| self.answer(unknown))).collect()
     }
 
-    fn first_bounds<'o>(&self, inference: &mut Inference, argument: &'o Argument<'a>, declared: Type) -> Option<Waiting<'o, 'a>> {
+    fn first_bounds<'o>(
+        &self,
+        inference: &mut Inference,
+        argument: &'o Argument<'a>,
+        declared: Type,
+    ) -> Option<Waiting<'o, 'a>> {
         let (symbols, operand) = (self.symbols(), &argument.value);
         let written = match operand {
             Operand::Typed(value) if value.ty != Type::VOID => {
@@ -93,7 +111,9 @@ impl<'a> Binder<'a, '_> {
                 inference.bound(symbols, value.ty, declared, direction);
                 return None;
             }
-            Operand::Untyped(Untyped::Lambda(lambda), _) => lambda.written_types.as_deref().unwrap_or_default(),
+            Operand::Untyped(Untyped::Lambda(lambda), _) => {
+                lambda.written_types.as_deref().unwrap_or_default()
+            }
             Operand::Untyped(Untyped::Methods(_), _) => &[],
             _ => return None,
         };
@@ -121,7 +141,9 @@ impl<'a> Binder<'a, '_> {
                     inference.unknowns[position].answer = Some(Type::ERROR);
                 }
             }
-            Some(result) if result != Type::VOID => inference.bound(self.symbols(), result, waiter.output, Variance::Out),
+            Some(result) if result != Type::VOID => {
+                inference.bound(self.symbols(), result, waiter.output, Variance::Out)
+            }
             _ => {}
         }
     }
@@ -132,8 +154,10 @@ impl<'a> Binder<'a, '_> {
         let outputs: Vec<Type> = waiting.iter().map(|waiter| waiter.output).collect();
         let growing = inference.open_in(self.symbols(), &outputs);
         let answerable = inference.open_in(self.symbols(), &inputs).into_iter();
-        let answerable = answerable.filter_map(|position| Some((position, self.answer(&inference.unknowns[position])?)));
-        let Some((position, answer)) = answerable.min_by_key(|(position, _)| growing.contains(position)) else {
+        let answerable =
+            answerable.filter_map(|position| Some((position, self.answer(&inference.unknowns[position])?)));
+        let Some((position, answer)) = answerable.min_by_key(|(position, _)| growing.contains(position))
+        else {
             return false;
         };
         inference.unknowns[position].answer = Some(answer);

@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
+use super::Binder;
 use super::calls::stand_in;
 use super::delegates::new_delegate;
 use super::functions::Frame;
 use super::operand::{Lambda, Trial, Untyped};
-use super::Binder;
 use crate::check::declare;
 use crate::check::model::{Callee, Expression, Mode, Type, TypeList};
 use crate::syntax::Span;
@@ -26,20 +26,31 @@ impl<'a> Binder<'a, '_> {
         let written_types = syntax.parameters.and_then(|parameters| {
             parameters.iter().map(|parameter| Some(self.resolve(parameter.ty?))).collect()
         });
-        Untyped::Lambda(Rc::new(Lambda { syntax, written_types, depth: self.names.depth(), trials: RefCell::default() }))
+        Untyped::Lambda(Rc::new(Lambda {
+            syntax,
+            written_types,
+            depth: self.names.depth(),
+            trials: RefCell::default(),
+        }))
     }
 
     /// Whether a lambda's parameters are those of a delegate.
     fn has_parameters(&self, lambda: &Lambda, types: &[Type], modes: &[Mode]) -> bool {
         let Some(parameters) = lambda.syntax.parameters else { return !modes.contains(&Mode::Out) };
-        let agree = |(&written, &wanted)| written == wanted || self.symbols().is_broken(written) || self.symbols().is_broken(wanted);
+        let agree = |(&written, &wanted)| {
+            written == wanted || self.symbols().is_broken(written) || self.symbols().is_broken(wanted)
+        };
         parameters.iter().map(|parameter| declare::mode(parameter.passing)).eq(modes.iter().copied())
             && lambda.written_types.iter().flatten().zip(types).all(agree)
     }
 
     fn signature_of(&self, delegate: Type) -> Option<(Vec<Type>, Vec<Mode>, Type)> {
         let invoke = self.symbols().delegate_signature(delegate)?;
-        Some((self.symbols().parameter_types(&invoke), self.modes_of(delegate), self.symbols().result_type(&invoke)))
+        Some((
+            self.symbols().parameter_types(&invoke),
+            self.modes_of(delegate),
+            self.symbols().result_type(&invoke),
+        ))
     }
 
     pub(super) fn lambda_fits(&mut self, lambda: &Lambda<'a>, delegate: Type, span: Span) -> bool {
@@ -48,12 +59,18 @@ impl<'a> Binder<'a, '_> {
             return false;
         }
         let Some(trial) = self.trial(lambda, &types, result == Type::VOID, span) else { return true };
-        let gives_result = result == Type::VOID || !trial.returns.is_empty() || never_ends(lambda.syntax.body);
+        let gives_result =
+            result == Type::VOID || !trial.returns.is_empty() || never_ends(lambda.syntax.body);
         !trial.has_errors && gives_result && trial.returns.iter().all(|value| self.converts(value, result))
     }
 
     /// The common type of what a lambda returns; [`Type::ERROR`] if its body is wrong.
-    pub(super) fn lambda_result(&mut self, lambda: &Lambda<'a>, parameters: &[Type], span: Span) -> Option<Type> {
+    pub(super) fn lambda_result(
+        &mut self,
+        lambda: &Lambda<'a>,
+        parameters: &[Type],
+        span: Span,
+    ) -> Option<Type> {
         if lambda.syntax.parameters.is_some_and(|written| written.len() != parameters.len()) {
             return None;
         }
@@ -66,7 +83,13 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// `None` if the lambda can no longer be tried, because it was returned from another's trial.
-    fn trial(&mut self, lambda: &Lambda<'a>, parameters: &[Type], is_void: bool, span: Span) -> Option<Rc<Trial<'a>>> {
+    fn trial(
+        &mut self,
+        lambda: &Lambda<'a>,
+        parameters: &[Type],
+        is_void: bool,
+        span: Span,
+    ) -> Option<Rc<Trial<'a>>> {
         let is_same = |trial: &&Rc<Trial>| trial.parameters == parameters && trial.is_void == is_void;
         if let Some(earlier) = lambda.trials.borrow().iter().find(is_same) {
             return Some(earlier.clone());
@@ -87,15 +110,27 @@ impl<'a> Binder<'a, '_> {
             self.error_with_hint(span, message, "move the inner ones into methods");
             self.is_too_complex = true;
         }
-        let trial = Rc::new(Trial { parameters: parameters.to_vec(), is_void, has_errors, returns: frame.returns.unwrap_or_default() });
+        let trial = Rc::new(Trial {
+            parameters: parameters.to_vec(),
+            is_void,
+            has_errors,
+            returns: frame.returns.unwrap_or_default(),
+        });
         lambda.trials.borrow_mut().push(trial.clone());
         Some(trial)
     }
 
-    pub(super) fn lambda_to_delegate(&mut self, lambda: &Lambda<'a>, delegate: Type, span: Span) -> Expression {
-        let fitting = self.signature_of(delegate).filter(|(types, modes, _)| self.has_parameters(lambda, types, modes));
+    pub(super) fn lambda_to_delegate(
+        &mut self,
+        lambda: &Lambda<'a>,
+        delegate: Type,
+        span: Span,
+    ) -> Expression {
+        let fitting =
+            self.signature_of(delegate).filter(|(types, modes, _)| self.has_parameters(lambda, types, modes));
         let Some((types, modes, result)) = fitting else {
-            return self.error(span, format!("this lambda's parameters are not those of {}", self.quoted(delegate)));
+            return self
+                .error(span, format!("this lambda's parameters are not those of {}", self.quoted(delegate)));
         };
         // Code that is made during a trial would only be thrown away.
         if self.trials_left.is_some() || self.is_too_complex {
@@ -106,16 +141,28 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Without a `result`, what the body returns is collected in the frame.
-    fn lambda_function(&mut self, lambda: &Lambda<'a>, types: &[Type], modes: &[Mode], result: Option<Type>, span: Span) -> Frame<'a> {
+    fn lambda_function(
+        &mut self,
+        lambda: &Lambda<'a>,
+        types: &[Type],
+        modes: &[Mode],
+        result: Option<Type>,
+        span: Span,
+    ) -> Frame<'a> {
         let id = self.new_function(None, result.unwrap_or(Type::ERROR), span);
-        let frame = Frame { returns: result.is_none().then(Vec::new), ..Frame::new(id, lambda.syntax.is_static) };
+        let frame =
+            Frame { returns: result.is_none().then(Vec::new), ..Frame::new(id, lambda.syntax.is_static) };
         let written = lambda.syntax.parameters.unwrap_or_default();
         let has_discards = written.iter().filter(|parameter| parameter.name.text == "_").count() > 1;
         self.fill_function(frame, |binder| {
             for (position, &ty) in types.iter().enumerate() {
                 let (name, mode) = match written.get(position) {
-                    Some(parameter) if parameter.name.text != "_" || !has_discards => (parameter.name, declare::mode(parameter.passing)),
-                    _ => (syntax::Name { text: "", span }, modes.get(position).copied().unwrap_or(Mode::Value)),
+                    Some(parameter) if parameter.name.text != "_" || !has_discards => {
+                        (parameter.name, declare::mode(parameter.passing))
+                    }
+                    _ => {
+                        (syntax::Name { text: "", span }, modes.get(position).copied().unwrap_or(Mode::Value))
+                    }
                 };
                 binder.declare_parameter(name, ty, mode);
             }
@@ -128,7 +175,9 @@ impl<'a> Binder<'a, '_> {
 fn never_ends(body: syntax::Body) -> bool {
     let syntax::Body::Block(block) = body else { return false };
     block.statements.last().is_some_and(|last| match last.kind {
-        StatementKind::While { condition, .. } => matches!(condition.kind, Written::Literal(syntax::Literal::Bool(true))),
+        StatementKind::While { condition, .. } => {
+            matches!(condition.kind, Written::Literal(syntax::Literal::Bool(true)))
+        }
         StatementKind::For(repeated) => repeated.condition.is_none(),
         kind => matches!(kind, StatementKind::Throw(_) | StatementKind::Error),
     })

@@ -103,7 +103,15 @@ impl Binder<'_, '_> {
 
     pub(super) fn new_local(&mut self, name: syntax::Name, ty: Type, kind: LocalKind, mode: Mode) -> LocalId {
         let (function, span) = (self.frame().id, name.span);
-        self.body.locals.push(Local { name: name.text.into(), ty, kind, mode, function, is_captured: false, span })
+        self.body.locals.push(Local {
+            name: name.text.into(),
+            ty,
+            kind,
+            mode,
+            function,
+            is_captured: false,
+            span,
+        })
     }
 
     pub(super) fn declare_variable(&mut self, name: syntax::Name, ty: Type, kind: LocalKind) -> LocalId {

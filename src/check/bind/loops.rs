@@ -6,8 +6,8 @@ use super::nulls::effect_if;
 use super::operand::{Operand, Receiver};
 use super::{Binder, build};
 use crate::check::model::{
-    Access, BinaryOperator, Block, Conversion, Expression, LocalKind, Loop, Member, MethodRef,
-    Statement, StatementKind as Kind, Type,
+    Access, BinaryOperator, Block, Conversion, Expression, LocalKind, Loop, Member, MethodRef, Statement,
+    StatementKind as Kind, Type,
 };
 use crate::syntax::{Span, tree as syntax};
 
@@ -120,17 +120,18 @@ impl<'a> Binder<'a, '_> {
     /// A public `GetEnumerator` wins over the interface's. That is how a `List` hands out a struct.
     fn as_sequence(&mut self, collection: Expression) -> Expression {
         let (symbols, ty) = (self.symbols(), collection.ty);
-        let is_pattern = |member| {
-            matches!(member, Member::Method(id) if symbols[id].access == Access::Public && symbols[id].parameters.is_empty())
-        };
+        let is_pattern = |member| matches!(member, Member::Method(id) if symbols[id].access == Access::Public && symbols[id].parameters.is_empty());
         let members = self.program.find_members(&self.scope, ty, "GetEnumerator");
         if collection.is_error() || members.iter().any(|found| is_pattern(found.member)) {
             return collection;
         }
         let interfaces = symbols.interfaces_of(ty);
-        let listed = ["System.Collections.Generic.IEnumerable`1", "System.Collections.IEnumerable"].map(|name| {
-            interfaces.iter().find(|&&listed| symbols.definition_of(listed) == symbols.library_definition(name))
-        });
+        let listed =
+            ["System.Collections.Generic.IEnumerable`1", "System.Collections.IEnumerable"].map(|name| {
+                interfaces
+                    .iter()
+                    .find(|&&listed| symbols.definition_of(listed) == symbols.library_definition(name))
+            });
         match listed.into_iter().flatten().next() {
             Some(&sequence) => collection.converted(Conversion::Up, sequence),
             None => {

@@ -83,7 +83,9 @@ impl<'a> Binder<'a, '_> {
     pub(super) fn can_access(&self, found: &Found, through: Option<Type>) -> bool {
         let through = through.filter(|_| !self.is_static(found.member));
         let owner = self.symbols().definition_of(found.owner);
-        owner.is_some_and(|owner| self.program.is_accessible(&self.scope, owner, self.access_of(found.member), through))
+        owner.is_some_and(|owner| {
+            self.program.is_accessible(&self.scope, owner, self.access_of(found.member), through)
+        })
     }
 
     /// The members that a name may mean, most derived first. One that is no method hides all that follow it.
@@ -135,9 +137,15 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// With no `members`, the name is that of extension methods.
-    pub(super) fn found_member(&mut self, receiver: Receiver, members: &[Found], used: Use<'a>) -> Meaning<'a> {
+    pub(super) fn found_member(
+        &mut self,
+        receiver: Receiver,
+        members: &[Found],
+        used: Use<'a>,
+    ) -> Meaning<'a> {
         let Use { name, type_arguments, span, .. } = used;
-        let Some(&Found { member, owner }) = members.first().filter(|found| !matches!(found.member, Member::Method(_)))
+        let Some(&Found { member, owner }) =
+            members.first().filter(|found| !matches!(found.member, Member::Method(_)))
         else {
             let candidates = self.method_candidates(&receiver, members);
             let group = MethodGroup { name, receiver, candidates, type_arguments, local_function: None };
@@ -152,7 +160,9 @@ impl<'a> Binder<'a, '_> {
                 let value = self.constants.value(self.program, id);
                 value.map_or(build::error(span), |value| build::constant(value, ty, span)).into()
             }
-            Member::Field(id) => build::field(self.symbols(), receiver.into_value(), FieldRef { id, owner }, span).into(),
+            Member::Field(id) => {
+                build::field(self.symbols(), receiver.into_value(), FieldRef { id, owner }, span).into()
+            }
             Member::Property(property) => {
                 Meaning::Property(PropertyAccess { receiver, property, owner, arguments: Vec::new(), span })
             }
@@ -163,7 +173,13 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Supplies an implicit `this`, and checks that a member has an object just if it is not static.
-    pub(super) fn fit_receiver(&mut self, receiver: Receiver, owner: Type, is_static: bool, name: syntax::Name) -> Receiver {
+    pub(super) fn fit_receiver(
+        &mut self,
+        receiver: Receiver,
+        owner: Type,
+        is_static: bool,
+        name: syntax::Name,
+    ) -> Receiver {
         let (problem, hint) = match (receiver, is_static) {
             _ if self.is_in_nameof => return Receiver::Type,
             (Receiver::Implicit | Receiver::Type, true) => return Receiver::Type,
@@ -172,7 +188,9 @@ impl<'a> Binder<'a, '_> {
             (Receiver::Implicit, false) if self.body.this.is_some() => {
                 ("belongs to an object that is not yet constructed", "use it in the body of a constructor")
             }
-            (_, false) => ("is not static, so it needs an object", "reach it through an object, or make it `static`"),
+            (_, false) => {
+                ("is not static, so it needs an object", "reach it through an object, or make it `static`")
+            }
             (_, true) => ("is static, so it takes no object", "put the name of its type before the dot"),
         };
         let message = format!("`{}.{}` {problem}", self.symbols().display(owner), name.text);
@@ -203,7 +221,12 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Reports an accessor that is missing or hidden.
-    pub(super) fn accessor(&mut self, access: &PropertyAccess, id: Option<MethodId>, word: &str) -> Option<MethodRef> {
+    pub(super) fn accessor(
+        &mut self,
+        access: &PropertyAccess,
+        id: Option<MethodId>,
+        word: &str,
+    ) -> Option<MethodRef> {
         let (symbols, owner) = (self.symbols(), access.owner);
         let is_usable = |&id: &MethodId| {
             self.can_access(&Found { member: Member::Method(id), owner }, self.through(&access.receiver))
@@ -229,17 +252,24 @@ impl<'a> Binder<'a, '_> {
         self.index(receiver, arguments, span)
     }
 
-    pub(super) fn index(&mut self, receiver: Receiver, mut arguments: Vec<Argument<'a>>, span: Span) -> Meaning<'a> {
+    pub(super) fn index(
+        &mut self,
+        receiver: Receiver,
+        mut arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Meaning<'a> {
         let ty = receiver.value().map_or(Type::ERROR, |value| value.ty);
         if let Some(element) = self.symbols().element_of(ty) {
             if arguments.len() != 1 || arguments[0].mode != Mode::Value {
                 return self.error_with_hint(span, "an array takes one index", "write `a[i][j]`").into();
             }
             let index = self.array_size(arguments.remove(0).value);
-            return build::element(receiver.into_value().expect("it has a type"), index, element, span).into();
+            return build::element(receiver.into_value().expect("it has a type"), index, element, span)
+                .into();
         }
         let indexers = self.usable_members(ty, self.through(&receiver), &Use::plain("this[]", span));
-        let candidates: Vec<Candidate> = indexers.iter().filter_map(|found| self.indexer_candidate(found)).collect();
+        let candidates: Vec<Candidate> =
+            indexers.iter().filter_map(|found| self.indexer_candidate(found)).collect();
         if candidates.is_empty() {
             if !self.symbols().is_broken(ty) && !self.explain_unusable(ty, &Use::plain("this[]", span)) {
                 self.error(span, format!("{} cannot be indexed with `[]`", self.quoted(ty)));
@@ -247,7 +277,9 @@ impl<'a> Binder<'a, '_> {
             return self.abandon(arguments, span).into();
         }
         match self.resolve_call(&candidates, arguments, span) {
-            Some((method, arguments)) if let MethodKind::Accessor(property) = self.symbols()[method.id].kind => {
+            Some((method, arguments))
+                if let MethodKind::Accessor(property) = self.symbols()[method.id].kind =>
+            {
                 Meaning::Property(PropertyAccess { receiver, property, owner: method.owner, arguments, span })
             }
             _ => build::error(span).into(),

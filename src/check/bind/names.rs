@@ -78,12 +78,20 @@ impl<'a> Binder<'a, '_> {
     fn local_name(&mut self, local: LocalName, used: Use<'a>) -> Meaning<'a> {
         let Use { name, type_arguments, span, .. } = used;
         match local {
-            LocalName::Pending => self.error(span, format!("`{}` is used before it is declared", name.text)).into(),
+            LocalName::Pending => {
+                self.error(span, format!("`{}` is used before it is declared", name.text)).into()
+            }
             LocalName::Variable(id) => self.use_local(id, span).into(),
             LocalName::Constant(value) => Expression { span, ..value }.into(),
             LocalName::Function(function, method) => {
                 let (receiver, candidates) = (Receiver::Implicit, vec![self.candidate(method)]);
-                let group = MethodGroup { name, receiver, candidates, type_arguments, local_function: Some(function) };
+                let group = MethodGroup {
+                    name,
+                    receiver,
+                    candidates,
+                    type_arguments,
+                    local_function: Some(function),
+                };
                 Meaning::Operand(Operand::Untyped(Untyped::Methods(Box::new(group)), span))
             }
         }
@@ -105,7 +113,8 @@ impl<'a> Binder<'a, '_> {
 
     /// Whether a local or a member has a name that otherwise means something built in: `_` or `nameof`.
     pub(super) fn is_declared(&self, name: syntax::Name) -> bool {
-        self.names.find(name.text).is_some() || !self.members_around(&Use::plain(name.text, name.span)).1.is_empty()
+        self.names.find(name.text).is_some()
+            || !self.members_around(&Use::plain(name.text, name.span)).1.is_empty()
     }
 
     pub(super) fn is_discard(&self, written: &syntax::Expression) -> bool {
@@ -113,7 +122,11 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Beside a property `Color Color`, `Color.Red` means the type, and `Color.Alpha` the property.
-    fn type_despite_namesake(&mut self, target: &syntax::Expression<'a>, member: syntax::Name) -> Option<Meaning<'a>> {
+    fn type_despite_namesake(
+        &mut self,
+        target: &syntax::Expression<'a>,
+        member: syntax::Name,
+    ) -> Option<Meaning<'a>> {
         let Written::Name { name, type_arguments: [] } = target.kind else { return None };
         let ty = match self.names.find(name.text) {
             Some(LocalName::Variable(local)) => self.body.locals[*local].ty,

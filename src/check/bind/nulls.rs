@@ -46,7 +46,8 @@ impl<'a> Binder<'a, '_> {
                 build::conditional(is_present, value, build::zero(self.symbols(), ty, span), span)
             }
             ty => {
-                let feature = format!("the nullable value `{}?` that this `?.` makes", self.symbols().display(ty));
+                let feature =
+                    format!("the nullable value `{}?` that this `?.` makes", self.symbols().display(ty));
                 self.refuse(span, &feature, "follow it with `?? value`")
             }
         }
@@ -95,7 +96,11 @@ impl<'a> Binder<'a, '_> {
     ) -> Expression {
         let right = self.operand(right);
         let ty = match right.ty() {
-            Some(ty) if !self.converts(&right, value.ty) && self.symbols().implicit(value.ty, ty).is_some() => ty,
+            Some(ty)
+                if !self.converts(&right, value.ty) && self.symbols().implicit(value.ty, ty).is_some() =>
+            {
+                ty
+            }
             _ => value.ty,
         };
         let [value, right] = [Operand::from(value), right].map(|side| self.convert(side, ty));

@@ -23,7 +23,10 @@ impl<'a> Binder<'a, '_> {
         let (symbols, mut candidates) = (self.symbols(), Vec::<Candidate>::new());
         let types = operands.iter().filter_map(Operand::ty).filter(|ty| ty.primitive().is_none());
         for owner in types.flat_map(|ty| symbols.ancestry(ty)) {
-            let ids = symbols.definition_of(owner).into_iter().flat_map(|id| symbols.methods_named(id, operator_name(symbol)));
+            let ids = symbols
+                .definition_of(owner)
+                .into_iter()
+                .flat_map(|id| symbols.methods_named(id, operator_name(symbol)));
             for method in ids.map(|id| MethodRef::new(id, owner)) {
                 if candidates.iter().all(|candidate| candidate.method != method) {
                     candidates.push(self.candidate(method));
@@ -44,7 +47,12 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    pub(super) fn unary(&mut self, operator: syntax::UnaryOperator, written: &'a syntax::Expression<'a>, span: Span) -> Expression {
+    pub(super) fn unary(
+        &mut self,
+        operator: syntax::UnaryOperator,
+        written: &'a syntax::Expression<'a>,
+        span: Span,
+    ) -> Expression {
         use syntax::UnaryOperator::{Complement, Negate, Not, Plus};
         if let (Negate, Some(least)) = (operator, least_integer(written, span)) {
             return least;
@@ -65,7 +73,8 @@ impl<'a> Binder<'a, '_> {
             Complement => INTEGERS,
         };
         let Some(ty) = self.promotion(types, &[&operand]) else {
-            return self.error(span, format!("`{}` cannot be applied to {}", operator.symbol(), self.quoted(own)));
+            return self
+                .error(span, format!("`{}` cannot be applied to {}", operator.symbol(), self.quoted(own)));
         };
         let operand = self.convert(operand, ty);
         let result = match operator {
@@ -93,7 +102,13 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    pub(super) fn binary_operator(&mut self, operator: Written, left: Operand<'a>, right: Operand<'a>, span: Span) -> Expression {
+    pub(super) fn binary_operator(
+        &mut self,
+        operator: Written,
+        left: Operand<'a>,
+        right: Operand<'a>,
+        span: Span,
+    ) -> Expression {
         if left.is_error() || right.is_error() {
             return build::error(span);
         }
@@ -152,21 +167,31 @@ impl<'a> Binder<'a, '_> {
             And | Or | Xor | Equal | NotEqual if types == [Some(Type::BOOL); 2] => Some(Type::BOOL),
             And | Or | Xor => self.promotion(INTEGERS, &[&left, &right]),
             // `long` and `ulong` have no common integer type, and are not to meet in a `float`.
-            _ if types.iter().all(|ty| ty.is_some_and(Type::is_integral)) => self.promotion(INTEGERS, &[&left, &right]),
+            _ if types.iter().all(|ty| ty.is_some_and(Type::is_integral)) => {
+                self.promotion(INTEGERS, &[&left, &right])
+            }
             _ => self.promotion(&NUMBERS, &[&left, &right]),
         };
         match ty {
             Some(ty) => {
-                let (left, right) = (self.convert(left, ty), self.convert(right, if is_shift { Type::INT } else { ty }));
+                let (left, right) =
+                    (self.convert(left, ty), self.convert(right, if is_shift { Type::INT } else { ty }));
                 Ok(self.fold_binary(operator, left, right, span))
             }
-            None if matches!(operator, Equal | NotEqual) => self.reference_equality(operator, left, right, span),
+            None if matches!(operator, Equal | NotEqual) => {
+                self.reference_equality(operator, left, right, span)
+            }
             None => Err(Box::new([left, right])),
         }
     }
 
     /// The type of an operation on an enum, which is carried out on its integer type.
-    fn enum_result(&mut self, operator: BinaryOperator, left: &Operand<'a>, right: &Operand<'a>) -> Option<Type> {
+    fn enum_result(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Operand<'a>,
+        right: &Operand<'a>,
+    ) -> Option<Type> {
         use BinaryOperator::*;
         let ty = [left.ty(), right.ty()].into_iter().flatten().find(|&ty| self.symbols().is_enum(ty))?;
         let number = self.symbols().underlying(ty);
@@ -190,9 +215,12 @@ impl<'a> Binder<'a, '_> {
         let (symbols, is_negated) = (self.symbols(), operator == BinaryOperator::NotEqual);
         let test = match (left, right) {
             (Operand::Typed(left), Operand::Typed(right))
-                if symbols.is_reference(left.ty) && symbols.is_reference(right.ty) && symbols.are_related(left.ty, right.ty) =>
+                if symbols.is_reference(left.ty)
+                    && symbols.is_reference(right.ty)
+                    && symbols.are_related(left.ty, right.ty) =>
             {
-                let is_shared = |&ty: &Type| symbols.is_subtype(left.ty, ty) && symbols.is_subtype(right.ty, ty);
+                let is_shared =
+                    |&ty: &Type| symbols.is_subtype(left.ty, ty) && symbols.is_subtype(right.ty, ty);
                 let ty = [Type::STRING, Type::DELEGATE].into_iter().find(is_shared).unwrap_or(Type::OBJECT);
                 let [left, right] = [left, right].map(|side| side.converted(Conversion::Up, ty));
                 return Ok(self.fold_binary(operator, left, right, span));
@@ -215,16 +243,26 @@ impl<'a> Binder<'a, '_> {
             return build::error(span);
         }
         if matches!(operator, Written::Add | Written::Subtract) && has(&|ty| symbols.is_delegate(ty)) {
-            return self.refuse(span, "a multicast delegate", "keep a `List` of delegates, and call each in a loop");
+            return self.refuse(
+                span,
+                "a multicast delegate",
+                "keep a `List` of delegates, and call each in a loop",
+            );
         }
         let [left, right] = [0, 1].map(|side| self.describe(&operands[side]));
         let message = format!("`{}` cannot be applied to {left} and {right}", operator.symbol());
         let hint = match operator {
             _ if has(&|ty| ty == Type::VOID) => "a `void` call gives no value",
-            _ if has(&|ty| symbols.is_value(ty)) && operands.iter().any(Operand::is_null) => "a value is never `null`",
-            _ if has(&|ty| ty == Type::STRING) && has(&|ty| ty == Type::CHAR) => "\"a\" is a string, and 'a' a `char`",
+            _ if has(&|ty| symbols.is_value(ty)) && operands.iter().any(Operand::is_null) => {
+                "a value is never `null`"
+            }
+            _ if has(&|ty| ty == Type::STRING) && has(&|ty| ty == Type::CHAR) => {
+                "\"a\" is a string, and 'a' a `char`"
+            }
             Written::Equal | Written::NotEqual if left == right => "call `Equals`",
-            Written::Less | Written::LessOrEqual | Written::Greater | Written::GreaterOrEqual if left == right => {
+            Written::Less | Written::LessOrEqual | Written::Greater | Written::GreaterOrEqual
+                if left == right =>
+            {
                 "call `CompareTo`"
             }
             _ => return self.error(span, message),
@@ -243,7 +281,8 @@ impl<'a> Binder<'a, '_> {
 
 /// `-2147483648` is an `int` though `2147483648` is not, and so for `long`.
 fn least_integer(negated: &syntax::Expression, span: Span) -> Option<Expression> {
-    let syntax::ExpressionKind::Literal(syntax::Literal::Integer { value, is_unsigned: false, is_long }) = negated.kind
+    let syntax::ExpressionKind::Literal(syntax::Literal::Integer { value, is_unsigned: false, is_long }) =
+        negated.kind
     else {
         return None;
     };

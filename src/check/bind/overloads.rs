@@ -59,7 +59,11 @@ fn parameter_at(parameters: &[Parameter], position: usize) -> &Parameter {
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn candidate(&self, method: MethodRef) -> Candidate {
-        Candidate { parameters: self.symbols()[method.id].parameters.clone(), introduced_in: method.owner, method }
+        Candidate {
+            parameters: self.symbols()[method.id].parameters.clone(),
+            introduced_in: method.owner,
+            method,
+        }
     }
 
     pub(super) fn choose(
@@ -102,7 +106,9 @@ impl<'a> Binder<'a, '_> {
         let parameters = &candidate.parameters;
         let fixed = &parameters[..parameters.len() - usize::from(is_expanded)];
         let may_omit = |parameter: &Parameter| parameter.is_optional && style != Style::Delegate;
-        if (arguments.len() > fixed.len() && !is_expanded) || !fixed.iter().skip(arguments.len()).all(may_omit) {
+        if (arguments.len() > fixed.len() && !is_expanded)
+            || !fixed.iter().skip(arguments.len()).all(may_omit)
+        {
             return Err(Misfit::ArgumentCount);
         }
         let declared = (0..arguments.len()).map(|position| match parameter_at(parameters, position).ty {
@@ -123,7 +129,13 @@ impl<'a> Binder<'a, '_> {
                 return Err(Misfit::Type { position, wanted });
             }
         }
-        Ok(Fit { method, parameters: parameters.clone(), introduced_in: candidate.introduced_in, targets, is_expanded })
+        Ok(Fit {
+            method,
+            parameters: parameters.clone(),
+            introduced_in: candidate.introduced_in,
+            targets,
+            is_expanded,
+        })
     }
 
     /// A variable that is passed by reference must have the very type of the parameter.
@@ -148,7 +160,11 @@ impl<'a> Binder<'a, '_> {
         let own = &all[method.type_arguments.len()..];
         let own_arguments = match written.len() {
             0 if own.is_empty() => return Ok(method.clone()),
-            0 => self.infer(method, declared, arguments).into_iter().collect::<Option<_>>().ok_or(Misfit::Inference)?,
+            0 => self
+                .infer(method, declared, arguments)
+                .into_iter()
+                .collect::<Option<_>>()
+                .ok_or(Misfit::Inference)?,
             count if count == own.len() => written.to_vec(),
             _ => return Err(Misfit::TypeArgumentCount),
         };

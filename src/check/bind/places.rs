@@ -21,7 +21,9 @@ impl Binder<'_, '_> {
                 let local = &self.body.locals[*id];
                 match (local.kind, local.mode) {
                     (LocalKind::This, Mode::Value) => Some(Obstacle::NotAVariable),
-                    (LocalKind::This, _) if self.is_this_readonly() => Some(Obstacle::ReadOnly("this".to_owned())),
+                    (LocalKind::This, _) if self.is_this_readonly() => {
+                        Some(Obstacle::ReadOnly("this".to_owned()))
+                    }
                     (_, Mode::In) => Some(Obstacle::ReadOnly(local.name.to_string())),
                     (LocalKind::Iteration, _) => Some(Obstacle::Iteration(local.name.to_string())),
                     _ => None,
@@ -50,7 +52,8 @@ impl Binder<'_, '_> {
 
     fn is_this_readonly(&self) -> bool {
         let (symbols, method) = (self.symbols(), self.body.functions[FunctionId::ROOT].symbol);
-        !self.is_constructing() && method.is_some_and(|id| symbols[id].is_readonly || symbols[symbols[id].owner].is_readonly)
+        !self.is_constructing()
+            && method.is_some_and(|id| symbols[id].is_readonly || symbols[symbols[id].owner].is_readonly)
     }
 
     /// Gives the place back if it may be changed.
@@ -66,9 +69,10 @@ impl Binder<'_, '_> {
             Obstacle::NotAVariable if place.constant().is_some() => {
                 ("a constant cannot be changed".to_owned(), "use a variable")
             }
-            Obstacle::NotAVariable => {
-                ("this is a value, not a variable, so it cannot be changed".to_owned(), "put it in a local first")
-            }
+            Obstacle::NotAVariable => (
+                "this is a value, not a variable, so it cannot be changed".to_owned(),
+                "put it in a local first",
+            ),
             Obstacle::Copy(ty) => (
                 format!("this would change only a copy of the struct {}", self.quoted(ty)),
                 "put the struct in a local, change that, and assign it back",
@@ -77,9 +81,10 @@ impl Binder<'_, '_> {
                 format!("`{name}` is read-only here"),
                 "what is `readonly` is set by its initialiser or its constructor, and an `in` parameter never",
             ),
-            Obstacle::Iteration(name) => {
-                (format!("the `foreach` variable `{name}` cannot be changed"), "use a `for` loop with an index")
-            }
+            Obstacle::Iteration(name) => (
+                format!("the `foreach` variable `{name}` cannot be changed"),
+                "use a `for` loop with an index",
+            ),
         };
         self.error_with_hint(place.span, message, hint)
     }
@@ -87,7 +92,9 @@ impl Binder<'_, '_> {
     /// Whether an expression has an address, even if it may not be changed.
     pub(super) fn is_place(&self, value: &Expression) -> bool {
         match &value.kind {
-            Kind::Field { receiver: Some(whole), .. } if self.symbols().is_value(whole.ty) => self.is_place(whole),
+            Kind::Field { receiver: Some(whole), .. } if self.symbols().is_value(whole.ty) => {
+                self.is_place(whole)
+            }
             Kind::Local(_) | Kind::Field { .. } | Kind::Element { .. } => true,
             _ => false,
         }
@@ -109,7 +116,11 @@ impl Binder<'_, '_> {
     }
 
     /// A reference is copied, but a struct has to be changed where it is.
-    pub(super) fn pinned_receiver(&mut self, receiver: Expression, effects: &mut Vec<Expression>) -> Expression {
+    pub(super) fn pinned_receiver(
+        &mut self,
+        receiver: Expression,
+        effects: &mut Vec<Expression>,
+    ) -> Expression {
         if !self.symbols().is_reference(receiver.ty) && self.is_place(&receiver) {
             self.pinned(receiver, effects)
         } else {

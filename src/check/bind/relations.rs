@@ -47,7 +47,8 @@ impl Symbols {
 
     fn converts_by_variance(&self, from: Type, to: Type) -> bool {
         let varies = |from, to| {
-            self.is_same_reference(from, to) || (self.is_reference(from) && self.converts_by_variance(from, to))
+            self.is_same_reference(from, to)
+                || (self.is_reference(from) && self.converts_by_variance(from, to))
         };
         match self.kind(to) {
             TypeKind::Array(element) => self.element_of(from).is_some_and(|own| varies(own, element)),
@@ -90,7 +91,8 @@ impl Symbols {
             return Some(Conversion::Numeric);
         }
         // A class that is not sealed may have a subclass with any interface.
-        let is_open = |ty| self.is_parameter(ty) || self.definition_of(ty).is_some_and(|id| !self[id].is_sealed);
+        let is_open =
+            |ty| self.is_parameter(ty) || self.definition_of(ty).is_some_and(|id| !self[id].is_sealed);
         let may_succeed = self.is_subtype(to, from)
             || (self.is_interface(from) && is_open(to))
             || (self.is_interface(to) && is_open(from));

@@ -22,7 +22,10 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Brings the names that a block declares into scope, which they are from its very start.
-    pub(super) fn announce(&mut self, written: impl IntoIterator<Item = &'a syntax::Statement<'a>>) -> Announced {
+    pub(super) fn announce(
+        &mut self,
+        written: impl IntoIterator<Item = &'a syntax::Statement<'a>>,
+    ) -> Announced {
         let mut functions = Vec::new();
         for statement in written {
             match statement.kind {
@@ -31,7 +34,9 @@ impl<'a> Binder<'a, '_> {
                         self.declare_name(declarator.name, LocalName::Pending);
                     }
                 }
-                StatementKind::LocalFunction(function) => functions.push(self.announce_local_function(function)),
+                StatementKind::LocalFunction(function) => {
+                    functions.push(self.announce_local_function(function))
+                }
                 _ => {}
             }
         }
@@ -88,7 +93,9 @@ impl<'a> Binder<'a, '_> {
             StatementKind::Foreach(written) => Kind::Block(self.foreach(written, span)),
             StatementKind::Switch { value, sections } => Kind::Block(self.switch(value, sections, span)),
             StatementKind::Break if self.frame().can_break => Kind::Break,
-            StatementKind::Break => Kind::Expression(self.error(span, "there is no loop or `switch` to leave")),
+            StatementKind::Break => {
+                Kind::Expression(self.error(span, "there is no loop or `switch` to leave"))
+            }
             StatementKind::Continue if self.frame().can_continue => Kind::Continue,
             StatementKind::Continue => Kind::Expression(self.error(span, "there is no loop to continue")),
             StatementKind::Return(value) => self.return_statement(value, span),
@@ -97,7 +104,9 @@ impl<'a> Binder<'a, '_> {
                 Kind::Expression(self.convert(throw, Type::VOID))
             }
             StatementKind::Lock { object, body } => self.lock(object, body, span),
-            StatementKind::Unchecked(block) => Kind::Block(self.unchecked(|binder| binder.block(block.statements))),
+            StatementKind::Unchecked(block) => {
+                Kind::Block(self.unchecked(|binder| binder.block(block.statements)))
+            }
             StatementKind::Error => Kind::Expression(build::error(span)),
             StatementKind::Empty | StatementKind::Locals(_) | StatementKind::LocalFunction(_) => {
                 unreachable!("these are bound with their block")
@@ -197,17 +206,25 @@ impl<'a> Binder<'a, '_> {
             return Kind::Return(None);
         }
         if result == Type::VOID {
-            return Kind::Expression(self.error(span, "this function is `void`, so it cannot return a value"));
+            return Kind::Expression(
+                self.error(span, "this function is `void`, so it cannot return a value"),
+            );
         }
         Kind::Return(Some(self.convert(operand, result)))
     }
 
     /// `{ var held = object; Monitor.Enter(held); body; finally Monitor.Exit(held); }`
-    fn lock(&mut self, object: &'a syntax::Expression<'a>, body: &'a syntax::Statement<'a>, span: Span) -> Kind {
+    fn lock(
+        &mut self,
+        object: &'a syntax::Expression<'a>,
+        body: &'a syntax::Statement<'a>,
+        span: Span,
+    ) -> Kind {
         let mut object = self.value(object);
         if self.symbols().is_value(object.ty) {
             let message = format!("`lock` needs a reference, but this is {}", self.quoted(object.ty));
-            object = self.error_with_hint(object.span, message, "lock a `readonly object` made for the purpose");
+            object =
+                self.error_with_hint(object.span, message, "lock a `readonly object` made for the purpose");
         }
         let object = self.convert(object.into(), Type::OBJECT);
         let (keep, held) = self.store(object);
@@ -216,7 +233,8 @@ impl<'a> Binder<'a, '_> {
             let arguments = vec![Operand::from(held.clone()).into()];
             self.call_named(Meaning::Container(monitor.clone()), name, arguments, held.span)
         });
-        let guarded = Statement { kind: Kind::Finally { body: Box::new(self.embedded(body)), cleanup }, span };
+        let guarded =
+            Statement { kind: Kind::Finally { body: Box::new(self.embedded(body)), cleanup }, span };
         let statements = vec![keep.into_statement(), enter.into_statement(), guarded];
         Kind::Block(Block { locals: Vec::new(), statements })
     }

@@ -86,12 +86,22 @@ impl<'a> Binder<'a, '_> {
         Label::Test(self.type_pattern(Expression { span, ..value.clone() }, target, name))
     }
 
-    fn constant_label(&mut self, value: &Expression, meaning: Meaning<'a>, span: Span, seen: &mut Seen) -> Label {
+    fn constant_label(
+        &mut self,
+        value: &Expression,
+        meaning: Meaning<'a>,
+        span: Span,
+        seen: &mut Seen,
+    ) -> Label {
         let operand = self.operand_of(meaning, span);
         let can_hold_constants = value.ty == Type::STRING || self.symbols().scalar(value.ty).is_some();
         if !(can_hold_constants || operand.is_null() || operand.is_error() || value.is_error()) {
             let feature = format!("a constant pattern on {}", self.quoted(value.ty));
-            return Label::Test(self.refuse(span, &feature, "match the type, as in `case int n:`, then use `if`"));
+            return Label::Test(self.refuse(
+                span,
+                &feature,
+                "match the type, as in `case int n:`, then use `if`",
+            ));
         }
         let ty = if self.symbols().is_parameter(value.ty) { Type::OBJECT } else { value.ty };
         let label = self.convert(operand, ty);
@@ -112,7 +122,12 @@ impl<'a> Binder<'a, '_> {
             Some(Constant::Real(real)) if real.is_nan() => {
                 build::binary(BinaryOperator::NotEqual, value.clone(), value.clone(), span)
             }
-            _ => self.binary_operator(syntax::BinaryOperator::Equal, value.clone().into(), constant.into(), span),
+            _ => self.binary_operator(
+                syntax::BinaryOperator::Equal,
+                value.clone().into(),
+                constant.into(),
+                span,
+            ),
         }
     }
 

@@ -21,7 +21,9 @@ impl<'a> Binder<'a, '_> {
 
     pub(super) fn interpolated(&mut self, written: &'a [InterpolatedPart<'a>], span: Span) -> Expression {
         let parts = written.iter().map(|part| match *part {
-            InterpolatedPart::Text(text) => plain(build::constant(Constant::String(text.into()), Type::STRING, span)),
+            InterpolatedPart::Text(text) => {
+                plain(build::constant(Constant::String(text.into()), Type::STRING, span))
+            }
             InterpolatedPart::Hole { value, alignment, format } => {
                 let operand = self.operand(value);
                 let value = self.text_value(operand);
@@ -50,7 +52,10 @@ impl<'a> Binder<'a, '_> {
         }
         let texts: Vec<&[u16]> = parts.iter().filter_map(constant_text).collect();
         if texts.iter().map(|text| text.len()).sum::<usize>() > LONGEST_CONSTANT {
-            return self.error(span, format!("this constant is longer than the limit of {LONGEST_CONSTANT} characters"));
+            return self.error(
+                span,
+                format!("this constant is longer than the limit of {LONGEST_CONSTANT} characters"),
+            );
         }
         build::constant(Constant::String(texts.concat().into()), Type::STRING, span)
     }
@@ -58,7 +63,11 @@ impl<'a> Binder<'a, '_> {
     pub(super) fn check_format(&mut self, format: &str, span: Span) {
         let precision = format.strip_prefix(['F', 'N', 'D', 'X', 'f', 'n', 'd', 'x']);
         if !precision.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_digit())) {
-            self.refuse(span, &format!("the format `{format}`"), "use F, N, D or X and a precision, as in `F2`");
+            self.refuse(
+                span,
+                &format!("the format `{format}`"),
+                "use F, N, D or X and a precision, as in `F2`",
+            );
         }
     }
 }

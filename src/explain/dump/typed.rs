@@ -14,7 +14,7 @@ use crate::syntax::{Diagnostic, Sources};
 use crate::vm;
 
 pub fn dump(sources: &Sources, selection: &Selection) -> FrontEndDump {
-    vm::with_checked(sources, |checked| match selection.choose(methods(&checked.checker.symbols)) {
+    vm::with_checked(sources, |checked| match selection.choose(methods(checked.checker.symbols())) {
         Ok(methods) => write(&mut checked.checker, sources, &methods).map(Ok),
         Err(error) => Ok(Err(error)),
     })
@@ -42,7 +42,7 @@ fn write(checker: &mut Checker, sources: &Sources, methods: &[MethodRef]) -> Res
     let mut out = Outline::default();
     for method in methods {
         let body = checker.body(method.id)?;
-        let tree = Typed { symbols: &checker.symbols, sources, body: &body };
+        let tree = Typed { symbols: checker.symbols(), sources, body: &body };
         for (id, function) in &body.functions {
             let name =
                 if id == FunctionId::ROOT { tree.symbols.display_method(method) } else { tree.function(id) };

@@ -32,7 +32,7 @@ use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
 /// Lowers everything that the entry point can reach.
 pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
     let main = MethodRef::new(checked.entry, {
-        let symbols = &checked.checker.symbols;
+        let symbols = checked.checker.symbols();
         symbols.own_type(symbols[checked.entry].owner)
     });
     let mut lowering = Lowering {
@@ -52,7 +52,7 @@ pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Di
     lowering.drain()?;
 
     let program = lowering.world().finish(entry);
-    let errors = burst::check(&program, &lowering.burst_roots, &lowering.checker.symbols, sources);
+    let errors = burst::check(&program, &lowering.burst_roots, lowering.checker.symbols(), sources);
     if errors.is_empty() { Ok(program) } else { Err(errors) }
 }
 
@@ -73,7 +73,7 @@ struct Lowering<'a, 'source> {
 
 impl Lowering<'_, '_> {
     fn world(&mut self) -> World<'_> {
-        World { symbols: &self.checker.symbols, sources: self.sources, tables: &mut self.tables }
+        World { symbols: self.checker.symbols(), sources: self.sources, tables: &mut self.tables }
     }
 
     /// Makes the functions that have been asked for, and those that they ask for in turn.
@@ -102,7 +102,7 @@ impl Lowering<'_, '_> {
                 }
             },
             Instance::EnumName(ty) => {
-                let definition = self.checker.symbols.definition_of(*ty).expect("an enum is declared");
+                let definition = self.checker.symbols().definition_of(*ty).expect("an enum is declared");
                 let members = self.checker.enum_members(definition);
                 adapters::enum_name(self.world(), *ty, &members)
             }
@@ -124,13 +124,13 @@ impl Lowering<'_, '_> {
     }
 
     fn burst_symbol(&self, function: &tree::Function) -> Option<MethodId> {
-        function.symbol.filter(|&symbol| self.checker.symbols[symbol].attributes.burst)
+        function.symbol.filter(|&symbol| self.checker.symbols()[symbol].attributes.burst)
     }
 
     /// A `[BurstCompile]` method is judged even if nothing calls it. A generic one then keeps its type
     /// parameters, which act as classes that have no objects.
     fn ask_for_burst_methods(&mut self) -> Result<(), Vec<Diagnostic>> {
-        let symbols = &self.checker.symbols;
+        let symbols = self.checker.symbols();
         let with_code: Vec<MethodId> = (symbols.methods.iter())
             .filter(|(_, method)| !symbols[method.owner].is_library)
             .filter(|(_, method)| !method.is_abstract && method.kind != MethodKind::Local)
@@ -139,7 +139,7 @@ impl Lowering<'_, '_> {
         for id in with_code {
             for (function, code) in &self.checker.body(id)?.functions {
                 let Some(symbol) = self.burst_symbol(code) else { continue };
-                let symbols = &self.checker.symbols;
+                let symbols = self.checker.symbols();
                 let owner = symbols.own_type(symbols[id].owner);
                 let method = MethodRef { id, owner, type_arguments: symbols[symbol].type_parameters.clone() };
                 self.world().function(Instance::Source(SourceFunction { method, function }));
