@@ -13,11 +13,6 @@ pub type ThreadId = u32;
 pub enum Event {
     /// The first event, after compiling and after building the ballast.
     RunStarted(RunStart),
-    ThreadStarted {
-        id: ThreadId,
-        role: ThreadRole,
-        at: Duration,
-    },
     /// Sent for every thread; for one that outlives the program, just before `RunEnded`.
     ThreadEnded(ThreadReport),
     /// Sent when a collection is over. One in the background may end after later ones.

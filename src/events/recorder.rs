@@ -65,7 +65,7 @@ impl Listener for Recorder {
     fn on_event(&mut self, event: &Event) {
         match event {
             Event::RunStarted(start) => self.start = Some(start.clone()),
-            Event::ThreadStarted { .. } | Event::Picture(_) => {}
+            Event::Picture(_) => {}
             Event::ThreadEnded(thread) => self.threads.push(thread.clone()),
             Event::Collection(collection) => self.collections.push(collection.clone()),
             Event::ProbeGap { start, duration } => self.probe_gaps.push((*start, *duration)),

@@ -17,6 +17,7 @@ pub struct Address(pub usize);
 impl Address {
     pub const NULL: Address = Address(0);
     /// A word of poisoned memory, read as an address.
+    #[cfg(test)]
     pub const POISON: Address = Address(usize::from_ne_bytes([POISON_BYTE; 8]));
 
     #[inline]

@@ -89,8 +89,8 @@ impl Account {
         self.timer.lock().as_ref().map_or(Duration::ZERO, |timer| timer.times.lock_wait)
     }
 
-    /// Starts the timer, and returns the time.
-    pub fn open(&self, world: &World) -> Duration {
+    /// Starts the timer.
+    pub fn open(&self, world: &World) {
         let since = world.pause_clock.read();
         *self.timer.lock() = world.events.has_listeners().then(|| Timer {
             start: since.now,
@@ -100,7 +100,6 @@ impl Account {
             lock_waits: 0,
             timeline: world.events.wants_spans().then(Timeline::default),
         });
-        since.now
     }
 
     #[inline]

@@ -158,9 +158,8 @@ impl Attachment<'_> {
     fn new(thread: &Mutator) -> Attachment<'_> {
         let (world, account) = (&*thread.world, &thread.account);
         assert!(CURRENT.replace(thread).is_null(), "a thread is attached once at a time");
-        let at = account.open(world);
+        account.open(world);
         world.ledger.add(account);
-        world.events.emit(Event::ThreadStarted { id: account.id, role: account.role, at });
         world.lock_threads(None).push(Attached { mutator: thread, os_thread: OsThread::current() });
         thread.dangerous_instant();
         thread.enter_managed_mode();
