@@ -15,6 +15,7 @@ mod monitors;
 mod number_format;
 mod number_parse;
 mod process;
+mod search;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         console::NATIVES,
         math::NATIVES,
         process::NATIVES,
+        search::NATIVES,
         text::NATIVES,
         threads::NATIVES,
     ]

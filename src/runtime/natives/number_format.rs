@@ -1,4 +1,6 @@
 //! Numbers as text, exactly as .NET writes them in its invariant culture.
+//!
+//! A game formats numbers on every frame, so the usual cases append to the caller's buffer and allocate nothing.
 
 use std::iter::repeat_n;
 
@@ -32,50 +34,80 @@ enum Format {
     },
     Hexadecimal {
         width: usize,
-        upper: bool,
+        digits: &'static [u8; 16],
     },
 }
 
 impl Format {
-    fn parse(format: &str) -> Result<Format, Refusal> {
-        let mut rest = format.chars();
-        let letter = rest.next().unwrap_or('G');
-        let precision = Self::precision(rest.as_str())?;
+    fn parse(format: &[u16]) -> Result<Format, Refusal> {
+        let [letter, digits @ ..] = format else { return Ok(Format::Shortest { exponent_letter: 'E' }) };
+        let precision = if digits.is_empty() { None } else { Some(precision(digits)?) };
         let (decimals, width) = (precision.unwrap_or(DEFAULT_DECIMALS), precision.unwrap_or(0));
-        match letter {
-            'G' | 'R' if precision.is_none() => Ok(Format::Shortest { exponent_letter: 'E' }),
-            'g' | 'r' if precision.is_none() => Ok(Format::Shortest { exponent_letter: 'e' }),
-            'F' | 'f' => Ok(Format::Fixed { decimals, grouped: false }),
-            'N' | 'n' => Ok(Format::Fixed { decimals, grouped: true }),
-            'D' | 'd' => Ok(Format::Decimal { width }),
-            'X' | 'x' => Ok(Format::Hexadecimal { width, upper: letter == 'X' }),
-            _ => Err(Refusal::NotInMini),
-        }
-    }
-
-    fn precision(digits: &str) -> Result<Option<usize>, Refusal> {
-        match digits.parse() {
-            _ if digits.is_empty() => Ok(None),
-            Ok(precision) if precision < PRECISION_LIMIT && !digits.starts_with('+') => Ok(Some(precision)),
+        match u8::try_from(*letter).map_err(|_| Refusal::NotInMini)? {
+            b'G' | b'R' if precision.is_none() => Ok(Format::Shortest { exponent_letter: 'E' }),
+            b'g' | b'r' if precision.is_none() => Ok(Format::Shortest { exponent_letter: 'e' }),
+            b'F' | b'f' => Ok(Format::Fixed { decimals, grouped: false }),
+            b'N' | b'n' => Ok(Format::Fixed { decimals, grouped: true }),
+            b'D' | b'd' => Ok(Format::Decimal { width }),
+            b'X' => Ok(Format::Hexadecimal { width, digits: b"0123456789ABCDEF" }),
+            b'x' => Ok(Format::Hexadecimal { width, digits: b"0123456789abcdef" }),
             _ => Err(Refusal::NotInMini),
         }
     }
 }
 
+fn precision(digits: &[u16]) -> Result<usize, Refusal> {
+    let append = |number: usize, &unit: &u16| {
+        let digit = char::from_u32(unit.into())?.to_digit(10)?;
+        Some(number * 10 + digit as usize).filter(|&number| number < PRECISION_LIMIT)
+    };
+    digits.iter().try_fold(0, append).ok_or(Refusal::NotInMini)
+}
+
 /// An integer whose type is `bits` wide, which is how far `X` extends the sign of a negative one.
-pub fn integer(value: i128, bits: u32, format: &str) -> Result<String, Refusal> {
-    let sign = if value < 0 { "-" } else { "" };
-    let (magnitude, pattern) = (value.unsigned_abs() as u64, (value & ((1 << bits) - 1)) as u64);
-    Ok(match Format::parse(format)? {
-        Format::Shortest { .. } => value.to_string(),
-        Format::Decimal { width } => format!("{sign}{magnitude:0width$}"),
-        Format::Hexadecimal { width, upper: true } => format!("{pattern:0width$X}"),
-        Format::Hexadecimal { width, upper: false } => format!("{pattern:0width$x}"),
-        Format::Fixed { decimals, grouped } => {
-            let point = if decimals > 0 { "." } else { "" };
-            group_if(grouped, format!("{value}{point}{:0<decimals$}", ""))
+pub fn integer(out: &mut Vec<u16>, value: i128, bits: u32, format: &[u16]) -> Result<(), Refusal> {
+    let (negative, magnitude) = (value < 0, value.unsigned_abs() as u64);
+    match Format::parse(format)? {
+        Format::Shortest { .. } => push_decimal(out, negative, magnitude, 0),
+        Format::Decimal { width } => push_decimal(out, negative, magnitude, width),
+        Format::Hexadecimal { width, digits } => {
+            push_digits(out, (value & ((1 << bits) - 1)) as u64, width, digits);
         }
-    })
+        Format::Fixed { decimals, grouped } => {
+            push_decimal(out, negative, magnitude, 0);
+            push_fraction(out, 0, decimals);
+            group_if(grouped, out);
+        }
+    }
+    Ok(())
+}
+
+fn push(out: &mut Vec<u16>, ascii: &str) {
+    out.extend(ascii.bytes().map(u16::from));
+}
+
+/// At least `width` digits, and at least one.
+fn push_digits<const RADIX: usize>(out: &mut Vec<u16>, mut number: u64, width: usize, digits: &[u8; RADIX]) {
+    let (start, count) = (out.len(), number.checked_ilog(RADIX as u64).unwrap_or(0) as usize + 1);
+    out.resize(start + count.max(width), 0);
+    for place in out[start..].iter_mut().rev() {
+        *place = digits[number as usize % RADIX].into();
+        number /= RADIX as u64;
+    }
+}
+
+fn push_decimal(out: &mut Vec<u16>, negative: bool, magnitude: u64, width: usize) {
+    if negative {
+        push(out, "-");
+    }
+    push_digits(out, magnitude, width, b"0123456789");
+}
+
+fn push_fraction(out: &mut Vec<u16>, fraction: u64, decimals: usize) {
+    if decimals > 0 {
+        push(out, ".");
+        push_decimal(out, false, fraction, decimals);
+    }
 }
 
 /// `float` or `double`.
@@ -92,31 +124,64 @@ impl Real for f64 {
     const MOST_WHOLE_DIGITS: i32 = 17;
 }
 
-pub fn real<T: Real>(value: T, format: &str) -> Result<String, Refusal> {
-    let exact: f64 = value.into();
-    match exact {
-        f64::INFINITY => return Ok("Infinity".into()),
-        f64::NEG_INFINITY => return Ok("-Infinity".into()),
-        _ if exact.is_nan() => return Ok("NaN".into()),
-        _ => {}
+pub fn real<T: Real>(out: &mut Vec<u16>, value: T, format: &[u16]) -> Result<(), Refusal> {
+    match value.into() {
+        f64::INFINITY => push(out, "Infinity"),
+        f64::NEG_INFINITY => push(out, "-Infinity"),
+        exact if exact.is_nan() => push(out, "NaN"),
+        exact => match Format::parse(format)? {
+            Format::Shortest { exponent_letter } => push_shortest(out, value, exponent_letter),
+            Format::Fixed { decimals, grouped } => {
+                push_fixed(out, exact, decimals);
+                group_if(grouped, out);
+            }
+            Format::Decimal { .. } | Format::Hexadecimal { .. } => return Err(Refusal::WrongForType),
+        },
     }
-    match Format::parse(format)? {
-        Format::Shortest { exponent_letter } => Ok(shortest(value, exponent_letter)),
-        // Like .NET, Rust rounds the exact binary value, and a tie goes to the even digit.
-        Format::Fixed { decimals, grouped } => Ok(group_if(grouped, format!("{exact:.decimals$}"))),
-        Format::Decimal { .. } | Format::Hexadecimal { .. } => Err(Refusal::WrongForType),
+    Ok(())
+}
+
+/// Like .NET, Rust rounds the exact binary value, and a tie goes to the even digit.
+fn push_fixed(out: &mut Vec<u16>, value: f64, decimals: usize) {
+    let scale = 10u64.checked_pow(decimals as u32);
+    match scale.and_then(|scale| Some((scale, round_safely(value.abs() * scale as f64)?))) {
+        Some((scale, scaled)) => {
+            push_decimal(out, value.is_sign_negative(), scaled / scale, 0);
+            push_fraction(out, scaled % scale, decimals);
+        }
+        None => push(out, &format!("{value:.decimals$}")),
     }
 }
 
+/// Rounds a product to a whole number, unless the error of the multiplication could have changed the answer.
+///
+/// Below 2^52 every half is a `double`, so that error can carry a product onto a half, but never across one.
+fn round_safely(product: f64) -> Option<u64> {
+    let whole = product as u64;
+    let fraction = product - whole as f64;
+    (whole < 1 << 52 && fraction != 0.5).then(|| whole + u64::from(fraction > 0.5))
+}
+
 /// Puts a comma between the thousands of a plain decimal number.
-fn group_if(grouped: bool, mut number: String) -> String {
-    let first_digit = usize::from(number.starts_with('-'));
-    let mut group_end = number.find('.').unwrap_or(number.len());
-    while grouped && group_end > first_digit + 3 {
-        group_end -= 3;
-        number.insert(group_end, ',');
+fn group_if(grouped: bool, number: &mut Vec<u16>) {
+    if !grouped {
+        return;
     }
-    number
+    let first_digit = usize::from(number[0] == u16::from(b'-'));
+    let mut group_end = number.iter().position(|&unit| unit == u16::from(b'.')).unwrap_or(number.len());
+    while group_end > first_digit + 3 {
+        group_end -= 3;
+        number.insert(group_end, b','.into());
+    }
+}
+
+fn push_shortest<T: Real>(out: &mut Vec<u16>, value: T, exponent_letter: char) {
+    // Nobody gives an everyday number an exponent, so `zmij` and .NET differ only in a final ".0".
+    if (1e-3..1e7).contains(&value.into().abs()) {
+        push(out, zmij::Buffer::new().format_finite(value).trim_end_matches(".0"));
+    } else {
+        push(out, &shortest(value, exponent_letter));
+    }
 }
 
 fn shortest<T: Real>(value: T, exponent_letter: char) -> String {
@@ -161,9 +226,41 @@ fn significant_digits<T: Real>(value: T) -> (String, i32) {
 
 #[cfg(test)]
 mod tests {
-    //! Every expected text was recorded from .NET 10.
+    //! Every text that is spelt out was recorded from .NET 10.
 
-    use super::*;
+    use proptest::prelude::*;
+
+    use super::{Real, Refusal};
+
+    fn text_of(
+        format: &str,
+        write: impl Fn(&mut Vec<u16>, &[u16]) -> Result<(), Refusal>,
+    ) -> Result<String, Refusal> {
+        let mut out = Vec::new();
+        write(&mut out, &Vec::from_iter(format.encode_utf16()))?;
+        Ok(String::from_utf16(&out).unwrap())
+    }
+
+    fn real(value: impl Real, format: &str) -> Result<String, Refusal> {
+        text_of(format, |out, format| super::real(out, value, format))
+    }
+
+    fn integer(value: i128, bits: u32, format: &str) -> Result<String, Refusal> {
+        text_of(format, |out, format| super::integer(out, value, bits, format))
+    }
+
+    proptest! {
+        #[test]
+        fn the_quick_ways_agree_with_the_general_ones(digits: i32, point in 0..12, decimals in 0..22usize) {
+            // Ending in 5, it is as near to a tie as a double can be.
+            let value = (f64::from(digits) * 10.0 + 5.0) / 10f64.powi(point);
+            for decimals in [decimals, (point as usize).saturating_sub(1)] {
+                prop_assert_eq!(real(value, &format!("F{decimals}")).unwrap(), format!("{value:.decimals$}"));
+            }
+            prop_assert_eq!(real(value, "").unwrap(), super::shortest(value, 'E'));
+            prop_assert_eq!(real(value as f32, "").unwrap(), super::shortest(value as f32, 'E'));
+        }
+    }
 
     #[test]
     fn a_double_takes_an_exponent_outside_a_fixed_range() {

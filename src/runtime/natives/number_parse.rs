@@ -12,6 +12,9 @@ pub fn real<T: FromStr>(text: &str) -> Option<T> {
     if !unsigned(number).starts_with(|c: char| c.is_ascii_digit() || c == '.') {
         return None;
     }
+    if !number.contains(',') {
+        return number.parse().ok();
+    }
     // Commas may stand anywhere in the whole part. Without them, the grammar is Rust's.
     let (whole, rest) = number.split_at(number.find(['.', 'e', 'E']).unwrap_or(number.len()));
     (whole.replace(',', "") + rest).parse().ok()

@@ -24,13 +24,13 @@ natives! {
     Leaf HashText(_, text: Text) -> u32 = FxBuildHasher.hash_one(text.units()) as u32;
 
     Leaf FormatSigned(_, value: i64, bits: u32, format: Option<Text>) -> i32 =
-        leave_or_refuse(number_format::integer(value.into(), bits, &Text::or_empty(format)));
+        leave_number(format, |out, format| number_format::integer(out, value.into(), bits, format));
     Leaf FormatUnsigned(_, value: u64, format: Option<Text>) -> i32 =
-        leave_or_refuse(number_format::integer(value.into(), u64::BITS, &Text::or_empty(format)));
+        leave_number(format, |out, format| number_format::integer(out, value.into(), u64::BITS, format));
     Leaf FormatSingle(_, value: f32, format: Option<Text>) -> i32 =
-        leave_or_refuse(number_format::real(value, &Text::or_empty(format)));
+        leave_number(format, |out, format| number_format::real(out, value, format));
     Leaf FormatDouble(_, value: f64, format: Option<Text>) -> i32 =
-        leave_or_refuse(number_format::real(value, &Text::or_empty(format)));
+        leave_number(format, |out, format| number_format::real(out, value, format));
     Leaf ParseSingle(_, text: Option<Text>) -> f32 = number_parse::real(&Text::or_empty(text)).unwrap_or(f32::NAN);
     Leaf ParseDouble(_, text: Option<Text>) -> f64 = number_parse::real(&Text::or_empty(text)).unwrap_or(f64::NAN);
 
@@ -89,8 +89,15 @@ pub fn leave(text: &str) -> i32 {
     })
 }
 
-fn leave_or_refuse(formatted: Result<String, Refusal>) -> i32 {
-    formatted.map_or_else(|refusal| refusal as i32, |text| leave(&text))
+/// As [`leave`], for the text that `write` makes. A refusal takes the place of the length.
+fn leave_number(format: Option<Text>, write: impl Fn(&mut Vec<u16>, &[u16]) -> Result<(), Refusal>) -> i32 {
+    LEFT.with_borrow_mut(|left| {
+        left.clear();
+        match write(left, format.as_ref().map_or(&[], Text::units)) {
+            Ok(()) => left.len() as i32,
+            Err(refusal) => refusal as i32,
+        }
+    })
 }
 
 fn take(destination: ObjectRef, index: i32) -> Option<()> {

@@ -4,7 +4,7 @@
 use super::{Emitter, Memory, one};
 use crate::check::model::{MethodRef, Type};
 use crate::ir::lower::world::Instance;
-use crate::ir::{AtomicOp, Comparison, Kind, Op, UnaryOp, Var, Vars};
+use crate::ir::{AtomicOp, Comparison, Kind, Op, Scalar, UnaryOp, Var, Vars};
 
 impl Emitter<'_> {
     pub(super) fn intrinsic(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
@@ -48,6 +48,8 @@ impl Emitter<'_> {
             "SizeOf" => self.int(shape.size as i32),
             "HasReferences" => self.bool(shape.has_references()),
             "IsValueType" => self.bool(self.world.is_value(ty)),
+            "IsInteger" => self.bool(self.is_integer(ty)),
+            "Widen" => self.convert(arguments[0], self.world.scalar(ty), Scalar::I64),
             "NameOf" => self.literal(&self.world.dotnet_name(ty)),
             "Underlying" => arguments[0],
             "AreEqual" => self.are_equal(ty, arguments),
