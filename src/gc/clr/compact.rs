@@ -8,11 +8,12 @@ use std::ptr;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use super::generation::Generation;
-use super::map::{HeapMap, OLDEST, walk};
+use super::map::{HeapMap, OLDEST};
 use super::mark_bits::{BLOCK_SHIFT, BLOCK_SIZE};
 use super::regions::{REGION_SIZE, Region};
 use super::space::Space;
 use super::table::Table;
+use super::walk::walk;
 use crate::object::layout::WORD;
 use crate::object::{Address, ObjectRef, Slot, fill_gap};
 use crate::threads::StoppedWorld;

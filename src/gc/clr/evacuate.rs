@@ -1,12 +1,8 @@
 //! Collecting gen0, or gen0 and gen1: copy out what is reachable, and free the regions whole.
 //!
-//! An object that has been copied leaves a corpse, which is put to two uses:
-//!
-//! ```text
-//! | address of the copy + 1 | the next corpse whose copy is still to be scanned | ...
-//! ```
-//!
-//! So the work list needs no memory of its own, however long a list or wide a tree is copied.
+//! An object that has been copied has the address of the copy in place of its descriptor. The work
+//! list is a stack of slots, so copying goes depth first. That puts an object next to what it refers
+//! to, and reads most structures in the order in which they were built, which is what caches like.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,7 +14,7 @@ use super::map::{HeapMap, OLDEST, RegionState};
 use super::mark::Marker;
 use super::regions::Region;
 use super::space::Space;
-use crate::object::layout::WORD;
+use super::walk::{for_each_slot_backwards, prefetch_neighbours};
 use crate::object::{Address, ObjectRef, Slot};
 use crate::platform::prefetch;
 use crate::threads::StoppedWorld;
@@ -33,6 +29,7 @@ const CARD_BATCH: usize = 128;
 /// How many cards ahead of the scan the prefetching runs.
 const CARD_LOOKAHEAD: usize = 6;
 const CACHE_LINE: usize = 64;
+const FIRST_PENDING: usize = 1024;
 
 /// What an evacuation did.
 #[derive(Clone, Copy, Default)]
@@ -56,8 +53,8 @@ pub struct Evacuation<'a> {
     promotion: u8,
     /// Where the survivors of gen0 and of gen1 go next.
     open: [Range<Address>; 2],
-    /// The first corpse of the work list.
-    unscanned: Address,
+    /// Slots whose targets are condemned.
+    pending: Vec<Slot>,
     result: Evacuated,
 }
 
@@ -81,31 +78,31 @@ impl<'a> Evacuation<'a> {
             result.before[number] = generation.bytes;
             open[number] = generations[number + usize::from(promotes)].open.clone();
         }
-        let (promotion, unscanned) = (promotes.into(), Address::NULL);
-        Evacuation { map, space, generations, marker, oldest, condemned, promotion, open, unscanned, result }
+        let (promotion, pending) = (promotes.into(), Vec::with_capacity(FIRST_PENDING));
+        Evacuation { map, space, generations, marker, oldest, condemned, promotion, open, pending, result }
     }
 
     /// Copies all that the stacks, statics and handles reach.
     pub fn copy_from_roots(&mut self, stopped: &StoppedWorld) {
-        stopped.for_each_root(|slot, _| _ = self.forward(slot));
-        self.scan_copies();
+        stopped.for_each_root(|slot, _| push_if_condemned(self.map, &mut self.pending, slot));
+        self.drain();
     }
 
     /// Copies all that the older generations reach.
     pub fn copy_from_cards(&mut self) {
         let (map, oldest) = (self.map, self.oldest);
-        let (mut cards, mut slots) = (Vec::new(), Vec::new());
+        let mut cards = Vec::new();
         for extent in self.space.extents() {
             map.cards.for_each_marked_bundle(extent, oldest, |region| {
                 if self.is_older(region) {
                     map.cards.take(region, oldest, &mut cards);
                 }
                 if cards.len() >= CARD_BATCH {
-                    self.follow_cards(&mut cards, &mut slots);
+                    self.follow_cards(&mut cards);
                 }
             });
         }
-        self.follow_cards(&mut cards, &mut slots);
+        self.follow_cards(&mut cards);
     }
 
     /// Updates the weak references, and frees the condemned regions.
@@ -134,87 +131,64 @@ impl<'a> Evacuation<'a> {
 
     /// Scans and empties `cards`. The slots are all found before any is followed, because the
     /// copies may go into the very regions that are being walked.
-    fn follow_cards(&mut self, cards: &mut Vec<Address>, slots: &mut Vec<Slot>) {
+    fn follow_cards(&mut self, cards: &mut Vec<Address>) {
         self.seal();
-        find_young_slots(self.map, cards, slots);
+        scan_cards(self.map, cards, &mut self.pending);
+        self.pending.reverse();
         self.result.cards += cards.len();
         cards.clear();
-        for slot in slots.drain(..) {
-            self.update(slot, self.map.generations.at(slot.address()).load(Relaxed));
-        }
-        self.scan_copies();
+        self.drain();
     }
 
-    /// Scans the copies on the work list, which copies more, until the list is empty.
-    fn scan_copies(&mut self) {
-        while !self.unscanned.is_null() {
-            let corpse = self.unscanned;
-            // SAFETY: `copy` wrote both words of every corpse on the list.
-            let copy = unsafe {
-                self.unscanned = Address((corpse + WORD).load_word());
-                ObjectRef::at(Address(corpse.load_word() - FORWARDED))
-            };
-            let generation = self.map.generations.at(copy.address()).load(Relaxed);
-            copy.for_each_slot(
+    /// Points each pending slot at the copy of its target. Making a copy adds its slots.
+    fn drain(&mut self) {
+        let (map, mut pending) = (self.map, mem::take(&mut self.pending));
+        while let Some(slot) = pending.pop() {
+            let Some(target) = slot.load() else { continue };
+            let from = map.generations.at(target.address()).load(Relaxed) & 1;
+            let copy = copy_of(target).unwrap_or_else(
                 #[inline(always)]
-                |slot| self.update(slot, generation),
+                || self.copy(map, target, from, &mut pending),
             );
+            slot.store(Some(copy));
+            // A root is in no generation, and has no card.
+            let to = from + self.promotion;
+            if map.generation(slot.address()).is_some_and(|holder| to < holder) {
+                map.cards.remember(slot.address(), to);
+            }
         }
+        self.pending = pending;
     }
 
-    /// Forwards a slot of an object of generation `holder`, and keeps its card right.
+    /// Copies an object of generation `from`.
     #[inline(always)]
-    fn update(&mut self, slot: Slot, holder: u8) {
-        let target = self.forward(slot);
-        if target < holder {
-            self.map.cards.remember(slot.address(), target);
-        }
-    }
-
-    /// If the slot's target is condemned, points it at the copy. Gives the target's new generation.
-    #[inline(always)]
-    fn forward(&mut self, slot: Slot) -> u8 {
-        let Some(target) = slot.load() else { return OLDEST };
-        let generation = self.map.generation(target.address()).unwrap_or(OLDEST);
-        if generation & CONDEMNED == 0 {
-            return generation;
-        }
-        let from = generation & 1;
-        slot.store(Some(match copy_of(target) {
-            Some(copy) => copy,
-            None => self.copy(target, from),
-        }));
-        from + self.promotion
-    }
-
-    /// Copies an object of generation `from`, and puts it on the work list.
-    #[inline(always)]
-    fn copy(&mut self, object: ObjectRef, from: u8) -> ObjectRef {
-        let (corpse, size, index) = (object.address(), object.size(), from as usize);
-        let has_references = object.descriptor().has_references();
+    fn copy(&mut self, map: &HeapMap, object: ObjectRef, from: u8, pending: &mut Vec<Slot>) -> ObjectRef {
+        let (old, size, index) = (object.address(), object.size(), from as usize);
+        prefetch_neighbours(old);
         if self.open[index].start + size > self.open[index].end {
             self.open_hole(from, size);
         }
-        let copy = self.open[index].start;
-        self.open[index].start = copy + size;
+        let new = self.open[index].start;
+        self.open[index].start = new + size;
         self.result.survived[index] += size;
-        self.map.starts.note(copy);
-        // SAFETY: the hole is free memory with room for the object. Once that is copied, its first
-        // two words are free to overwrite.
-        unsafe {
-            copy_object(corpse, copy, size);
-            corpse.store_word(copy.0 + FORWARDED);
-            if has_references {
-                (corpse + WORD).store_word(mem::replace(&mut self.unscanned, corpse).0);
-            }
-        }
-        if from + self.promotion == OLDEST
-            && let Some(marker) = &mut self.marker
+        map.starts.note(new);
+        // SAFETY: the hole is free memory with room for the object, whose old place is then free.
+        let copy = unsafe {
+            copy_object(old, new, size);
+            old.store_word(new.0 + FORWARDED);
+            ObjectRef::at(new)
+        };
+        if let Some(marker) = &mut self.marker
+            && from + self.promotion == OLDEST
         {
-            marker.keep(self.map, copy);
+            marker.keep(map, new);
         }
-        // SAFETY: the object has just been copied there.
-        unsafe { ObjectRef::at(copy) }
+        for_each_slot_backwards(
+            copy,
+            #[inline(always)]
+            |slot| push_if_condemned(map, pending, slot),
+        );
+        copy
     }
 
     #[cold]
@@ -236,10 +210,19 @@ impl<'a> Evacuation<'a> {
     }
 }
 
+#[inline(always)]
+fn push_if_condemned(map: &HeapMap, pending: &mut Vec<Slot>, slot: Slot) {
+    let target = slot.load_address();
+    if map.generation(target).is_some_and(|generation| generation & CONDEMNED != 0) {
+        prefetch(target.0);
+        pending.push(slot);
+    }
+}
+
 /// Where a condemned object has been copied to, if it has.
 #[inline(always)]
 fn copy_of(object: ObjectRef) -> Option<ObjectRef> {
-    // SAFETY: the first word of an object, or of a corpse, where `copy` put the copy's address.
+    // SAFETY: the first word of an object, or of its old place, where `copy` put the copy's address.
     unsafe {
         let header = object.address().load_word();
         (header & FORWARDED != 0).then(|| ObjectRef::at(Address(header - FORWARDED)))
@@ -268,28 +251,29 @@ unsafe fn copy_object(from: Address, to: Address, size: usize) {
     }
 }
 
-/// Adds to `slots` each slot on `cards` that refers to something outside gen2.
-fn find_young_slots(map: &HeapMap, cards: &[Address], slots: &mut Vec<Slot>) {
-    for &card in cards {
-        map.starts.prefetch(card);
-    }
+/// Adds to `pending` each slot on `cards` whose target is condemned, and marks again the cards that
+/// lead to a younger generation that is not.
+fn scan_cards(map: &HeapMap, cards: &[Address], pending: &mut Vec<Slot>) {
+    cards.iter().for_each(|&card| map.starts.prefetch(card));
     for (index, &card) in cards.iter().enumerate() {
         if let Some(&ahead) = cards.get(index + CARD_LOOKAHEAD) {
             // The object that reaches into a card most often starts in the line before it.
             (ahead.0 - CACHE_LINE..ahead.0 + CARD_SIZE).step_by(CACHE_LINE).for_each(prefetch);
         }
+        let holder = map.generations.at(card).load(Relaxed);
         let is_unswept = map.state(card) == RegionState::Unswept;
         map.for_each_object_in(card..card + CARD_SIZE, |object| {
             if is_unswept && !map.marks.is_marked(object.address()) {
                 return;
             }
-            object.for_each_slot_in(card..card + CARD_SIZE, |slot| {
-                let target = slot.load_address();
-                if map.generation(target).is_some_and(|generation| generation != OLDEST) {
-                    prefetch(target.0);
-                    slots.push(slot);
-                }
-            });
+            object.for_each_slot_in(
+                card..card + CARD_SIZE,
+                #[inline(always)]
+                |slot| match map.generation(slot.load_address()) {
+                    Some(target) if target < holder => map.cards.remember(card, target),
+                    _ => push_if_condemned(map, pending, slot),
+                },
+            );
         });
     }
 }

@@ -15,6 +15,7 @@ use super::mark_bits::MarkBits;
 use super::regions::{REGION_SHIFT, REGION_SIZE, Region};
 use super::starts::Starts;
 use super::table::Table;
+use super::walk::walk;
 use super::watch::WriteWatch;
 use crate::object::{Address, ObjectRef};
 use crate::platform::{self, HUGE_PAGE_SIZE, PAGE_SIZE, Reservation};
@@ -58,7 +59,10 @@ impl HeapMap {
         let start = Address(memory.start());
         let (small, all) = (start..start + small_size, start..start + memory.size());
         let large = small.end..all.end;
-        memory.prefer_huge_pages(all.start.0..all.end.0);
+        for part in [&small, &large] {
+            // A small program should not pay for clearing a huge page, so each part starts without.
+            memory.prefer_huge_pages((part.start + HUGE_PAGE_SIZE).min(part.end).0..part.end.0);
+        }
         Ok(HeapMap {
             generations: Table::new(&all)?,
             states: Table::new(&all)?,
@@ -173,20 +177,4 @@ fn large_range_size(max_heap: usize) -> usize {
     let available = platform::address_space_left()
         .map_or(usize::MAX, |left| (left / 3 * 2).saturating_sub(max_heap / 5 * 7));
     (max_heap.saturating_mul(4).min(available) / REGION_SIZE).max(1) * REGION_SIZE
-}
-
-/// Visits, with its size, each object or filler that starts in `range`. `visit` may overwrite it.
-///
-/// # Safety
-/// From `range.start`, objects and fillers follow each other with no gap until `range.end`.
-#[inline(always)]
-pub unsafe fn walk(range: Range<Address>, mut visit: impl FnMut(ObjectRef, usize)) {
-    let mut next = range.start;
-    while next < range.end {
-        // SAFETY: this is the first object, or the end of the one before.
-        let object = unsafe { ObjectRef::at(next) };
-        let size = object.size();
-        next += size;
-        visit(object, size);
-    }
 }

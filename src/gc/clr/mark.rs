@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use super::map::{HeapMap, OLDEST};
+use super::walk::{for_each_slot_backwards, prefetch_neighbours};
 use crate::object::layout::{MIN_OBJECT_SIZE, WORD};
 use crate::object::{Address, ObjectRef};
 use crate::platform::{Reservation, prefetch};
@@ -66,7 +67,8 @@ impl Marker {
     /// Keeps all that `object` refers to.
     #[inline(always)]
     pub fn keep_targets(&mut self, map: &HeapMap, object: ObjectRef) {
-        object.for_each_slot(
+        for_each_slot_backwards(
+            object,
             #[inline(always)]
             |slot| self.keep(map, slot.load_address()),
         );
@@ -120,6 +122,7 @@ impl Marker {
             // SAFETY: only references are pushed, and what is being marked does not move.
             let object = unsafe { ObjectRef::at(queue[left % LOOKAHEAD]) };
             left += 1;
+            prefetch_neighbours(object.address());
             let size = object.size();
             map.marks.mark_whole(object.address(), size);
             self.live[map.generation(object.address()).unwrap_or(OLDEST) as usize] += size;

@@ -60,6 +60,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod verify;
+mod walk;
 mod watch;
 
 use std::io;
