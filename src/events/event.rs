@@ -20,10 +20,7 @@ pub enum Event {
     /// Sent before its collection, if a listener wants pictures.
     Picture(Picture),
     /// The probe thread saw its clock jump.
-    ProbeGap {
-        start: Duration,
-        duration: Duration,
-    },
+    ProbeGap { start: Duration, duration: Duration },
     /// Sent just before the end, if the run was asked to count its allocations.
     Allocations(Vec<AllocationSite>),
     /// The last event, however the program ends: by returning, by `Environment.Exit` or by a fault.

@@ -17,6 +17,7 @@ use super::{Error, dotnet};
 use crate::events::stats::Stats;
 use crate::events::table::printable;
 use crate::events::trace::Trace;
+use crate::platform;
 use crate::vm::Source;
 
 /// One way to run one program.
@@ -109,7 +110,7 @@ impl Bench {
     pub(super) fn run(&self, job: &Job, extra_flags: &[OsString]) -> Result<(Run, Output), Error> {
         let results = self.scratch.path().join("results.json");
         let mut command = match &job.runtime {
-            Runtime::Mini(flags) => mini_command(&job.file, flags, extra_flags, &results)?,
+            Runtime::Mini(flags) => mini_command(&job.file, flags, extra_flags, &results),
             Runtime::Dotnet => dotnet::run_command(&job.file, &results),
         };
         let output = self.execute(&job.label, command.args(&job.arguments), self.timeout)?;
@@ -161,14 +162,14 @@ pub fn short_name(program: &Source) -> &str {
     program.name.rsplit('/').next().unwrap_or_default()
 }
 
-fn mini_command(file: &Path, flags: &[String], extra: &[OsString], results: &Path) -> Result<Command, Error> {
-    let mut command = Command::new(std::env::current_exe()?);
+fn mini_command(file: &Path, flags: &[String], extra: &[OsString], results: &Path) -> Command {
+    let mut command = platform::process::this_executable();
     // From its own folder, so that a stack trace shows the file's name and not our scratch path.
     let folder = file.parent().unwrap_or(file);
     let name = Path::new(".").join(file.file_name().unwrap_or_default());
     command.current_dir(folder).arg("run").args(flags).args(extra).arg("--stats-json").arg(results);
     command.arg(name).arg("--");
-    Ok(command)
+    command
 }
 
 /// Removes the file too, so that no run can be credited with the results of the one before.

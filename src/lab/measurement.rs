@@ -3,8 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::statistics::{Ratio, median};
+use super::statistics::{Ratio, median, spread};
 use crate::events::stats::Stats;
+
+/// Below this, starting threads and touching fresh memory outweigh the collector.
+pub const SHORTEST_RELIABLE_MS: f64 = 5.0;
 
 /// What one process reported about itself.
 #[derive(Deserialize)]
@@ -72,5 +75,36 @@ impl Measurement {
             "peak_heap_bytes": stats.map(|stats| stats.peak_heap_bytes),
             "thread_time": stats.map(Stats::time_split),
         })
+    }
+}
+
+/// A warning, if the same work took very different times. Contention alone unsettles a few jobs; a busy
+/// machine unsettles many.
+pub fn unsteadiness<'a>(measurements: impl Iterator<Item = &'a Measurement>) -> Option<String> {
+    const STEADY_SPREAD: f64 = 1.4;
+    let long = measurements.filter(|measurement| measurement.median_ms() >= SHORTEST_RELIABLE_MS);
+    let spreads: Vec<_> = long.map(|measurement| spread(&measurement.times())).collect();
+    (!spreads.is_empty() && median(&spreads) > STEADY_SPREAD).then(|| {
+        "Times varied widely from run to run. If other programs are busy, close them: a thread that waits \
+         for a core makes every pause longer, which shifts the blame."
+            .to_owned()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn measurement(times: [f64; 5]) -> Measurement {
+        let run = |run_ms| Run { run_ms, collections: 0, world_stopped_ms: 0.0, stats: None };
+        Measurement { runs: times.map(run).into() }
+    }
+
+    #[test]
+    fn only_long_runs_that_disagree_get_a_warning() {
+        let warns = |times| unsteadiness([measurement(times)].iter()).is_some();
+        assert!(warns([50.0, 60.0, 90.0, 120.0, 200.0]));
+        assert!(!warns([50.0, 51.0, 52.0, 53.0, 200.0]));
+        assert!(!warns([0.5, 0.6, 0.9, 1.2, 2.0]));
     }
 }

@@ -16,6 +16,13 @@ pub fn median(values: &[f64]) -> f64 {
     sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }
 
+/// How many times the upper quartile is the lower. One wild run in five does not change it.
+pub fn spread(values: &[f64]) -> f64 {
+    let sorted = sorted(values.iter().copied());
+    let quarter = sorted.len() / 4;
+    sorted[sorted.len() - 1 - quarter] / sorted[quarter]
+}
+
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
@@ -89,6 +96,12 @@ mod tests {
         assert_eq!(median(&[7.0]), 7.0);
         assert_eq!(median(&[9.0, 1.0, 4.0]), 4.0);
         assert_eq!(median(&[9.0, 1.0, 4.0, 2.0]), 3.0);
+    }
+
+    #[test]
+    fn the_spread_ignores_the_outer_quarters() {
+        assert_eq!(spread(&[7.0]), 1.0);
+        assert_eq!(spread(&[12.0, 900.0, 10.0, 1.0, 15.0]), 1.5);
     }
 
     #[test]

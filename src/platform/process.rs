@@ -13,3 +13,10 @@ pub fn end_with_parent(command: &mut Command) {
         });
     }
 }
+
+/// A command that runs this same executable, even if a rebuild or an upgrade has since replaced its file.
+pub fn this_executable() -> Command {
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0("mini");
+    command
+}

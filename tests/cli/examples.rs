@@ -22,3 +22,56 @@ fn every_listed_example_compiles() {
         folder.mini(&format!("check {name}.mini")).exits(0);
     }
 }
+
+/// How many collections a run of an example made, and how many of those took in the whole heap.
+fn collections(name: &str, collector: &str, arguments: &str) -> (usize, usize) {
+    let folder = with_examples(&[name]);
+    folder.mini(&format!("run --gc {collector} --stats-json s.json {name}.mini -- {arguments}")).exits(0);
+    let kinds = column(&versioned(&folder.read("s.json"))["collections"], "kind");
+    (kinds.len(), kinds.iter().filter(|kind| *kind == "gen2" || *kind == "background").count())
+}
+
+#[test]
+fn the_three_parallel_loops_agree_and_only_one_breaks_a_budget() {
+    let folder = with_examples(&["parallel_hidden", "parallel_pooled", "parallel_burst"]);
+    for (version, status) in [("hidden", 1), ("pooled", 0), ("burst", 0)] {
+        let file = format!("parallel_{version}.mini");
+        assert_eq!(folder.mini(&format!("run {file} 2")).stdout, "crowding after 2 frames: 42168\n");
+        folder.mini(&format!("profile {file} 2 --budget 256K")).exits(status);
+    }
+}
+
+#[test]
+fn a_stale_word_keeps_the_list_under_boehm_only() {
+    let folder = with_examples(&["stale_stack"]);
+    for (collector, fate) in [("boehm", "still alive"), ("clr", "gone")] {
+        let finished = folder.mini(&format!("run --gc {collector} stale_stack.mini 1000"));
+        finished.exits(0).tells(&format!("after its last use, the list is {fate}"));
+    }
+}
+
+#[test]
+fn survivors_hold_far_more_heap_under_boehm() {
+    let folder = with_examples(&["fragmentation"]);
+    let [boehm, clr] = ["boehm", "clr"].map(|collector| {
+        let log = folder.mini(&format!("run --gc {collector} fragmentation.mini 2")).exits(0).stderr;
+        log.lines().last().unwrap().split_whitespace().next().unwrap().parse::<usize>().unwrap()
+    });
+    assert!(boehm > 10 * clr, "{boehm} KB against {clr}");
+}
+
+#[test]
+fn slightly_larger_buffers_need_whole_collections() {
+    let whole = |bytes| collections("large_object_churn", "clr", &format!("{bytes} 300")).1;
+    // The program asks for one itself.
+    assert_eq!(whole(84_000), 1);
+    assert!(whole(86_000) >= 5);
+}
+
+#[test]
+fn only_a_large_cache_makes_objects_die_in_gen2() {
+    let run =
+        |entries| collections("midlife_crisis", "clr:gen0=256K,background=off", &format!("{entries} 200000"));
+    let (small, large) = (run(100), run(20_000));
+    assert!(small.0 > 50 && small.1 == 0 && large.1 > 0, "{small:?} against {large:?}");
+}

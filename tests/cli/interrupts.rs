@@ -50,6 +50,18 @@ fn even_kill_9_takes_the_child_along() {
 }
 
 #[test]
+fn an_experiment_outlives_the_file_that_it_was_started_from() {
+    let folder = Folder::with(&[("a.mini", "Thread.Sleep(100);")]);
+    // Copied by another process, because a file that any of our threads has open for writing cannot be run.
+    finish(Command::new("cp").arg(env!("CARGO_BIN_EXE_mini")).arg(folder.path("old"))).exits(0);
+    let mut command = Command::new(folder.path("old"));
+    command.args(["compare", "a.mini", "--runs=1"]).current_dir(&folder.0).stdout(Stdio::null());
+    let mut parent = command.spawn().unwrap();
+    fs::remove_file(folder.path("old")).unwrap();
+    assert!(parent.wait().unwrap().success());
+}
+
+#[test]
 fn a_child_that_hangs_is_stopped_and_named() {
     let folder = Folder::with(&[("a.mini", FOREVER)]);
     folder.mini("compare a.mini --timeout 0.5").exits(1).tells("boehm was still running after 500ms");

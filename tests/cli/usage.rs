@@ -35,7 +35,8 @@ fn the_reference_has_every_command_flag_and_setting() {
         assert!(reference.contains(&format!("`mini {command}")), "{command}");
         let help = finish(&mut mini([&*command, "--help"])).stdout;
         let words = || help.split(|letter: char| !letter.is_alphanumeric() && !"-=".contains(letter));
-        for word in words().filter(|word| word.len() > 2 && (word.starts_with("--") || word.contains('='))) {
+        let is_setting = |word: &str| word.contains('=') && word.starts_with(char::is_lowercase);
+        for word in words().filter(|word| word.len() > 2 && (word.starts_with("--") || is_setting(word))) {
             let name = word.split('=').next().unwrap();
             assert!(reference.contains(&format!("`{name}")), "{command} {name}");
         }

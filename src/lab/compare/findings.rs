@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::cause::Blame;
 use super::{Comparison, Heat};
 use crate::events::units::{counted, percent, share, time};
+use crate::lab::measurement::{SHORTEST_RELIABLE_MS, unsteadiness};
 use crate::lab::statistics::{FEWEST_RUNS, Ratio};
 
 /// Two sides of one heat, held against each other.
@@ -75,11 +76,11 @@ impl Comparison {
         let clause = |side: usize| {
             let throughput = self.throughput(heat, side)?;
             let change = match (throughput.is_clearly_above(1.0), throughput.is_clearly_below(1.0)) {
-                (true, _) => "rises to",
-                (_, true) => "falls to",
-                _ => "shows no clear change at",
+                (true, _) => format!("rises to {:.2}×", throughput.estimate),
+                (_, true) => format!("falls to {:.2}×", throughput.estimate),
+                _ => "does not clearly change".to_owned(),
             };
-            Some(format!("{change} {:.2}× for {}", throughput.estimate, self.sides[side].label))
+            Some(format!("{change} for {}", self.sides[side].label))
         };
         let clauses = (0..self.sides.len()).map(clause).collect::<Option<Vec<_>>>()?.join(", and ");
         let threads = counted(first, "thread");
@@ -118,7 +119,6 @@ impl Comparison {
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
-        const SHORTEST_RELIABLE_MS: f64 = 5.0;
         let mut warnings = Vec::new();
         if let Some(disagreement) = &self.disagreement {
             warnings.push(format!("The sides may not be doing the same work, because {disagreement}."));
@@ -128,8 +128,9 @@ impl Comparison {
         if self.plan.runs < FEWEST_RUNS {
             warnings.push(format!("It takes at least {FEWEST_RUNS} runs to tell a difference from chance."));
         }
-        let medians = self.heats.iter().flat_map(|heat| &heat.measurements).map(|side| side.median_ms());
-        if medians.fold(0.0, f64::max) < SHORTEST_RELIABLE_MS {
+        let measurements = || self.heats.iter().flat_map(|heat| &heat.measurements);
+        warnings.extend(unsteadiness(measurements()));
+        if measurements().all(|side| side.median_ms() < SHORTEST_RELIABLE_MS) {
             warnings.push(
                 "The runs are too short to say much about a collector. Give the program more work.".into(),
             );

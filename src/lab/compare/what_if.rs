@@ -9,7 +9,7 @@ use crate::lab::{Bench, Error};
 /// A setting, and what it changes. Each is tried on every collector that has such a setting.
 const SWITCHES: &[(&str, &str, &str)] = &[
     ("thread-local", "on", "thread-local free lists"),
-    ("incremental", "off", "no barrier, whole collections"),
+    ("incremental", "off", "no barrier or increments"),
     ("gen0", "adaptive", "a nursery that sizes itself"),
     ("background", "off", "no background marking"),
     ("collect", "off", "collector off"),

@@ -2,6 +2,7 @@
 
 mod advice;
 mod presentation;
+mod type_names;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::advice::name_of;
+use super::type_names::as_in_source;
 use super::{Line, Profile};
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
@@ -102,10 +103,16 @@ impl Profile {
         const MOST_FIXES: usize = 5;
         const MOST_TYPES: usize = 3;
         let matters = |line: &&Line| line.objects >= 10 && self.share_of(line) >= 0.01;
+        let mut first_advised = HashMap::new();
         let item = |line: &Line| {
+            let number = line.line?;
+            let fix = match *first_advised.entry(line.fix).or_insert(number) {
+                first if first == number => line.fix.to_owned(),
+                first => format!("As for line {first}."),
+            };
             let types = line.sites.iter().take(MOST_TYPES).map(|site| ("Makes", describe(site)));
-            let details = types.chain([("Fix", line.fix.to_owned())]).collect();
-            let (badge, title) = (format!("line {}", line.line?), format!("{:.120}", line.source));
+            let details = types.chain([("Fix", fix)]).collect();
+            let (badge, title) = (format!("line {number}"), format!("{:.120}", line.source));
             Some(Item { tone: Tone::Neutral, badge, title, details })
         };
         self.lines.iter().filter(matters).filter_map(item).take(MOST_FIXES).collect()
@@ -130,5 +137,5 @@ impl Profile {
 
 fn describe(site: &AllocationSite) -> String {
     let via = site.via.as_ref().map(|method| format!(", in {method}")).unwrap_or_default();
-    format!("{} × {}, {}{via}", count(site.objects), site.type_name, size(site.bytes))
+    format!("{} × {}, {}{via}", count(site.objects), as_in_source(&site.type_name), size(site.bytes))
 }

@@ -6,6 +6,7 @@ use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::units::{number, percent, share};
 use crate::lab::figures::{self, Named};
+use crate::lab::measurement::unsteadiness;
 use crate::lab::report::{Block, Item, Report, Section, Tone};
 
 impl Study {
@@ -25,11 +26,15 @@ impl Study {
         let article = "IL2CPP's Boehm collector against CoreCLR's, in Unity on an M4 Max".to_owned();
         let mut facts = vec![("Article", article), ("Machine", self.machine.to_string()), ("Method", method)];
         facts.extend(one_thread.iter().map(|(_, stats)| ("Settings", stats.spec())));
+        let warnings = [
+            self.machine.crowding(THREADS[THREADS.len() - 1]),
+            unsteadiness(self.results.iter().map(|(_, measurement)| measurement)),
+        ];
         Report {
             title: "Study: Boehm against CoreCLR on worker threads".to_owned(),
             facts,
             findings: [self.tally(&judgements)].into_iter().chain(self.share_of_the_lock()).collect(),
-            warnings: self.machine.crowding(THREADS[THREADS.len() - 1]).into_iter().collect(),
+            warnings: warnings.into_iter().flatten().collect(),
             sections: vec![
                 Section::new(
                     "Throughput",
