@@ -20,7 +20,7 @@ const optionFor = (line) => document.getElementById(`line-${line}`);
 
 const runs = all(view, ".run").filter((run) => optionFor(lineOf(run)));
 /** The lines that have code, in order. */
-const lines = [...new Set(runs.map(lineOf))].sort((a, b) => a - b);
+const lines = [...new Set(runs.map(lineOf))].toSorted((a, b) => a - b);
 let chosen = 0;
 
 /**

@@ -185,37 +185,41 @@ function pathTo(frame, item) {
 }
 
 /**
+ * @param {string} tag
+ * @param {(string | Node)[]} children
+ */
+function html(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+/**
  * The paragraphs that answer "why is this alive?". They are made of text nodes, never of markup.
  * @param {Frame} frame
  * @param {Item[]} path
  */
 function answer(frame, path) {
-  /** @type {(tag: string, ...children: (string | Node)[]) => HTMLElement} */
-  const element = (tag, ...children) => {
-    const made = document.createElement(tag);
-    made.append(...children);
-    return made;
-  };
   const item = path.at(-1);
-  if (!item) return [element("p", "Click an object, or use ← → in the picture, to ask why it is alive.")];
+  if (!item) return [html("p", "Click an object, or use ← → in the picture, to ask why it is alive.")];
   const moved = item.from ? `, just moved from 0x${item.from.toString(16)}` : "";
   const where = `: ${item.size} bytes at 0x${item.start.toString(16)}${moved}.`;
-  const heading = element("p", element("strong", `${item.name} ${item.id}`), where);
+  const heading = html("p", html("strong", `${item.name} ${item.id}`), where);
   const first = path[0].held;
   if (!first || !("root" in first)) {
     const fate = item.marked
       ? "It is marked from an earlier collection, or held by something that is, so it stays for now."
       : "It stays until a collection of its part of the heap takes the memory back.";
-    return [heading, element("p", `It is garbage: no root leads to it. ${fate}`)];
+    return [heading, html("p", `It is garbage: no root leads to it. ${fate}`)];
   }
   const root = frame.roots[first.root];
   const links = path.map(({ held, name, id }) => `${held && "field" in held ? ` → ${held.field}` : ""} → ${name} ${id}`);
   if (links.length > LONGEST_PATH) links.splice(3, links.length - 6, ` → … ${links.length - 6} more …`);
-  const paragraphs = [heading, element("p", `It is alive because of ${root.name.replaceAll("`", "")}`, ...links)];
+  const paragraphs = [heading, html("p", `It is alive because of ${root.name.replaceAll("`", "")}`, ...links)];
   if (root.guess) {
-    const warning = element("span", "That root is only a guess.");
+    const warning = html("span", "That root is only a guess.");
     warning.className = "guess";
-    paragraphs.push(element("p", warning, " The word may be a variable, a stale copy of one, or a mere number."));
+    paragraphs.push(html("p", warning, " The word may be a variable, a stale copy of one, or a mere number."));
   }
   return paragraphs;
 }

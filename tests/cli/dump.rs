@@ -1,0 +1,155 @@
+//! `mini dump`. After a deliberate change to a listing: `INSTA_UPDATE=always cargo test --test cli dump`.
+
+use crate::{Folder, MISTYPED};
+
+/// One allocation, one store that needs a barrier, and one loop that needs a poll.
+const LIST: &str = "\
+class Node { public Node Next; public int Value; }
+
+static class Program
+{
+    static Node first;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static Node Append(Node tail)
+    {
+        return tail.Next = new Node();
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static Node Last(Node node)
+    {
+        while (node.Next != null) node = node.Next;
+        return node;
+    }
+
+    static void Main()
+    {
+        object boxed = Last(Append(first = new Node())).Value + 1;
+        GC.KeepAlive(boxed);
+    }
+}
+";
+
+fn dump_of(source: &str, words: &str) -> String {
+    Folder::with(&[("list.mini", source)]).mini(&format!("dump {words} list.mini")).exits(0).stdout
+}
+
+fn dump(words: &str) -> String {
+    dump_of(&format!("using System.Runtime.CompilerServices;\n{LIST}"), words)
+}
+
+/// The instructions under every label of this name.
+fn labelled<'a>(listing: &'a str, label: &str) -> Vec<&'a str> {
+    let runs = listing.split("┌ ").filter_map(|run| run.strip_prefix(label)?.strip_prefix('\n'));
+    runs.flat_map(|run| run.lines().map_while(|line| line.trim_start().strip_prefix('│'))).map(str::trim).collect()
+}
+
+#[test]
+fn the_front_end_is_listed_beside_its_source() {
+    insta::assert_snapshot!("tokens", dump_of("List<int> a = null;\nvar b = (long)a.Count < 2 >> 1;", "tokens"));
+    insta::assert_snapshot!("ast", dump("ast"));
+    insta::assert_snapshot!("types", dump("types"));
+    insta::assert_snapshot!("layout", dump("layout"));
+}
+
+#[test]
+fn the_back_end_is_listed_for_each_collector() {
+    for collector in ["boehm", "clr"] {
+        // Cranelift chooses other shifts on a processor from before 2013.
+        let stages = ["ir", "clif", "stackmaps"].into_iter().chain(is_x86_feature_detected!("bmi2").then_some("asm"));
+        for stage in stages {
+            let listing = dump(&format!("{stage} --gc {collector} --method Append"));
+            insta::assert_snapshot!(format!("{stage}_{collector}"), listing);
+        }
+    }
+}
+
+#[test]
+fn a_bump_allocator_has_no_call_and_no_atomic_on_its_fast_path() {
+    for collector in ["clr", "semispace"] {
+        for stage in ["clif", "asm"] {
+            let listing = dump(&format!("{stage} --gc {collector}"));
+            let fast = labelled(&listing, "allocation fast path").join("\n");
+            assert!(fast.contains("thread.cursor") && fast.contains("thread.limit"), "{listing}");
+            for word in ["call", "lock", "atomic", "xchg", "fence"] {
+                assert!(!fast.contains(word), "`{word}` in:\n{fast}");
+            }
+            assert!(labelled(&listing, "allocation slow path").iter().any(|row| row.contains("runtime.refill")));
+            assert!(labelled(&listing, "poll").iter().any(|row| row.contains("thread.poll")));
+            assert!(listing.lines().any(|line| line.contains("stack map: ") && !line.contains("no references")));
+        }
+    }
+}
+
+#[test]
+fn boehm_has_no_poll_and_no_stack_map_but_a_call_and_an_atomic() {
+    for (stage, atomic) in [("clif", "atomic_rmw"), ("asm", "lock")] {
+        let listing = dump(&format!("{stage} --gc boehm --library"));
+        for word in ["poll", "stack map", "fast path"] {
+            assert!(!listing.contains(word), "`{word}` in:\n{listing}");
+        }
+        assert!(labelled(&listing, "allocation call").iter().any(|row| row.contains("runtime.allocate")));
+        assert!(labelled(&listing, "write barrier").iter().any(|row| row.contains(atomic)));
+    }
+}
+
+#[test]
+fn every_stage_lists_the_whole_tour_without_a_raw_address() {
+    for stage in ["tokens", "ast", "types", "layout", "ir", "clif", "asm", "stackmaps"] {
+        let words = format!("{stage} --library");
+        let [first, second] = [(); 2].map(|()| dump_of(include_str!("../../programs/tour.mini"), &words));
+        let difference = first.lines().zip(second.lines()).find(|(a, b)| a != b);
+        assert_eq!(difference, None, "an address differs from run to run, so it needs a name");
+    }
+}
+
+#[test]
+fn the_library_is_hidden_unless_it_is_asked_for() {
+    let source = "var list = new List<int>();\nlist.Add(1);";
+    let heading = "List<int>.Add, under clr";
+    assert!(!dump_of(source, "ir --no-opt").contains(heading));
+    assert!(dump_of(source, "ir --no-opt --library").contains(heading));
+    assert!(dump_of(source, "ir --no-opt --method List.Add").starts_with(heading));
+}
+
+#[test]
+fn a_method_that_is_always_inlined_is_shown_in_its_caller() {
+    let source = "static class P {\nstatic int Twice(int x) => x * 2;\nstatic int Main(string[] a) => Twice(a.Length); }";
+    assert!(dump_of(source, "ir --method Twice").contains("(inlined P.Twice)"));
+    assert!(dump_of(source, "ir --method Twice --no-opt").starts_with("P.Twice, under clr"));
+}
+
+#[test]
+fn a_stage_needs_only_the_stages_before_it() {
+    let folder = Folder::with(&[("a.mini", MISTYPED), ("b.mini", "int = ;")]);
+    folder.mini("dump ast a.mini").exits(0).prints("local two: int");
+    folder.mini("dump types a.mini").exits(65).tells("a.mini:2");
+    folder.mini("dump tokens b.mini").exits(0).prints("type keyword");
+    folder.mini("dump ast b.mini").exits(65);
+}
+
+#[test]
+fn a_wrong_name_gets_the_right_ones() {
+    let folder = Folder::with(&[("a.mini", "static class P { static void Main() { } }")]);
+    folder.mini("dump bytecode a.mini").exits(2).tells("stackmaps");
+    folder.mini("dump asm a.mini --method Mian").exits(2).tells("no method `Mian`; it has P.Main");
+    folder.mini("dump layout a.mini --method Main").exits(2).tells("takes no --method");
+}
+
+#[test]
+fn a_deep_tree_is_listed_in_space_that_grows_with_it() {
+    let source = format!("int a = 1;\nConsole.WriteLine({});", ["a"; 10_000].join(" + "));
+    for stage in ["ast", "types"] {
+        assert!(dump_of(&source, stage).len() < 5_000_000);
+    }
+}
+
+#[test]
+fn a_programs_text_cannot_command_the_terminal() {
+    let folder = Folder::with(&[("a.mini", "Console.WriteLine(\"\u{1b}]0;title\u{7}\");")]);
+    for stage in ["tokens", "ast", "types", "ir", "clif", "asm"] {
+        let coloured = crate::finish(folder.command(&format!("dump {stage} a.mini")).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"));
+        assert!(coloured.stdout.contains("\u{1b}[") && !coloured.stdout.contains("\u{1b}]"), "{stage}");
+    }
+}
