@@ -3,6 +3,7 @@
 //! `cargo test` must not need one, so every test here is `#[ignore]`d. To run them, put `chromium` on
 //! PATH or name a Chromium in `MINI_BROWSER`, then: `cargo test --test browser -- --ignored`.
 
+mod explain;
 mod page;
 mod reports;
 #[path = "../support/mod.rs"]

@@ -3,7 +3,9 @@
 //! Nothing here asserts a speed. Where a test needs a slow side, its program sleeps.
 
 mod compare;
+mod dump;
 mod examples;
+mod explain;
 mod interrupts;
 mod outputs;
 mod profile;

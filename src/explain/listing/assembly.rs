@@ -27,6 +27,16 @@ impl Instruction {
         parse_number(&self.operands).filter(|_| self.mnemonic.starts_with('j'))
     }
 
+    /// Whether it only puts a constant or a copy in a register, for a later instruction to use.
+    fn is_preparation(&self) -> bool {
+        let Some((to, from)) = self.operands.split_once(", ") else { return false };
+        match &*self.mnemonic {
+            "mov" | "movabs" => !self.operands.contains('['),
+            "xor" => to == from,
+            _ => false,
+        }
+    }
+
     /// Where its constant or its jump table is.
     fn data(&self) -> Option<u32> {
         let distance = self.operands.split_once(NEARBY)?.1.split_once(']')?.0;
@@ -82,6 +92,25 @@ fn site_at(machine: &MachineCode, offset: u32) -> Option<&(std::ops::Range<u32>,
     machine.sites.get(index).filter(|(range, _)| range.contains(&offset))
 }
 
+/// Cranelift forgets the site of an instruction that it rewrites, and shares constants between sites. It
+/// places such an instruction just before its first use, so that is whose site it gets here.
+fn attribute(machine: &MachineCode, instructions: &[Instruction]) -> Vec<Site> {
+    let prologue_end = machine.sites.first().map_or(0, |(range, _)| range.start);
+    let (mut sites, mut user) = (Vec::new(), Site::default());
+    for instruction in instructions.iter().rev() {
+        user = match site_at(machine, instruction.start) {
+            _ if instruction.start < prologue_end => Site::default(),
+            Some(&(_, site)) if !instruction.is_preparation() => site,
+            // Nothing uses a jump. One without a site joins two blocks, and belongs to no sequence.
+            None if instruction.mnemonic == "jmp" => Site::default(),
+            _ => Site { field: None, ..user },
+        };
+        sites.push(user);
+    }
+    sites.reverse();
+    sites
+}
+
 /// What a table that is sorted by offset has for the offsets from `start` up to `end`.
 fn entry<T>(table: &[(u32, T)], start: u32, end: u32) -> Option<&T> {
     let index = table.partition_point(|&(offset, _)| offset < start);
@@ -96,12 +125,11 @@ impl Lister<'_> {
         let label = |offset| targets.binary_search(&offset).ok().map(|index| format!("L{}", index + 1));
 
         let (mut rows, mut context) = (Vec::new(), PINNED);
-        for instruction in &instructions {
+        for (instruction, site) in instructions.iter().zip(attribute(machine, &instructions)) {
             let Instruction { start, end, ref mnemonic, .. } = *instruction;
             if let Some(label) = label(start) {
                 rows.push((Row { text: label + ":", is_header: true, ..Row::default() }, None));
             }
-            let site = site_at(machine, start).map(|&(_, site)| site).unwrap_or_default();
             let named =
                 instruction.jump_target().and_then(label).or(entry(&machine.calls, start, end).cloned());
             let operands = named.unwrap_or_else(|| self.operands(instruction, &machine.code));

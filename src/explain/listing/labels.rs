@@ -94,5 +94,5 @@ pub fn traits(paths: FastPaths) -> [(&'static str, &'static str); 4] {
         false => "guessed from stack words, so nothing can move",
     };
     let stop = if paths.polls { "by themselves, at a poll" } else { "by a signal, wherever they are" };
-    [("A new", allocation), ("Storing a reference", barrier), ("Roots are", roots), ("Threads stop", stop)]
+    [("Each new", allocation), ("Storing a reference", barrier), ("Roots are", roots), ("Threads stop", stop)]
 }

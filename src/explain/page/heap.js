@@ -15,10 +15,12 @@
 
 const WIDTH = 660;
 const MARGIN = 8;
-const ROW = 21;
-const TITLE = 19;
-const ROW_BYTES = 1024;
+const ROW = 23;
+const TITLE = 24;
+/** A larger area is drawn to a smaller scale. */
 const MOST_ROWS = 16;
+/** Up to this many objects, a row is 512 bytes. Beyond, it is 1,024. */
+const FEW_OBJECTS = 400;
 /** A path that is longer than this is shown without its middle. */
 const LONGEST_PATH = 8;
 
@@ -55,8 +57,10 @@ class Drawing {
   /**
    * @param {Element} svg
    * @param {Frame} frame
+   * @param {number} rowBytes
    */
-  constructor(svg, frame) {
+  constructor(svg, frame, rowBytes) {
+    this.rowBytes = rowBytes;
     this.svg = svg;
     this.frame = frame;
     /** @type {Band[]} */
@@ -104,9 +108,9 @@ class Drawing {
     const group = shape(this.svg, "g", area.vacated ? "vacated" : isIdle ? "idle" : "");
     const cells = area.cell > 0 && area.cell < area.size ? `, in cells of ${area.cell}` : "";
     const title = area.vacated ? `${area.name}, now empty` : `${area.name}: ${bytes(area.size)}${cells}`;
-    shape(group, "text", "title", { x: MARGIN, y: top + TITLE - 6 }, title);
+    shape(group, "text", "title", { x: MARGIN, y: top + TITLE - 8 }, title);
     if (isIdle) return top + TITLE;
-    const rowBytes = ROW_BYTES * Math.ceil(area.size / ROW_BYTES / MOST_ROWS);
+    const rowBytes = this.rowBytes * Math.ceil(area.size / this.rowBytes / MOST_ROWS);
     this.bands.push({ area, top: top + TITLE, rowBytes });
     const rows = this.boxes(area);
     rows.forEach((box) => shape(group, "rect", "ground", box));
@@ -129,7 +133,7 @@ class Drawing {
     if (!old) return;
     const [from, to] = [centre(old), centre(this.boxes(item)[0])];
     shape(this.svg, "rect", "left", old);
-    if (old.width > 12) shape(this.svg, "text", "", { x: from.x, y: from.y + 3 }, `${item.id}`);
+    if (old.width > 18) shape(this.svg, "text", "", { x: from.x, y: from.y + 3 }, `${item.id}`);
     shape(this.svg, "line", "move", { x1: from.x, y1: old.y + old.height, x2: to.x, y2: to.y });
   }
 
@@ -146,9 +150,9 @@ class Drawing {
       if (item.marked) shape(group, "rect", "mark", { ...box, y: box.y + box.height - 2.5, height: 2.5 });
     }
     const widest = boxes.reduce((a, b) => (b.width > a.width ? b : a));
-    const text = widest.width > 40 + 5 * item.name.length ? `${item.name} ${item.id}` : `${item.id}`;
+    const text = widest.width > 45 + 6 * item.name.length ? `${item.name} ${item.id}` : `${item.id}`;
     const { x, y } = centre(widest);
-    if (widest.width > 4.5 * text.length) shape(group, "text", "", { x, y: y + 2.5 }, text);
+    if (widest.width > 6 * text.length) shape(group, "text", "", { x, y: y + 2.5 }, text);
   }
 
   /** @param {Root} root */
@@ -229,7 +233,7 @@ function figures({ objects, roots }) {
   const live = objects.filter((item) => item.held).length;
   const guesses = roots.filter((root) => root.guess).length;
   const moved = objects.filter((item) => item.from).length;
-  const rootCounts = `${counted(roots.length - guesses, "known root")}, ${guesses} guessed`;
+  const rootCounts = `${counted(roots.length - guesses, "known root")} · ${counted(guesses, "stack word")} guessed`;
   return `${live} reachable · ${objects.length - live} garbage · ${moved} moved · ${rootCounts}`;
 }
 
@@ -240,7 +244,8 @@ function play(film) {
   const [slider, svg] = [/** @type {HTMLInputElement} */ (part("input")), part("svg")];
   /** @type {Frame[]} */
   const frames = JSON.parse(part("script").textContent ?? "");
-  let drawing = new Drawing(svg, frames[0]);
+  const rowBytes = frames.every((frame) => frame.objects.length <= FEW_OBJECTS) ? 512 : 1024;
+  let drawing = new Drawing(svg, frames[0], rowBytes);
   /** The id of the chosen object, which stays chosen from frame to frame. */
   let chosen = 0;
 
@@ -260,11 +265,17 @@ function play(film) {
     slider.setAttribute("aria-valuetext", step);
     part(".caption").textContent = frame.caption;
     part(".figures").textContent = figures(frame);
-    drawing = new Drawing(svg, frame);
+    drawing = new Drawing(svg, frame, rowBytes);
     choose(chosen);
   }
 
   slider.addEventListener("input", show);
+  for (const button of film.querySelectorAll("button")) {
+    button.addEventListener("click", () => {
+      slider.stepUp(Number(button.value));
+      show();
+    });
+  }
   svg.addEventListener("click", (event) => {
     const index = event.target instanceof Element && event.target.closest(".object")?.getAttribute("data-index");
     choose(index ? drawing.frame.objects[Number(index)].id : 0);
