@@ -81,7 +81,8 @@ fn imports(code: &str, depth: usize) -> BTreeSet<&str> {
 
 #[test]
 fn imports_are_found_however_they_are_written() {
-    let code = "use crate::gc::Heap; use crate::{ir::{self, passes}, vm}; super::super::jit::plan(super::own)";
+    let code =
+        "use crate::gc::Heap; use crate::{ir::{self, passes}, vm}; super::super::jit::plan(super::own)";
     assert_eq!(Vec::from_iter(imports(code, 2)), ["gc", "ir", "jit", "vm"]);
 }
 
@@ -89,7 +90,8 @@ fn imports_are_found_however_they_are_written() {
 fn the_table_has_every_folder_and_runs_one_way() {
     let rules = rules();
     let folders = entries(&root().join("src")).filter(|path| path.is_dir());
-    let folders: BTreeSet<_> = folders.map(|path| path.file_name().unwrap().to_str().unwrap().to_owned()).collect();
+    let folders: BTreeSet<_> =
+        folders.map(|path| path.file_name().unwrap().to_str().unwrap().to_owned()).collect();
     assert_eq!(folders, rules.iter().map(|rule| rule.folder.to_owned()).collect());
     for (row, rule) in rules.iter().enumerate() {
         for import in &rule.imports {
@@ -108,7 +110,8 @@ fn each_folder_imports_only_what_the_table_allows() {
                 continue;
             }
             let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
-            let is_other_folder = |name: &&str| *name != rule.folder && rules.iter().any(|it| it.folder == *name);
+            let is_other_folder =
+                |name: &&str| *name != rule.folder && rules.iter().any(|it| it.folder == *name);
             for import in imports(&code, depth).into_iter().filter(is_other_folder) {
                 if !rule.imports.contains(&import) {
                     breaches.push(format!("src/{} imports `{import}`", path.display()));
@@ -123,7 +126,8 @@ fn each_folder_imports_only_what_the_table_allows() {
 fn unsafe_code_stays_in_the_folders_that_allow_it() {
     for rule in rules().iter().filter(|rule| !rule.allows_unsafe) {
         for (path, code) in files_of(rule.folder) {
-            let is_unsafe = ["unsafe {", "unsafe fn", "unsafe impl", "unsafe extern"].iter().any(|it| code.contains(it));
+            let is_unsafe =
+                ["unsafe {", "unsafe fn", "unsafe impl", "unsafe extern"].iter().any(|it| code.contains(it));
             assert!(!is_unsafe, "src/{} has unsafe code", path.display());
         }
     }
@@ -131,7 +135,8 @@ fn unsafe_code_stays_in_the_folders_that_allow_it() {
 
 #[test]
 fn the_files_that_the_map_and_the_course_name_exist() {
-    let is_path = |text: &&str| ["src/", "tests/", "grammar/", "programs/"].iter().any(|it| text.starts_with(it));
+    let is_path =
+        |text: &&str| ["src/", "tests/", "grammar/", "programs/"].iter().any(|it| text.starts_with(it));
     let paths: Vec<_> = MAP.lines().chain(COURSE.lines()).flat_map(quoted).filter(is_path).collect();
     assert!(paths.len() > 20);
     let missing: Vec<_> = paths.into_iter().filter(|path| !root().join(path).exists()).collect();

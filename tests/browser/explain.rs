@@ -12,13 +12,17 @@ fn list() -> Page {
 fn press(page: &mut Page, selector: &str, key: &str, code: u32) {
     page.eval(&format!("document.querySelector({}).focus()", json!(selector)));
     for kind in ["rawKeyDown", "keyUp"] {
-        page.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code }));
+        page.call(
+            "Input.dispatchKeyEvent",
+            json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code }),
+        );
     }
 }
 
 /// The text that a reader can see in the elements that match.
 fn visible(page: &mut Page, selector: &str) -> String {
-    let shown = format!("[...document.querySelectorAll({})].filter(e => e.checkVisibility())", json!(selector));
+    let shown =
+        format!("[...document.querySelectorAll({})].filter(e => e.checkVisibility())", json!(selector));
     page.eval(&format!("{shown}.map(e => e.innerText).join('\\n')")).as_str().unwrap().to_owned()
 }
 
@@ -29,8 +33,13 @@ fn choosing_a_line_shows_what_it_became_under_each_collector() {
     page.assert_publishable();
     assert!(visible(&mut page, "[aria-selected]").contains("tail.Next = new Node"));
     let [boehm, clr] = [2, 3].map(|column| visible(&mut page, &format!(".side:nth-child({column}) .pane")));
-    assert!(boehm.contains("allocation call") && boehm.contains("behind a lock") && !boehm.contains("stack map"));
-    assert!(clr.contains("allocation fast path") && clr.contains("no lock") && clr.contains("stack map"), "{clr}");
+    assert!(
+        boehm.contains("allocation call") && boehm.contains("behind a lock") && !boehm.contains("stack map")
+    );
+    assert!(
+        clr.contains("allocation fast path") && clr.contains("no lock") && clr.contains("stack map"),
+        "{clr}"
+    );
 
     press(&mut page, "#source", "End", 35);
     assert!(visible(&mut page, "[aria-selected]").contains("WriteLine"));
@@ -46,6 +55,8 @@ fn the_slider_moves_objects_under_clr_only_and_an_object_says_why_it_is_alive() 
     let mut page = list();
     let (boehm, clr) = (".film:nth-child(1)", ".film:nth-child(2)");
     for (film, moves, root) in [(boehm, false, "only a guess"), (clr, true, "a variable of Program.Main")] {
+        press(&mut page, &format!("{film} input"), "Home", 36);
+        assert!(page.texts(&format!("{film} .object.moved")).is_empty());
         press(&mut page, &format!("{film} input"), "ArrowRight", 39);
         assert_eq!(!page.texts(&format!("{film} .object.moved")).is_empty(), moves);
 
@@ -65,7 +76,9 @@ fn the_slider_moves_objects_under_clr_only_and_an_object_says_why_it_is_alive() 
 #[ignore = "needs Chromium"]
 fn the_programs_text_stays_text() {
     let markup = "</script><img src=x onerror=alert(1)><!--";
-    let source = format!("var kept = new List<string> {{ \"{markup}\" }};\nGC.Collect();\nthrow new Exception(kept[0]);");
+    let source = format!(
+        "var kept = new List<string> {{ \"{markup}\" }};\nGC.Collect();\nthrow new Exception(kept[0]);"
+    );
     let mut page = open("<img src=x>.mini", &source, &["explain", "<img src=x>.mini"]);
     page.assert_publishable();
     assert_eq!(page.texts("img"), [""; 0]);

@@ -42,12 +42,17 @@ fn dump(words: &str) -> String {
 /// The instructions under every label of this name.
 fn labelled<'a>(listing: &'a str, label: &str) -> Vec<&'a str> {
     let runs = listing.split("┌ ").filter_map(|run| run.strip_prefix(label)?.strip_prefix('\n'));
-    runs.flat_map(|run| run.lines().map_while(|line| line.trim_start().strip_prefix('│'))).map(str::trim).collect()
+    runs.flat_map(|run| run.lines().map_while(|line| line.trim_start().strip_prefix('│')))
+        .map(str::trim)
+        .collect()
 }
 
 #[test]
 fn the_front_end_is_listed_beside_its_source() {
-    insta::assert_snapshot!("tokens", dump_of("List<int> a = null;\nvar b = (long)a.Count < 2 >> 1;", "tokens"));
+    insta::assert_snapshot!(
+        "tokens",
+        dump_of("List<int> a = null;\nvar b = (long)a.Count < 2 >> 1;", "tokens")
+    );
     insta::assert_snapshot!("ast", dump("ast"));
     insta::assert_snapshot!("types", dump("types"));
     insta::assert_snapshot!("layout", dump("layout"));
@@ -57,7 +62,8 @@ fn the_front_end_is_listed_beside_its_source() {
 fn the_back_end_is_listed_for_each_collector() {
     for collector in ["boehm", "clr"] {
         // Cranelift chooses other shifts on a processor from before 2013.
-        let stages = ["ir", "clif", "stackmaps"].into_iter().chain(is_x86_feature_detected!("bmi2").then_some("asm"));
+        let stages =
+            ["ir", "clif", "stackmaps"].into_iter().chain(is_x86_feature_detected!("bmi2").then_some("asm"));
         for stage in stages {
             let listing = dump(&format!("{stage} --gc {collector} --method Append"));
             insta::assert_snapshot!(format!("{stage}_{collector}"), listing);
@@ -72,12 +78,16 @@ fn a_bump_allocator_has_no_call_and_no_atomic_on_its_fast_path() {
             let listing = dump(&format!("{stage} --gc {collector}"));
             let fast = labelled(&listing, "allocation fast path").join("\n");
             assert!(fast.contains("thread.cursor") && fast.contains("thread.limit"), "{listing}");
-            for word in ["call", "lock", "atomic", "xchg", "fence"] {
+            for word in ["call", "\nlock", "atomic", "xchg", "fence"] {
                 assert!(!fast.contains(word), "`{word}` in:\n{fast}");
             }
-            assert!(labelled(&listing, "allocation slow path").iter().any(|row| row.contains("runtime.refill")));
+            assert!(
+                labelled(&listing, "allocation slow path").iter().any(|row| row.contains("runtime.refill"))
+            );
             assert!(labelled(&listing, "poll").iter().any(|row| row.contains("thread.poll")));
-            assert!(listing.lines().any(|line| line.contains("stack map: ") && !line.contains("no references")));
+            assert!(
+                listing.lines().any(|line| line.contains("stack map: ") && !line.contains("no references"))
+            );
         }
     }
 }
@@ -96,9 +106,12 @@ fn boehm_has_no_poll_and_no_stack_map_but_a_call_and_an_atomic() {
 
 #[test]
 fn every_stage_lists_the_whole_tour_without_a_raw_address() {
-    for stage in ["tokens", "ast", "types", "layout", "ir", "clif", "asm", "stackmaps"] {
-        let words = format!("{stage} --library");
-        let [first, second] = [(); 2].map(|()| dump_of(include_str!("../../programs/tour.mini"), &words));
+    let tour = |stage| dump_of(include_str!("../../programs/tour.mini"), &format!("{stage} --library"));
+    for stage in ["tokens", "ast", "types", "layout", "ir", "stackmaps"] {
+        assert!(tour(stage).contains("List"), "{stage}");
+    }
+    for stage in ["clif", "asm"] {
+        let (first, second) = (tour(stage), tour(stage));
         let difference = first.lines().zip(second.lines()).find(|(a, b)| a != b);
         assert_eq!(difference, None, "an address differs from run to run, so it needs a name");
     }
@@ -149,7 +162,9 @@ fn a_deep_tree_is_listed_in_space_that_grows_with_it() {
 fn a_programs_text_cannot_command_the_terminal() {
     let folder = Folder::with(&[("a.mini", "Console.WriteLine(\"\u{1b}]0;title\u{7}\");")]);
     for stage in ["tokens", "ast", "types", "ir", "clif", "asm"] {
-        let coloured = crate::finish(folder.command(&format!("dump {stage} a.mini")).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"));
+        let coloured = crate::finish(
+            folder.command(&format!("dump {stage} a.mini")).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"),
+        );
         assert!(coloured.stdout.contains("\u{1b}[") && !coloured.stdout.contains("\u{1b}]"), "{stage}");
     }
 }

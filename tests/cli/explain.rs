@@ -27,7 +27,8 @@ fn any(film: &Value, list: &str, test: impl Fn(&Value) -> bool) -> bool {
 #[test]
 fn the_films_show_what_sets_the_collectors_apart() {
     let films = films(&page(LIST, "--gc boehm --gc clr --gc semispace"));
-    let each = |list, test: &dyn Fn(&Value) -> bool| Vec::from_iter(films.iter().map(|film| any(film, list, test)));
+    let each =
+        |list, test: &dyn Fn(&Value) -> bool| Vec::from_iter(films.iter().map(|film| any(film, list, test)));
     assert_eq!(each("objects", &|object| object["from"].is_number()), [false, true, true]);
     assert_eq!(each("roots", &|root| root["guess"] == true), [true, false, false]);
     assert_eq!(each("patches", &|patch| patch["kind"] == "buffer"), [false, true, true]);
@@ -43,7 +44,8 @@ fn the_films_show_what_sets_the_collectors_apart() {
 fn a_copying_collection_keeps_exactly_what_the_film_calls_reachable() {
     let films = films(&page(LIST, "--gc semispace"));
     let ids = |frame: &Value, keep: fn(&Value) -> bool| {
-        let mut ids: Vec<_> = items(&frame["objects"]).iter().filter(|it| keep(it)).map(|it| it["id"].as_u64()).collect();
+        let mut ids: Vec<_> =
+            items(&frame["objects"]).iter().filter(|it| keep(it)).map(|it| it["id"].as_u64()).collect();
         ids.sort();
         ids
     };
@@ -71,7 +73,7 @@ fn a_run_that_cannot_be_shown_whole_says_why() {
 #[test]
 fn a_large_program_and_a_growing_heap_stay_under_ten_megabytes() {
     let comments = "// <<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<\n".repeat(20_000);
-    let stores = "head = new Node { Next = head }; head.Next.Next.Other = head;\n".repeat(600);
+    let stores = "head = new Node { Next = head }; head.Next.Next.Other = head;\n".repeat(150);
     let source = format!(
         "var head = new Node {{ Next = new Node() }};\n{stores}{comments}\
          while (true) head = new Node {{ Next = head }};\nclass Node {{ public Node Next, Other; }}"

@@ -3,6 +3,7 @@
 //! Nothing here asserts a speed. Where a test needs a slow side, its program sleeps.
 
 mod compare;
+mod course;
 mod dump;
 mod examples;
 mod explain;

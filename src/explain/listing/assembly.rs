@@ -24,7 +24,7 @@ struct Instruction {
 
 impl Instruction {
     fn jump_target(&self) -> Option<u32> {
-        parse_number(&self.operands).filter(|_| self.mnemonic.starts_with('j'))
+        parse_offset(&self.operands).filter(|_| self.mnemonic.starts_with('j'))
     }
 
     /// Whether it only puts a constant or a copy in a register, for a later instruction to use.
@@ -40,12 +40,12 @@ impl Instruction {
     /// Where its constant or its jump table is.
     fn data(&self) -> Option<u32> {
         let distance = self.operands.split_once(NEARBY)?.1.split_once(']')?.0;
-        Some(self.end + parse_number(distance)?)
+        Some(self.end + parse_offset(distance)?)
     }
 }
 
-fn parse_number(text: &str) -> Option<u32> {
-    text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| u32::from_str_radix(digits, 16).ok())
+fn parse_offset(text: &str) -> Option<u32> {
+    names::parse_number(text)?.try_into().ok()
 }
 
 /// Decodes the instructions, and steps over the data: a jump table follows its jump, and constants come last.
@@ -177,7 +177,7 @@ impl Lister<'_> {
     ) -> Option<String> {
         let operands = &instruction.operands;
         if let Some((_, rest)) = operands.split_once(&format!("[{context}")) {
-            let offset = rest.split_once(']')?.0.strip_prefix(" + ").map_or(Some(0), parse_number)?;
+            let offset = rest.split_once(']')?.0.strip_prefix(" + ").map_or(Some(0), parse_offset)?;
             return names::context_field(offset as usize);
         }
         if instruction.mnemonic == "ud2" {
@@ -196,7 +196,7 @@ fn frame_slot(offset: i32, instructions: &[Instruction]) -> String {
         .iter()
         .filter(|it| it.mnemonic == "sub")
         .find_map(|it| it.operands.strip_prefix("rsp, "));
-    match frame.and_then(parse_number).map(|size| size as i32 + offset) {
+    match frame.and_then(parse_offset).map(|size| size as i32 + offset) {
         Some(0) => "[rsp]".to_owned(),
         Some(above @ 1..10) => format!("[rsp + {above}]"),
         Some(above @ 10..) => format!("[rsp + {above:#x}]"),

@@ -6,6 +6,8 @@ mod names;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 pub use labels::{Label, STACK_MAP, traits};
 
 use self::names::Names;
@@ -148,21 +150,21 @@ impl Lister<'_> {
     }
 
     fn clif_rows(&self, id: FunctionId) -> Vec<SitedRow> {
-        let mut context = None;
+        let mut contexts = FxHashSet::default();
         let row = |line: jit::ClifLine| {
             if line.text.contains("get_pinned_reg") {
-                context = line.text.split(' ').next().map(String::from);
+                contexts.extend(line.text.split(' ').next().map(String::from));
             }
             let is_access = line.text.contains("load") || line.text.contains("store");
             let address = line.text.rsplit(' ').next().filter(|_| is_access);
             let note = address.and_then(|address| {
                 let (base, offset) = address.split_once('+').unwrap_or((address, "0"));
-                let in_context = offset.parse().ok().filter(|_| Some(base) == context.as_deref());
+                let in_context = offset.parse().ok().filter(|_| contexts.contains(base));
                 in_context.and_then(names::context_field).or_else(|| self.field_of(line.site?))
             });
             let has_map = line.is_call && self.prepared.fast_paths.stack_maps;
             let row = Row {
-                text: self.names.substitute(&line.text),
+                text: self.names.substitute(line.text.trim_end()),
                 is_header: line.site.is_none(),
                 note,
                 stack_map: has_map.then_some(line.stack_map),

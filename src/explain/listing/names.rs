@@ -14,12 +14,12 @@ impl Names {
         Names(addresses)
     }
 
-    /// Replaces each hexadecimal number that is a known address with `<its name>`.
+    /// Replaces each number that is a known address with `<its name>`.
     pub fn substitute(&self, text: &str) -> String {
         let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter);
         let rename = |piece: &str| {
             let word = piece.trim_end_matches(is_separator);
-            match parse_hexadecimal(word).and_then(|address| self.0.get(&address)) {
+            match parse_number(word).and_then(|address| self.0.get(&address)) {
                 Some(name) if name.chars().count() > LONGEST_NAME => {
                     format!("<{name:.LONGEST_NAME$}…>{}", &piece[word.len()..])
                 }
@@ -31,10 +31,11 @@ impl Names {
     }
 }
 
-/// As Cranelift or Capstone writes one: `0x7f00_0000_1000`, or `-0x7f0000001000`.
-fn parse_hexadecimal(word: &str) -> Option<usize> {
-    let digits = word.trim_start_matches('-').strip_prefix("0x")?.replace('_', "");
-    let value = usize::from_str_radix(&digits, 16).ok()?;
+/// As Cranelift or Capstone writes one: `0x7f00_0000_1000`, `-0x7f0000001000` or `-139637976731648`.
+pub fn parse_number(word: &str) -> Option<usize> {
+    let digits = word.trim_start_matches('-').replace('_', "");
+    let value =
+        digits.strip_prefix("0x").map_or(digits.parse(), |hex| usize::from_str_radix(hex, 16)).ok()?;
     Some(if word.starts_with('-') { value.wrapping_neg() } else { value })
 }
 
@@ -62,5 +63,6 @@ mod tests {
         let names = Names::new(names.into_iter().map(|(address, name)| (address, name.into())).collect());
         assert_eq!(names.substitute("add [0x7f00_1000], 0x7f0010000"), "add [<cards>], 0x7f0010000");
         assert_eq!(names.substitute("iconst -0x7f000000"), "iconst <minus start>");
+        assert_eq!(names.substitute("iconst -2130706432"), "iconst <minus start>");
     }
 }

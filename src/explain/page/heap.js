@@ -22,7 +22,7 @@ const MOST_ROWS = 16;
 /** Up to this many objects, a row is 512 bytes. Beyond, it is 1,024. */
 const FEW_OBJECTS = 400;
 /** A path that is longer than this is shown without its middle. */
-const LONGEST_PATH = 8;
+const LONGEST_PATH = 5;
 
 /**
  * @param {Element} parent
@@ -217,8 +217,8 @@ function answer(frame, path) {
     return [heading, html("p", `It is garbage: no root leads to it. ${fate}`)];
   }
   const root = frame.roots[first.root];
-  const links = path.map(({ held, name, id }) => `${held && "field" in held ? ` → ${held.field}` : ""} → ${name} ${id}`);
-  if (links.length > LONGEST_PATH) links.splice(3, links.length - 6, ` → … ${links.length - 6} more …`);
+  const links = path.map(({ held, name, id }) => ` → ${name} ${id}${held && "field" in held ? ` (by ${held.field})` : ""}`);
+  if (links.length > LONGEST_PATH) links.splice(2, links.length - 4, ` → … ${links.length - 4} more …`);
   const paragraphs = [heading, html("p", `It is alive because of ${root.name.replaceAll("`", "")}`, ...links)];
   if (root.guess) {
     const warning = html("span", "That root is only a guess.");
@@ -289,6 +289,8 @@ function play(film) {
     choose(objects[next]?.id ?? chosen);
     drawing.overlay.lastElementChild?.scrollIntoView({ block: "nearest" });
   });
+  // Start at the end of the first collection, where the collectors differ most.
+  slider.valueAsNumber = frames.findLastIndex((frame) => frame.collection === frames[0].collection);
   show();
 }
 
