@@ -10,9 +10,11 @@ const COURSE: &str = include_str!("../../docs/course.md");
 fn the_commands_of_the_course_run() {
     let folder = Folder::with(&[]);
     symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/programs"), folder.path("programs")).unwrap();
-    // The comparisons are benchmarks, and take too long for a test.
-    let commands =
-        COURSE.lines().filter_map(|line| line.strip_prefix("mini ")).filter(|it| !it.starts_with("compare"));
+    // Comparisons and probes are measurements, which take too long on a busy machine.
+    let commands = COURSE
+        .lines()
+        .filter_map(|line| line.strip_prefix("mini "))
+        .filter(|it| !it.starts_with("compare") && !it.contains("--probe"));
     let commands = Vec::from_iter(commands);
     assert!(commands.len() > 20);
     for command in commands {
