@@ -323,17 +323,6 @@ impl Op {
         }
     }
 
-    /// The name of the field that this instruction reads or writes.
-    pub fn field(&self) -> Option<Label> {
-        match self {
-            Op::Load(access)
-            | Op::Store(access, _)
-            | Op::StoreYoung(access, _)
-            | Op::Atomic(_, access, _) => access.label,
-            _ => None,
-        }
-    }
-
     pub fn place_mut(&mut self) -> Option<&mut Place> {
         match self {
             Op::Load(access)

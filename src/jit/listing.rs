@@ -8,12 +8,12 @@ use cranelift_codegen::Context;
 use cranelift_codegen::ir::{self as clif, ExternalName, InstructionData};
 use rustc_hash::FxHashMap;
 
-use super::sites::Site;
+use super::sites::{Site, Subject};
 use super::symbols::Symbol;
 use super::{JitError, Job, unit};
 use crate::code::CompiledMethod;
 use crate::gc::Barrier;
-use crate::ir::FunctionId;
+use crate::ir::{Callee, FunctionId};
 use crate::object::Address;
 use crate::object::layout::WORD;
 
@@ -90,6 +90,11 @@ impl Job<'_> {
             method: unit.method.expect("a function has tables"),
             code: unit.code,
         })
+    }
+
+    /// Whether a collection can happen during the call that has this site.
+    pub fn may_collect(&self, call: Site) -> bool {
+        !matches!(call.subject, Some(Subject::Call(Callee::Native(id))) if self.natives[id].is_leaf)
     }
 
     /// What each address that is built into the code stands for.

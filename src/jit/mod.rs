@@ -27,7 +27,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_entity::PrimaryMap;
 
 pub use self::listing::{ClifLine, MachineCode};
-pub use self::sites::{Purpose, Site};
+pub use self::sites::{Purpose, Site, Subject};
 pub use self::tables::inline_chain;
 
 use self::data::Data;

@@ -3,14 +3,33 @@
 //! Cranelift carries one number, a *source location*, from each CLIF instruction to its machine code. Mini
 //! makes it an index into a table of [`Site`]s, from which come both stack traces and labelled listings.
 
-use crate::ir::{Label, Origin};
+use crate::ir::{Callee, Label, Op, Origin};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Site {
     pub origin: Origin,
     pub purpose: Purpose,
-    /// The field that the code loads or stores, for listings.
-    pub field: Option<Label>,
+    pub subject: Option<Subject>,
+}
+
+/// What a listing can name, where the machine code has only an offset or a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Field(Label),
+    Call(Callee),
+}
+
+impl Subject {
+    pub fn of(op: &Op) -> Option<Subject> {
+        match op {
+            Op::Load(access)
+            | Op::Store(access, _)
+            | Op::StoreYoung(access, _)
+            | Op::Atomic(_, access, _) => access.label.map(Subject::Field),
+            Op::Call(callee, _) => Some(Subject::Call(*callee)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -118,6 +118,27 @@ fn every_stage_lists_the_whole_tour_without_a_raw_address() {
 }
 
 #[test]
+fn indirect_calls_are_named_and_data_is_not_taken_for_code() {
+    let source = "\
+        object[] all = { 1, \"a\", 2.5, 'c', true, 7L, new Exception() };
+        double sum = Math.Sin(args.Length) * 1.5;
+        foreach (object each in all)
+            switch (each.GetHashCode()) { case 0: sum++; break; case 1: sum--; break; case 2: sum /= 3; break;
+                                          case 3: sum *= 7; break; case 4: sum = -sum; break; }
+        Console.WriteLine(sum);";
+    let listing = dump_of(source, "asm");
+    let lines: Vec<_> = listing.lines().map(str::trim).collect();
+    let after = |part: &str| lines[lines.iter().position(|line| line.contains(part)).expect(part) + 1];
+    assert!(after("; virtual object.GetHashCode").contains("stack map"), "{listing}");
+    assert!(!after("; runtime.Sin, which never collects").contains("stack map"), "{listing}");
+    after("(jump table)");
+    for line in lines.iter().filter(|line| line.starts_with('j')) {
+        assert!(!line.contains("0x"), "`{line}` has no label in:\n{listing}");
+    }
+    assert!(["ud2", "jmp", "ret"].iter().any(|end| lines[lines.len() - 1].contains(end)), "{listing}");
+}
+
+#[test]
 fn the_library_is_hidden_unless_it_is_asked_for() {
     let source = "var list = new List<int>();\nlist.Add(1);";
     let heading = "List<int>.Add, under clr";

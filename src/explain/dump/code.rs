@@ -31,7 +31,11 @@ pub fn stack_maps(source: Source, request: &Request) -> Result<String, Error> {
             let Some(slots) = &row.stack_map else { continue };
             writer.quote(run);
             let call = format!("        {}", printable(&row.text));
-            writer.outline.noted(&call, NOTE_COLUMN, run.label.map(|label| label.title));
+            writer.outline.noted(
+                &call,
+                NOTE_COLUMN,
+                row.note.as_deref().or(run.label.map(|label| label.title)),
+            );
             writer.stack_map("      ", slots);
         }
     })

@@ -103,7 +103,7 @@ fn attribute(machine: &MachineCode, instructions: &[Instruction]) -> Vec<Site> {
             Some(&(_, site)) if !instruction.is_preparation() => site,
             // Nothing uses a jump. One without a site joins two blocks, and belongs to no sequence.
             None if instruction.mnemonic == "jmp" => Site::default(),
-            _ => Site { field: None, ..user },
+            _ => Site { subject: None, ..user },
         };
         sites.push(user);
     }
@@ -134,7 +134,7 @@ impl Lister<'_> {
                 instruction.jump_target().and_then(label).or(entry(&machine.calls, start, end).cloned());
             let operands = named.unwrap_or_else(|| self.operands(instruction, &machine.code));
             let slots = entry(&machine.method.stack_maps, end, end + 1).map_or(&[][..], |slots| slots);
-            let has_map = mnemonic == "call" && self.prepared.fast_paths.stack_maps;
+            let has_map = mnemonic == "call" && self.has_stack_map(site);
             let row = Row {
                 text: format!("{mnemonic:<6} {operands}").trim_end().to_owned(),
                 is_header: false,
@@ -179,6 +179,9 @@ impl Lister<'_> {
         if let Some((_, rest)) = operands.split_once(&format!("[{context}")) {
             let offset = rest.split_once(']')?.0.strip_prefix(" + ").map_or(Some(0), parse_offset)?;
             return names::context_field(offset as usize);
+        }
+        if instruction.mnemonic == "call" {
+            return self.callee_of(site);
         }
         if instruction.mnemonic == "ud2" {
             let trap = entry(&machine.method.traps, instruction.start, instruction.end)?;

@@ -15,8 +15,8 @@ use super::selection::Candidate;
 use super::{Error, Selection};
 use crate::code::SourcePosition;
 use crate::gc::{CollectorSpec, FastPaths};
-use crate::ir::{Function, FunctionId, Op, Printer, Program, passes};
-use crate::jit::{self, Job, Purpose, Site};
+use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, passes};
+use crate::jit::{self, Job, Purpose, Site, Subject};
 use crate::runtime::{self, Runtime};
 use crate::vm::{self, Source};
 
@@ -162,12 +162,12 @@ impl Lister<'_> {
                 let in_context = offset.parse().ok().filter(|_| contexts.contains(base));
                 in_context.and_then(names::context_field).or_else(|| self.field_of(line.site?))
             });
-            let has_map = line.is_call && self.prepared.fast_paths.stack_maps;
+            let call = line.site.filter(|_| line.is_call);
             let row = Row {
                 text: self.names.substitute(line.text.trim_end()),
                 is_header: line.site.is_none(),
-                note,
-                stack_map: has_map.then_some(line.stack_map),
+                note: note.or_else(|| self.callee_of(call?)),
+                stack_map: call.is_some_and(|call| self.has_stack_map(call)).then_some(line.stack_map),
             };
             (row, line.site)
         };
@@ -176,8 +176,26 @@ impl Lister<'_> {
 
     /// The field that a load or store with this site is for.
     fn field_of(&self, site: Site) -> Option<String> {
-        let field = site.field.filter(|_| site.purpose == Purpose::Program)?;
-        Some(self.prepared.program.labels[field].clone())
+        match (site.purpose, site.subject?) {
+            (Purpose::Program, Subject::Field(field)) => Some(self.prepared.program.labels[field].clone()),
+            _ => None,
+        }
+    }
+
+    /// What a call with this site goes to, if the call does not name it.
+    fn callee_of(&self, site: Site) -> Option<String> {
+        let program = &self.prepared.program;
+        match site.subject? {
+            Subject::Call(Callee::Virtual(id)) => Some(format!("virtual {}", program.selectors[id].name)),
+            Subject::Call(Callee::Native(id)) if !self.job.may_collect(site) => {
+                Some(format!("runtime.{}, which never collects", program.natives[id].name))
+            }
+            _ => None,
+        }
+    }
+
+    fn has_stack_map(&self, call: Site) -> bool {
+        self.prepared.fast_paths.stack_maps && self.job.may_collect(call)
     }
 
     fn group(&self, function: &Function, rows: Vec<SitedRow>) -> Vec<Run> {

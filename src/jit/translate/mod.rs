@@ -23,12 +23,12 @@ use rustc_hash::FxHashMap;
 use self::control::Arrival;
 use self::roots::Roots;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
-use super::sites::{Purpose, Site};
+use super::sites::{Purpose, Site, Subject};
 use super::symbols::Symbol;
 use super::{Job, traps};
 use crate::code::Trap;
 use crate::ir::analysis::{Definitions, Graph, Heat};
-use crate::ir::{BlockId, Function, Instruction, Label, Op, Origin, SlotId, Var};
+use crate::ir::{BlockId, Function, Instruction, Op, Origin, SlotId, Var};
 
 /// Gives the CLIF, and the site that each of its source locations stands for.
 pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) {
@@ -51,7 +51,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         roots: job.fast_paths.stack_maps.then(|| Roots::new(function, &graph)),
         sites: Vec::new(),
         origin: Origin::default(),
-        field: None,
+        subject: None,
         is_cold: false,
         context: None,
         reserved: None,
@@ -80,8 +80,7 @@ struct Translator<'a> {
     sites: Vec<Site>,
     /// Where the instruction being translated came from.
     origin: Origin,
-    /// The field that it loads or stores.
-    field: Option<Label>,
+    subject: Option<Subject>,
     /// Whether the block being translated is rarely run, and belongs at the end of the function.
     is_cold: bool,
     /// A copy of the pinned register, kept for the length of one instruction's fast path.
@@ -95,11 +94,12 @@ impl Translator<'_> {
         let block = &self.function.blocks[id];
         self.begin_block(id);
         for instruction in &block.instructions {
-            (self.origin, self.field, self.context) = (instruction.origin, instruction.op.field(), None);
+            (self.origin, self.subject, self.context) =
+                (instruction.origin, Subject::of(&instruction.op), None);
             self.label(Purpose::Program);
             self.instruction(instruction);
         }
-        (self.origin, self.field) = (block.exit_origin, None);
+        (self.origin, self.subject) = (block.exit_origin, None);
         self.label(Purpose::Program);
         self.end_block(id);
     }
@@ -165,7 +165,7 @@ impl Translator<'_> {
 
     /// Says what the code that follows is for. Stack traces and listings read this back.
     fn label(&mut self, purpose: Purpose) {
-        let site = Site { origin: self.origin, purpose, field: self.field };
+        let site = Site { origin: self.origin, purpose, subject: self.subject };
         if self.sites.last() != Some(&site) {
             self.sites.push(site);
         }
