@@ -16,6 +16,9 @@ impl<'a> Declarations<'a> {
         unit: &'a tree::CompilationUnit<'a>,
     ) -> Option<MethodId> {
         if let Some(first) = unit.statements.first() {
+            if unit.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Empty)) {
+                self.error(first.span, "this `;` stands alone, outside any type", "remove it");
+            }
             return Some(self.declare_top_level(scope, unit.statements, first.span));
         }
         let types = self.symbols.definitions.iter().filter(|(_, definition)| !definition.is_library);
