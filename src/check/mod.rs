@@ -99,11 +99,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Some code is checked more than once, such as a field's initialiser in each constructor.
     fn take_errors(&mut self) -> Result<(), Vec<Diagnostic>> {
-        let mut errors = std::mem::take(&mut self.program.diagnostics);
-        errors.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
-        errors.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        let errors = self.program.take_errors();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 

@@ -4,7 +4,9 @@ use super::operand::{Argument, Candidate, Operand, Receiver, Untyped};
 use super::overloads::{Failure, Fit, Misfit, Style};
 use super::{Binder, build};
 use crate::check::declare;
-use crate::check::model::{Expression, ExpressionKind, FunctionId, MethodRef, Mode, Parameter, Type};
+use crate::check::model::{
+    Expression, ExpressionKind, MethodId, MethodKind, MethodRef, Mode, Parameter, Type,
+};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
 
@@ -69,7 +71,7 @@ impl<'a> Binder<'a, '_> {
         let gathered = passed.split_off(fixed.min(passed.len()));
         for parameter in &fit.parameters[passed.len()..fixed] {
             let ty = self.symbols().substitute(parameter.ty, &with);
-            passed.push(self.omitted(parameter, ty, span));
+            passed.push(self.omitted(fit.method.id, parameter, ty, span));
         }
         if fit.is_expanded {
             let array = self.symbols().substitute(fit.parameters[fixed].ty, &with);
@@ -78,10 +80,13 @@ impl<'a> Binder<'a, '_> {
         passed
     }
 
-    fn omitted(&mut self, parameter: &Parameter, ty: Type, span: Span) -> Expression {
-        // A call is no constant anyway, and `F(int x = F())` would ask for its own default for ever.
-        let is_in_constant = self.body.functions[FunctionId::ROOT].symbol.is_none();
-        let default = if is_in_constant { None } else { self.constants.default_of(self.program, parameter) };
+    fn omitted(&mut self, method: MethodId, parameter: &Parameter, ty: Type, span: Span) -> Expression {
+        let default = match self.symbols()[method].kind {
+            // A call is no constant anyway, and `F(int x = F())` would ask for its own default for ever.
+            _ if self.is_in_default => None,
+            MethodKind::Local => self.local_default(parameter),
+            _ => self.constants.default_of(self.program, parameter),
+        };
         match default.as_ref().and_then(Expression::constant) {
             Some(constant) => build::constant(constant.clone(), ty, span),
             None => build::zero(self.symbols(), ty, span),
@@ -155,6 +160,17 @@ impl<'a> Binder<'a, '_> {
         let blames_lambda = |misfit: &Misfit| matches!(*misfit, Misfit::Type { position, .. } if arguments[position].value.is_lambda());
         if let Some(&closest) = close.iter().find(|(_, misfit)| blames_lambda(misfit)) {
             close = vec![closest];
+        }
+        // No overload would take a `void`, or a method that was meant to be called.
+        let is_no_value = |misfit: &Misfit| match *misfit {
+            Misfit::Type { position, wanted } => match &arguments[position].value {
+                Operand::Untyped(Untyped::Methods(_), _) => !self.symbols().is_delegate(wanted),
+                value => value.ty() == Some(Type::VOID),
+            },
+            _ => false,
+        };
+        if close.iter().all(|(_, misfit)| is_no_value(misfit)) {
+            close.truncate(1);
         }
         let errors = self.program.diagnostics.len();
         let given: Vec<String> = arguments.iter().map(|argument| self.describe(&argument.value)).collect();

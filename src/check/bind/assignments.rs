@@ -2,7 +2,7 @@
 
 use super::operand::{Meaning, Operand, PropertyAccess, Receiver};
 use super::{Binder, build};
-use crate::check::model::{Expression, FieldRef, MethodRef};
+use crate::check::model::{Expression, FieldId, FieldRef, Member, MethodRef};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, BinaryOperator, OperatorSymbol, Step};
 
@@ -21,6 +21,9 @@ impl<'a> Binder<'a, '_> {
         value: &'a syntax::Expression<'a>,
         span: Span,
     ) -> Expression {
+        if let syntax::ExpressionKind::ConditionalAccess { .. } = target.kind {
+            return self.refuse(span, "an assignment through `?.`", "test for `null` with `if` first");
+        }
         let Some(operator) = operator else {
             if self.is_discard(target) {
                 return self.value(value).into_value();
@@ -146,22 +149,12 @@ impl<'a> Binder<'a, '_> {
                 return Target::Variable(self.writable(place));
             }
         };
-        let property = &self.symbols()[access.property];
-        let is_own = access.owner == self.own_type()
-            && access.receiver.value().is_some_and(|value| self.is_this(value));
-        // A constructor sets `{ get; }` through the field behind it.
-        if let Some(id) =
-            property.storage.filter(|_| property.setter.is_none() && is_own && self.is_constructing())
-        {
-            let field = FieldRef { id, owner: access.owner };
-            return Target::Variable(build::field(
-                self.symbols(),
-                access.receiver.into_value(),
-                field,
-                access.span,
-            ));
+        if let Some(id) = self.storage_to_construct(&access) {
+            let this = self.this(span);
+            let field = FieldRef { id, owner: this.ty };
+            return Target::Variable(build::field(self.symbols(), Some(this), field, access.span));
         }
-        let Some(setter) = self.accessor(&access, property.setter, "set") else {
+        let Some(setter) = self.accessor(&access, self.symbols()[access.property].setter, "set") else {
             return Target::Variable(build::error(span));
         };
         let is_harmless = self.symbols()[setter.id].is_readonly
@@ -175,6 +168,16 @@ impl<'a> Binder<'a, '_> {
             Some((whole, Some(obstacle))) => Target::Variable(self.report_obstacle(obstacle, whole)),
             _ => Target::Property(access, setter),
         }
+    }
+
+    /// A constructor sets its own type's `{ get; }` through the field behind it. The property may be an
+    /// override, which a lookup passes over.
+    fn storage_to_construct(&self, access: &PropertyAccess) -> Option<FieldId> {
+        let (symbols, named) = (self.symbols(), &self.symbols()[access.property]);
+        let is_own = matches!(&access.receiver, Receiver::Value(value) if self.is_this(value));
+        let owner = self.scope.owner.filter(|_| is_own && self.is_constructing())?;
+        let &[Member::Property(id)] = symbols.members_named(owner, &named.name) else { return None };
+        symbols[id].storage.filter(|_| symbols[id].setter.is_none())
     }
 
     /// The result is the value that was written, whatever a setter makes of it.

@@ -7,6 +7,8 @@ use super::operand::{Argument, Operand, Untyped};
 use super::overloads::{Failure, Fit};
 use crate::check::model::{Mode, Type};
 
+const DEEPEST_RESULT: usize = 4;
+
 impl<'a> Binder<'a, '_> {
     pub(super) fn best(&mut self, mut fits: Vec<Fit>, arguments: &[Argument<'a>]) -> Result<Fit, Failure> {
         let mut leader = 0;
@@ -50,11 +52,22 @@ impl<'a> Binder<'a, '_> {
                     return (a != Type::VOID).cmp(&(b != Type::VOID));
                 }
                 let result = self.result_with(operand, &parameters, &[]);
-                (result == Some(a)).cmp(&(result == Some(b))).then(self.compare_targets(a, b))
+                (result == Some(a)).cmp(&(result == Some(b))).then(self.compare_results(a, b))
             }
             (Operand::Untyped(Untyped::OutVariable(_), _), _) => Ordering::Equal,
             (Operand::Untyped(..), _) => self.compare_targets(a, b),
         }
+    }
+
+    /// Where the results are delegates in their turn, those delegates' results decide.
+    fn compare_results(&self, mut a: Type, mut b: Type) -> Ordering {
+        let symbols = self.symbols();
+        let result = |ty| symbols.delegate_signature(ty).map(|invoke| symbols.result_type(&invoke));
+        // A delegate may return its own type.
+        for _ in 0..DEEPEST_RESULT {
+            (a, b) = result(a).zip(result(b)).unwrap_or((a, b));
+        }
+        (a != Type::VOID).cmp(&(b != Type::VOID)).then(self.compare_targets(a, b))
     }
 
     /// The narrower type is better; failing that, a signed one is better than an unsigned.
@@ -68,11 +81,12 @@ impl<'a> Binder<'a, '_> {
     /// Where the arguments convert equally well, the overload that needs less done for it wins.
     fn break_tie(&self, a: &Fit, b: &Fit) -> Ordering {
         let prefer = |quality: &dyn Fn(&Fit) -> bool| quality(a).cmp(&quality(b));
-        let omits_nothing =
-            prefer(&|fit| fit.targets.len() + usize::from(fit.is_expanded) >= fit.parameters.len());
+        let filled = |fit: &Fit| fit.targets.len().max(fit.parameters.len() - usize::from(fit.is_expanded));
         let is_unexpanded = prefer(&|fit| !fit.is_expanded);
-        if a.targets != b.targets {
-            return if omits_nothing.is_eq() { omits_nothing } else { is_unexpanded.then(omits_nothing) };
+        if filled(a) != filled(b) {
+            return is_unexpanded.then(prefer(&|fit| filled(fit) == fit.targets.len()));
+        } else if a.targets != b.targets {
+            return Ordering::Equal;
         }
         let positions =
             || (0..a.targets.len()).map(|position| (a.parameter_at(position), b.parameter_at(position)));
@@ -82,7 +96,6 @@ impl<'a> Binder<'a, '_> {
         prefer(&|fit| fit.method.type_arguments.is_empty())
             .then(is_unexpanded)
             .then(if a.is_expanded { a.parameters.len().cmp(&b.parameters.len()) } else { Ordering::Equal })
-            .then(omits_nothing)
             .then(by_specificity.unwrap_or(Ordering::Equal))
             .then(by_mode.unwrap_or(Ordering::Equal))
             .then(prefer(&|fit| !self.symbols().is_interface(fit.introduced_in)))

@@ -27,6 +27,9 @@ impl<'a> Binder<'a, '_> {
         {
             return self.name_of(argument.value, span);
         }
+        if let Some(call) = self.call_through_namesake(callee, arguments, span) {
+            return call;
+        }
         let (meaning, arguments) = (self.named(callee, true), self.arguments(arguments));
         self.invoke(meaning, arguments, span)
     }
@@ -43,7 +46,12 @@ impl<'a> Binder<'a, '_> {
         self.invoke(callee, arguments, span)
     }
 
-    fn invoke(&mut self, callee: Meaning<'a>, arguments: Vec<Argument<'a>>, span: Span) -> Expression {
+    pub(super) fn invoke(
+        &mut self,
+        callee: Meaning<'a>,
+        arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Expression {
         let delegate = match callee {
             Meaning::Operand(Operand::Untyped(Untyped::Methods(group), _)) => {
                 return self.call_group(*group, arguments, span);
@@ -90,6 +98,10 @@ impl<'a> Binder<'a, '_> {
             arguments[0].value = receiver.into();
         }
         let arguments = self.pass(&fit, arguments, span);
+        if let Some(method) = self.default_of_struct(&group.receiver, &fit.method) {
+            let arguments = [self.this(span)].into_iter().chain(arguments).collect();
+            return self.call_method(Receiver::Type, method, arguments, span);
+        }
         self.check_constant_format(&fit.method, &arguments);
         let ty = self.symbols().result_type(&fit.method);
         match self.group_callee(group, fit.method) {
@@ -98,6 +110,15 @@ impl<'a> Binder<'a, '_> {
             }
             None => build::error(span),
         }
+    }
+
+    /// In a struct, `base.Equals` and `base.GetHashCode` go by its fields, as they do where it has no override.
+    fn default_of_struct(&self, receiver: &Receiver, method: &MethodRef) -> Option<MethodRef> {
+        let (symbols, ty) = (self.symbols(), self.own_type());
+        symbols[method.id].slot.filter(|_| matches!(receiver, Receiver::Base(_)) && symbols.is_value(ty))?;
+        let members = symbols.library_definition("Mini.StructMembers`1")?;
+        let id = symbols.methods_named(members, &symbols[method.id].name).next()?;
+        Some(MethodRef::new(id, symbols.named(members, &[ty])))
     }
 
     /// Extension methods are tried only when no other fits. Then the receiver is put first among `arguments`.

@@ -5,8 +5,8 @@ use super::operand::Operand;
 use super::{Binder, build};
 use crate::check::declare::Container;
 use crate::check::model::{Conversion, Expression, Member, Type};
-use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, Pattern, TypeKind};
+use crate::syntax::{Diagnostic, Span};
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn cast(&mut self, operand: Operand<'a>, to: Type, span: Span) -> Expression {
@@ -22,7 +22,11 @@ impl<'a> Binder<'a, '_> {
             None if self.symbols().are_related(value.ty, to) && value.ty.primitive().is_none() => {
                 self.refuse_variance(value.ty, to, span)
             }
-            None => self.error(span, format!("cannot cast {} to {}", self.quoted(value.ty), self.quoted(to))),
+            None => {
+                let message = format!("cannot cast {} to {}", self.quoted(value.ty), self.quoted(to));
+                let hint = self.way_to_convert(&value, to);
+                self.report(Diagnostic { hint, ..Diagnostic::error(span, message) })
+            }
         }
     }
 

@@ -78,10 +78,7 @@ impl Constants {
     /// What an optional parameter gets when its argument is left out: a constant, or a struct of zeros.
     pub fn default_of(&mut self, program: &mut Declarations, parameter: &Parameter) -> Option<Expression> {
         let (scope, written) = program.default_value(parameter.span).filter(|_| parameter.is_optional)?;
-        Some(self.alone(program, scope, written, |binder| {
-            let value = binder.converted(written, parameter.ty);
-            if matches!(value.kind, ExpressionKind::Default) { value } else { binder.require_constant(value) }
-        }))
+        Some(self.alone(program, scope, written, |binder| binder.default_value(written, parameter.ty)))
     }
 
     /// Binds an expression that stands outside any method.
@@ -101,6 +98,23 @@ impl Constants {
 }
 
 impl<'a> Binder<'a, '_> {
+    fn default_value(&mut self, written: &'a syntax::Expression<'a>, ty: Type) -> Expression {
+        let was_in_default = std::mem::replace(&mut self.is_in_default, true);
+        let value = self.converted(written, ty);
+        self.is_in_default = was_in_default;
+        if matches!(value.kind, ExpressionKind::Default) { value } else { self.require_constant(value) }
+    }
+
+    /// A local function's default may name the local constants around it, so it is bound in place.
+    pub(super) fn local_default(&mut self, parameter: &Parameter) -> Option<Expression> {
+        let (scope, written) =
+            self.program.default_value(parameter.span).filter(|_| parameter.is_optional)?;
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let value = self.default_value(written, parameter.ty);
+        self.scope = outer;
+        Some(value)
+    }
+
     pub(super) fn constant_of_type(&mut self, written: &'a syntax::Expression<'a>, ty: Type) -> Expression {
         let value = self.converted(written, ty);
         self.require_constant(value)

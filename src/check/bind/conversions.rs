@@ -4,7 +4,7 @@ use super::operand::{Operand, Untyped};
 use super::relations::Implicit;
 use super::{Binder, build};
 use crate::check::model::{Constant, Conversion, Expression, ExpressionKind, Type};
-use crate::syntax::Span;
+use crate::syntax::{Diagnostic, Span};
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn converts(&mut self, operand: &Operand<'a>, to: Type) -> bool {
@@ -16,6 +16,7 @@ impl<'a> Binder<'a, '_> {
             _ if to == Type::ERROR => true,
             Untyped::Null => self.symbols().is_reference(to),
             Untyped::Default | Untyped::Throw(_) | Untyped::New(..) | Untyped::OutVariable(_) => true,
+            _ if takes_any_delegate(untyped, to) => self.natural_delegate(untyped, operand.span()).is_some(),
             Untyped::Lambda(lambda) => self.lambda_fits(lambda, to, operand.span()),
             Untyped::Methods(group) => self.method_for_delegate(group, to).is_some(),
             Untyped::Conditional(parts) => parts.1.iter().all(|branch| self.converts(branch, to)),
@@ -39,9 +40,7 @@ impl<'a> Binder<'a, '_> {
                     && to != Type::CHAR
                     && to.range().is_some_and(|(low, high)| (low..=high).contains(number))
             }
-            ExpressionKind::Conditional { then, otherwise, .. } => {
-                self.constant_fits(then, to) && self.constant_fits(otherwise, to)
-            }
+            ExpressionKind::Constant(Constant::Real(real)) => *real == 0.0 && self.symbols().is_enum(to),
             _ => false,
         }
     }
@@ -77,6 +76,10 @@ impl<'a> Binder<'a, '_> {
             Untyped::Methods(group) if self.symbols().is_delegate(to) => {
                 self.methods_to_delegate(*group, to, span)
             }
+            _ if takes_any_delegate(&untyped, to) => {
+                let delegate = self.with_own_type(Operand::Untyped(untyped, span));
+                self.convert_value(delegate, to)
+            }
             Untyped::Lambda(_) | Untyped::Methods(_) => {
                 let message = format!(
                     "cannot convert {} to {}, which is not a delegate",
@@ -109,9 +112,15 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn mismatch(&mut self, value: &Expression, to: Type) -> Expression {
-        let (symbols, from, span) = (self.symbols(), value.ty, value.span);
-        let message = format!("cannot convert {} to {}", self.quoted(from), self.quoted(to));
-        let hint = match (&value.kind, from, to) {
+        let message = format!("cannot convert {} to {}", self.quoted(value.ty), self.quoted(to));
+        let hint = self.way_to_convert(value, to);
+        self.report(Diagnostic { hint, ..Diagnostic::error(value.span, message) })
+    }
+
+    /// A hint for someone who has a `value` and wants a `to`.
+    pub(super) fn way_to_convert(&self, value: &Expression, to: Type) -> Option<String> {
+        let (symbols, from) = (self.symbols(), value.ty);
+        Some(match (&value.kind, from, to) {
             (_, Type::VOID, _) => "this gives no value".to_owned(),
             (ExpressionKind::Assign { .. }, _, Type::BOOL) => {
                 "`=` assigns; to compare, write `==`".to_owned()
@@ -126,6 +135,10 @@ impl<'a> Binder<'a, '_> {
             {
                 format!("{number} is outside its range")
             }
+            (ExpressionKind::Constant(_), Type::STRING, Type::CHAR) => {
+                "a `char` goes in single quotes".to_owned()
+            }
+            _ if let Some(method) = self.collector_for(from, to) => format!("call its `{method}()`"),
             (_, _, Type::STRING) if from != Type::OBJECT => "call its `ToString()`".to_owned(),
             (_, Type::STRING, _) if to.primitive().is_some() => {
                 format!("use `{}.Parse`", symbols.display(to))
@@ -133,9 +146,23 @@ impl<'a> Binder<'a, '_> {
             _ if symbols.explicit(from, to).is_some() => {
                 format!("if you mean it, cast it: `({})`", symbols.display(to))
             }
-            _ => return self.error(span, message),
+            _ => return None,
+        })
+    }
+
+    /// The method that copies a sequence into a collection of type `to`.
+    fn collector_for(&self, from: Type, to: Type) -> Option<&'static str> {
+        let symbols = self.symbols();
+        let (element, method) = match symbols.element_of(to) {
+            Some(element) => (element, "ToArray"),
+            None if symbols.definition_of(to)
+                == symbols.library_definition("System.Collections.Generic.List`1") =>
+            {
+                (symbols.arguments_of(to)[0], "ToList")
+            }
+            None => return None,
         };
-        self.error_with_hint(span, message, &hint)
+        symbols.is_subtype(from, symbols.sequence_of(element)?).then_some(method)
     }
 
     /// The one type, among those that the operands have, which all of them convert to. It serves `?:`,
@@ -158,4 +185,13 @@ impl<'a> Binder<'a, '_> {
             .copied()
             .find(|&ty| types.iter().all(|&other| self.symbols().implicit(other, ty).is_some()))
     }
+}
+
+/// Whether a lambda or a method may become a `to` by way of a delegate type of its own. A method that is
+/// to become an `object` is refused, since that is nearly always a call without its `()`.
+fn takes_any_delegate(untyped: &Untyped, to: Type) -> bool {
+    matches!(
+        (untyped, to),
+        (Untyped::Lambda(_), Type::OBJECT | Type::DELEGATE) | (Untyped::Methods(_), Type::DELEGATE)
+    )
 }

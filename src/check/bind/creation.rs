@@ -1,5 +1,7 @@
 //! `new`: objects, structs, delegates and arrays, with their initialisers.
 
+use rustc_hash::FxHashSet;
+
 use super::names::Use;
 use super::operand::{Argument, Candidate, Meaning, Operand, Receiver};
 use super::{Binder, build};
@@ -93,11 +95,12 @@ impl<'a> Binder<'a, '_> {
             .iter()
             .filter(|&&id| self.can_access(&Found { member: Member::Method(id), owner: ty }, Some(made)));
         let candidates: Vec<Candidate> = usable.map(|&id| self.candidate(MethodRef::new(id, ty))).collect();
-        if !candidates.is_empty() {
+        let is_incomplete = self.program.is_incomplete(ty);
+        if !candidates.is_empty() && !is_incomplete {
             return self.resolve_call(&candidates, arguments, span);
         }
         match all.first() {
-            _ if symbols.is_broken(ty) => build::error(span),
+            _ if is_incomplete || symbols.is_broken(ty) => build::error(span),
             Some(&id) if !symbols[symbols[id].owner].is_library => self.report_inaccessible(
                 &symbols.display_signature(&MethodRef::new(id, ty)),
                 symbols[id].access,
@@ -121,7 +124,19 @@ impl<'a> Binder<'a, '_> {
     ) {
         match *initializer {
             Initializer::Object(members) => {
-                members.iter().for_each(|member| self.initialize_member(object, member, effects))
+                let mut seen = FxHashSet::default();
+                for member in members {
+                    if let InitializerTarget::Member(name) = member.target
+                        && !seen.insert(name.text)
+                    {
+                        self.error_with_hint(
+                            name.span,
+                            format!("`{}` is set twice", name.text),
+                            "remove one",
+                        );
+                    }
+                    self.initialize_member(object, member, effects);
+                }
             }
             Initializer::Collection(elements) => {
                 let ty = self.read(object.clone(), span).ty;

@@ -5,7 +5,7 @@ use super::{Binder, build};
 use crate::check::declare::{self, Container};
 use crate::check::model::{Constant, Conversion, Expression, Type};
 use crate::syntax::Span;
-use crate::syntax::tree::{self as syntax, BinaryOperator, ExpressionKind as Written, Literal};
+use crate::syntax::tree::{self as syntax, BinaryOperator, ExpressionKind as Written, Literal, Passing};
 
 impl<'a> Binder<'a, '_> {
     /// For a context that has a type in mind.
@@ -132,6 +132,20 @@ impl<'a> Binder<'a, '_> {
             Operand::Typed(value) => return value,
             Operand::Untyped(untyped, span) => (untyped, span),
         };
+        if let Untyped::Lambda(lambda) = &untyped
+            && lambda
+                .syntax
+                .parameters
+                .unwrap_or_default()
+                .iter()
+                .any(|parameter| parameter.passing != Passing::Value)
+        {
+            return self.refuse(
+                span,
+                "a delegate type without a name",
+                "declare a `delegate` for these parameters",
+            );
+        }
         if let Some(delegate) = self.natural_delegate(&untyped, span) {
             return self.convert(Operand::Untyped(untyped, span), delegate);
         }
@@ -161,7 +175,7 @@ impl<'a> Binder<'a, '_> {
         branches: [&'a syntax::Expression<'a>; 2],
         span: Span,
     ) -> Operand<'a> {
-        let condition = self.converted(condition, Type::BOOL);
+        let condition = self.condition(condition);
         let branches = branches.map(|branch| self.operand(branch));
         let common = self.common_type(&branches);
         let operand = Operand::Untyped(Untyped::Conditional(Box::new((condition, branches))), span);

@@ -2,13 +2,15 @@
 
 use std::mem::replace;
 
+use rustc_hash::FxHashSet;
+
 use super::locals::LocalName;
 use super::operand::{Operand, Receiver};
 use super::{Binder, build};
 use crate::check::declare::Code;
 use crate::check::model::{
     Block, Expression, FieldId, FieldRef, Function, FunctionId, LocalKind, MethodId, MethodKind, MethodRef,
-    Mode, Statement, StatementKind, Type,
+    Mode, Parameter, Statement, StatementKind, Type,
 };
 use crate::syntax::{Span, tree as syntax};
 
@@ -73,8 +75,11 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn declare_parameters(&mut self, method: MethodId) {
+        let mut seen = FxHashSet::default();
         for parameter in self.symbols()[method].parameters.clone().iter() {
-            let name = syntax::Name { text: &parameter.name, span: parameter.span };
+            // A repeated name has been reported with the signature.
+            let text = if seen.insert(parameter.name.clone()) { &parameter.name } else { "" };
+            let name = syntax::Name { text, span: parameter.span };
             self.declare_parameter(name, parameter.ty, parameter.mode);
         }
     }
@@ -194,27 +199,44 @@ impl<'a> Binder<'a, '_> {
         let target = if self.defers_to_sibling(initializer) {
             own_type
         } else if self.symbols().is_value(own_type) {
-            let calls_base = initializer.is_some_and(|call| call.calls_base);
-            return calls_base.then(|| self.error(span, "a struct has no base constructor to call"));
+            return None;
         } else {
             self.symbols().base_of(own_type).filter(|&base| base != Type::OBJECT || initializer.is_some())?
         };
+        if initializer.is_none() && self.needs_arguments(target) {
+            let message =
+                format!("the base class {} has no constructor without parameters", self.quoted(target));
+            return Some(self.error_with_hint(
+                span,
+                message,
+                "write a constructor that passes them on with `: base(..)`",
+            ));
+        }
         let arguments = self.arguments(initializer.map_or(&[], |call| call.arguments));
         let Some((constructor, arguments)) = self.choose_constructor(target, own_type, arguments, span)
         else {
             return Some(build::error(span));
         };
-        if Some(constructor.id) == self.body.functions[FunctionId::ROOT].symbol {
-            return Some(self.error(span, "a constructor cannot call itself"));
+        if self.program.chain_constructor(self.body.functions[FunctionId::ROOT].symbol?, constructor.id) {
+            return Some(self.error(span, "a constructor cannot call itself, directly or through another"));
         }
         let this = self.local(self.body.this?, span);
         Some(self.call_method(Receiver::Value(this), constructor, arguments, span))
     }
 
+    fn needs_arguments(&self, class: Type) -> bool {
+        let symbols = self.symbols();
+        let mut constructors =
+            symbols.definition_of(class).into_iter().flat_map(|id| symbols.methods_named(id, ".ctor"));
+        let is_required = |parameter: &Parameter| !parameter.is_optional && !parameter.is_params;
+        !self.program.is_incomplete(class)
+            && constructors.all(|id| symbols[id].parameters.iter().any(is_required))
+    }
+
     /// Makes a local function callable, from anywhere in its block. Gives what `local_function` needs.
     pub(super) fn announce_local_function(&mut self, function: &'a syntax::Method<'a>) -> LocalFunction {
         let (symbol, scope) = self.program.declare_local_function(&self.scope, function);
-        self.constants.check_defaults(self.program, symbol);
+
         let id = self.new_function(Some(symbol), self.symbols()[symbol].result, function.name.span);
         let type_arguments = self.scope.type_parameters.clone();
         let method = MethodRef { id: symbol, owner: self.own_type(), type_arguments };
@@ -223,6 +245,9 @@ impl<'a> Binder<'a, '_> {
     }
 
     pub(super) fn local_function(&mut self, function: LocalFunction, body: syntax::Body<'a>) {
+        for parameter in self.symbols()[function.symbol].parameters.clone().iter() {
+            self.local_default(parameter);
+        }
         let outer = replace(&mut self.scope, function.scope);
         self.fill_function(Frame::new(function.id, self.symbols()[function.symbol].is_static), |binder| {
             binder.declare_parameters(function.symbol);

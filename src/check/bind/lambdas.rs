@@ -12,7 +12,7 @@ use super::Binder;
 use super::calls::stand_in;
 use super::delegates::new_delegate;
 use super::functions::Frame;
-use super::operand::{Lambda, Trial, Untyped};
+use super::operand::{Lambda, Operand, Trial, Untyped};
 use crate::check::declare;
 use crate::check::model::{Callee, Expression, Mode, Type, TypeList};
 use crate::syntax::Span;
@@ -58,7 +58,12 @@ impl<'a> Binder<'a, '_> {
         if !self.has_parameters(lambda, &types, &modes) {
             return false;
         }
-        let Some(trial) = self.trial(lambda, &types, result == Type::VOID, span) else { return true };
+        let open = (result == Type::VOID).then_some(result);
+        let Some(trial) = self.trial(lambda, &types, open, span) else { return true };
+        // A lambda that is returned can be judged only from inside, where its variables are in scope.
+        if !trial.has_errors && trial.returns.iter().any(Operand::is_lambda) {
+            return self.trial(lambda, &types, Some(result), span).is_none_or(|trial| !trial.has_errors);
+        }
         let gives_result =
             result == Type::VOID || !trial.returns.is_empty() || never_ends(lambda.syntax.body);
         !trial.has_errors && gives_result && trial.returns.iter().all(|value| self.converts(value, result))
@@ -74,12 +79,12 @@ impl<'a> Binder<'a, '_> {
         if lambda.syntax.parameters.is_some_and(|written| written.len() != parameters.len()) {
             return None;
         }
-        let trial = self.trial(lambda, parameters, false, span)?;
+        let trial = self.trial(lambda, parameters, None, span)?;
         if !trial.has_errors {
             return self.common_type(&trial.returns);
         }
         // `return;` is wrong in a lambda with a result, but nothing is wrong with a lambda without one.
-        self.trial(lambda, parameters, true, span)?.has_errors.then_some(Type::ERROR)
+        self.trial(lambda, parameters, Some(Type::VOID), span)?.has_errors.then_some(Type::ERROR)
     }
 
     /// `None` if the lambda can no longer be tried, because it was returned from another's trial.
@@ -87,10 +92,10 @@ impl<'a> Binder<'a, '_> {
         &mut self,
         lambda: &Lambda<'a>,
         parameters: &[Type],
-        is_void: bool,
+        result: Option<Type>,
         span: Span,
     ) -> Option<Rc<Trial<'a>>> {
-        let is_same = |trial: &&Rc<Trial>| trial.parameters == parameters && trial.is_void == is_void;
+        let is_same = |trial: &&Rc<Trial>| trial.parameters == parameters && trial.result == result;
         if let Some(earlier) = lambda.trials.borrow().iter().find(is_same) {
             return Some(earlier.clone());
         }
@@ -100,7 +105,7 @@ impl<'a> Binder<'a, '_> {
         let is_outermost = self.trials_left.is_none();
         self.trials_left = Some(self.trials_left.unwrap_or(MOST_INNER_TRIALS).checked_sub(1)?);
         let marks = (self.program.diagnostics.len(), self.body.locals.len(), self.body.functions.len());
-        let frame = self.lambda_function(lambda, parameters, &[], is_void.then_some(Type::VOID), span);
+        let frame = self.lambda_function(lambda, parameters, &[], result, span);
         let has_errors = self.program.diagnostics.len() > marks.0;
         self.program.diagnostics.truncate(marks.0);
         truncate(&mut self.body.locals, marks.1);
@@ -112,7 +117,7 @@ impl<'a> Binder<'a, '_> {
         }
         let trial = Rc::new(Trial {
             parameters: parameters.to_vec(),
-            is_void,
+            result,
             has_errors,
             returns: frame.returns.unwrap_or_default(),
         });

@@ -31,7 +31,7 @@ impl<'a> Binder<'a, '_> {
         self.names.open();
         let early_body = (!tests_first).then(|| self.loop_body(written));
         let condition = match condition {
-            Some(condition) => self.converted(condition, Type::BOOL),
+            Some(condition) => self.condition(condition),
             None => build::boolean(true, written.span),
         };
         let body = early_body.unwrap_or_else(|| self.loop_body(written));
@@ -132,8 +132,10 @@ impl<'a> Binder<'a, '_> {
                     .iter()
                     .find(|&&listed| symbols.definition_of(listed) == symbols.library_definition(name))
             });
-        match listed.into_iter().flatten().next() {
-            Some(&sequence) => collection.converted(Conversion::Up, sequence),
+        let name = syntax::Name { text: "GetEnumerator", span: collection.span };
+        match listed.into_iter().flatten().next().copied() {
+            Some(sequence) => collection.converted(Conversion::Up, sequence),
+            None if !self.extensions(&Receiver::Value(collection.clone()), name).is_empty() => collection,
             None => {
                 let message = format!("`foreach` cannot go through {}", self.quoted(ty));
                 self.error_with_hint(collection.span, message, "it needs a public `GetEnumerator` method")

@@ -5,7 +5,8 @@ use super::operand::{Argument, Candidate, Meaning, MethodGroup, Operand, Propert
 use super::{Binder, build};
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Access, Expression, ExpressionKind, FieldRef, Member, MethodId, MethodKind, MethodRef, Mode, Type,
+    Access, Expression, ExpressionKind, FieldRef, Member, MethodId, MethodKind, MethodRef, Mode, Parameter,
+    Type,
 };
 use crate::syntax::{Span, tree as syntax};
 
@@ -269,7 +270,7 @@ impl<'a> Binder<'a, '_> {
         }
         let indexers = self.usable_members(ty, self.through(&receiver), &Use::plain("this[]", span));
         let candidates: Vec<Candidate> =
-            indexers.iter().filter_map(|found| self.indexer_candidate(found)).collect();
+            indexers.iter().filter_map(|found| self.indexer_candidate(ty, found)).collect();
         if candidates.is_empty() {
             if !self.symbols().is_broken(ty) && !self.explain_unusable(ty, &Use::plain("this[]", span)) {
                 self.error(span, format!("{} cannot be indexed with `[]`", self.quoted(ty)));
@@ -286,11 +287,23 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn indexer_candidate(&self, found: &Found) -> Option<Candidate> {
+    fn indexer_candidate(&self, ty: Type, found: &Found) -> Option<Candidate> {
         let Member::Property(id) = found.member else { return None };
         let property = &self.symbols()[id];
         let accessor = MethodRef::new(property.getter.or(property.setter)?, found.owner);
-        Some(Candidate { parameters: property.parameters.clone(), ..self.candidate(accessor) })
+        // Default values are those of the nearest override.
+        let nearest = self
+            .symbols()
+            .resolve_virtual(ty, &accessor)
+            .filter(|_| !self.symbols().is_interface(found.owner));
+        let overriding = self.symbols()[nearest.map_or(accessor.id, |nearest| nearest.id)].parameters.iter();
+        let parameters = property.parameters.iter().zip(overriding);
+        let parameters = parameters.map(|(first, last)| Parameter {
+            ty: first.ty,
+            is_params: first.is_params,
+            ..last.clone()
+        });
+        Some(Candidate { parameters: parameters.collect(), ..self.candidate(accessor) })
     }
 
     /// An index or a length, which may be of any integer type.

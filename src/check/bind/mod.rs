@@ -23,9 +23,11 @@ mod functions;
 mod inference;
 mod lambdas;
 mod locals;
+mod logic;
 mod loops;
 mod members;
 mod names;
+mod namesakes;
 mod nulls;
 mod operand;
 mod operators;
@@ -66,6 +68,8 @@ struct Binder<'a, 'b> {
     is_unchecked: bool,
     /// `nameof` evaluates nothing, so it may name an instance member without an instance.
     is_in_nameof: bool,
+    /// In the default value of a parameter.
+    is_in_default: bool,
     /// In the value of an enum's member, the other members count as integers.
     is_in_enum: bool,
     /// What the `.b` of `a?.b` is about to be applied to.
@@ -88,6 +92,7 @@ impl<'a, 'b> Binder<'a, 'b> {
             has_this: false,
             is_unchecked: false,
             is_in_nameof: false,
+            is_in_default: false,
             is_in_enum: false,
             conditional_receiver: None,
             trials_left: None,

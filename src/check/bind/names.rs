@@ -3,7 +3,7 @@
 use super::locals::LocalName;
 use super::operand::{Meaning, MethodGroup, Operand, Receiver, Untyped};
 use super::{Binder, build};
-use crate::check::declare::{Container, Found};
+use crate::check::declare::Found;
 use crate::check::model::{Constant, Expression, Member, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -40,7 +40,7 @@ impl<'a> Binder<'a, '_> {
             let base = self.receiver(target);
             return self.member_of_value(base, used);
         }
-        let target = self.type_despite_namesake(target, name).unwrap_or_else(|| self.meaning(target));
+        let target = self.before_dot(target, name.text);
         self.member(target, used)
     }
 
@@ -51,19 +51,23 @@ impl<'a> Binder<'a, '_> {
         {
             return self.local_name(local, used);
         }
-        let mut parameters = self.scope.type_parameters.iter();
+        let mut parameters =
+            self.scope.type_parameters.iter().filter(|_| !used.is_invoked && used.type_arguments.is_empty());
         let is_type_parameter = parameters.any(|&ty| self.symbols().display(ty) == name.text);
         let (receiver, members) = self.members_around(&used);
         let names_type = members.first().is_none_or(|found| matches!(found.member, Member::Type(_)));
         if !is_type_parameter && !names_type {
             return self.found_member(receiver, &members, used);
         }
-        if let Some(container) = self.program.find_container(&self.scope, name, &used.type_arguments) {
-            return Meaning::Container(container);
-        }
         let imports = self.program.static_imports(&self.scope);
         let imported = imports.iter().flat_map(|&ty| self.usable_members(ty, None, &used));
         let imported: Vec<Found> = imported.filter(|found| self.is_static(found.member)).collect();
+        // No type can be called, so there it gives way to an imported method.
+        if (imported.is_empty() || !used.is_invoked)
+            && let Some(container) = self.program.find_container(&self.scope, name, &used.type_arguments)
+        {
+            return Meaning::Container(container);
+        }
         if !imported.is_empty() {
             return self.found_member(Receiver::Type, &imported, used);
         }
@@ -98,7 +102,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The members of that name in the nearest enclosing type that has any. Only the innermost has a `this`.
-    fn members_around(&self, used: &Use) -> (Receiver, Vec<Found>) {
+    pub(super) fn members_around(&self, used: &Use) -> (Receiver, Vec<Found>) {
         let (mut receiver, mut owner) = (Receiver::Implicit, self.scope.owner);
         while let Some(definition) = owner {
             let ty = self.symbols().own_type(definition);
@@ -119,30 +123,6 @@ impl<'a> Binder<'a, '_> {
 
     pub(super) fn is_discard(&self, written: &syntax::Expression) -> bool {
         matches!(written.kind, Written::Name { name, .. } if name.text == "_" && !self.is_declared(name))
-    }
-
-    /// Beside a property `Color Color`, `Color.Red` means the type, and `Color.Alpha` the property.
-    fn type_despite_namesake(
-        &mut self,
-        target: &syntax::Expression<'a>,
-        member: syntax::Name,
-    ) -> Option<Meaning<'a>> {
-        let Written::Name { name, type_arguments: [] } = target.kind else { return None };
-        let ty = match self.names.find(name.text) {
-            Some(LocalName::Variable(local)) => self.body.locals[*local].ty,
-            Some(LocalName::Constant(value)) => value.ty,
-            Some(_) => return None,
-            None => self.member_type(self.members_around(&Use::plain(name.text, name.span)).1.first()?)?,
-        };
-        if *self.symbols()[self.symbols().definition_of(ty)?].name != *name.text {
-            return None;
-        }
-        let members = self.program.find_members(&self.scope, ty, member.text);
-        if members.is_empty() || !members.iter().all(|found| self.is_static(found.member)) {
-            return None;
-        }
-        let container = self.program.find_container(&self.scope, name, &[])?;
-        matches!(container, Container::Type(named) if named == ty).then_some(Meaning::Container(container))
     }
 
     pub(super) fn name_of(&mut self, written: &'a syntax::Expression<'a>, span: Span) -> Expression {

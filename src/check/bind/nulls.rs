@@ -17,9 +17,11 @@ impl<'a> Binder<'a, '_> {
             let message = format!("{} is never `null`, so it takes no `?`", self.quoted(target.ty));
             target = self.error(target.span, message);
         }
-        let (keep, receiver) = self.store(target);
+        // A `T` may be a struct, which a method has to change where it is.
+        let mut effects = Vec::new();
+        let receiver = self.pinned_receiver(target, &mut effects);
+        let is_present = receiver.clone().null_test().negated_if(true).after(effects);
         self.conditional_receiver = Some(receiver);
-        let is_present = keep.null_test().negated_if(true);
         if let Written::ConditionalAccess { .. } = access.kind {
             let (is_rest_present, value) = self.chain(access);
             return (build::logical(true, is_present, is_rest_present, written.span), value);

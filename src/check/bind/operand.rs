@@ -97,7 +97,8 @@ pub struct Lambda<'a> {
 /// What became of a lambda's body with one list of parameter types.
 pub struct Trial<'a> {
     pub parameters: Vec<Type>,
-    pub is_void: bool,
+    /// What it was to return, or `None` if that was left open.
+    pub result: Option<Type>,
     pub has_errors: bool,
     pub returns: Vec<Operand<'a>>,
 }

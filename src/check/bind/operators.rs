@@ -113,15 +113,14 @@ impl<'a> Binder<'a, '_> {
             return build::error(span);
         }
         let Some(built_in) = built_in(operator) else {
-            let [left, right] = [left, right].map(|operand| self.convert(operand, Type::BOOL));
-            return build::logical(operator == Written::And, left, right, span);
+            return self.logical(operator == Written::And, left, right, span);
         };
         let (left_type, right_type) = (left.ty(), right.ty());
-        let operands = vec![self.settled(left, right_type), self.settled(right, left_type)];
-        match self.declared_operator(OperatorSymbol::Binary(operator), operands, span) {
+        match self.declared_operator(OperatorSymbol::Binary(operator), vec![left, right], span) {
             Ok(call) => call,
             Err(mut operands) => {
                 let (right, left) = (operands.remove(1), operands.remove(0));
+                let (left, right) = (self.settled(left, right_type), self.settled(right, left_type));
                 self.built_in_operator(built_in, left, right, span)
                     .unwrap_or_else(|operands| self.no_such_operator(operator, &operands, span))
             }
@@ -198,8 +197,9 @@ impl<'a> Binder<'a, '_> {
         let has_number = self.converts(left, number) || self.converts(right, number);
         let are_both_enums = self.converts(left, ty) && self.converts(right, ty);
         match operator {
+            // A zero is both a number and an enum, and counts as a number only on the right, with the very type.
+            Subtract if are_both_enums && right.ty() != Some(number) => Some(number),
             Add | Subtract if has_number => Some(ty),
-            Subtract if are_both_enums => Some(number),
             And | Or | Xor if are_both_enums => Some(ty),
             _ => (are_both_enums && build::is_comparison(operator)).then_some(Type::BOOL),
         }
@@ -248,6 +248,13 @@ impl<'a> Binder<'a, '_> {
                 "a multicast delegate",
                 "keep a `List` of delegates, and call each in a loop",
             );
+        }
+        if has(&|ty| symbols.scalar(ty).is_some()) && operands.iter().any(Operand::is_null) {
+            let feature = format!(
+                "`{}` between a value and `null`, which makes the value nullable,",
+                operator.symbol()
+            );
+            return self.refuse(span, &feature, "a value is never `null`");
         }
         let [left, right] = [0, 1].map(|side| self.describe(&operands[side]));
         let message = format!("`{}` cannot be applied to {left} and {right}", operator.symbol());

@@ -83,7 +83,7 @@ impl<'a> Binder<'a, '_> {
             StatementKind::Block(block) => Kind::Block(self.block(block.statements)),
             StatementKind::Expression(value) => Kind::Expression(self.effect(value)),
             StatementKind::If { condition, then, otherwise } => Kind::If {
-                condition: self.converted(condition, Type::BOOL),
+                condition: self.condition(condition),
                 then: Box::new(self.embedded(then)),
                 otherwise: otherwise.map(|otherwise| Box::new(self.embedded(otherwise))),
             },
@@ -209,6 +209,10 @@ impl<'a> Binder<'a, '_> {
             return Kind::Expression(
                 self.error(span, "this function is `void`, so it cannot return a value"),
             );
+        }
+        // During a trial, converting a lambda makes no code, and so would not find that it is wrong.
+        if self.trials_left.is_some() && operand.is_lambda() && !self.converts(&operand, result) {
+            return Kind::Expression(self.error(span, "this lambda does not fit the result"));
         }
         Kind::Return(Some(self.convert(operand, result)))
     }

@@ -20,6 +20,8 @@ struct Seen {
     constants: FxHashMap<String, Span>,
     types: Vec<(Type, Span)>,
     default: Option<Span>,
+    /// Whether a `default` or a type stands anywhere in the `switch`, even further down.
+    has_default: bool,
 }
 
 impl<'a> Binder<'a, '_> {
@@ -52,7 +54,9 @@ impl<'a> Binder<'a, '_> {
 
     fn sections(&mut self, value: &Expression, written: &'a [syntax::SwitchSection<'a>]) -> Vec<Section> {
         let mut functions = self.announce(written.iter().flat_map(|section| section.statements));
-        let (mut seen, mut sections) = (Seen::default(), Vec::new());
+        let mut labels = written.iter().flat_map(|section| section.labels);
+        let has_default = labels.any(|label| !matches!(label.kind, SwitchLabelKind::Constant(_)));
+        let (mut seen, mut sections) = (Seen { has_default, ..Seen::default() }, Vec::new());
         for section in written {
             // The `c` of `case Circle c` is known in its own section only, though it lives in the block.
             self.names.open();
@@ -110,6 +114,8 @@ impl<'a> Binder<'a, '_> {
         self.report_shadowed(span, seen.constants.insert(format!("{constant:?}"), span));
         match *constant {
             Constant::Integer(number) => Label::Constant(number),
+            // The second of `true` and `false` takes all that is left, so no path goes round the `switch`.
+            Constant::Bool(_) if seen.constants.len() == 2 && !seen.has_default => Label::Default,
             _ => Label::Test(self.equals_constant(value, label)),
         }
     }

@@ -13,6 +13,7 @@ const A_LOOP: &str = "write a loop";
 const NAMES: &[(&str, &str)] = &[
     // C#
     ("dynamic", "use `object` and casts, or an interface"),
+    ("field", "declare the property's field yourself"),
     ("nint nuint IntPtr UIntPtr Int128 UInt128 BigInteger", "use `long` or `ulong`"),
     ("Decimal Half", "use `double`"),
     ("Nullable", "keep a `bool` beside the value, or set one value aside to mean \"none\""),

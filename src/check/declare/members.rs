@@ -61,7 +61,10 @@ impl<'a> Declarations<'a> {
 
     fn add_default_constructor(&mut self, scope: &Scope, owner: DefinitionId) {
         let definition = &self.symbols[owner];
-        if definition.members.contains_key(".ctor") || definition.is_static {
+        if definition.members.contains_key(".ctor")
+            || definition.is_static
+            || self.written[owner].is_incomplete
+        {
             return;
         }
         if definition.kind == DefinitionKind::Class {

@@ -142,6 +142,16 @@ impl<'a> Declarations<'a> {
         self.add_named_method(scope, method, code);
     }
 
+    /// Notes that one constructor starts by calling another, unless that closes a circle. Says if it does.
+    pub fn chain_constructor(&mut self, caller: MethodId, callee: MethodId) -> bool {
+        let is_circular =
+            std::iter::successors(Some(callee), |id| self.chained.get(id).copied()).any(|id| id == caller);
+        if !is_circular && self.symbols[caller].owner == self.symbols[callee].owner {
+            self.chained.insert(caller, callee);
+        }
+        is_circular
+    }
+
     pub(super) fn with_modifiers(&self, method: Method, modifiers: Modifiers) -> Method {
         let is_static = modifiers.has(Static);
         let can_be_readonly = !is_static && method.kind != MethodKind::Constructor;

@@ -12,6 +12,7 @@ mod constraints;
 mod containment;
 mod duplicates;
 mod entry;
+mod errors;
 mod fields;
 mod interfaces;
 mod lookup;
@@ -31,10 +32,10 @@ mod unknown;
 
 use bumpalo::Bump;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeKind, TypeParameterId};
-use crate::syntax::{Diagnostic, Sources, Span, not_in_mini, parse_body, tree};
+use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeParameterId};
+use crate::syntax::{Diagnostic, Sources, Span, parse_body, tree};
 pub use operators::operator_name;
 pub use parameters::mode;
 pub use resolve::predefined;
@@ -54,6 +55,10 @@ pub struct Declarations<'a> {
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
     initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
+    /// From a constructor to the one that its `: this(..)` calls.
+    chained: FxHashMap<MethodId, MethodId>,
+    /// The messages that are given only once in a file.
+    file_wide: FxHashSet<String>,
     /// The type parameters that lost a constraint to an error.
     unknown_bounds: Vec<TypeParameterId>,
     /// While constraints are still being declared, the generic types that wait to be checked against them.
@@ -118,6 +123,8 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
         code: SecondaryMap::new(),
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
+        chained: FxHashMap::default(),
+        file_wide: FxHashSet::default(),
         unknown_bounds: Vec::new(),
         postponed: Some(Vec::new()),
     };
@@ -167,36 +174,6 @@ impl<'a> Declarations<'a> {
     /// The default of the optional parameter that has this span.
     pub fn default_value(&self, parameter: Span) -> Option<(Scope, &'a tree::Expression<'a>)> {
         self.default_values.get(&parameter).cloned()
-    }
-
-    /// Keeps one error for a place, since a second is nearly always the same mistake seen from another side.
-    fn report(&mut self, diagnostic: Diagnostic) {
-        if self.diagnostics.last().is_none_or(|last| last.span != diagnostic.span) {
-            self.diagnostics.push(diagnostic);
-        }
-    }
-
-    fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
-        self.report(Diagnostic::error(span, message).with_hint(hint));
-    }
-
-    fn refuse(&mut self, span: Span, feature: &str, way_round: &str) {
-        self.report(not_in_mini(span, feature, way_round));
-    }
-
-    /// A type in backticks.
-    fn quote(&self, ty: Type) -> String {
-        format!("`{}`", self.symbols.display(ty))
-    }
-
-    /// Whether `ty` may have members that an error hides.
-    pub fn is_incomplete(&self, ty: Type) -> bool {
-        self.symbols.ancestry(ty).any(|ancestor| match self.symbols.kind(ancestor) {
-            TypeKind::Named(id, _) => self.written[id].is_incomplete,
-            TypeKind::Parameter(id) => self.unknown_bounds.contains(&id),
-            TypeKind::Error => true,
-            TypeKind::Array(_) | TypeKind::Void => false,
-        })
     }
 }
 

@@ -16,6 +16,8 @@ pub fn operator_name(symbol: OperatorSymbol) -> &'static str {
         OperatorSymbol::Unary(UnaryOperator::Complement) => "op_OnesComplement",
         OperatorSymbol::Step(Step::Increment) => "op_Increment",
         OperatorSymbol::Step(Step::Decrement) => "op_Decrement",
+        OperatorSymbol::Truth(true) => "op_True",
+        OperatorSymbol::Truth(false) => "op_False",
         OperatorSymbol::Binary(operator) => match operator {
             Add => "op_Addition",
             Subtract => "op_Subtraction",
@@ -84,6 +86,10 @@ impl<'a> Declarations<'a> {
                 format!("this operator must return {}", self.quote(own)),
                 "return the new value",
             );
+        } else if matches!(written.symbol, OperatorSymbol::Truth(_))
+            && ![Type::BOOL, Type::ERROR].contains(&method.result)
+        {
+            self.error(method.span, "this operator must return `bool`", "change its type");
         } else if written
             .parameters
             .iter()
@@ -97,19 +103,20 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// Comparisons come in pairs.
+    /// Comparisons come in pairs, and so do `true` and `false`.
     pub(super) fn check_operator_pairs(&mut self, owner: DefinitionId) {
-        let pairs = [(Equal, NotEqual), (Less, Greater), (LessOrEqual, GreaterOrEqual)];
-        for (one, other) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
-            let declared =
-                |operator| self.symbols.methods_named(owner, operator_name(OperatorSymbol::Binary(operator)));
-            let operands = |id| self.symbols.parameter_types(&self.own_method(id));
-            let alone =
-                declared(one).find(|&id| !declared(other).any(|partner| operands(partner) == operands(id)));
+        let comparisons = [[Equal, NotEqual], [Less, Greater], [LessOrEqual, GreaterOrEqual]]
+            .map(|pair| pair.map(|operator| (OperatorSymbol::Binary(operator), operator.symbol())));
+        let truths = [(OperatorSymbol::Truth(true), "true"), (OperatorSymbol::Truth(false), "false")];
+        for [(one, ours), (other, theirs)] in
+            comparisons.into_iter().chain([truths]).flat_map(|[a, b]| [[a, b], [b, a]])
+        {
+            let declared = |symbol| self.symbols.methods_named(owner, operator_name(symbol));
+            let shape = |id| (self.symbols.parameter_types(&self.own_method(id)), self.symbols[id].result);
+            let alone = declared(one).find(|&id| !declared(other).any(|partner| shape(partner) == shape(id)));
             if let Some(id) = alone.filter(|_| !self.written[owner].is_incomplete) {
-                let message =
-                    format!("`operator {}` needs a matching `operator {}`", one.symbol(), other.symbol());
-                self.error(self.symbols[id].span, message, "declare it with the same parameters");
+                let message = format!("`operator {ours}` needs a matching `operator {theirs}`");
+                self.error(self.symbols[id].span, message, "declare it with the same parameters and result");
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Says why a name was not found: a missing `using`, a part of .NET that Mini lacks, or a slip of the pen.
 
 use super::suggest::{VALUE_KEYWORDS, did_you_mean};
-use super::{Container, Declarations, Scope, absent};
+use super::{Code, Container, Declarations, Scope, absent};
 use crate::check::model::{DefinitionId, Member, Type};
-use crate::syntax::{Diagnostic, Span, tree};
+use crate::syntax::{Diagnostic, Span, not_in_mini, tree};
 
 impl<'a> Declarations<'a> {
     /// For a simple name in an expression.
@@ -16,6 +16,7 @@ impl<'a> Declarations<'a> {
         let is_slip = nearby.iter().any(|other| other.eq_ignore_ascii_case(name.text));
         nearby.extend(self.type_names(scope));
         let hint = (did_you_mean(name.text, &nearby).filter(|_| is_slip))
+            .or_else(|| self.top_level_hint(scope, name.text))
             .or_else(|| self.did_you_mean_qualified(scope, name.text, false))
             .or_else(|| did_you_mean(name.text, &nearby))
             .or_else(|| {
@@ -26,6 +27,22 @@ impl<'a> Declarations<'a> {
         {
             self.report_unknown(name, format!("the name `{}` is not declared here", name.text), hint);
         }
+    }
+
+    /// What the top-level statements declare looks global, but is local to them.
+    fn top_level_hint(&self, scope: &Scope, name: &str) -> Option<String> {
+        let Some((home, Code::TopLevel(statements))) = &self.code[self.entry?] else { return None };
+        let is_declared = statements.iter().any(|statement| match statement.kind {
+            tree::StatementKind::Locals(locals) => {
+                locals.declarators.iter().any(|local| local.name.text == name)
+            }
+            tree::StatementKind::LocalFunction(function) => function.name.text == name,
+            _ => false,
+        });
+        (is_declared && home.owner != scope.owner).then(|| {
+            "it is local to the top-level statements; pass it in, or make it a static member of a class"
+                .into()
+        })
     }
 
     /// For a name where only a type or a namespace can stand.
@@ -47,7 +64,8 @@ impl<'a> Declarations<'a> {
         } else if !self.explain_simple_name(scope, name) {
             let hint = (self.did_you_mean_qualified(scope, name.text, true))
                 .or_else(|| did_you_mean(name.text, &self.type_names(scope)));
-            self.report_unknown(name, format!("there is no type or namespace called `{}`", name.text), hint);
+            let message = format!("there is no type or namespace called `{}`", name.text);
+            self.report_once(Diagnostic { hint, ..Diagnostic::error(name.span, message) });
         }
     }
 
@@ -64,7 +82,7 @@ impl<'a> Declarations<'a> {
         } else if let Some(id) = outermost {
             self.report_missing_using(name.span, name.text, &self.symbols[id].namespace.clone());
         } else if let Some(way_round) = absent::name(name.text) {
-            self.refuse(name.span, &format!("`{}`", name.text), way_round);
+            self.report_once(not_in_mini(name.span, &format!("`{}`", name.text), way_round));
         } else {
             return false;
         }
@@ -95,7 +113,11 @@ impl<'a> Declarations<'a> {
         } else if let Some(namespace) = extended_in {
             self.report_missing_using(name.span, name.text, &namespace.clone());
         } else if let Some(way_round) = of_library.find_map(|class| absent::member(&class.name, name.text)) {
-            self.refuse(name.span, &format!("`{}.{}`", self.symbols.display(ty), name.text), way_round);
+            self.report_once(not_in_mini(
+                name.span,
+                &format!("`{}.{}`", self.symbols.display(ty), name.text),
+                way_round,
+            ));
         } else {
             let is_library = definitions.first().is_some_and(|&id| self.symbols[id].is_library);
             let hint = did_you_mean(name.text, &self.member_names(scope, ty))
@@ -128,7 +150,7 @@ impl<'a> Declarations<'a> {
         if let Some(&id) = self.types_in(scope, namespace, name.text).first() {
             self.report_arity(name, id);
         } else if let Some(way_round) = absent::name(name.text) {
-            self.refuse(name.span, &format!("`{namespace}.{}`", name.text), way_round);
+            self.report_once(not_in_mini(name.span, &format!("`{namespace}.{}`", name.text), way_round));
         } else {
             let hint = did_you_mean(name.text, &self.names_in(scope, namespace));
             self.report_unknown(
@@ -141,7 +163,9 @@ impl<'a> Declarations<'a> {
 
     pub(super) fn report_missing_using(&mut self, span: Span, name: &str, namespace: &str) {
         let message = format!("`{name}` is in the namespace `{namespace}`, which this file does not use");
-        self.error(span, message, format!("add `using {namespace};` at the top"));
+        self.report_once(
+            Diagnostic::error(span, message).with_hint(format!("add `using {namespace};` at the top")),
+        );
     }
 
     /// The name is that of a type, with another number of type arguments.
@@ -153,7 +177,7 @@ impl<'a> Declarations<'a> {
         };
         let declared = self.quote(self.symbols.own_type(id));
         match absent::other_arity(name.text).filter(|_| self.symbols[id].is_library) {
-            Some((feature, way_round)) => self.refuse(name.span, feature, way_round),
+            Some((feature, way_round)) => self.report_once(not_in_mini(name.span, feature, way_round)),
             None => self.error(
                 name.span,
                 format!("`{}` takes {count}", name.text),

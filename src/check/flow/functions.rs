@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use super::state::State;
 use super::variables::Slot;
 use super::{Exits, Flow};
-use crate::check::model::{Body, Callee, ExpressionKind, FunctionId, Mode, Type};
+use crate::check::model::{Body, Callee, ExpressionKind, FunctionId, MethodKind, Mode, Type};
 use crate::syntax::{Diagnostic, Span};
 
 /// The default is the most hopeful guess. Walking the function again can only add reads and remove writes.
@@ -110,8 +110,11 @@ impl Flow<'_> {
         let outer = (replace(&mut self.state, start), replace(&mut self.exits, Exits::new(id)));
         self.statements(&function.block.statements);
         if self.state.is_reachable() && ![Type::VOID, Type::ERROR].contains(&function.result) {
-            let name =
-                function.symbol.map_or("this lambda".into(), |id| format!("`{}`", self.symbols[id].name));
+            let name = function.symbol.map_or("this lambda".into(), |id| match self.symbols[id].kind {
+                MethodKind::Accessor(property) => format!("the `get` of `{}`", self.symbols[property].name),
+                MethodKind::Operator => "this operator".into(),
+                _ => format!("`{}`", self.symbols[id].name),
+            });
             let error =
                 Diagnostic::error(function.span, format!("not every path through {name} returns a value"));
             self.diagnostics.push(error.with_hint("add a `return` or a `throw` at its end"));

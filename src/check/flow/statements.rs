@@ -63,8 +63,11 @@ impl Flow<'_> {
         // A constant value selects one label, and the others cannot be reached.
         let known = if let Some(&Constant::Integer(known)) = value.constant() { Some(known) } else { None };
         let labels = || sections.iter().flat_map(|section| &section.labels);
-        let is_selected =
-            |label: &Label| matches!(*label, Label::Constant(constant) if Some(constant) == known);
+        let is_selected = |label: &Label| match label {
+            Label::Constant(constant) => Some(*constant) == known,
+            Label::Test(test) => test.constant() == Some(&Constant::Bool(true)),
+            Label::Default => false,
+        };
         let mut unmatched = if labels().any(is_selected) { State::unreachable() } else { tested.clone() };
         for section in sections {
             let mut entry = State::unreachable();

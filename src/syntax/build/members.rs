@@ -120,7 +120,10 @@ impl<'a> Builder<'a> {
         body: Option<Body<'a>>,
     ) -> Member<'a> {
         // With more modifiers or with parameters, it is more likely a method that lacks its return type.
-        if modifiers == Modifiers::default().with(Modifier::Static) && parameters.is_empty() {
+        if modifiers == Modifiers::default().with(Modifier::Static)
+            && parameters.is_empty()
+            && name.text != "Main"
+        {
             let way_round =
                 "initialise each static field where it is declared: `static int[] table = MakeTable();`";
             self.refuse(name.span, "a static constructor", way_round);

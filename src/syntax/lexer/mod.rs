@@ -160,6 +160,9 @@ impl<'a> Lexer<'a, '_> {
     fn unexpected_character(&self, offset: usize) -> Box<Diagnostic> {
         let character = self.text[offset..].chars().next().unwrap_or_default();
         let span = self.report.span(offset as u32, (offset + character.len_utf8()) as u32);
+        if self.text[offset..].starts_with("\\u") {
+            return not_in_mini(span, "a Unicode escape in a name", "write the character itself").into();
+        }
         let shown = if character == '\\' { "\\".into() } else { character.escape_debug().to_string() };
         let hint = match character {
             '“' | '”' | '‘' | '’' | '`' => "use straight quotes: \"text\" or 'c'",

@@ -1,6 +1,7 @@
 //! Words for the last resort: what the grammar expected, and what it found.
 
 use super::Failure;
+use super::blank::starts_statement;
 use crate::syntax::lookahead::Lookahead;
 use crate::syntax::token::TokenKind;
 use crate::syntax::{Diagnostic, Span};
@@ -23,6 +24,15 @@ const SIGNS: [&str; 11] = [";", ")", "]", "}", "}hole", ":", "in", "while", ",",
 
 pub fn describe(failure: &Failure, input: &Lookahead, span: Span) -> Diagnostic {
     let (kind, text) = (input.kind(failure.index), input.text(failure.index));
+    // Among members, a lone name can only be a constructor's.
+    if failure.expected.len() == 1
+        && failure.expects("(")
+        && input.before(failure.index) == TokenKind::Name
+        && starts_statement(input, failure.index - 1)
+    {
+        let error = Diagnostic::error(span, "expected the declaration of a member, found a statement");
+        return error.with_hint("move it into a method or a constructor");
+    }
     let (wanted, hint) = wanted(failure);
     let is_keyword =
         kind != TokenKind::Name && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase());
@@ -49,7 +59,9 @@ fn wanted(failure: &Failure) -> (String, &'static str) {
         return (phrase.to_string(), hint);
     }
     let mut signs: Vec<&str> = SIGNS.into_iter().filter(|sign| failure.expects(sign)).collect();
-    if failure.expects("name") && signs.iter().all(|&sign| sign == "}") {
+    // Where no name follows `int`, the grammar reads on as if for `int.MaxValue`.
+    let follows_type = failure.expected.len() == 1 && failure.expects(".");
+    if follows_type || failure.expects("name") && signs.iter().all(|&sign| sign == "}") {
         return ("a name".to_string(), "a name starts with a letter or `_`");
     }
     if failure.expects("(") && !failure.expects("*") {

@@ -110,7 +110,6 @@ pub const RULES: &[Rule] = &[
 
     // Members
     feature("«implicit|explicit» operator", "a conversion operator", "write a method such as `ToFloat()`, or a constructor"),
-    feature("«operator true|false»", "`operator true` or `operator false`", "write a `bool` property"),
     feature("«operator checked»", "a `checked` operator", REMOVE),
     feature("«operator +=|-=|*=|/=|%=»", "a compound assignment operator", "declare the plain operator; `+=` uses it"),
     feature("«event»", "an `event`", "keep a `List<Action>`, and call each in a loop").dropped(),
@@ -163,7 +162,7 @@ pub const RULES: &[Rule] = &[
     slip("for ( TYPE NAME «:|in»", "a `for` loop has three parts", "to visit each element, write `foreach (var x in items)`"),
     slip("foreach ( «NAME» in", "the variable of a `foreach` needs a type", "write `foreach (var x in items)`"),
     slip("class TYPE «extends|implements» ANY", "expected `:`", "write `class Circle : Shape, IDrawable`"),
-    slip("START «import» TYPE .", "expected `using`", "write `using System.Text;`"),
+    slip("START «import» TYPE .|;", "expected `using`", "write `using System.Text;`"),
     slip("TYPE NAME «[]|[..]» ;|=|,|)", "an array's brackets go after the type", "write `int[] a = new int[10];`"),
     slip("START TYPE «[..]» NAME", "an array's length is not part of its type", "write `int[] a = new int[10];`"),
     slip("new «TYPE» ;|,|)", "`new` needs `()`, `[length]` or `{ .. }` after the type", "write `new Node()`"),
@@ -171,5 +170,5 @@ pub const RULES: &[Rule] = &[
     slip("«* *»", "there is no `**`", "call `Math.Pow`"),
     slip("«else»", "this `else` follows no `if`",
         "put braces around the statements of the `if`, and no `;` after its condition or its `}`").dropped(),
-    slip(") «TYPE NAME» =", "a declaration cannot be the whole body of a statement", "put braces around it"),
+    slip("(..)|else|do «TYPE NAME» =|;", "a declaration cannot be the whole body of a statement", "put braces around it"),
 ];

@@ -172,6 +172,8 @@ pub enum OperatorSymbol {
     Unary(super::UnaryOperator),
     Binary(super::BinaryOperator),
     Step(super::Step),
+    /// `operator true` or `operator false`
+    Truth(bool),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,52 @@
+//! Conditions, `&&` and `||`: on `bool`, or on a type that declares `operator true` and `operator false`.
+
+use super::operand::Operand;
+use super::{Binder, build};
+use crate::check::model::{Expression, Type};
+use crate::syntax::Span;
+use crate::syntax::tree::{self as syntax, BinaryOperator, OperatorSymbol};
+
+impl<'a> Binder<'a, '_> {
+    /// The test of an `if`, a loop or a `?:`.
+    pub(super) fn condition(&mut self, written: &'a syntax::Expression<'a>) -> Expression {
+        let operand = self.operand(written);
+        self.declared_operator(OperatorSymbol::Truth(true), vec![operand], written.span)
+            .unwrap_or_else(|mut operands| self.convert(operands.remove(0), Type::BOOL))
+    }
+
+    pub(super) fn logical(
+        &mut self,
+        is_and: bool,
+        left: Operand<'a>,
+        right: Operand<'a>,
+        span: Span,
+    ) -> Expression {
+        match left {
+            Operand::Typed(left) if left.ty.primitive().is_none() => {
+                self.declared_logical(is_and, left, right, span)
+            }
+            left => match self.convert(left, Type::BOOL) {
+                left if left.is_error() => left,
+                left => build::logical(is_and, left, self.convert(right, Type::BOOL), span),
+            },
+        }
+    }
+
+    /// `a && b` is `false(a) ? a : a & b`, and `a || b` is `true(a) ? a : a | b`.
+    fn declared_logical(
+        &mut self,
+        is_and: bool,
+        left: Expression,
+        right: Operand<'a>,
+        span: Span,
+    ) -> Expression {
+        let (keep, kept) = self.store(left);
+        let settles = OperatorSymbol::Truth(!is_and);
+        let Ok(is_settled) = self.declared_operator(settles, vec![keep.into()], span) else {
+            return self.convert(kept.into(), Type::BOOL);
+        };
+        let operator = if is_and { BinaryOperator::BitAnd } else { BinaryOperator::BitOr };
+        let both = self.binary_operator(operator, kept.clone().into(), right, span);
+        build::conditional(is_settled, self.convert(kept.into(), both.ty), both, span)
+    }
+}
