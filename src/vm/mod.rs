@@ -4,6 +4,8 @@ mod front_end;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod perf_map;
+#[cfg(test)]
+mod tests;
 
 pub use front_end::{Rejected, lower, with_checked, with_sources};
 

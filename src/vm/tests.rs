@@ -1,0 +1,134 @@
+//! Golden tests of the optimiser. Each program is written to show one pass, and its snapshot is the IR of the
+//! method `Subject`.
+
+use crate::ir::passes::{self, Plan};
+use crate::ir::{Printer, Program};
+use crate::vm::{self, Source};
+
+/// The plan for a moving collector, under which every pass runs.
+const PRECISE: Plan =
+    Plan { optimize: true, polls: true, bump_allocation: true, new_objects_need_no_barrier: true };
+
+/// `call` is made in a loop, so that `Subject` counts as worth optimising.
+fn listing(call: &str, members: &str, plan: Plan) -> String {
+    let text = format!(
+        "using System.Runtime.CompilerServices;
+         class Node {{ public Node Next; public int Value; }}
+         static class Test {{
+             static void Main() {{ while (true) {{ {call}; }} }}
+             [MethodImpl(MethodImplOptions.NoInlining)] static {members}
+         }}"
+    );
+    let mut program = vm::lower(Source { name: "test.mini".to_owned(), text }).expect("the program is valid");
+    passes::prepare(&mut program, plan);
+    print_subject(&program)
+}
+
+fn print_subject(program: &Program) -> String {
+    let function = program.functions.values().find(|it| it.source.name == "Test.Subject").expect("it is called");
+    let (printer, mut lines) = (Printer { program, function }, Vec::new());
+    for (id, block) in &function.blocks {
+        lines.push(printer.block_header(id));
+        let code = block.instructions.iter().map(|it| printer.instruction(it)).chain([printer.exit(&block.exit)]);
+        lines.extend(code.map(|line| format!("    {line}")));
+    }
+    lines.join("\n")
+}
+
+macro_rules! golden {
+    ($($name:ident($call:literal, $members:literal $(, $field:ident: $value:literal)*);)*) => {$(
+        #[test]
+        #[allow(clippy::needless_update)]
+        fn $name() {
+            let listing = listing($call, $members, Plan { $($field: $value,)* ..PRECISE });
+            insta::assert_snapshot!(stringify!($name), listing, $members);
+        }
+    )*};
+}
+
+golden! {
+    ssa_passes_a_changing_variable_as_a_parameter(
+        "Subject(1)",
+        "int Subject(int n) { int sum = 0; while (sum < n) sum += 2; return sum; }",
+        optimize: false
+    );
+    blocks_are_joined_and_unreached_ones_dropped(
+        "Subject(1)",
+        "int Subject(int n) { do { n++; break; } while (true); return n; }",
+        optimize: false
+    );
+    simplify_folds_constants_through_branches(
+        "Subject(1)",
+        "int Subject(int n) { int k = 3; if (k * 2 > 5) k = 1; else k = n; return n * k + (k - 1); }"
+    );
+    fold_leaves_a_division_that_faults("Subject()", "int Subject() { int zero = 0, six = 6; return six / 2 / zero; }");
+    dead_code_goes_but_an_unused_allocation_stays(
+        "Subject(1)",
+        "void Subject(int n) { int unused = n * n; var garbage = new Node(); }"
+    );
+    faults_do_not_rejoin(
+        "Subject(null)",
+        "int Subject(Node node) { if (node == null) Fail(); return node.Value; }
+         [MethodImpl(MethodImplOptions.NoInlining)] static void Fail() => throw new Exception();"
+    );
+    devirtualize_calls_an_only_target_and_tests_for_a_few(
+        "Subject(new A()); Subject(new B())",
+        "int Subject(A a) => a.Shared() + a.Own();
+         class A { public virtual int Shared() => 1; public virtual int Own() => 2; }
+         class B : A { public override int Own() => 3; }"
+    );
+    inline_honours_method_impl(
+        "Subject(1)",
+        "int Subject(int n) => Twice(n) + Kept(n);
+         static int Twice(int n) => n + n;
+         [MethodImpl(MethodImplOptions.NoInlining)] static int Kept(int n) => n;"
+    );
+    jumps_skip_the_test_of_an_inlined_bool(
+        "Subject(null)",
+        "void Subject(Node node) { if (IsLast(node)) node.Value = 1; }
+         static bool IsLast(Node node) => node != null && node.Next == null;"
+    );
+    slots_become_variables_once_methods_are_inlined(
+        "Subject(1)",
+        "int Subject(int n) { var c = new Counter(); c.Add(n); c.Add(n); return c.Total; }
+         struct Counter { public int Total; public void Add(int n) => Total += n; }"
+    );
+    redundancy_reloads_only_what_a_store_may_have_changed(
+        "Subject(null, null)",
+        "int Subject(Node a, Node b) { int first = a.Next.Value; b.Value = 0; return first + a.Next.Value; }"
+    );
+    redundancy_keeps_volatile_loads(
+        "Subject()",
+        "int Subject() => flag + flag; static volatile int flag = 1;"
+    );
+    peel_takes_an_invariant_load_out_of_a_loop(
+        "Subject(null, 1)",
+        "int Subject(Node node, int n) { int sum = 0; for (int i = 0; i < n; i++) sum += node.Value; return sum; }"
+    );
+    bounds_checks_go_where_the_index_is_proved(
+        "Subject(null)",
+        "void Subject(int[] a) { for (int i = a.Length - 1; i >= 0; i--) a[i] = a[i + 1]; }"
+    );
+    selects_replace_a_choice_between_integers(
+        "Subject(1, 2)",
+        "int Subject(int a, int b) => a > b ? a - b : b;"
+    );
+    polls_are_left_out_of_short_and_of_allocating_loops(
+        "Subject(1)",
+        "void Subject(int n) {
+             for (int i = 0; i < 10; i++) n += i;
+             for (int i = 0; i < n; i++) new Node();
+             while (n != 0) n--;
+         }"
+    );
+    allocations_share_a_limit_check("Subject()", "Node Subject() => new Node { Next = new Node() };");
+    young_stores_end_at_a_safe_point(
+        "Subject(null)",
+        "Node Subject(Node old) { var node = new Node(); node.Next = old; node.Next = Subject(old); return node; }"
+    );
+    a_conservative_collector_gets_no_polls_and_keeps_its_barriers(
+        "Subject(1)",
+        "Node Subject(int n) { while (n != 0) n--; return new Node { Next = new Node() }; }",
+        polls: false, bump_allocation: false, new_objects_need_no_barrier: false
+    );
+}
