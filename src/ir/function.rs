@@ -63,12 +63,7 @@ impl Function {
     pub fn split_exit(&mut self, id: BlockId, parameters: &[Var]) -> BlockId {
         let block = &mut self.blocks[id];
         let (exit, exit_origin) = (std::mem::take(&mut block.exit), block.exit_origin);
-        self.blocks.push(Block {
-            parameters: parameters.to_vec(),
-            instructions: Vec::new(),
-            exit,
-            exit_origin,
-        })
+        self.blocks.push(Block { parameters: parameters.to_vec(), exit, exit_origin, ..Block::default() })
     }
 
     /// New variables of the same kinds as these.
@@ -117,6 +112,8 @@ pub struct Block {
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
     pub exit_origin: Origin,
+    /// Whether this starts a loop that the optimiser made, and whose turns are so few that it needs no poll.
+    pub heads_strip: bool,
 }
 
 impl Block {

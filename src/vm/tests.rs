@@ -25,11 +25,13 @@ fn listing(call: &str, members: &str, plan: Plan) -> String {
 }
 
 fn print_subject(program: &Program) -> String {
-    let function = program.functions.values().find(|it| it.source.name == "Test.Subject").expect("it is called");
+    let function =
+        program.functions.values().find(|it| it.source.name == "Test.Subject").expect("it is called");
     let (printer, mut lines) = (Printer { program, function }, Vec::new());
     for (id, block) in &function.blocks {
         lines.push(printer.block_header(id));
-        let code = block.instructions.iter().map(|it| printer.instruction(it)).chain([printer.exit(&block.exit)]);
+        let code =
+            block.instructions.iter().map(|it| printer.instruction(it)).chain([printer.exit(&block.exit)]);
         lines.extend(code.map(|line| format!("    {line}")));
     }
     lines.join("\n")
@@ -101,9 +103,10 @@ golden! {
         "Subject()",
         "int Subject() => flag + flag; static volatile int flag = 1;"
     );
-    peel_takes_an_invariant_load_out_of_a_loop(
+    strips_leave_out_invariants_checks_and_polls(
         "Subject(null, 1)",
-        "int Subject(Node node, int n) { int sum = 0; for (int i = 0; i < n; i++) sum += node.Value; return sum; }"
+        "void Subject(Node node, int n) { for (int i = 0; i < n; i++) sums[i] = node.Value; }
+         static readonly long[] sums = new long[9];"
     );
     bounds_checks_go_where_the_index_is_proved(
         "Subject(null)",
@@ -113,13 +116,14 @@ golden! {
         "Subject(1, 2)",
         "int Subject(int a, int b) => a > b ? a - b : b;"
     );
-    polls_are_left_out_of_short_and_of_allocating_loops(
+    polls_are_left_out_where_every_turn_allocates(
         "Subject(1)",
-        "void Subject(int n) {
-             for (int i = 0; i < 10; i++) n += i;
-             for (int i = 0; i < n; i++) new Node();
-             while (n != 0) n--;
-         }"
+        "void Subject(int n) { while (n != 1) { new Node(); n /= 2; } while (n != 0) n /= 2; }"
+    );
+    polls_follow_recursion_but_not_a_short_call(
+        "Subject(1)",
+        "int Subject(int n) { if (n == 0) return Short(); return Subject(n - 1); }
+         [MethodImpl(MethodImplOptions.NoInlining)] static int Short() => 1;"
     );
     allocations_share_a_limit_check("Subject()", "Node Subject() => new Node { Next = new Node() };");
     young_stores_end_at_a_safe_point(

@@ -85,11 +85,15 @@ impl<'a> Definitions<'a> {
     pub fn fact_on_entry(&self, block: BlockId) -> Option<Fact> {
         let from = self.graph.only_predecessor(block)?;
         let Exit::Branch(condition, [if_true, _]) = &self.function.blocks[from].exit else { return None };
-        let &Op::Compare(comparison, left, right) = self.op(*condition)? else { return None };
+        self.fact_when(*condition, if_true.target == block)
+    }
+
+    /// What is known if `condition` has this outcome.
+    pub fn fact_when(&self, condition: Var, outcome: bool) -> Option<Fact> {
+        let &Op::Compare(comparison, left, right) = self.op(condition)? else { return None };
         let fact = Fact(comparison, left, right);
         // With a NaN, a comparison and its opposite are both false.
-        (!self.function.vars[left].is_float())
-            .then(|| if if_true.target == block { fact } else { fact.opposite() })
+        (!self.function.vars[left].is_float()).then(|| if outcome { fact } else { fact.opposite() })
     }
 }
 

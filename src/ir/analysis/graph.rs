@@ -42,6 +42,11 @@ impl Graph {
         self.dominated[earlier].contains(&self.dominated[later].start)
     }
 
+    /// Where a block is in `order`.
+    pub fn position(&self, block: BlockId) -> usize {
+        self.dominated[block].start
+    }
+
     /// The block and each of its dominators, nearest first.
     pub fn dominators(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
         std::iter::successors(Some(block), |&block| self.dominator[block])

@@ -7,6 +7,7 @@ mod heat;
 mod liveness;
 mod loops;
 mod memory;
+mod turns;
 
 pub use calls::{called_often, reachable};
 pub use definitions::{Definitions, Fact};
@@ -15,3 +16,4 @@ pub use heat::Heat;
 pub use liveness::Liveness;
 pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
+pub use turns::Turns;

@@ -12,14 +12,19 @@ use super::inline;
 use crate::ir::analysis::{Graph, Heat};
 use crate::ir::{
     Block, BlockId, Callee, Constant, Edge, Exit, Function, FunctionId, Instruction, Kind, Op, Program,
-    Selector, TypeId, TypeSet, Var,
+    Selector, SelectorId, TypeId, TypeSet, Var,
 };
 
 /// Past this many tests, a jump through the table is faster.
 const MOST_TESTS: usize = 3;
 
-/// Says whether any call became direct.
-pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool) -> bool {
+/// Says whether any call became direct. Tests are added only in the first round, so no call gets them twice.
+pub fn run(
+    function: &mut Function,
+    program: &mut Program,
+    is_called_often: bool,
+    is_first_round: bool,
+) -> bool {
     let depends_on_type =
         |it: &Instruction| matches!(it.op, Op::IsType(..) | Op::Call(Callee::Virtual(_), _));
     if !function.instructions().any(depends_on_type) {
@@ -31,7 +36,7 @@ pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool
     let mut changed = false;
     for mut id in function.blocks.keys() {
         let heat = heat[id];
-        let may_run_often = heat.is_in_loop() || (is_called_often && !heat.is_cold());
+        let wants_tests = is_first_round && (heat.is_in_loop() || (is_called_often && !heat.is_cold()));
         for mut instruction in take(&mut function.blocks[id].instructions) {
             match &mut instruction.op {
                 Op::IsType(object, set) if let Some(exact) = exact_types.get(object) => {
@@ -41,16 +46,13 @@ pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool
                 Op::Call(callee @ Callee::Virtual(_), arguments)
                     if let Callee::Virtual(selector) = *callee =>
                 {
-                    let selector = &program.selectors[selector];
-                    if let Some(target) = only_target(selector, exact_types.get(&arguments[0])) {
+                    if let Some(target) =
+                        only_target(&program.selectors[selector], exact_types.get(&arguments[0]))
+                    {
                         *callee = Callee::Direct(target);
                         changed = true;
-                    } else if may_run_often
-                        && let Some(guards) = guards_for(selector)
-                        && (selector.targets.iter())
-                            .any(|&(_, target)| inline::is_likely(&program.functions[target], heat, true))
-                    {
-                        id = call_with_guards(function, id, instruction, &guards, program);
+                    } else if wants_tests && let Some(guards) = choose_guards(selector, heat, program) {
+                        id = call_with_guards(function, id, instruction, guards, program);
                         changed = true;
                         continue;
                     }
@@ -80,47 +82,64 @@ fn only_target(selector: &Selector, exact: Option<&TypeId>) -> Option<FunctionId
     targets.all(|target| target == first).then_some(first)
 }
 
-/// The types to test for, and last one that stands for all the rest, which share a target.
-fn guards_for(selector: &Selector) -> Option<Vec<(TypeId, FunctionId)>> {
-    let others = |shared| selector.targets.iter().copied().filter(move |&(_, target)| target != shared);
-    let candidates = selector.targets.iter().copied().rev().take(MOST_TESTS + 1);
-    let rest = candidates.min_by_key(|&(_, target)| others(target).take(MOST_TESTS + 1).count())?;
-    let guards: Vec<_> = others(rest.1).take(MOST_TESTS + 1).chain([rest]).collect();
-    (guards.len() <= MOST_TESTS + 1).then_some(guards)
+/// The types to test for, each with its target, and what to call for any other.
+struct Guards {
+    tested: Vec<(TypeId, FunctionId)>,
+    otherwise: Callee,
 }
 
-/// Ends block `id` with a chain of type tests and direct calls. Gives the block where they meet again.
+fn choose_guards(selector: SelectorId, heat: Heat, program: &Program) -> Option<Guards> {
+    let targets = &program.selectors[selector].targets;
+    let few = |wanted: &dyn Fn(FunctionId) -> bool| {
+        let found = targets.iter().copied().filter(|&(_, target)| wanted(target)).take(MOST_TESTS + 1);
+        Some(Vec::from_iter(found)).filter(|found| (1..=MOST_TESTS).contains(&found.len()))
+    };
+    let all_but = |&(_, shared): &(TypeId, FunctionId)| {
+        Some(Guards { tested: few(&|target| target != shared)?, otherwise: Callee::Direct(shared) })
+    };
+    let complete =
+        targets.iter().rev().take(MOST_TESTS + 1).filter_map(all_but).min_by_key(|it| it.tested.len());
+    if complete.is_some() {
+        let is_inlined = |&(_, target): &(_, FunctionId)| inline::is_likely(&program.functions[target], heat);
+        return complete.filter(|_| targets.iter().any(is_inlined));
+    }
+    // Among many targets, it still pays to pick out those that take less time than the call itself.
+    let tested = few(&|target| inline::is_trivial(&program.functions[target]))?;
+    Some(Guards { tested, otherwise: Callee::Virtual(selector) })
+}
+
+/// Ends block `id` with a chain of type tests and calls. Gives the block where they meet again.
 fn call_with_guards(
     function: &mut Function,
     mut id: BlockId,
     call: Instruction,
-    targets: &[(TypeId, FunctionId)],
+    guards: Guards,
     program: &mut Program,
 ) -> BlockId {
     let Instruction { results, op: Op::Call(_, arguments), origin } = call else {
         unreachable!("the caller saw a call")
     };
     let after = function.split_exit(id, &results);
-    for (position, &(receiver, target)) in targets.iter().enumerate() {
+    let end_with_call = |function: &mut Function, id: BlockId, callee| {
         let values = function.fresh_copies_of(&results);
-        let direct =
-            Instruction::new(values.clone(), Op::Call(Callee::Direct(target), arguments.clone()), origin);
-        let exit = Exit::Jump(Edge { target: after, arguments: values });
-        let calling = function.blocks.push(Block { instructions: vec![direct], exit, ..Block::default() });
-        // The last type needs no test: nothing else is left.
-        if position + 1 == targets.len() {
-            function.blocks[id].exit = Exit::Jump(calling.into());
-            break;
-        }
-        let set = program
-            .type_sets
-            .push(TypeSet { name: program.types[receiver].name.clone(), members: vec![receiver] });
-        let matches = function.vars.push(Kind::I32);
-        let otherwise = function.blocks.push(Block::default());
+        let block = &mut function.blocks[id];
+        block.instructions.push(Instruction::new(
+            values.clone(),
+            Op::Call(callee, arguments.clone()),
+            origin,
+        ));
+        block.exit = Exit::Jump(Edge { target: after, arguments: values });
+    };
+    for (receiver, target) in guards.tested {
+        let set = TypeSet { name: program.types[receiver].name.clone(), members: vec![receiver] };
+        let (set, matches) = (program.type_sets.push(set), function.vars.push(Kind::I32));
+        let [matched, other] = [(); 2].map(|()| function.blocks.push(Block::default()));
         let block = &mut function.blocks[id];
         block.instructions.push(Instruction::new([matches], Op::IsType(arguments[0], set), origin));
-        (block.exit, block.exit_origin) = (Exit::Branch(matches, [calling.into(), otherwise.into()]), origin);
-        id = otherwise;
+        (block.exit, block.exit_origin) = (Exit::Branch(matches, [matched.into(), other.into()]), origin);
+        end_with_call(function, matched, Callee::Direct(target));
+        id = other;
     }
+    end_with_call(function, id, guards.otherwise);
     after
 }

@@ -73,9 +73,16 @@ fn usual_limit(heat: Heat, is_called_often: bool) -> usize {
     }
 }
 
-/// Whether a direct call in such a block would be inlined, if there is room.
-pub fn is_likely(callee: &Function, heat: Heat, is_called_often: bool) -> bool {
-    callee.inlining != Inlining::Never && size_within(callee, usual_limit(heat, is_called_often)).is_some()
+/// Whether a direct call in such a block of a busy function would be inlined, if there is room.
+pub fn is_likely(callee: &Function, heat: Heat) -> bool {
+    callee.inlining != Inlining::Never && size_within(callee, usual_limit(heat, true)).is_some()
+}
+
+/// Whether a function is tiny, and neither calls nor allocates.
+pub fn is_trivial(callee: &Function) -> bool {
+    callee.inlining != Inlining::Never
+        && size_within(callee, TINY).is_some()
+        && !callee.instructions().any(|instruction| instruction.op.is_safe_point())
 }
 
 /// The function's size, if that is within the limit. Constants are free: they become immediate operands.

@@ -14,13 +14,13 @@ mod faults;
 mod fold;
 mod inline;
 mod jumps;
-mod peel;
 mod polls;
 mod redundancy;
 mod selects;
 mod simplify;
 mod slots;
 mod ssa;
+mod strips;
 mod young_stores;
 
 pub use super::analysis::reachable;
@@ -59,20 +59,19 @@ pub fn prepare(program: &mut Program, plan: Plan) {
             summaries.record(id, &program.functions[id]);
         }
     }
-    for id in reachable(program) {
-        let Program { functions, types, .. } = program;
-        let function = &mut functions[id];
-        if plan.optimize {
-            optimize_loops(function, &summaries);
-        }
-        if plan.polls {
-            polls::insert(function, plan);
-        }
+    let order = reachable(program);
+    if plan.optimize {
+        order.iter().for_each(|&id| optimize_loops(program, id, &summaries, plan));
+    }
+    if plan.polls {
+        polls::insert(program, &order, plan);
+    }
+    for id in order {
         if plan.optimize && plan.bump_allocation {
-            allocations::merge(function, types);
+            allocations::merge(&mut program.functions[id], &program.types);
         }
         if plan.optimize && plan.new_objects_need_no_barrier {
-            young_stores::mark(function, types);
+            young_stores::mark(&mut program.functions[id], &program.types);
         }
     }
 }
@@ -84,7 +83,7 @@ fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, 
     let mut function = program.functions[id].clone();
     // Inlining can reveal which object a virtual call goes to, so one more round may pay.
     for round in 0..2 {
-        if !devirtualize::run(&mut function, program, is_called_often) && round > 0 {
+        if !devirtualize::run(&mut function, program, is_called_often, round == 0) && round > 0 {
             break;
         }
         if inline::run(&mut function, program, is_called_often) {
@@ -103,19 +102,24 @@ fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, 
 }
 
 /// Comes after all inlining, since it makes functions larger.
-fn optimize_loops(function: &mut Function, summaries: &Summaries) {
+fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, plan: Plan) {
+    let function = &mut program.functions[id];
     bounds::remove_checks(function);
-    if peel::run(function, summaries) {
+    // The proofs about bounds read the branches that this removes.
+    if selects::run(function) {
+        clean(function);
+    }
+    let strips = strips::design_all(&program.functions[id], program, summaries);
+    let function = &mut program.functions[id];
+    if !strips.is_empty() {
+        strips.into_iter().for_each(|strip| strips::build(function, strip, plan));
         ssa::convert(function);
         clean(function);
-        redundancy::remove(function, summaries);
-        clean(function);
-        bounds::remove_checks(function);
+        if redundancy::remove(function, summaries) {
+            clean(function);
+        }
     }
-    // Last, since the proofs about bounds read the branches that this removes.
-    selects::run(function);
     dead_code::remove(function);
-    blocks::tidy(function);
 }
 
 /// Folds constants and copies, then drops what is no longer used.

@@ -3,73 +3,96 @@
 //! A thread can run for long in only two ways: by looping or by calling. So a poll on each back edge, and
 //! one where a function that has called others returns, bound the time to a safe point.
 //!
-//! The optimiser leaves out those that the bound does not need: in a short counted loop, and wherever an
-//! allocation is certain, since that soon uses up the thread's buffer and the refill is a safe point.
+//! The optimiser leaves out those that the bound does not need: within one of a loop's [`strips`], after calls
+//! that are known to be short, and wherever an allocation is certain, since that soon uses up the thread's
+//! buffer and the refill is a safe point.
+//!
+//! [`strips`]: super::strips
+
+use std::mem::replace;
 
 use cranelift_entity::SecondaryMap;
 
 use super::Plan;
-use crate::ir::analysis::{Definitions, Graph, Loop, find_loops};
-use crate::ir::{BinaryOp, BlockId, Callee, Comparison, Exit, Function, Instruction, Op, Var};
+use crate::ir::analysis::{Graph, find_loops};
+use crate::ir::{Block, BlockId, Callee, Exit, Function, FunctionId, Instruction, Op, Program};
 
-/// The most instructions that a counted loop may run, over all its turns, with no poll.
-const SHORT_LOOP_WORK: i64 = 50_000;
+/// The most instructions that a function's calls may take before it has to poll.
+const SHORT_CALLS: u32 = 1000;
 
-pub fn insert(function: &mut Function, plan: Plan) {
-    let graph = Graph::of(function);
-    let definitions = Definitions::of(function, &graph);
-    let allocates = |instruction: &Instruction| {
-        plan.optimize && plan.bump_allocation && matches!(instruction.op, Op::New(_) | Op::NewArray(..))
-    };
-    let mut polled = SecondaryMap::<BlockId, bool>::new();
-    for body in find_loops(&graph) {
-        if !(plan.optimize && is_short(&body, function, &graph, &definitions)) {
-            for latch in graph.latches(body.header) {
-                polled[latch] |= !body.always_before(latch, function, &graph).any(allocates);
-            }
+/// `order` has callees before their callers. Only recursion breaks that, so a call ahead counts as endless.
+pub fn insert(program: &mut Program, order: &[FunctionId], plan: Plan) {
+    let mut lengths = SecondaryMap::with_default(u32::MAX);
+    let mut longest_target = SecondaryMap::<_, Option<u32>>::new();
+    for &id in order {
+        let length_of_call = |instruction: &Instruction| match instruction.op {
+            Op::Call(Callee::Direct(callee), _) => lengths[callee],
+            Op::Call(Callee::Virtual(selector), _) => *longest_target[selector].get_or_insert_with(|| {
+                program.selectors[selector]
+                    .targets
+                    .iter()
+                    .map(|&(_, target)| lengths[target])
+                    .max()
+                    .unwrap_or(0)
+            }),
+            _ => 0,
+        };
+        let length = poll_function(&mut program.functions[id], plan, length_of_call);
+        if plan.optimize {
+            lengths[id] = length;
         }
+    }
+}
+
+/// Gives the most instructions that a call of the function adds to the time since the last poll.
+fn poll_function(
+    function: &mut Function,
+    plan: Plan,
+    mut length_of_call: impl FnMut(&Instruction) -> u32,
+) -> u32 {
+    let graph = Graph::of(function);
+    let will_stop = |instruction: &Instruction| match instruction.op {
+        Op::New(_) | Op::NewArray(..) => plan.optimize && plan.bump_allocation,
+        _ => instruction.op == Op::Poll,
+    };
+    let mut back_edges = Vec::new();
+    for body in find_loops(&graph).iter().filter(|body| !function.blocks[body.header].heads_strip) {
+        let unchecked = |&latch: &BlockId| !body.always_before(latch, function, &graph).any(will_stop);
+        back_edges.extend(graph.latches(body.header).filter(unchecked).map(|latch| (latch, body.header)));
     }
 
     // Calls inside a loop are followed by its poll, so only forward edges matter here.
-    let (mut has_called, mut has_allocated) = (SecondaryMap::<BlockId, bool>::new(), SecondaryMap::new());
+    let (mut called, mut has_stopped) = (SecondaryMap::<BlockId, u32>::new(), SecondaryMap::new());
+    let mut longest = 0;
     for &id in &graph.order {
-        let block = &function.blocks[id];
-        has_called[id] = graph.predecessors[id].iter().any(|&from| has_called[from])
-            || block.instructions.iter().any(calls);
-        has_allocated[id] = graph.dominator[id].is_some_and(|it| has_allocated[it])
-            || block.instructions.iter().any(allocates);
-        polled[id] |= matches!(block.exit, Exit::Return(_)) && has_called[id] && !has_allocated[id];
-    }
-
-    for (_, block) in function.blocks.iter_mut().filter(|(id, _)| polled[*id]) {
-        block.instructions.push(Instruction::new([], Op::Poll, block.exit_origin));
-    }
-}
-
-fn calls(instruction: &Instruction) -> bool {
-    matches!(instruction.op, Op::Call(Callee::Direct(_) | Callee::Virtual(_), _))
-}
-
-/// Whether this is `for (i = A; i < B; i++)` with constants, no calls or inner loops, and little work in all.
-fn is_short(body: &Loop, function: &Function, graph: &Graph, definitions: &Definitions) -> bool {
-    let turns = || {
-        let Exit::Branch(condition, [_, leave]) = &function.blocks[body.header].exit else { return None };
-        let &Op::Compare(Comparison::Less, counter, limit) = definitions.op(*condition)? else { return None };
-        let is_step = |value: Var| {
-            matches!(definitions.op(value), Some(&Op::Binary(BinaryOp::Add, from, step))
-                if from == counter && definitions.int(step) == Some(1))
-        };
-        let mut least_start = i32::MAX;
-        for (value, from) in definitions.incoming(counter)? {
-            match body.blocks.contains(&from) {
-                true => is_step(value).then_some(())?,
-                false => least_start = least_start.min(definitions.int(value)?),
+        let block = &mut function.blocks[id];
+        let before = graph.predecessors[id].iter().map(|&from| called[from]).max().unwrap_or(0);
+        called[id] = block.instructions.iter().map(&mut length_of_call).fold(before, u32::saturating_add);
+        has_stopped[id] =
+            graph.dominator[id].is_some_and(|it| has_stopped[it]) || block.instructions.iter().any(will_stop);
+        match block.exit {
+            Exit::Return(_) if called[id] <= SHORT_CALLS => longest = longest.max(called[id]),
+            Exit::Return(_) if !has_stopped[id] => {
+                block.instructions.push(Instruction::new([], Op::Poll, block.exit_origin))
             }
+            _ => {}
         }
-        let counted = definitions.block(counter) == Some(body.header) && !body.blocks.contains(&leave.target);
-        counted.then_some(i64::from(definitions.int(limit)?) - i64::from(least_start))
-    };
-    turns().is_some_and(|turns| turns * body.instructions(function).count() as i64 <= SHORT_LOOP_WORK)
-        && body.is_innermost(graph)
-        && !body.instructions(function).any(|instruction| matches!(instruction.op, Op::Call(..)))
+    }
+    back_edges.into_iter().for_each(|(latch, header)| poll_on_edge(function, latch, header));
+    longest + function.instructions().count() as u32 + 1
+}
+
+/// A latch that branches may be in an inner loop too, so the poll gets a block of its own.
+fn poll_on_edge(function: &mut Function, latch: BlockId, header: BlockId) {
+    let own = function.blocks.next_key();
+    let block = &mut function.blocks[latch];
+    let poll = Instruction::new([], Op::Poll, block.exit_origin);
+    if let Exit::Jump(_) = block.exit {
+        return block.instructions.push(poll);
+    }
+    // A latch with several edges to the header is listed once for each.
+    let edge =
+        block.exit.edges_mut().find(|edge| edge.target == header).expect("a latch jumps to its header");
+    let exit = Exit::Jump(replace(edge, own.into()));
+    function.blocks.push(Block { instructions: vec![poll], exit, ..Block::default() });
 }

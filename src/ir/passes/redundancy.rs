@@ -105,15 +105,7 @@ impl Pass<'_> {
                 self.find_or_record_load(access, Some(value));
                 None
             }
-            Op::Constant(_)
-            | Op::Unary(..)
-            | Op::Binary(..)
-            | Op::Compare(..)
-            | Op::Convert { .. }
-            | Op::Bits(_) => self.find_or_record(instruction.op.clone(), 0, result),
-            Op::Length(_) | Op::IsType(..) | Op::CheckNull(_) | Op::CheckBounds { .. } => {
-                self.find_or_record(instruction.op.clone(), 0, result)
-            }
+            ref op if op.depends_only_on_operands() => self.find_or_record(op.clone(), 0, result),
             _ => None,
         };
         self.changed |= earlier.is_some();

@@ -12,8 +12,9 @@ use crate::ir::{BinaryOp, BlockId, Edge, Exit, Function, Instruction, Kind, Op, 
 const LONGEST_SIDE: usize = 2;
 const MOST_SELECTS: usize = 2;
 
-/// The bypassed sides are left unreachable.
-pub fn run(function: &mut Function) {
+/// Says whether the function changed.
+pub fn run(function: &mut Function) -> bool {
+    let mut changed = false;
     let graph = Graph::of(function);
     for &id in &graph.order {
         let Exit::Branch(condition, edges) = &function.blocks[id].exit else { continue };
@@ -46,7 +47,9 @@ pub fn run(function: &mut Function) {
         });
         block.exit = Exit::Jump(Edge { target: if_true.target, arguments: arguments.collect() });
         block.instructions.extend(added);
+        changed = true;
     }
+    changed
 }
 
 /// Looks past the edge's target if that is a short side. Gives that block, and the edge that leads on.

@@ -158,7 +158,7 @@ impl Known {
         ];
         match op {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Or => self.integer(operand) == Some(0),
-            BinaryOp::Multiply | BinaryOp::Divide => {
+            BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::DivideUnsigned => {
                 self.constant(operand).is_some_and(|it| ones.contains(&it))
             }
             _ => false,

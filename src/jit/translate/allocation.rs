@@ -62,7 +62,6 @@ impl Translator<'_> {
         let (array, end, is_full) = self.compare_with_limit(size);
         let is_large =
             self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, size, large_from as i64);
-        let needs_collector = self.builder.ins().bor(is_full, is_large);
         let fast = |this: &mut Self| {
             this.store(Region::Program, length, array, LENGTH_OFFSET);
             this.bump(array, end, id);
@@ -74,7 +73,7 @@ impl Translator<'_> {
             this.call_slow_path(Symbol::AllocateRarely, &[descriptor, length], live);
             vec![this.load_from_context(POINTER, ThreadContext::RESULT_OFFSET)]
         };
-        self.fast_or_slow(needs_collector, live, fast, slow)[0]
+        self.fast_or_slow(&[is_large, is_full], live, fast, slow)[0]
     }
 
     fn allocate_by_call(&mut self, id: TypeId, length: Value, live: &[Var]) -> Value {
@@ -94,7 +93,7 @@ impl Translator<'_> {
             this.call_slow_path(Symbol::Refill, &[size], live);
             vec![this.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET)]
         };
-        let cursor = self.fast_or_slow(is_full, live, |_| vec![cursor], refill)[0];
+        let cursor = self.fast_or_slow(&[is_full], live, |_| vec![cursor], refill)[0];
         self.label(Purpose::AllocationFastPath);
         cursor
     }

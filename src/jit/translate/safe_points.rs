@@ -40,18 +40,22 @@ impl Translator<'_> {
         self.safe_point(live, |this| this.builder.ins().call(callee, arguments));
     }
 
-    /// Runs `slow` if the condition holds and `fast` if not, and gives the addresses that either produces.
+    /// Runs `slow` if any of the conditions holds and `fast` if not, and gives the addresses that either produces.
     /// The slow side ends by putting every reference back where the fast side has it.
     pub(super) fn fast_or_slow(
         &mut self,
-        is_slow: Value,
+        reasons: &[Value],
         live: &[Var],
         fast: impl FnOnce(&mut Self) -> Vec<Value>,
         slow: impl FnOnce(&mut Self) -> Vec<Value>,
     ) -> Vec<Value> {
-        let (fast_block, slow_block, after) = (self.new_block(), self.new_cold_block(), self.new_block());
+        let (slow_block, after) = (self.new_cold_block(), self.new_block());
         let wanted = self.where_held(live);
-        self.builder.ins().brif(is_slow, slow_block, &[], fast_block, &[]);
+        for &is_slow in reasons {
+            let fast_block = self.new_block();
+            self.builder.ins().brif(is_slow, slow_block, &[], fast_block, &[]);
+            self.builder.switch_to_block(fast_block);
+        }
 
         let rejoin = |this: &mut Self, results: Vec<Value>| {
             let arguments: Vec<_> =
@@ -59,7 +63,6 @@ impl Translator<'_> {
             this.builder.ins().jump(after, &arguments);
             results.len()
         };
-        self.builder.switch_to_block(fast_block);
         let results = fast(self);
         rejoin(self, results);
         self.builder.switch_to_block(slow_block);
@@ -83,7 +86,7 @@ impl Translator<'_> {
             this.call_slow_path(Symbol::Poll, &[], live);
             Vec::new()
         };
-        self.fast_or_slow(requested, live, |_| Vec::new(), stop);
+        self.fast_or_slow(&[requested], live, |_| Vec::new(), stop);
     }
 
     /// With stack maps, being an operand has kept the object alive. A conservative collector needs the
