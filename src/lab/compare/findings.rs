@@ -130,6 +130,7 @@ impl Comparison {
         }
         let measurements = || self.heats.iter().flat_map(|heat| &heat.measurements);
         warnings.extend(unsteadiness(measurements()));
+        warnings.extend(self.slow_stops());
         if measurements().all(|side| side.median_ms() < SHORTEST_RELIABLE_MS) {
             warnings.push(
                 "The runs are too short to say much about a collector. Give the program more work.".into(),
@@ -141,6 +142,24 @@ impl Comparison {
         let failures = self.what_ifs.iter().filter_map(|what_if| what_if.failure.as_ref());
         warnings.extend(failures.map(|failure| failure.lines().take(2).collect::<Vec<_>>().join(": ")));
         warnings
+    }
+
+    /// A pause cannot begin its work until every thread has had a core on which to stop. When that wait is
+    /// much of a run, the run measures the scheduler more than the collector.
+    fn slow_stops(&self) -> impl Iterator<Item = String> {
+        const MOST_OF_A_RUN: f64 = 0.25;
+        self.sides.iter().zip(&self.heats[self.featured].measurements).filter_map(|(side, measurement)| {
+            let stats = measurement.typical().stats.as_ref()?;
+            let waiting = share(stats.pauses().map(|pause| pause.time_to_stop_ms).sum(), stats.run_ms);
+            (waiting > MOST_OF_A_RUN).then(|| {
+                format!(
+                    "{} spends {} of its run waiting for threads to stop. That takes far longer when they must \
+                     wait for a core, so check that the machine is idle.",
+                    side.label,
+                    percent(waiting)
+                )
+            })
+        })
     }
 
     /// How many threads were at work at once, on average, in the busiest run.

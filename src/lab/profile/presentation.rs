@@ -100,7 +100,7 @@ impl Profile {
 
     /// Advice for the few lines where it would pay. What is allocated a handful of times is not a problem.
     fn fixes(&self) -> Vec<Item> {
-        const MOST_FIXES: usize = 5;
+        const MOST_FIXES: usize = 6;
         const MOST_TYPES: usize = 3;
         let matters = |line: &&Line| line.objects >= 10 && self.share_of(line) >= 0.01;
         let mut first_advised = HashMap::new();

@@ -28,6 +28,7 @@ impl Study {
         facts.extend(one_thread.iter().map(|(_, stats)| ("Settings", stats.spec())));
         let warnings = [
             self.machine.crowding(THREADS[THREADS.len() - 1]),
+            self.failed_control(),
             unsteadiness(self.results.iter().map(|(_, measurement)| measurement)),
         ];
         Report {
@@ -60,6 +61,18 @@ impl Study {
             judgements.len(),
             counted(self.machine.cores, "core"),
         )
+    }
+
+    /// Two threads that only compute must get nearly twice as much done, or no other scaling means anything.
+    fn failed_control(&self) -> Option<String> {
+        let best =
+            [BOEHM, CLR].map(|gc| self.scaling(CONTROL, gc, 2).estimate).into_iter().fold(0.0, f64::max);
+        (self.machine.cores >= 2 && best < 1.5).then(|| {
+            format!(
+                "With no allocation at all, 2 threads gave only {best:.2}× the throughput of 1. Something else \
+                 is using the cores, so the verdicts are not to be trusted."
+            )
+        })
     }
 
     fn share_of_the_lock(&self) -> Option<String> {
