@@ -12,7 +12,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 const WIDTH: u32 = 880;
 const INK: RGBColor = RGBColor(0x76, 0x80, 0x8c);
 /// The SVG backend has no fonts to measure with, so text is given this many pixels a character.
-const CHARACTER_WIDTH: u32 = 7;
+const CHARACTER_WIDTH: u32 = 8;
 const ROW_HEIGHT: u32 = 30;
 
 const LINE_COLOURS: [RGBColor; 6] = [
@@ -145,7 +145,8 @@ fn rows(
     title: &str,
     draw_row: impl Fn(&Plot, usize, Range<f64>) -> Drawn,
 ) -> Svg {
-    let margin = (names.iter().map(|name| text_width(name)).max().unwrap_or(0) + 16).min(WIDTH / 2);
+    let names: Vec<_> = names.iter().map(|name| shorten(name)).collect();
+    let margin = names.iter().map(|name| text_width(name)).max().unwrap_or(0) + 16;
     draw(&ACTIVITIES, ROW_HEIGHT * names.len() as u32 + 50, |area| {
         let mut plot = plot(area, margin, range, 0.0..names.len() as f64)?;
         style(&mut plot.configure_mesh()).disable_y_mesh().disable_y_axis().x_desc(title).draw()?;
@@ -165,7 +166,8 @@ fn draw(legend: &[(&str, RGBColor)], height: u32, draw_body: impl FnOnce(&Area) 
     let (mut x, mut y) = (0, 12);
     let mut entries = Vec::new();
     for &(name, colour) in legend {
-        let width = text_width(name) + 40;
+        let name = shorten(name);
+        let width = text_width(&name) + 40;
         if x > 0 && x + width > WIDTH {
             (x, y) = (0, y + 22);
         }
@@ -178,7 +180,7 @@ fn draw(legend: &[(&str, RGBColor)], height: u32, draw_body: impl FnOnce(&Area) 
     let draw_all = |root: Area| {
         for (x, y, name, colour) in entries {
             root.draw(&Rectangle::new([(x + 2, y - 6), (x + 14, y + 6)], colour.filled()))?;
-            root.draw_text(name, &font().pos(Pos::new(HPos::Left, VPos::Center)), (x + 20, y))?;
+            root.draw_text(&name, &font().pos(Pos::new(HPos::Left, VPos::Center)), (x + 20, y))?;
         }
         draw_body(&root.split_vertically(legend_height).1)
     };
@@ -189,7 +191,7 @@ fn draw(legend: &[(&str, RGBColor)], height: u32, draw_body: impl FnOnce(&Area) 
 
 fn plot<'a, 'b>(area: &'a Area<'b>, left: u32, x: Range<f64>, y: Range<f64>) -> Drawn<Plot<'a, 'b>> {
     let mut builder = ChartBuilder::on(area);
-    builder.margin_top(6).margin_right(24).x_label_area_size(44).y_label_area_size(left);
+    builder.margin_top(6).margin_left(6).margin_right(24).x_label_area_size(44).y_label_area_size(left);
     Ok(builder.build_cartesian_2d(x, y)?)
 }
 
@@ -202,6 +204,16 @@ fn style<'m, 'a, 'b, 'c>(mesh: &'m mut Mesh<'a, 'b, 'c>) -> &'m mut Mesh<'a, 'b,
 
 fn font() -> TextStyle<'static> {
     ("sans-serif", 16).into_font().color(&INK)
+}
+
+/// Cuts the middle out of a long name. Sides differ at the ends: in the file, or in the collector.
+fn shorten(name: &str) -> String {
+    const HALF: usize = 24;
+    let mut letters: Vec<char> = name.chars().collect();
+    if letters.len() > 2 * HALF + 1 {
+        letters.splice(HALF..letters.len() - HALF, ['…']);
+    }
+    letters.into_iter().collect()
 }
 
 fn text_width(text: &str) -> u32 {
