@@ -71,6 +71,12 @@ enum Peer {
 
 impl Compare {
     pub fn execute(self) -> Outcome {
+        if let Some(word) = self.after.as_deref().filter(|after| input::is_bare_word(after)) {
+            let word = word.display();
+            return Err(Failure::Usage(format!(
+                "`{word}` is not a file to compare with; the program's arguments go after --, as in `-- {word}`"
+            )));
+        }
         let files: Vec<_> = [self.file].into_iter().chain(self.after).collect();
         let reports = self.reports.check(&files)?;
         let plan = Plan {

@@ -28,6 +28,12 @@ pub fn read_checked(path: &Path) -> Result<Source, Failure> {
     Ok(source)
 }
 
+/// Whether a word in a file's place neither is a file nor looks like one, so was meant as something else.
+pub fn is_bare_word(path: &Path) -> bool {
+    let word = path.to_string_lossy();
+    !word.starts_with('-') && !word.contains(['.', '/']) && !path.exists()
+}
+
 /// Stops just past the limit, so that an endless input is refused as quickly as any other.
 fn read_to_limit(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -18,7 +18,6 @@ mod run;
 mod study;
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -86,12 +85,13 @@ fn parse(mut words: Vec<OsString>) -> Mini {
     if let Some(first) = words.get(1) {
         let word = first.to_string_lossy();
         if !Command::has_subcommand(&word) && !["help", "--help", "-h", "--version", "-V"].contains(&&*word) {
-            if !word.starts_with('-') && !word.contains(['.', '/']) && !Path::new(first).exists() {
+            if input::is_bare_word(first.as_ref()) {
                 unknown_command(&word).exit();
             }
             words.insert(1, "run".into());
         }
     }
+    reports::keep_programs_from_flags(&mut words);
     Mini::parse_from(words)
 }
 

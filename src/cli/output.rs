@@ -51,7 +51,7 @@ pub fn destinations<const N: usize>(
             ErrorKind::IsADirectory => refuse("it is a folder"),
             kind => refuse(&kind.to_string()),
         })?;
-        if inputs.contains(&destination) || path.extension() == Some("mini".as_ref()) {
+        if inputs.contains(&destination) || names_a_program(path) {
             return Err(refuse("that would replace a program with a report"));
         }
         if checked.iter().flatten().any(|earlier| *earlier == destination) {
@@ -60,6 +60,10 @@ pub fn destinations<const N: usize>(
         checked[index] = Some(destination);
     }
     Ok(checked)
+}
+
+pub fn names_a_program(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "mini" || extension == "cs")
 }
 
 impl Destination {

@@ -1,5 +1,6 @@
 //! The flags that `compare`, `study` and `profile` share, and the delivery of their reports.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -52,6 +53,17 @@ impl Reports {
             self.html.map(|file| file.write(&report.html())),
         ];
         written.into_iter().flatten().chain([shown]).collect()
+    }
+}
+
+/// In `--json game.mini`, the file is the program and not where the JSON should go.
+pub fn keep_programs_from_flags(words: &mut [OsString]) {
+    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    for next in 1..end {
+        let flag = &words[next - 1];
+        if (flag == "--json" || flag == "--markdown") && output::names_a_program(words[next].as_ref()) {
+            words[next - 1].push("=-");
+        }
     }
 }
 

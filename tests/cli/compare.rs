@@ -42,7 +42,7 @@ fn the_thread_count_goes_first_or_replaces_its_placeholder() {
 #[test]
 fn before_is_held_against_after() {
     let folder = Folder::with(&[("before.mini", "Thread.Sleep(400);"), ("after.mini", "Thread.Sleep(0);")]);
-    let report = folder.mini("compare before.mini after.mini --gc clr --runs 5 --json").exits(0).json();
+    let report = folder.mini("compare --json before.mini after.mini --gc clr --runs 5").exits(0).json();
     let gap = &report["results"][0]["gaps"][0];
     assert_eq!([&gap["slower"], &gap["faster"]], ["before.mini", "after.mini"]);
     assert_eq!(gap["is_clear"], true);

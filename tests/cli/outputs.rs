@@ -15,7 +15,7 @@ fn an_output_that_cannot_be_written_is_refused_before_the_run() {
         ("compare a.mini --html none/", "its folder does not exist"),
         ("compare a.mini --json out --markdown ./out", "two outputs"),
         ("compare a.mini --json --markdown", "two outputs"),
-        ("compare a.mini --json after.mini", "would replace a program"),
+        ("compare a.mini --html after.mini", "would replace a program"),
         ("profile a.mini --html a.mini", "would replace a program"),
         ("study --html a.mini/study.html", "its folder does not exist"),
     ] {

@@ -62,6 +62,7 @@ fn bad_usage_lists_the_valid_names() {
         ("run --probe spy a.mini", "managed, native"),
         ("run --max-heap lots a.mini", "K, M or G"),
         ("check --format xml a.mini", "text, json"),
+        ("compare a.mini 4", "arguments go after --"),
         ("compare a.mini --runs 0", "1..=1000"),
         ("compare a.mini --threads 1,0", "1..=10000"),
         ("compare a.mini --timeout soon", "us, ms or s"),

@@ -50,7 +50,8 @@ impl Comparison {
             format!("{opening}{slower} takes {ratio} as long as {faster}.")
         } else {
             let there = if opening.is_empty() { "There" } else { "there" };
-            format!("{opening}{there} is no clear difference between {slower} and {faster}: {ratio}.")
+            let doubt = if ratio.interval.is_none() { ", from too few runs to tell" } else { "" };
+            format!("{opening}{there} is no clear difference between {slower} and {faster}: {ratio}{doubt}.")
         };
         sentence.extend(largest_cause.map(|blame| format!(" {}", blame.sentence())));
         Gap { slower, faster, ratio, is_clear, largest_cause, sentence }
