@@ -31,7 +31,7 @@ pub struct Adaptive {
 impl Adaptive {
     /// `cache` is the size of the last-level cache.
     pub fn new(cache: usize) -> Adaptive {
-        let (least, most) = ((cache / 32).clamp(256 << 10, 2 << 20), (cache * 2).clamp(32 << 20, 128 << 20));
+        let (least, most) = ((cache / 32).clamp(256 << 10, 2 << 20), cache.clamp(16 << 20, 64 << 20));
         Adaptive { least, most, gen0: least, survival_rate: 0.0, gen1_card_time: Duration::ZERO }
     }
 
@@ -84,7 +84,8 @@ mod tests {
     fn settle(adaptive: &mut Adaptive, work: impl Fn(usize) -> (usize, usize)) -> usize {
         for _ in 0..40 {
             let (survived, cards) = work(adaptive.gen0());
-            let result = Evacuated { before: [adaptive.gen0(), 0], survived: [survived, 0], cards };
+            let result =
+                Evacuated { before: [adaptive.gen0(), 0], survived: [survived, 0], cards, gaps_into_gen2: 0 };
             adaptive.observe(0, &result, Duration::from_nanos((survived + cards * CARD_SIZE) as u64 / 4));
         }
         adaptive.gen0()
@@ -93,7 +94,7 @@ mod tests {
     #[test]
     fn the_nursery_grows_while_much_survives_and_shrinks_when_little_does() {
         let mut adaptive = Adaptive::new(32 * MB);
-        assert_eq!(settle(&mut adaptive, |size| (size.min(8 * MB), 0)), 64 * MB);
+        assert_eq!(settle(&mut adaptive, |size| (size.min(8 * MB), 0)), 32 * MB);
         assert_eq!(settle(&mut adaptive, |_| (100, 0)), MB);
     }
 

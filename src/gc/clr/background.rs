@@ -186,7 +186,7 @@ impl Collecting<'_> {
         // SAFETY: marking is complete, nothing has entered an unswept region since, and a region
         // that is not swept has nothing alive.
         unsafe {
-            if !sweep_region(&self.clr.map, region, gen2) {
+            if !sweep_region(&self.clr.map, region, OLDEST, gen2) {
                 self.clr.space.lock(self.thread).regions.free(region, region.end());
             }
         }
@@ -196,7 +196,7 @@ impl Collecting<'_> {
 impl Pause<'_> {
     /// The first pause.
     pub fn begin_background(&mut self) {
-        self.evacuate(1, true);
+        self.promote(1);
         self.phase("initial mark", |this| {
             this.state.marker.begin(OLDEST);
             this.keep_roots_and_gen1();
@@ -227,7 +227,7 @@ impl Pause<'_> {
             return self.collect_everything(Tidying::Squeeze);
         }
         let map = &*self.clr.map;
-        self.evacuate(0, true);
+        self.promote(0);
         self.phase("final mark", |this| {
             this.keep_roots_and_gen1();
             this.queue_writes();

@@ -6,7 +6,8 @@
 use std::time::Duration;
 
 use super::adaptive::Adaptive;
-use super::evacuate::Evacuated;
+use super::cards::CARD_SIZE;
+use super::evacuate::{Evacuated, Plan};
 use super::generation::Generation;
 use super::settings::Gen0;
 use crate::platform;
@@ -30,6 +31,10 @@ const LARGE: Rule = Rule { least: 3 * MB, most: usize::MAX, growth: (1.25, 4.5) 
 
 /// Gen1 and gen2 are also collected once both this long and this many collections have gone by.
 const OVERDUE: [(Duration, u64); 2] = [(Duration::from_secs(10), 10), (Duration::from_secs(100), 100)];
+
+/// A young generation of this size or more stays in place if at least half of it is expected to
+/// survive. CoreCLR likewise compacts only if half of it is gaps.
+const LEAST_IN_PLACE: usize = MB;
 
 impl Rule {
     /// CoreCLR's `surv_to_growth`.
@@ -63,8 +68,8 @@ pub struct Budgets {
     pub large_collect_at: usize,
     /// When gen1 and gen2 were last collected, and how many collections have gone by since.
     last: [(Duration, u64); 2],
-    /// What survived the last collection of gen0, and of gen1.
-    last_survivors: [usize; 2],
+    /// What became of gen0 and of gen1 when each was last collected, and the cards of the last.
+    latest: Evacuated,
 }
 
 impl Budgets {
@@ -86,7 +91,7 @@ impl Budgets {
             collect_at: [GEN1.least, GEN2.least],
             large_collect_at: LARGE.least,
             last: [(platform::now(), 0); 2],
-            last_survivors: [0; 2],
+            latest: Evacuated::default(),
         }
     }
 
@@ -94,34 +99,59 @@ impl Budgets {
     pub fn generation_to_condemn(&self, least: u8, generations: &[Generation; 3]) -> u8 {
         let is_due = |older: usize| {
             let ((then, collections), (time, count)) = (self.last[older - 1], OVERDUE[older - 1]);
-            generations[older].bytes >= self.collect_at[older - 1]
+            // Gen2's gaps are filled again, but gen1's are a reason to collect it.
+            let size = if older == 1 { generations[1].size() } else { generations[2].bytes };
+            size >= self.collect_at[older - 1]
                 || (collections >= count && platform::now() - then >= time)
                 || (older == 1 && self.adaptive.as_ref().is_some_and(Adaptive::is_gen1_due))
         };
         least + (least as usize + 1..=2).take_while(|&older| is_due(older)).count() as u8
     }
 
-    /// Whether the survivors of a collection up to `oldest` move up a generation. A few are left
-    /// where they are, for another chance to die young, unless the next generation is small too.
-    /// Copying must know beforehand, so it goes by the survivors of last time.
-    pub fn promotes(&self, oldest: u8, generations: &[Generation; 3]) -> bool {
-        let few = (self.gen0_rule.least + usize::from(oldest) * 2 * GEN1.least) / 100 * 6;
-        let expected: usize = self.last_survivors[..=oldest as usize].iter().sum();
-        self.adaptive.is_some() || expected > few || generations[oldest as usize + 1].bytes < few
+    /// Plans a collection up to `oldest`. It has to choose before it traces, so it expects the
+    /// survivors of last time. A few are not promoted, and have another chance to die young.
+    pub fn plan(&self, oldest: u8, generations: &[Generation; 3]) -> Plan {
+        let expected: usize = self.latest.survived[..=oldest as usize].iter().sum();
+        let promotes = if self.adaptive.is_some() {
+            // What is not promoted keeps its cards, to be scanned again.
+            oldest == 1 || expected + self.latest.cards * CARD_SIZE > self.gen0 / 100 * 6
+        } else {
+            let few = (self.gen0_rule.least + usize::from(oldest) * 2 * GEN1.least) / 100 * 6;
+            expected > few || generations[oldest as usize + 1].bytes < few
+        };
+        match promotes {
+            true => self.plan_to_promote(oldest, generations),
+            false => Plan { oldest, promotes, in_place: [false; 2] },
+        }
     }
 
-    /// Sets the budgets of the generations up to `oldest`, 0 or 1. Gen1 now holds `gen1_bytes`.
-    pub fn after_young(&mut self, oldest: u8, result: &Evacuated, gen1_bytes: usize) {
+    pub fn plan_to_promote(&self, oldest: u8, generations: &[Generation; 3]) -> Plan {
+        let in_place = [0, 1].map(|number| {
+            let rate = self.latest.survived[number] as f64 / self.latest.before[number].max(1) as f64;
+            let generation = &generations[number];
+            generation.bytes >= LEAST_IN_PLACE
+                && generation.bytes as f64 * rate >= generation.size() as f64 / 2.0
+        });
+        Plan { oldest, promotes: true, in_place }
+    }
+
+    /// Sets the budgets of the generations up to `oldest`, 0 or 1.
+    pub fn after_young(&mut self, oldest: u8, result: &Evacuated) {
         let Evacuated { before, survived, .. } = *result;
         self.last.iter_mut().for_each(|(_, collections)| *collections += 1);
-        self.last_survivors[..=oldest as usize].copy_from_slice(&survived[..=oldest as usize]);
+        for number in 0..=oldest as usize {
+            (self.latest.before[number], self.latest.survived[number]) = (before[number], survived[number]);
+        }
+        self.latest.cards = result.cards;
         if self.adaptive.is_none() {
             self.gen0 = self.gen0_rule.young_budget(before[0], survived[0]);
         }
         if oldest == 1 {
             let budget = GEN1.young_budget(before[1], survived[1]);
             let least = self.adaptive.as_ref().map_or(0, Adaptive::least_gen1);
-            self.collect_at[0] = gen1_bytes + budget.max(least);
+            // What this collection has moved into gen1 counts against the new budget.
+            self.collect_at[0] = budget.max(least);
+            self.collect_at[1] = self.collect_at[1].saturating_sub(result.gaps_into_gen2);
             self.last[0] = (platform::now(), 0);
         }
     }

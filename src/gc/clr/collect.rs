@@ -10,6 +10,7 @@ use super::Clr;
 use super::background::{Cycle, Worker};
 use super::budget::Budgets;
 use super::compact::LiveWords;
+use super::evacuate::Plan;
 use super::generation::Generation;
 use super::lock::Guard;
 use super::map::{HeapMap, OLDEST};
@@ -88,7 +89,7 @@ pub enum Request {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    Young { oldest: u8, promotes: bool },
+    Young(Plan),
     Blocking(Tidying),
     Background,
 }
@@ -108,7 +109,7 @@ pub enum Tidying {
 
 impl Kind {
     fn oldest(self) -> u8 {
-        if let Kind::Young { oldest, .. } = self { oldest } else { OLDEST }
+        if let Kind::Young(plan) = self { plan.oldest } else { OLDEST }
     }
 
     fn name(self) -> &'static str {
@@ -208,9 +209,7 @@ impl Pause<'_> {
             Request::ByBudget => self.choose_by_budget(0, true),
         };
         match kind {
-            Kind::Young { oldest, .. } if !self.has_room_to_evacuate(oldest) => {
-                Kind::Blocking(Tidying::Squeeze)
-            }
+            Kind::Young(plan) if !self.has_room_to_evacuate(plan.oldest) => Kind::Blocking(Tidying::Squeeze),
             Kind::Background if !self.has_room_to_evacuate(1) => Kind::Blocking(Tidying::Squeeze),
             _ => kind,
         }
@@ -224,7 +223,7 @@ impl Pause<'_> {
             oldest = oldest.min(least.max(1));
         }
         if oldest < OLDEST {
-            return Kind::Young { oldest, promotes: budgets.promotes(oldest, generations) };
+            return Kind::Young(budgets.plan(oldest, generations));
         }
         let gen2 = &generations[OLDEST as usize];
         let is_large = gen2.bytes.max(self.space.large.bytes) > LEAST_FOR_BACKGROUND;
@@ -243,11 +242,11 @@ impl Pause<'_> {
     /// Returns the record of a background collection that this one has taken the place of.
     fn run(&mut self, kind: Kind, reason: Reason) -> Option<Recorder> {
         match kind {
-            Kind::Young { oldest, promotes } => {
+            Kind::Young(plan) => {
                 let start = platform::now();
-                let result = self.evacuate(oldest, promotes);
+                let result = self.evacuate(plan);
                 if reason == Reason::Allocation {
-                    self.state.budgets.adapt(oldest, &result, platform::now() - start);
+                    self.state.budgets.adapt(plan.oldest, &result, platform::now() - start);
                 }
                 self.queue_writes();
             }

@@ -1,5 +1,8 @@
 //! Collecting gen0, or gen0 and gen1: copy out what is reachable, and free the regions whole.
 //!
+//! If most of a generation survives, copying gains little room and needs a lot. Then the same trace
+//! marks its survivors where they are, and its regions are swept and join the next generation.
+//!
 //! An object that has been copied has the address of the copy in place of its descriptor. The work
 //! list is a stack of slots, so copying goes depth first. That puts an object next to what it refers
 //! to, and reads most structures in the order in which they were built, which is what caches like.
@@ -8,28 +11,34 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{mem, ptr};
 
-use super::cards::CARD_SIZE;
+use super::condemned::{CONDEMNED, IN_PLACE, push_if_condemned, scan_cards};
 use super::generation::Generation;
-use super::map::{HeapMap, OLDEST, RegionState};
+use super::map::{HeapMap, OLDEST};
 use super::mark::Marker;
-use super::regions::Region;
+use super::regions::{REGION_SIZE, Region};
 use super::space::Space;
+use super::sweep::sweep_region;
 use super::walk::{for_each_slot_backwards, prefetch_neighbours};
 use crate::object::{Address, ObjectRef, Slot};
-use crate::platform::prefetch;
 use crate::threads::StoppedWorld;
 
-/// Added to the generation of each region that is being evacuated.
-const CONDEMNED: u8 = 0x80;
 /// Added to the address of a copy. A descriptor's address is even.
 const FORWARDED: usize = 1;
 
 /// Cards are scanned in batches of at least this many, so that their cache misses overlap.
 const CARD_BATCH: usize = 128;
-/// How many cards ahead of the scan the prefetching runs.
-const CARD_LOOKAHEAD: usize = 6;
-const CACHE_LINE: usize = 64;
 const FIRST_PENDING: usize = 1024;
+
+/// What a young collection is to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Plan {
+    /// The oldest generation that is condemned: 0 or 1.
+    pub oldest: u8,
+    /// Whether the survivors move up a generation.
+    pub promotes: bool,
+    /// Whether those of gen0, and of gen1, stay where they are. Only if they are promoted.
+    pub in_place: [bool; 2],
+}
 
 /// What an evacuation did.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +47,8 @@ pub struct Evacuated {
     pub before: [usize; 2],
     pub survived: [usize; 2],
     pub cards: usize,
+    /// The free bytes in the regions that have joined gen2 as they were.
+    pub gaps_into_gen2: usize,
 }
 
 pub struct Evacuation<'a> {
@@ -66,14 +77,17 @@ impl<'a> Evacuation<'a> {
         space: &'a mut Space,
         generations: &'a mut [Generation; 3],
         marker: Option<&'a mut Marker>,
-        oldest: u8,
-        promotes: bool,
+        plan: Plan,
     ) -> Evacuation<'a> {
+        let Plan { oldest, promotes, in_place } = plan;
         let condemned: Vec<_> = generations[..=oldest as usize].iter_mut().map(mem::take).collect();
         let (mut result, mut open) = (Evacuated::default(), <[Range<Address>; 2]>::default());
         for (number, generation) in condemned.iter().enumerate() {
-            for region in &generation.regions {
-                map.generations.at(region.start()).store(number as u8 | CONDEMNED, Relaxed);
+            for &region in &generation.regions {
+                match in_place[number] {
+                    true => map.prepare_for_survivors(region, number as u8 | CONDEMNED | IN_PLACE),
+                    false => map.generations.at(region.start()).store(number as u8 | CONDEMNED, Relaxed),
+                }
             }
             result.before[number] = generation.bytes;
             open[number] = generations[number + usize::from(promotes)].open.clone();
@@ -82,14 +96,14 @@ impl<'a> Evacuation<'a> {
         Evacuation { map, space, generations, marker, oldest, condemned, promotion, open, pending, result }
     }
 
-    /// Copies all that the stacks, statics and handles reach.
-    pub fn copy_from_roots(&mut self, stopped: &StoppedWorld) {
+    /// Keeps all that the stacks, statics and handles reach.
+    pub fn trace_from_roots(&mut self, stopped: &StoppedWorld) {
         stopped.for_each_root(|slot, _| push_if_condemned(self.map, &mut self.pending, slot));
         self.drain();
     }
 
-    /// Copies all that the older generations reach.
-    pub fn copy_from_cards(&mut self) {
+    /// Keeps all that the older generations reach.
+    pub fn trace_from_cards(&mut self) {
         let (map, oldest) = (self.map, self.oldest);
         let mut cards = Vec::new();
         for extent in self.space.extents() {
@@ -105,20 +119,35 @@ impl<'a> Evacuation<'a> {
         self.follow_cards(&mut cards);
     }
 
-    /// Updates the weak references, and frees the condemned regions.
+    /// Updates the weak references, and frees or sweeps the condemned regions.
     pub fn finish(mut self, stopped: &StoppedWorld) -> Evacuated {
-        stopped.update_weak_references(|object| match self.map.generation(object.address()) {
-            Some(generation) if generation & CONDEMNED != 0 => copy_of(object),
+        let map = self.map;
+        stopped.update_weak_references(|object| match map.generation(object.address()) {
+            Some(label) if label & IN_PLACE != 0 => map.marks.is_marked(object.address()).then_some(object),
+            Some(label) if label & CONDEMNED != 0 => copy_of(object),
             _ => Some(object),
         });
         self.seal();
-        for (number, generation) in self.condemned.iter().enumerate() {
-            self.generations[number + self.promotion as usize].bytes += self.result.survived[number];
-            for &region in &generation.regions {
-                let is_open = generation.open.end == region.end();
-                let used_to = if is_open { generation.open.start } else { region.end() };
-                // SAFETY: all that was reachable has been copied out, and every reference updated.
-                unsafe { self.space.regions.free(region, used_to) };
+        for (from, condemned) in (0..).zip(&self.condemned) {
+            let to = from + self.promotion;
+            let next = &mut self.generations[to as usize];
+            next.bytes += self.result.survived[from as usize];
+            let regions_before = next.regions.len();
+            for &region in &condemned.regions {
+                let is_in_place = map.generations.at(region.start()).load(Relaxed) & IN_PLACE != 0;
+                let is_open = condemned.open.end == region.end();
+                let used_to = if is_open { condemned.open.start } else { region.end() };
+                // SAFETY: all that was reachable is marked or has been copied out, and every
+                // reference to a copy has been updated.
+                unsafe {
+                    if !(is_in_place && sweep_region(map, region, to, next)) {
+                        self.space.regions.free(region, used_to);
+                    }
+                }
+            }
+            if to == OLDEST {
+                let joined = (next.regions.len() - regions_before) * REGION_SIZE;
+                self.result.gaps_into_gen2 = joined.saturating_sub(self.result.survived[1]);
             }
         }
         self.result
@@ -140,31 +169,58 @@ impl<'a> Evacuation<'a> {
         self.drain();
     }
 
-    /// Points each pending slot at the copy of its target. Making a copy adds its slots.
+    /// Keeps the target of each pending slot. Keeping an object for the first time adds its slots.
     fn drain(&mut self) {
         let (map, mut pending) = (self.map, mem::take(&mut self.pending));
         while let Some(slot) = pending.pop() {
             let Some(target) = slot.load() else { continue };
-            let from = map.generations.at(target.address()).load(Relaxed) & 1;
-            let copy = copy_of(target).unwrap_or_else(
-                #[inline(always)]
-                || self.copy(map, target, from, &mut pending),
-            );
-            slot.store(Some(copy));
-            // A root is in no generation, and has no card.
-            let to = from + self.promotion;
-            if map.generation(slot.address()).is_some_and(|holder| to < holder) {
-                map.cards.remember(slot.address(), to);
+            let label = map.generations.at(target.address()).load(Relaxed);
+            let from = label & 1;
+            let newly_kept = if label & IN_PLACE != 0 {
+                self.mark(map, target, from)
+            } else if let Some(copy) = copy_of(target) {
+                slot.store(Some(copy));
+                None
+            } else {
+                let copy = self.copy(map, target, from);
+                slot.store(Some(copy));
+                Some(copy)
+            };
+            if let Some(object) = newly_kept {
+                prefetch_neighbours(target.address());
+                for_each_slot_backwards(
+                    object,
+                    #[inline(always)]
+                    |slot| push_if_condemned(map, &mut pending, slot),
+                );
+            }
+            // A root has no generation and no card. A holder that stays in place is promoted.
+            let holder = map.generation(slot.address()).unwrap_or(0);
+            let holder = if holder & IN_PLACE != 0 { (holder & 1) + 1 } else { holder };
+            if from + self.promotion < holder {
+                map.cards.remember(slot.address(), from + self.promotion);
             }
         }
         self.pending = pending;
     }
 
+    /// Marks an object of generation `from`, and returns it unless it was marked already.
+    #[inline(always)]
+    fn mark(&mut self, map: &HeapMap, object: ObjectRef, from: u8) -> Option<ObjectRef> {
+        if map.marks.is_marked(object.address()) {
+            return None;
+        }
+        let size = object.size();
+        map.marks.mark_whole(object.address(), size);
+        map.starts.note(object.address());
+        self.result.survived[from as usize] += size;
+        Some(object)
+    }
+
     /// Copies an object of generation `from`.
     #[inline(always)]
-    fn copy(&mut self, map: &HeapMap, object: ObjectRef, from: u8, pending: &mut Vec<Slot>) -> ObjectRef {
+    fn copy(&mut self, map: &HeapMap, object: ObjectRef, from: u8) -> ObjectRef {
         let (old, size, index) = (object.address(), object.size(), from as usize);
-        prefetch_neighbours(old);
         if self.open[index].start + size > self.open[index].end {
             self.open_hole(from, size);
         }
@@ -183,11 +239,6 @@ impl<'a> Evacuation<'a> {
         {
             marker.keep(map, new);
         }
-        for_each_slot_backwards(
-            copy,
-            #[inline(always)]
-            |slot| push_if_condemned(map, pending, slot),
-        );
         copy
     }
 
@@ -207,15 +258,6 @@ impl<'a> Evacuation<'a> {
             // SAFETY: nothing has been copied to the rest of the hole yet.
             unsafe { self.generations[from + self.promotion as usize].seal(self.open[from].clone()) };
         }
-    }
-}
-
-#[inline(always)]
-fn push_if_condemned(map: &HeapMap, pending: &mut Vec<Slot>, slot: Slot) {
-    let target = slot.load_address();
-    if map.generation(target).is_some_and(|generation| generation & CONDEMNED != 0) {
-        prefetch(target.0);
-        pending.push(slot);
     }
 }
 
@@ -248,32 +290,5 @@ unsafe fn copy_object(from: Address, to: Address, size: usize) {
         copy(size - 32, 32);
     } else {
         copy(0, size);
-    }
-}
-
-/// Adds to `pending` each slot on `cards` whose target is condemned, and marks again the cards that
-/// lead to a younger generation that is not.
-fn scan_cards(map: &HeapMap, cards: &[Address], pending: &mut Vec<Slot>) {
-    cards.iter().for_each(|&card| map.starts.prefetch(card));
-    for (index, &card) in cards.iter().enumerate() {
-        if let Some(&ahead) = cards.get(index + CARD_LOOKAHEAD) {
-            // The object that reaches into a card most often starts in the line before it.
-            (ahead.0 - CACHE_LINE..ahead.0 + CARD_SIZE).step_by(CACHE_LINE).for_each(prefetch);
-        }
-        let holder = map.generations.at(card).load(Relaxed);
-        let is_unswept = map.state(card) == RegionState::Unswept;
-        map.for_each_object_in(card..card + CARD_SIZE, |object| {
-            if is_unswept && !map.marks.is_marked(object.address()) {
-                return;
-            }
-            object.for_each_slot_in(
-                card..card + CARD_SIZE,
-                #[inline(always)]
-                |slot| match map.generation(slot.load_address()) {
-                    Some(target) if target < holder => map.cards.remember(card, target),
-                    _ => push_if_condemned(map, pending, slot),
-                },
-            );
-        });
     }
 }

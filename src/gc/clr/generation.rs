@@ -16,7 +16,7 @@ pub struct Generation {
     pub regions: Vec<Region>,
     /// The hole that survivors are copied into. Outside an evacuation it holds a filler.
     pub open: Range<Address>,
-    /// The other holes, by the logarithm of their size. Only gen2 has any, from its sweeps.
+    /// The other holes, by the logarithm of their size.
     holes: [Vec<Range<Address>>; REGION_SHIFT as usize + 1],
     /// The bytes of its objects, dead or alive.
     pub bytes: usize,
@@ -34,11 +34,8 @@ impl Generation {
     /// Opens a hole with room for `size` bytes: the smallest that is sure to do, or a new region.
     /// The caller has checked [`Space::has_room_to_copy`].
     pub fn open_hole(&mut self, number: u8, size: usize, space: &mut Space, map: &HeapMap) {
-        // Young regions are filled from end to end, so that their order is the survivors' order.
-        if number == super::map::OLDEST {
-            let rest = mem::take(&mut self.open);
-            self.add_hole(rest);
-        }
+        let rest = mem::take(&mut self.open);
+        self.add_hole(rest);
         let fitting = &mut self.holes[size.next_power_of_two().ilog2() as usize..];
         self.open = fitting.iter_mut().find_map(Vec::pop).unwrap_or_else(|| {
             let (region, _) = space.take_region().expect("there was room for every survivor");
@@ -61,6 +58,11 @@ impl Generation {
     /// Gives up the regions and the holes in them, for a sweep or a compaction to hand back.
     pub fn take_regions(&mut self) -> Vec<Region> {
         mem::replace(self, Generation { bytes: self.bytes, ..Generation::default() }).regions
+    }
+
+    /// The bytes of its objects and of the gaps between them.
+    pub fn size(&self) -> usize {
+        self.bytes + self.fragmentation(self.bytes)
     }
 
     /// The bytes of its regions that `live` bytes of objects leave as gaps.

@@ -12,7 +12,8 @@
 //! # Phases
 //! The thread that finds a budget spent stops the others at safe points, and does one of these:
 //! - **gen0, gen1**: [`evacuate`] what the roots and the marked [`cards`] reach into the next
-//!   generation, and free the regions whole. The dead cost nothing.
+//!   generation, and free the regions whole. The dead cost nothing. A generation that mostly
+//!   survives is marked and swept where it is instead.
 //! - **gen2**: [`mark`] everything. Then [`compact`] if gen2 is fragmented or memory is short;
 //!   otherwise [`sweep`] gen2 and evacuate the rest.
 //! - **background**: mark and sweep gen2 on a thread of its own, between two short pauses, while
@@ -29,7 +30,8 @@
 //! half the cache. The others grow with what survived last time.
 //!
 //! # Departures from the original
-//! Gen0 and gen1 are copied in one pass, where CoreCLR marks, plans, and then compacts or sweeps.
+//! Gen0 and gen1 are copied or marked in one pass, chosen by what survived last time; CoreCLR marks,
+//! plans, and only then chooses to compact or to sweep.
 //! A card is a byte that also says which generation it leads to. Regions are 256 KB, not 4 MB.
 //! Threads poll, and are never hijacked. `docs/clr.md` lists these and the smaller ones.
 
@@ -40,6 +42,7 @@ mod budget;
 mod cards;
 mod collect;
 mod compact;
+mod condemned;
 mod evacuate;
 mod generation;
 mod large;

@@ -5,7 +5,7 @@ use std::mem;
 use super::Clr;
 use super::collect::{State, Tidying};
 use super::compact::Compaction;
-use super::evacuate::{Evacuated, Evacuation};
+use super::evacuate::{Evacuated, Evacuation, Plan};
 use super::map::OLDEST;
 use super::picture;
 use super::space::Space;
@@ -72,16 +72,26 @@ impl Pause<'_> {
         self.space.has_room_to_copy(condemned.iter().map(|generation| generation.bytes).sum())
     }
 
-    /// Collects the generations up to `oldest`, which is 0 or 1.
-    pub fn evacuate(&mut self, oldest: u8, promotes: bool) -> Evacuated {
+    /// Collects the generations up to `oldest`, which is 0 or 1, and promotes the survivors.
+    pub fn promote(&mut self, oldest: u8) {
+        let plan = self.state.budgets.plan_to_promote(oldest, &self.state.generations);
+        self.evacuate(plan);
+    }
+
+    pub fn evacuate(&mut self, mut plan: Plan) -> Evacuated {
         let State { generations, budgets, marker, cycle, .. } = &mut *self.state;
         let marker = cycle.as_ref().is_some_and(|cycle| cycle.is_marking()).then_some(marker);
-        let mut evacuation =
-            Evacuation::begin(&self.clr.map, self.space, generations, marker, oldest, promotes);
-        self.recorder.phase("copy from roots", WorldStopped, || evacuation.copy_from_roots(self.stopped));
-        self.recorder.phase("copy from cards", WorldStopped, || evacuation.copy_from_cards());
-        let result = self.recorder.phase("free regions", WorldStopped, || evacuation.finish(self.stopped));
-        budgets.after_young(oldest, &result, generations[1].bytes);
+        // A background mark hears only of what is copied into gen2.
+        plan.in_place[1] &= marker.is_none();
+        let [roots, cards, last] = match plan.in_place[0] {
+            true => ["mark from roots", "mark from cards", "sweep"],
+            false => ["copy from roots", "copy from cards", "free regions"],
+        };
+        let mut evacuation = Evacuation::begin(&self.clr.map, self.space, generations, marker, plan);
+        self.recorder.phase(roots, WorldStopped, || evacuation.trace_from_roots(self.stopped));
+        self.recorder.phase(cards, WorldStopped, || evacuation.trace_from_cards());
+        let result = self.recorder.phase(last, WorldStopped, || evacuation.finish(self.stopped));
+        budgets.after_young(plan.oldest, &result);
         result
     }
 
@@ -100,9 +110,9 @@ impl Pause<'_> {
         let is_fragmented = gaps > COMPACT_AT.0 && gaps as f64 > (gaps + live[2]) as f64 * COMPACT_AT.1;
         let may_sweep = tidying == Tidying::Sweep || (tidying == Tidying::AsNeeded && !is_fragmented);
         if may_sweep && self.has_room_to_evacuate(1) {
-            self.phase("sweep", Pause::sweep);
+            self.phase("sweep gen2", Pause::sweep);
             // The dead of gen2 are gone, so their cards keep nothing young alive.
-            self.evacuate(1, true);
+            self.promote(1);
         } else {
             self.compact(tidying);
         }
@@ -139,7 +149,7 @@ impl Pause<'_> {
         for region in gen2.take_regions() {
             // SAFETY: marking is complete, and a region that is not swept has nothing alive.
             unsafe {
-                if !sweep_region(map, region, gen2) {
+                if !sweep_region(map, region, OLDEST, gen2) {
                     self.space.regions.free(region, region.end());
                 }
             }
@@ -154,7 +164,7 @@ impl Pause<'_> {
         let result = Evacuated {
             before: [gen0.bytes, gen1.bytes],
             survived: [marker.live[0], marker.live[1]],
-            cards: 0,
+            ..Evacuated::default()
         };
         let (mut young, mut old) = (gen0.regions, [gen2.regions, gen1.regions].concat());
         match tidying {
@@ -174,6 +184,6 @@ impl Pause<'_> {
         });
         self.recorder.phase("relocate", WorldStopped, || compaction.relocate(self.stopped, self.space));
         self.recorder.phase("compact", WorldStopped, || compaction.compact(generations, self.space));
-        budgets.after_young(1, &result, generations[1].bytes);
+        budgets.after_young(1, &result);
     }
 }

@@ -1,20 +1,20 @@
-//! Sweeping gen2: the gaps between marked objects become holes for later survivors to fill.
+//! Sweeping: the gaps between marked objects become holes for later survivors to fill.
 //!
 //! It reads the mark bits and writes only to the gaps, so it can run beside the program.
 
 use std::ops::Range;
 
 use super::generation::Generation;
-use super::map::{HeapMap, OLDEST, RegionState};
+use super::map::{HeapMap, RegionState};
 use super::regions::Region;
 use crate::object::{Address, fill_gap};
 
-/// Sweeps a region into `gen2` and clears its marks. If nothing in it is alive, it does neither,
-/// and returns false.
+/// Sweeps a region into `generation`, whose number is given, and clears its marks. If nothing in
+/// it is alive, it does neither, and returns false.
 ///
 /// # Safety
 /// Every live object of the region is marked and scanned.
-pub unsafe fn sweep_region(map: &HeapMap, region: Region, gen2: &mut Generation) -> bool {
+pub unsafe fn sweep_region(map: &HeapMap, region: Region, number: u8, generation: &mut Generation) -> bool {
     let mut free = |gap: Range<Address>| {
         if !gap.is_empty() {
             // SAFETY: what lies between the marked objects is dead, by this function's contract.
@@ -23,7 +23,7 @@ pub unsafe fn sweep_region(map: &HeapMap, region: Region, gen2: &mut Generation)
                 fill_gap(gap.clone());
             }
             map.starts.note_gap(gap.clone());
-            gen2.add_hole(gap);
+            generation.add_hole(gap);
         }
     };
     let mut swept_to = region.start();
@@ -36,7 +36,7 @@ pub unsafe fn sweep_region(map: &HeapMap, region: Region, gen2: &mut Generation)
     }
     free(swept_to..region.end());
     map.marks.clear(region.range());
-    map.label(region, OLDEST, RegionState::InUse);
-    gen2.regions.push(region);
+    map.label(region, number, RegionState::InUse);
+    generation.regions.push(region);
     true
 }

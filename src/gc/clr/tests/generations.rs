@@ -35,6 +35,23 @@ fn a_few_survivors_stay_in_gen0_once_gen1_is_not_small() {
 }
 
 #[test]
+fn a_generation_that_mostly_survived_last_time_is_swept_in_place() {
+    let harness = Harness::new("clr");
+    harness.run(|thread| {
+        let collect_a_list = |garbage: usize| {
+            let list = list(thread, 30_000);
+            (0..garbage).for_each(|_| _ = block(thread, KB));
+            let place = held(&list);
+            thread.collect(0);
+            assert!(generation(thread, &list) == 1 && nodes(&list).map(value_of).eq((0..30_000).rev()));
+            assert_eq!(has_phase(&last_collection(&harness), "sweep"), held(&list) == place);
+            held(&list) == place
+        };
+        assert_eq!([0, 100, 2000, 0].map(collect_a_list), [false, true, true, false]);
+    });
+}
+
+#[test]
 fn garbage_goes_only_when_its_own_generation_is_collected() {
     Harness::new("clr").run(|thread| {
         let old = thread.root(thread.node(2));

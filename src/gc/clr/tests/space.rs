@@ -19,7 +19,7 @@ fn a_few_gaps_are_swept_and_then_filled_by_promotion() {
     harness.run(|thread| {
         let (array, places) = old_blocks_with_gaps(thread, |index| index % 10 == 5);
         let collection = last_collection(&harness);
-        assert!(has_phase(&collection, "sweep") && !has_phase(&collection, "compact"));
+        assert!(has_phase(&collection, "sweep gen2") && !has_phase(&collection, "compact"));
         assert_eq!(element(&array, 1999), places[1999]);
 
         let newcomer = thread.root(block(thread, KB));
@@ -34,7 +34,7 @@ fn a_fragmented_gen2_is_compacted_in_order() {
     harness.run(|thread| {
         let (array, places) = old_blocks_with_gaps(thread, |index| index % 2 == 0);
         let collection = last_collection(&harness);
-        assert!(has_phase(&collection, "compact") && !has_phase(&collection, "sweep"));
+        assert!(has_phase(&collection, "compact") && !has_phase(&collection, "sweep gen2"));
         assert_ne!(element(&array, 1999), places[1999]);
         let neighbours = (1..1999)
             .step_by(2)
