@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use super::*;
-use crate::events::{Event, Impact, ThreadRole};
+use crate::events::{Impact, ThreadRole};
 
 /// Steps of the stress round. Each is followed by a young collection.
 #[derive(Clone, Copy)]
@@ -147,9 +147,8 @@ fn gen2_blocks_while_it_is_small_and_then_gets_a_thread_of_its_own() {
     let first_of_gen2 = kinds(&harness).into_iter().find(|&kind| kind == "gen2" || kind == "background");
     assert_eq!(first_of_gen2, Some("gen2"));
     assert!(background_collection(&harness).unwrap().bytes_before > 4 * MB);
-    let is_collector =
-        |event: &Event| matches!(event, Event::ThreadStarted { role: ThreadRole::Collector, .. });
-    assert_eq!(harness.events().iter().filter(|event| is_collector(event)).count(), 1);
+    let roles: Vec<_> = harness.world.report_remaining_threads().iter().map(|thread| thread.role).collect();
+    assert_eq!(roles, [ThreadRole::Collector]);
 }
 
 #[test]
