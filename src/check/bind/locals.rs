@@ -29,10 +29,15 @@ pub struct LocalNames {
     /// For each name, its declarations in the open scopes, innermost last.
     bindings: FxHashMap<Name, Vec<Binding>>,
     scopes: Vec<OpenScope>,
+    /// For each name, its last declaration, open or closed, after the number of scopes opened by then.
+    latest: FxHashMap<Name, (usize, FunctionId, Span)>,
+    opened: usize,
 }
 
 #[derive(Default)]
 struct OpenScope {
+    /// How many scopes were opened before it.
+    number: usize,
     names: Vec<Name>,
     variables: Vec<LocalId>,
 }
@@ -51,7 +56,8 @@ impl LocalNames {
     }
 
     pub fn open(&mut self) {
-        self.scopes.push(OpenScope::default());
+        self.scopes.push(OpenScope { number: self.opened, ..OpenScope::default() });
+        self.opened += 1;
     }
 
     /// Gives the variables that the scope declared.
@@ -92,13 +98,11 @@ impl Binder<'_, '_> {
             return;
         }
         if let Some(other) = bindings.last().filter(|other| other.function == function) {
-            let error = Diagnostic::error(name.span, format!("the name `{}` is already in use", name.text))
-                .with_note(other.span, "it is also declared here, for all of its block")
-                .with_hint("give one of them another name");
-            self.program.diagnostics.push(error);
+            self.program.diagnostics.push(name_in_use(name, other.span));
         }
         bindings.push(Binding { meaning, function, span: name.span });
         self.names.innermost().names.push(name.text.into());
+        self.names.latest.insert(name.text.into(), (self.names.opened, function, name.span));
     }
 
     pub(super) fn new_local(&mut self, name: syntax::Name, ty: Type, kind: LocalKind, mode: Mode) -> LocalId {
@@ -123,10 +127,18 @@ impl Binder<'_, '_> {
 
     /// The variable of `out T x` or `is T x`, where `_` declares nothing.
     pub(super) fn declare_or_discard(&mut self, name: syntax::Name, ty: Type) -> LocalId {
-        match name.text {
-            "_" => self.new_temporary(ty, name.span),
-            _ => self.declare_variable(name, ty, LocalKind::Variable),
+        if name.text == "_" {
+            return self.new_temporary(ty, name.span);
         }
+        // Its scope is its whole block, so it also clashes with what an earlier block inside that declared.
+        if let Some(&(opened, function, inner)) = self.names.latest.get(name.text)
+            && opened > self.names.innermost().number
+            && function == self.frame().id
+            && self.names.find(name.text).is_none()
+        {
+            self.report(name_in_use(syntax::Name { span: inner, ..name }, name.span));
+        }
+        self.declare_variable(name, ty, LocalKind::Variable)
     }
 
     pub(super) fn new_temporary(&mut self, ty: Type, span: Span) -> LocalId {
@@ -188,4 +200,10 @@ impl Binder<'_, '_> {
     pub(super) fn is_this(&self, value: &Expression) -> bool {
         matches!(value.kind, ExpressionKind::Local(id) if Some(id) == self.body.this)
     }
+}
+
+fn name_in_use(name: syntax::Name, other: Span) -> Diagnostic {
+    Diagnostic::error(name.span, format!("the name `{}` is already in use", name.text))
+        .with_note(other, "it is also declared here, for all of its block")
+        .with_hint("give one of them another name")
 }

@@ -17,6 +17,10 @@ impl<'a> Binder<'a, '_> {
             return self.member_of_value(Receiver::Value(value), used);
         };
         if let Container::Type(ty) = container {
+            if self.symbols().is_parameter(ty) {
+                let message = format!("{} is a type parameter, so it has no static members", self.quoted(ty));
+                return self.error(used.span, message).into();
+            }
             let members = self.usable_members(ty, None, &used);
             if members.first().is_some_and(|found| !matches!(found.member, Member::Type(_))) {
                 return self.found_member(Receiver::Type, &members, used);
@@ -152,6 +156,11 @@ impl<'a> Binder<'a, '_> {
             let group = MethodGroup { name, receiver, candidates, type_arguments, local_function: None };
             return Meaning::Operand(Operand::Untyped(Untyped::Methods(Box::new(group)), span));
         };
+        if let Some(rival) = members.iter().find(|other| self.stands_beside(owner, other.owner)) {
+            let [ours, theirs] = [owner, rival.owner].map(|ty| self.quoted(ty));
+            let message = format!("`{}` is ambiguous: both {ours} and {theirs} have one", name.text);
+            return self.error_with_hint(name.span, message, "name the type, or cast to it").into();
+        }
         let receiver = self.fit_receiver(receiver, owner, self.is_static(member), name);
         match member {
             _ if receiver.value().is_some_and(Expression::is_error) => build::error(span).into(),
@@ -171,6 +180,12 @@ impl<'a> Binder<'a, '_> {
                 self.error(name.span, format!("`{}` is a type, not a member of a value", name.text)).into()
             }
         }
+    }
+
+    /// Whether a member of `first` fails to hide one of `later`, as with two interfaces or two `using static`s.
+    fn stands_beside(&self, first: Type, later: Type) -> bool {
+        let symbols = self.symbols();
+        !symbols.is_subtype(first, later) && symbols.is_interface(first) == symbols.is_interface(later)
     }
 
     /// Supplies an implicit `this`, and checks that a member has an object just if it is not static.

@@ -61,7 +61,8 @@ impl<'a> Binder<'a, '_> {
         }
         let imports = self.program.static_imports(&self.scope);
         let imported = imports.iter().flat_map(|&ty| self.usable_members(ty, None, &used));
-        let imported: Vec<Found> = imported.filter(|found| self.is_static(found.member)).collect();
+        let imported: Vec<Found> =
+            imported.filter(|found| self.is_static(found.member) && imports.contains(&found.owner)).collect();
         // No type can be called, so there it gives way to an imported method.
         if (imported.is_empty() || !used.is_invoked)
             && let Some(container) = self.program.find_container(&self.scope, name, &used.type_arguments)

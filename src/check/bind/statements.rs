@@ -126,7 +126,7 @@ impl<'a> Binder<'a, '_> {
         match written.kind {
             // Without the old value, `x++` is `++x`.
             Written::Step { step, target, .. } => self.step(step, true, target, written.span),
-            Written::ConditionalAccess { .. } => self.conditional_effect(written),
+            Written::ConditionalAccess { .. } if ends_in_call(written) => self.conditional_effect(written),
             Written::Throw(exception) => {
                 let throw = self.throw(exception, written.span);
                 self.convert(throw, Type::VOID)
@@ -241,5 +241,12 @@ impl<'a> Binder<'a, '_> {
             Statement { kind: Kind::Finally { body: Box::new(self.embedded(body)), cleanup }, span };
         let statements = vec![keep.into_statement(), enter.into_statement(), guarded];
         Kind::Block(Block { locals: Vec::new(), statements })
+    }
+}
+
+fn ends_in_call(written: &syntax::Expression) -> bool {
+    match written.kind {
+        Written::ConditionalAccess { access, .. } => ends_in_call(access),
+        kind => matches!(kind, Written::Call { .. } | Written::Step { .. } | Written::Error),
     }
 }

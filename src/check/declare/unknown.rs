@@ -5,9 +5,15 @@ use super::{Code, Container, Declarations, Scope, absent};
 use crate::check::model::{DefinitionId, Member, Type};
 use crate::syntax::{Diagnostic, Span, not_in_mini, tree};
 
+/// An explanation searches every name in the program, so a flood of errors goes without.
+const MOST_EXPLAINED: usize = 500;
+
 impl<'a> Declarations<'a> {
     /// For a simple name in an expression.
     pub fn report_unknown_name(&mut self, scope: &Scope, name: tree::Name<'a>, locals: &[&str]) {
+        if self.report_tersely(name) {
+            return;
+        }
         let around: Vec<_> = self.types_around(scope.owner).map(|id| self.symbols.own_type(id)).collect();
         let types = around.iter().copied().chain(self.static_imports(scope));
         let mut nearby: Vec<_> = types.flat_map(|ty| self.member_names(scope, ty)).collect();
@@ -61,7 +67,7 @@ impl<'a> Declarations<'a> {
                 "`var` is only for a local variable with an initial value",
                 "write the type",
             );
-        } else if !self.explain_simple_name(scope, name) {
+        } else if !self.report_tersely(name) && !self.explain_simple_name(scope, name) {
             let hint = (self.did_you_mean_qualified(scope, name.text, true))
                 .or_else(|| did_you_mean(name.text, &self.type_names(scope)));
             let message = format!("there is no type or namespace called `{}`", name.text);
@@ -91,6 +97,9 @@ impl<'a> Declarations<'a> {
 
     /// For the `name` of `outer.name`, where `outer` may also be the type of a value.
     pub fn report_unknown_member(&mut self, scope: &Scope, outer: &Container, name: tree::Name<'a>) {
+        if self.report_tersely(name) {
+            return;
+        }
         let ty = match *outer {
             Container::Namespace(ref namespace) => {
                 return self.report_not_in_namespace(scope, namespace, name);
@@ -184,6 +193,15 @@ impl<'a> Declarations<'a> {
                 format!("it is declared as {declared}"),
             ),
         }
+    }
+
+    /// Says whether there are so many errors that this one got no explanation.
+    fn report_tersely(&mut self, name: tree::Name) -> bool {
+        let is_flooded = self.diagnostics.len() > MOST_EXPLAINED;
+        if is_flooded {
+            self.report_once(Diagnostic::error(name.span, format!("`{}` is not known here", name.text)));
+        }
+        is_flooded
     }
 
     fn report_unknown(&mut self, name: tree::Name, message: String, hint: Option<String>) {
