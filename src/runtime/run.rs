@@ -23,6 +23,7 @@ use crate::threads::{StoppedWorld, World};
 const FAULT_STATUS: i32 = 70;
 /// Buffered output waits no longer than this, so a slow program's progress can be followed in a pipe.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
+const NO_DAMAGE: &str = "The sabotage did no damage in this run. --gc-stress gives it more chances.";
 const BALLAST_STACK: usize = 1 << 20;
 
 pub struct Runtime {
@@ -180,7 +181,12 @@ impl Runtime {
         // A reader such as `head` closes the pipe when it has seen enough, which is no failure.
         let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
         let lines = match (ending, self.console.close()) {
-            (Ending::Exit(status), Ok(())) => return status,
+            (Ending::Exit(status), Ok(())) => {
+                if self.world.sabotage.is_some() {
+                    tell(NO_DAMAGE);
+                }
+                return status;
+            }
             (Ending::Exit(status), Err(error)) if is_closed_pipe(&error) => return status,
             (Ending::OutputFailed(error), _) if is_closed_pipe(&error) => return 0,
             (Ending::OutputFailed(error), _) | (Ending::Exit(_), Err(error)) => {
@@ -197,10 +203,14 @@ impl Runtime {
                 [vec![fault.to_string()], stack_trace::describe(&positions)].concat()
             }
         };
-        // If standard error cannot be written either, the status is all that is left to tell with.
-        let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+        tell(&lines.join("\n"));
         FAULT_STATUS
     }
+}
+
+/// If standard error cannot be written, the exit status is all that is left to tell with.
+fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
 }
 
 fn end_on_damage(endings: Arc<Endings>) -> DamageHandler {

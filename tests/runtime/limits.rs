@@ -44,7 +44,7 @@ fn a_heap_that_fills_the_address_space_is_the_same_exception() {
     let program = Program::new(HOARDERS);
     for collector in COLLECTORS {
         for way in WAYS_TO_HOARD {
-            assert_ends(program.run_in_address_space(400, &format!("{collector} {way}")), 70, OUT_OF_MEMORY);
+            assert_ends(program.run_in_address_space(300, &format!("{collector} {way}")), 70, OUT_OF_MEMORY);
         }
     }
 }

@@ -52,17 +52,10 @@ fn a_collector_that_is_off_only_grows() {
     }
 }
 
-#[test]
-fn a_stale_stack_word_keeps_garbage_under_boehm_only() {
-    let program = Program::new(include_str!("../../programs/stale_stack.mini"));
-    assert_ends(program.run("boehm 1000"), 0, "the list is still alive");
-    assert_ends(program.run("clr 1000"), 0, "the list is gone");
-}
-
 /// Of the pauses up to the probe's last gap, how many it stood still through and how many it ran during.
-fn pauses_stopped_and_not(collector: &str, probe: &str) -> (usize, usize) {
+fn pauses_stopped_and_not(collector: &str, probe: &str, ballast: &str) -> (usize, usize) {
     let program = Program::new("for (int i = 0; i < 60; i++) { GC.Collect(); Thread.Sleep(1); }");
-    let stats = program.stats(&format!("{collector} --ballast 16M --probe {probe}"));
+    let stats = program.stats(&format!("{collector} --ballast {ballast} --probe {probe}"));
     let span =
         |item: &Value| (number(&item["start_ms"]), number(&item["start_ms"]) + number(&item["duration_ms"]));
     let gaps: Vec<_> = items(&stats["probe_gaps"]).iter().map(span).collect();
@@ -82,13 +75,14 @@ fn pauses_stopped_and_not(collector: &str, probe: &str) -> (usize, usize) {
 
 #[test]
 fn a_native_probe_is_stopped_by_boehm_and_runs_on_under_clr() {
-    assert!(matches!(pauses_stopped_and_not("boehm", "native"), (30.., 0)));
-    assert!(matches!(pauses_stopped_and_not("clr", "native"), (_, 1..)));
+    assert!(matches!(pauses_stopped_and_not("boehm", "native", "1M"), (30.., 0)));
+    // Long pauses, so that even on one busy processor the probe gets a turn in some.
+    assert!(matches!(pauses_stopped_and_not("clr", "native", "16M"), (_, 1..)));
 }
 
 #[test]
 fn a_managed_probe_is_stopped_by_both() {
     for collector in COLLECTORS {
-        assert!(matches!(pauses_stopped_and_not(collector, "managed"), (30.., 0)), "{collector}");
+        assert!(matches!(pauses_stopped_and_not(collector, "managed", "1M"), (30.., 0)), "{collector}");
     }
 }

@@ -5,22 +5,15 @@ use super::*;
 /// An old node is given a young one, which only the barrier tells the collector of.
 const OLD_TO_YOUNG: &str = r#"
 var old = new Node();
+// Under boehm, making a node dirties its page. These leave no room on the old one's.
+for (int i = 0; i < 200; i++) old.Next = new Node { Next = old.Next };
 GC.Collect();
 GC.Collect();
-Node.Link(old);
+old.Next = new Node { Value = 999 };
 int before = GC.CollectionCount(0);
 while (GC.CollectionCount(0) == before) GC.KeepAlive(new byte[1000]);
 Console.Write(old.Next.Value);
-class Node
-{
-    public Node Next;
-    public int Value;
-    public static void Link(Node old)
-    {
-        // Under boehm, making a node dirties its page, so the new one must be on another.
-        for (int i = 0; i < 1000; i++) old.Next = new Node { Value = i };
-    }
-}"#;
+class Node { public Node Next; public int Value; }"#;
 
 const ONLY_IN_A_LOCAL: &str = r#"
 var node = new Node { Value = args.Length + 7 };
@@ -70,4 +63,11 @@ fn a_mechanism_that_the_collector_lacks_cannot_be_broken() {
     let program = Program::new(ONLY_IN_A_LOCAL);
     assert_ends(program.run("boehm --sabotage safepoint"), 2, "so it has no safe points");
     assert_ends(program.run("boehm:incremental=off --sabotage barrier"), 2, "so it has no write barrier");
+}
+
+#[test]
+fn a_run_that_gets_away_with_it_says_so() {
+    let program = Program::new("Console.Write(1);");
+    assert_ends(program.run("clr --sabotage barrier"), 0, "did no damage in this run");
+    assert_eq!(program.run("clr --gc-verify").stderr, "");
 }
