@@ -86,9 +86,9 @@ impl ObjectRef {
     pub fn for_each_slot(self, mut visit: impl FnMut(Slot)) {
         let descriptor = self.descriptor();
         // SAFETY: the descriptor lists a reference at each address that is passed below.
-        let mut visit = |address| visit(unsafe { Slot::at(address) });
+        let slot_at = |address| unsafe { Slot::at(address) };
         for &offset in descriptor.references {
-            visit(self.address() + offset as usize);
+            visit(slot_at(self.address() + offset as usize));
         }
         if descriptor.element_references.is_empty() {
             return;
@@ -96,7 +96,7 @@ impl ObjectRef {
         let mut element = self.elements();
         for _ in 0..self.length() {
             for &offset in descriptor.element_references {
-                visit(element + offset as usize);
+                visit(slot_at(element + offset as usize));
             }
             element += descriptor.element_size as usize;
         }

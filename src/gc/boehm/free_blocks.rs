@@ -154,8 +154,9 @@ impl FreeBlocks {
                 blacklist.map_or(Some(first), |blacklist| run.clean_stretch(length, blocks, blacklist))?;
             Some((run, start))
         };
-        let mut lists = self.lists.iter_mut().flat_map(|lists| &mut lists[list_for(length)..]);
-        let (run, start) = lists.find_map(|list| list.remove_first(blocks, place_in))?;
+        let lists = self.lists.iter_mut().flat_map(|lists| &mut lists[list_for(length)..]);
+        let (run, start) =
+            lists.filter(|list| list.top().is_some()).find_map(|list| list.remove_first(blocks, place_in))?;
         self.count -= run.length;
         self.resident_count -= if run.resident { run.length } else { 0 };
 

@@ -10,10 +10,11 @@ use super::blacklist::Blacklist;
 use super::blocks::{Block, Blocks};
 use super::cell::Cell;
 use super::pacing::GROWTH_MARGIN;
+use super::prefetch_queue::PrefetchQueue;
 use super::size_class::{BLOCK_SIZE, Kind};
 use crate::object::Address;
 use crate::object::layout::WORD;
-use crate::platform::{MappedStack, prefetch};
+use crate::platform::MappedStack;
 
 /// How much one step of marking scans.
 const STEP_BYTES: usize = BLOCK_SIZE;
@@ -94,7 +95,6 @@ impl Marker<'_> {
             return;
         }
         if hit.kind != Kind::PointerFree {
-            prefetch(hit.cell.address().0);
             self.stack.push(Grey { cell: hit.cell, scanned: 0 });
         }
     }
@@ -110,10 +110,18 @@ impl Marker<'_> {
 
     /// Scans about [`STEP_BYTES`] of grey objects, or all of them if that is less.
     pub fn step(&mut self) {
-        let mut scanned = 0;
+        let (mut queue, mut scanned) = (PrefetchQueue::new(), 0);
         while scanned < STEP_BYTES {
-            let Some(grey) = self.stack.entries.pop() else { return };
+            while !queue.is_full()
+                && let Some(grey) = self.stack.entries.pop()
+            {
+                queue.add(grey, grey.cell.address() + grey.scanned);
+            }
+            let Some(grey) = queue.take() else { return };
             scanned += self.scan(grey);
+        }
+        while let Some(grey) = queue.take() {
+            self.stack.push(grey);
         }
     }
 
@@ -134,7 +142,10 @@ impl Marker<'_> {
                 self.mark(Address(unsafe { Address(word).load_word() }));
             }
         } else if size <= SLICE_BYTES {
-            object.for_each_slot(|slot| self.mark(slot.load_address()));
+            object.for_each_slot(
+                #[inline(always)]
+                |slot| self.mark(slot.load_address()),
+            );
         } else {
             object.for_each_slot_in(slice, |slot| self.mark(slot.load_address()));
         }

@@ -45,6 +45,7 @@ mod pacing;
 mod page_set;
 mod parallel_mark;
 mod picture;
+mod prefetch_queue;
 mod settings;
 mod size_class;
 mod sweep;
