@@ -50,6 +50,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "linq/ordering.mini",
     "linq/queries.mini",
     "linq/results.mini",
+    "linq/totals.mini",
     "threading/atomics.mini",
     "threading/monitor.mini",
     "threading/parallel.mini",

@@ -12,6 +12,7 @@ mod collector;
 mod console;
 mod math;
 mod monitors;
+mod new_text;
 mod number_format;
 mod number_parse;
 mod process;
@@ -31,6 +32,7 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         collector::NATIVES,
         console::NATIVES,
         math::NATIVES,
+        new_text::NATIVES,
         process::NATIVES,
         search::NATIVES,
         text::NATIVES,

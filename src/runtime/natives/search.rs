@@ -7,12 +7,13 @@ use super::table::natives;
 use super::text::Text;
 use crate::object::ObjectRef;
 
-const BLOCK: usize = 32;
+const BLOCK: usize = 16;
 const NOT_FOUND: i32 = -1;
 
 natives! {
     Leaf FindInteger(_, array: ObjectRef, start: u32, count: u32, bits: u64) -> i32 =
         index(start, find_integer(array, start as usize, count as usize, bits));
+    Leaf CountChar(_, text: Text, wanted: u16) -> u32 = text.units().iter().map(|&unit| u32::from(unit == wanted)).sum::<u32>();
     Leaf FindText(_, text: Text, start: u32, count: u32, part: Text) -> i32 =
         index(start, window(text.units(), start as usize, count as usize).and_then(|text| find_run(text, part.units())));
 }
@@ -51,18 +52,16 @@ fn find_run(text: &[u16], part: &[u16]) -> Option<usize> {
     let (&first, &last) = part.first().zip(part.last())?;
     let ends = text.get(part.len() - 1..)?;
     let fits = |(&start, &end): (&u16, &u16)| (start == first) & (end == last);
-    for (block, (starts, ends)) in text.chunks(BLOCK).zip(ends.chunks(BLOCK)).enumerate() {
-        let places = || starts.iter().zip(ends).map(fits);
-        if places().fold(false, |found, fits| found | fits) {
-            let mut candidates = places().zip(block * BLOCK..);
-            if let Some((_, place)) =
-                candidates.find(|&(fits, place)| fits && text[place..].starts_with(part))
-            {
-                return Some(place);
-            }
+    let is_match = |&place: &usize| fits((&text[place], &ends[place])) && text[place..].starts_with(part);
+    let (blocks, rest) = ends.as_chunks::<BLOCK>();
+    for (number, (starts, ends)) in text.as_chunks::<BLOCK>().0.iter().zip(blocks).enumerate() {
+        if starts.iter().zip(ends).fold(false, |found, place| found | fits(place))
+            && let Some(place) = (number * BLOCK..(number + 1) * BLOCK).find(is_match)
+        {
+            return Some(place);
         }
     }
-    None
+    (ends.len() - rest.len()..ends.len()).find(is_match)
 }
 
 #[cfg(test)]
