@@ -8,12 +8,13 @@ use cranelift_codegen::Context;
 use cranelift_codegen::ir::{self as clif, ExternalName, InstructionData};
 use rustc_hash::FxHashMap;
 
-use super::sites::{Site, Subject};
+use super::sites::{Purpose, Site, Subject};
 use super::symbols::Symbol;
+use super::translate::remainder_address;
 use super::{JitError, Job, unit};
 use crate::code::CompiledMethod;
 use crate::gc::Barrier;
-use crate::ir::{Callee, FunctionId};
+use crate::ir::{Callee, FunctionId, Kind};
 use crate::object::Address;
 use crate::object::layout::WORD;
 
@@ -94,7 +95,11 @@ impl Job<'_> {
 
     /// Whether a collection can happen during the call that has this site.
     pub fn may_collect(&self, call: Site) -> bool {
-        !matches!(call.subject, Some(Subject::Call(Callee::Native(id))) if self.natives[id].is_leaf)
+        match call.subject {
+            Some(Subject::Call(Callee::Native(id))) => !self.natives[id].is_leaf,
+            Some(Subject::Call(_)) => true,
+            _ => call.purpose != Purpose::Program,
+        }
     }
 
     /// What each address that is built into the code stands for.
@@ -117,6 +122,9 @@ impl Job<'_> {
         }
         for (id, native) in &self.natives {
             name(Address::of(native.function()), Symbol::Native(id).name(program));
+        }
+        for kind in [Kind::F32, Kind::F64] {
+            name(Address(remainder_address(kind)), "runtime.remainder".into());
         }
         for (address, table) in barrier_constants(self.fast_paths.barrier) {
             name(address, table.into());

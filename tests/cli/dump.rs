@@ -121,7 +121,7 @@ fn every_stage_lists_the_whole_tour_without_a_raw_address() {
 fn indirect_calls_are_named_and_data_is_not_taken_for_code() {
     let source = "\
         object[] all = { 1, \"a\", 2.5, 'c', true, 7L, new Exception() };
-        double sum = Math.Sin(args.Length) * 1.5;
+        double sum = Math.Sin(args.Length) % 1.5;
         foreach (object each in all)
             switch (each.GetHashCode()) { case 0: sum++; break; case 1: sum--; break; case 2: sum /= 3; break;
                                           case 3: sum *= 7; break; case 4: sum = -sum; break; }
@@ -131,7 +131,7 @@ fn indirect_calls_are_named_and_data_is_not_taken_for_code() {
     let after = |part: &str| lines[lines.iter().position(|line| line.contains(part)).expect(part) + 1];
     assert!(after("; virtual object.GetHashCode").contains("stack map"), "{listing}");
     assert!(!after("; runtime.Sin, which never collects").contains("stack map"), "{listing}");
-    after("(jump table)");
+    assert!(listing.contains("(jump table)") && listing.contains("<runtime.remainder>"), "{listing}");
     for line in lines.iter().filter(|line| line.starts_with('j')) {
         assert!(!line.contains("0x"), "`{line}` has no label in:\n{listing}");
     }
@@ -143,6 +143,7 @@ fn the_library_is_hidden_unless_it_is_asked_for() {
     let source = "var list = new List<int>();\nlist.Add(1);";
     let heading = "List<int>.Add, under clr";
     assert!(!dump_of(source, "ir --no-opt").contains(heading));
+    assert!(dump_of("Console.Write(1);", "ir").starts_with("Program.Main, under clr"));
     assert!(dump_of(source, "ir --no-opt --library").contains(heading));
     assert!(dump_of(source, "ir --no-opt --method List.Add").starts_with(heading));
 }

@@ -73,7 +73,7 @@ fn a_run_that_cannot_be_shown_whole_says_why() {
 #[test]
 fn a_large_program_and_a_growing_heap_stay_under_ten_megabytes() {
     let comments = "// <<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<\n".repeat(20_000);
-    let stores = "head = new Node { Next = head }; head.Next.Next.Other = head;\n".repeat(150);
+    let stores = "head = new Node { Next = head }; head.Next.Next.Other = head;\n".repeat(300);
     let source = format!(
         "var head = new Node {{ Next = new Node() }};\n{stores}{comments}\
          while (true) head = new Node {{ Next = head }};\nclass Node {{ public Node Next, Other; }}"

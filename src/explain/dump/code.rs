@@ -53,8 +53,8 @@ fn write_each(
     let files =
         library::FILES.iter().copied().chain([own]).map(|(name, text)| (name, text.lines().collect()));
     let mut writer = Writer { outline: Outline::default(), files: files.collect(), quoted: None };
-    for id in prepared.choose(&request.selection)? {
-        let Listing { method, runs } = lister.list(id, form)?;
+    for function in prepared.choose(&request.selection)? {
+        let Listing { method, runs } = lister.list(function, form)?;
         writer.outline.heading(&format!("{method}, under {}", request.collector));
         writer.quoted = None;
         runs.iter().for_each(|run| write(&mut writer, run));

@@ -159,11 +159,12 @@ impl Lister<'_> {
         else {
             return self.names.substitute(&instruction.operands);
         };
-        let word = code.get(data as usize..).and_then(|bytes| bytes.first_chunk());
-        let value = match word.map(|&bytes| u64::from_le_bytes(bytes)) {
-            _ if instruction.mnemonic == "lea" => "jump table".to_owned(),
-            Some(word) => self.names.substitute(&format!("constant {word:#x}")),
-            None => "constant".to_owned(),
+        let width = if before.ends_with("dword ") { size_of::<u32>() } else { size_of::<u64>() };
+        let bytes = code.iter().skip(data as usize).take(width);
+        let word = bytes.rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let value = match &*instruction.mnemonic {
+            "lea" => "jump table".to_owned(),
+            _ => self.names.substitute(&format!("constant {word:#x}")),
         };
         format!("{before}[{value}{}", after.trim_start_matches(|letter| letter != ']'))
     }

@@ -15,7 +15,7 @@ use super::selection::Candidate;
 use super::{Error, Selection};
 use crate::code::SourcePosition;
 use crate::gc::{CollectorSpec, FastPaths};
-use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, passes};
+use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, SourceMethod, passes};
 use crate::jit::{self, Job, Purpose, Site, Subject};
 use crate::runtime::{self, Runtime};
 use crate::vm::{self, Source};
@@ -43,6 +43,17 @@ pub struct Run {
     pub rows: Vec<Row>,
 }
 
+impl Run {
+    /// The number of its line, unless that is in the library.
+    pub fn own_line(&self) -> Option<u32> {
+        self.line.as_ref().filter(|line| !line.is_library).map(|line| line.number)
+    }
+
+    pub fn inlined(&self) -> Option<&str> {
+        self.line.as_ref()?.inlined.as_deref()
+    }
+}
+
 /// A line of the program's own if the code has one, so inlined library code counts as its caller's.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Line {
@@ -63,6 +74,13 @@ pub struct Row {
     pub stack_map: Option<Vec<String>>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Chosen {
+    id: FunctionId,
+    /// It is the library's, and is listed only for the program's code that has been inlined into it.
+    hides_library: bool,
+}
+
 /// A program, taken through the passes for one collector.
 pub struct Prepared {
     pub program: Program,
@@ -81,23 +99,22 @@ impl Prepared {
 
     /// The chosen functions that are compiled: the program's own first, in source order. One that has been
     /// inlined wherever it is called is not compiled by itself, and its callers stand for it.
-    pub fn choose(&self, selection: &Selection) -> Result<Vec<FunctionId>, Error> {
+    pub fn choose(&self, selection: &Selection) -> Result<Vec<Chosen>, Error> {
         let functions = &self.program.functions;
         let mut compiled = passes::reachable(&self.program);
         compiled.sort_by_cached_key(|&id| (functions[id].source.is_library, first_line(&functions[id]), id));
-        let candidate = |item, named: FunctionId| {
-            let source = &functions[named].source;
-            Candidate { item, name: source.name.clone(), is_library: source.is_library }
-        };
-        let is_compiled = |name: &str| compiled.iter().any(|&id| functions[id].source.name == name);
+        let is_compiled: FxHashSet<_> = compiled.iter().copied().collect();
         let mut candidates = Vec::new();
-        for &id in &compiled {
-            candidates.push(candidate(id, id));
-            let inlined = functions[id].inlined.values().map(|call| candidate(id, call.callee));
-            candidates.extend(inlined.filter(|it| selection.method.is_none() || !is_compiled(&it.name)));
+        for id in compiled {
+            let inlined = functions[id].inlined.values().map(|call| call.callee);
+            for named in [id].into_iter().chain(inlined.filter(|callee| !is_compiled.contains(callee))) {
+                let SourceMethod { ref name, is_library, .. } = functions[named].source;
+                let item = Chosen { id, hides_library: !is_library && functions[id].source.is_library };
+                candidates.push(Candidate { item, name: name.clone(), is_library });
+            }
         }
         let mut chosen = selection.choose(candidates)?;
-        chosen.dedup();
+        chosen.dedup_by_key(|it| it.id);
         Ok(chosen)
     }
 
@@ -122,14 +139,19 @@ pub struct Lister<'a> {
 type SitedRow = (Row, Option<Site>);
 
 impl Lister<'_> {
-    pub fn list(&self, id: FunctionId, form: Form) -> Result<Listing, vm::Error> {
+    pub fn list(&self, Chosen { id, hides_library }: Chosen, form: Form) -> Result<Listing, vm::Error> {
         let function = &self.prepared.program.functions[id];
         let rows = match form {
             Form::Ir => self.ir_rows(function),
             Form::Clif => self.clif_rows(id),
             Form::Assembly => self.assembly_rows(&self.job.machine_code(id)?),
         };
-        Ok(Listing { method: function.source.name.clone(), runs: self.group(function, rows) })
+        let (mut method, mut runs) = (function.source.name.clone(), self.group(function, rows));
+        if hides_library {
+            method = format!("The program's code inlined in {method}");
+            runs.retain(|run| run.own_line().is_some());
+        }
+        Ok(Listing { method, runs })
     }
 
     fn ir_rows(&self, function: &Function) -> Vec<SitedRow> {

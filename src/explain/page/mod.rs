@@ -6,10 +6,9 @@
 use askama::Template;
 
 use super::film::Film;
-use super::listing::{self, Form, Label, Lister, Listing, Prepared, Run, STACK_MAP};
+use super::listing::{self, Chosen, Form, Label, Lister, Listing, Prepared, Run, STACK_MAP};
 use super::{Error, Selection};
 use crate::gc::CollectorSpec;
-use crate::ir::FunctionId;
 use crate::vm::Source;
 
 // Together, under 10 MB.
@@ -17,8 +16,9 @@ const SOURCE_BYTES: usize = 1_000_000;
 const CODE_BYTES: usize = 4_000_000;
 pub const FILM_BYTES: usize = 4_500_000;
 
-/// More than the markup around any one row or line takes.
-const MARKUP_BYTES: usize = 100;
+// The most markup that the template puts around a row or a note, and around anything else.
+const ROW_MARKUP: usize = "<p></p>".len();
+const ELEMENT_MARKUP: usize = 110;
 
 const CODE_SCRIPT: &str = include_str!("code.js");
 const HEAP_SCRIPT: &str = include_str!("heap.js");
@@ -73,14 +73,14 @@ impl Code {
 impl Pane {
     fn of(
         lister: &Lister,
-        chosen: &[FunctionId],
+        chosen: &[Chosen],
         form: (Form, &'static str),
         mut budget: Budget,
     ) -> Result<Pane, Error> {
         let mut pane = Pane { form: form.1, listings: Vec::new(), is_cut: false };
-        for &id in chosen {
-            let mut listing = lister.list(id, form.0)?;
-            let has_room = budget.admits(&listing.method);
+        for &function in chosen {
+            let mut listing = lister.list(function, form.0)?;
+            let has_room = budget.admits(&listing.method, ELEMENT_MARKUP);
             let fitting = listing.runs.iter().take_while(|run| has_room && budget.admits_run(run)).count();
             pane.is_cut = fitting < listing.runs.len();
             listing.runs.truncate(fitting);
@@ -97,31 +97,19 @@ impl Pane {
 struct Budget(usize);
 
 impl Budget {
-    fn admits(&mut self, text: &str) -> bool {
-        const ESCAPED: usize = "&#60;".len();
-        let cost = MARKUP_BYTES + text.len() + text.matches(['<', '>', '&', '"', '\'']).count() * ESCAPED;
-        self.0 = self.0.saturating_sub(cost);
+    fn admits(&mut self, text: &str, markup: usize) -> bool {
+        let escapes = text.matches(['<', '>', '&', '"', '\'']).count() * "&#60;".len();
+        self.0 = self.0.saturating_sub(markup + text.len() + escapes);
         self.0 > 0
     }
 
     fn admits_run(&mut self, run: &Run) -> bool {
-        let rows = run.rows.iter().flat_map(|row| {
-            [row.text.clone() + row.note.as_deref().unwrap_or_default()]
-                .into_iter()
-                .chain(row.stack_map.as_ref().map(|slots| slots.join(", ")))
-        });
-        self.admits(run.inlined().unwrap_or_default()) && rows.into_iter().all(|text| self.admits(&text))
-    }
-}
-
-impl Run {
-    /// 0 unless it is a line of the program's own.
-    fn own_line(&self) -> u32 {
-        self.line.as_ref().filter(|line| !line.is_library).map_or(0, |line| line.number)
-    }
-
-    fn inlined(&self) -> Option<&str> {
-        self.line.as_ref()?.inlined.as_deref()
+        self.admits(run.inlined().unwrap_or_default(), ELEMENT_MARKUP)
+            && run.rows.iter().all(|row| {
+                self.admits(&row.text, ROW_MARKUP)
+                    && row.note.iter().all(|note| self.admits(note, ROW_MARKUP))
+                    && row.stack_map.iter().all(|slots| self.admits(&slots.join(", "), ELEMENT_MARKUP))
+            })
     }
 }
 
@@ -136,6 +124,6 @@ struct Page<'a> {
 
 pub fn render(source: &Source, sides: &[Side]) -> String {
     let (all, mut budget) = (source.text.trim_start_matches('\u{feff}').lines(), Budget(SOURCE_BYTES));
-    let lines: Vec<_> = all.clone().take_while(|line| budget.admits(line)).collect();
+    let lines: Vec<_> = all.clone().take_while(|line| budget.admits(line, ELEMENT_MARKUP)).collect();
     Page { name: &source.name, is_source_cut: lines.len() < all.count(), lines, sides }.to_string()
 }

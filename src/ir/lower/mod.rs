@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::model::{self as tree, Body, MethodId, MethodKind, MethodRef};
 use crate::check::{Checked, Checker};
-use crate::ir::{Function, FunctionId, Program};
+use crate::ir::{Function, FunctionId, Inlining, Program};
 use crate::syntax::{Diagnostic, Sources};
 use scopes::Scopes;
 use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
@@ -46,12 +46,15 @@ pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Di
     // The worklist is a stack, so what is asked for first is made last, when every class is known.
     let initializers = lowering.world().function(Instance::Initializers);
     lowering.world().ask_for_user_initializers();
-    let entry = lowering.world().function(Instance::Entry { main, initializers });
+    let entry = lowering.world().function(Instance::Entry { main: main.clone(), initializers });
     lowering.drain()?;
     lowering.ask_for_burst_methods()?;
     lowering.drain()?;
 
-    let program = lowering.world().finish(entry);
+    let main = lowering.world().method(&main);
+    let mut program = lowering.world().finish(entry);
+    // It runs once, and listings and profiles should show it under its own name.
+    program.functions[main].inlining = Inlining::Never;
     let errors = burst::check(&program, &lowering.burst_roots, lowering.checker.symbols(), sources);
     if errors.is_empty() { Ok(program) } else { Err(errors) }
 }

@@ -93,14 +93,9 @@ impl Translator<'_> {
 
     /// The CPU has no instruction for it. Rust's `%` on floats is C#'s.
     fn float_remainder(&mut self, kind: Kind, dividend: Value, divisor: Value) -> Value {
-        extern "C" fn remainder<T: std::ops::Rem<Output = T>>(dividend: T, divisor: T) -> T {
-            dividend % divisor
-        }
-        let function =
-            if kind == Kind::F32 { remainder::<f32> as *const () } else { remainder::<f64> as *const () };
         let signature =
             machine::signature(NATIVE_CALL, &Signature { parameters: vec![kind; 2], results: vec![kind] });
-        let address = self.address(function.addr());
+        let address = self.address(remainder_address(kind));
         let call = self.call_address(address, signature, &[dividend, divisor]);
         self.builder.inst_results(call)[0]
     }
@@ -187,4 +182,13 @@ pub(super) fn memory_type(scalar: Scalar) -> clif::Type {
         2 => types::I16,
         _ => machine::type_of(scalar.kind()),
     }
+}
+
+/// Never inlined, because each copy of it could name a different copy of the generic function.
+#[inline(never)]
+pub fn remainder_address(kind: Kind) -> usize {
+    extern "C" fn remainder<T: std::ops::Rem<Output = T>>(dividend: T, divisor: T) -> T {
+        dividend % divisor
+    }
+    if kind == Kind::F32 { remainder::<f32> as *const () } else { remainder::<f64> as *const () }.addr()
 }

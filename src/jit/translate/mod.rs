@@ -20,6 +20,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
+pub use self::arithmetic::remainder_address;
 use self::control::Arrival;
 use self::roots::Roots;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
