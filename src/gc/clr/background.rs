@@ -190,6 +190,7 @@ impl Collecting<'_> {
                 self.clr.space.lock(self.thread).regions.free(region, region.end());
             }
         }
+        self.clr.map.marks.clear(region.range());
     }
 }
 

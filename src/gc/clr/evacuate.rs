@@ -144,6 +144,10 @@ impl<'a> Evacuation<'a> {
                         self.space.regions.free(region, used_to);
                     }
                 }
+                // What enters gen2 during a background mark stays marked.
+                if is_in_place && (to < OLDEST || self.marker.is_none()) {
+                    map.marks.clear(region.range());
+                }
             }
             if to == OLDEST {
                 let joined = (next.regions.len() - regions_before) * REGION_SIZE;
@@ -188,6 +192,11 @@ impl<'a> Evacuation<'a> {
             };
             if let Some(object) = newly_kept {
                 prefetch_neighbours(target.address());
+                if let Some(marker) = &mut self.marker
+                    && from + self.promotion == OLDEST
+                {
+                    marker.adopt(map, object);
+                }
                 for_each_slot_backwards(
                     object,
                     #[inline(always)]
@@ -229,17 +238,11 @@ impl<'a> Evacuation<'a> {
         self.result.survived[index] += size;
         map.starts.note(new);
         // SAFETY: the hole is free memory with room for the object, whose old place is then free.
-        let copy = unsafe {
+        unsafe {
             copy_object(old, new, size);
             old.store_word(new.0 + FORWARDED);
             ObjectRef::at(new)
-        };
-        if let Some(marker) = &mut self.marker
-            && from + self.promotion == OLDEST
-        {
-            marker.keep(map, new);
         }
-        copy
     }
 
     #[cold]

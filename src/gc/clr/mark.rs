@@ -24,8 +24,8 @@ pub struct Marker {
     depth: usize,
     /// Large objects that are marked, and where the unscanned part of each starts.
     large: Vec<(ObjectRef, Address)>,
-    /// Younger generations are not marked.
-    youngest: u8,
+    /// The generations that are being marked.
+    condemned: Range<u8>,
     /// The bytes of the small objects that have been scanned, by generation.
     pub live: [usize; 3],
 }
@@ -34,13 +34,13 @@ impl Marker {
     pub fn new(map: &HeapMap) -> io::Result<Marker> {
         let most_objects = (map.small.end - map.small.start) / MIN_OBJECT_SIZE;
         let stack = Reservation::new(most_objects * WORD)?;
-        Ok(Marker { stack, depth: 0, large: Vec::new(), youngest: 0, live: [0; 3] })
+        Ok(Marker { stack, depth: 0, large: Vec::new(), condemned: 0..0, live: [0; 3] })
     }
 
     /// Starts a mark of the generations from `youngest` up. All mark bits are clear.
     pub fn begin(&mut self, youngest: u8) {
         self.large.clear();
-        (self.depth, self.youngest, self.live) = (0, youngest, [0; 3]);
+        (self.depth, self.condemned, self.live) = (0, youngest..OLDEST + 1, [0; 3]);
     }
 
     /// Returns the memory of a stack that has been deep.
@@ -55,13 +55,22 @@ impl Marker {
     /// Marks the object at `address`, and queues it for scanning. It may be null or frozen.
     #[inline(always)]
     pub fn keep(&mut self, map: &HeapMap, address: Address) {
-        let is_condemned = map.generation(address).is_some_and(|generation| generation >= self.youngest);
+        let is_condemned =
+            map.generation(address).is_some_and(|generation| self.condemned.contains(&generation));
         if is_condemned && map.marks.mark(address) {
             match map.is_large(address) {
                 true => self.queue_large(map, address),
                 false => self.push(address),
             }
         }
+    }
+
+    /// Counts an object that is entering gen2 as marked and scanned.
+    #[inline(never)]
+    pub fn adopt(&mut self, map: &HeapMap, object: ObjectRef) {
+        map.marks.mark_whole(object.address(), object.size());
+        self.live[OLDEST as usize] += object.size();
+        self.keep_targets(map, object);
     }
 
     /// Keeps all that `object` refers to.

@@ -78,11 +78,9 @@ impl Pause<'_> {
         self.evacuate(plan);
     }
 
-    pub fn evacuate(&mut self, mut plan: Plan) -> Evacuated {
+    pub fn evacuate(&mut self, plan: Plan) -> Evacuated {
         let State { generations, budgets, marker, cycle, .. } = &mut *self.state;
         let marker = cycle.as_ref().is_some_and(|cycle| cycle.is_marking()).then_some(marker);
-        // A background mark hears only of what is copied into gen2.
-        plan.in_place[1] &= marker.is_none();
         let [roots, cards, last] = match plan.in_place[0] {
             true => ["mark from roots", "mark from cards", "sweep"],
             false => ["copy from roots", "copy from cards", "free regions"],
@@ -153,6 +151,7 @@ impl Pause<'_> {
                     self.space.regions.free(region, region.end());
                 }
             }
+            map.marks.clear(region.range());
         }
         gen2.bytes = self.state.marker.live[2];
         gen0.regions.iter().chain(&gen1.regions).for_each(|region| map.marks.clear(region.range()));

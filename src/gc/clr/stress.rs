@@ -35,7 +35,7 @@ impl Collecting<'_> {
             4 | 12 => Kind::Blocking(Tidying::Sweep),
             6 | 9 | 11 => young(1, true),
             13 => in_place(0, [true, false]),
-            14 => in_place(1, [false, true]),
+            7 | 14 => in_place(1, [false, true]),
             15 => in_place(1, [true, false]),
             16 => in_place(1, [true, true]),
             _ => young(0, true),

@@ -9,8 +9,8 @@ use super::map::{HeapMap, RegionState};
 use super::regions::Region;
 use crate::object::{Address, fill_gap};
 
-/// Sweeps a region into `generation`, whose number is given, and clears its marks. If nothing in
-/// it is alive, it does neither, and returns false.
+/// Sweeps a region into `generation`, whose number is given, or returns false if nothing in it is
+/// alive. The marks are left for the caller to clear.
 ///
 /// # Safety
 /// Every live object of the region is marked and scanned.
@@ -35,7 +35,6 @@ pub unsafe fn sweep_region(map: &HeapMap, region: Region, number: u8, generation
         return false;
     }
     free(swept_to..region.end());
-    map.marks.clear(region.range());
     map.label(region, number, RegionState::InUse);
     generation.regions.push(region);
     true
