@@ -22,16 +22,25 @@ fn fill(target: ObjectRef, index: i32, count: i32, write: impl FnOnce(&mut [u16]
     true
 }
 
+/// "00" to "99".
+static PAIRS: [[u16; 2]; 100] = {
+    let (mut pairs, mut number) = ([[0; 2]; 100], 0);
+    while number < 100 {
+        pairs[number as usize] = [b'0' as u16 + number / 10, b'0' as u16 + number % 10];
+        number += 1;
+    }
+    pairs
+};
+
 /// Each division must wait for the one before, so it takes off two digits.
 fn write_digits(room: &mut [u16], mut value: u64) {
-    let digit = |digit: u64| u16::from(b'0') + digit as u16;
     let (odd_one, pairs) = room.as_rchunks_mut();
     for pair in pairs.iter_mut().rev() {
-        *pair = [digit(value % 100 / 10), digit(value % 100 % 10)];
+        *pair = PAIRS[(value % 100) as usize];
         value /= 100;
     }
     if let [first] = odd_one {
-        *first = digit(value % 10);
+        *first = u16::from(b'0' + value as u8);
     }
 }
 
