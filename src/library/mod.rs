@@ -14,6 +14,7 @@ macro_rules! embed {
 /// The name and text of every file of the library.
 pub const FILES: &[(&str, &str)] = embed![
     "system/array.mini",
+    "system/array_copy.mini",
     "system/boolean.mini",
     "system/char.mini",
     "system/console.mini",
