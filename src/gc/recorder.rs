@@ -16,8 +16,9 @@ pub struct Recorder {
     world: Arc<World>,
     /// `None` if nobody listens. Nothing is then timed or allocated.
     record: Option<Collection>,
-    /// `None` unless a listener wants pictures.
-    canvas: Option<Canvas>,
+    /// `None` unless a listener wants pictures. It is boxed to keep its heap addresses off the stack,
+    /// where a conservative collector would take them for roots.
+    canvas: Option<Box<Canvas>>,
 }
 
 impl Recorder {
@@ -42,7 +43,7 @@ impl Recorder {
             bytes_after: 0,
             heap_size: 0,
         });
-        let canvas = world.events.wants_pictures().then(Canvas::new).and_then(Result::ok);
+        let canvas = world.events.wants_pictures().then(Canvas::new).and_then(Result::ok).map(Box::new);
         Recorder { world, record, canvas }
     }
 

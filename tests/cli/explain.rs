@@ -56,6 +56,15 @@ fn a_copying_collection_keeps_exactly_what_the_film_calls_reachable() {
 }
 
 #[test]
+fn filming_does_not_put_the_heaps_own_address_among_the_guesses() {
+    let source = "class Node { static Node latest; Node next; long value;
+                  static void Main() { for (int i = 0; i < 600; i++) latest = new Node(); } }";
+    let frame = &films(&page(source, "--gc boehm"))[0][0];
+    assert_eq!(frame["objects"][0]["start"], frame["areas"][0]["start"]);
+    assert!(frame["objects"][0]["held"].is_null(), "{}", frame["roots"]);
+}
+
+#[test]
 fn a_setting_that_is_given_replaces_the_tiny_one() {
     assert_contains(&page(HELLO, "--gc clr:gen0=8K"), "--gc clr:quantum=1K,background=off,gen0=8K");
 }

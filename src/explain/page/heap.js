@@ -260,7 +260,7 @@ function play(film) {
 
   function show() {
     const frame = frames[slider.valueAsNumber];
-    const step = `Collection ${frame.collection} (${frame.kind}, by ${frame.reason}): ${frame.step}`;
+    const step = `Collection ${frame.collection} (${frame.kind}; reason: ${frame.reason}): ${frame.step}`;
     part(".step").textContent = step;
     slider.setAttribute("aria-valuetext", step);
     part(".caption").textContent = frame.caption;
