@@ -35,6 +35,7 @@ pub fn scan_cards(map: &HeapMap, cards: &[Address], pending: &mut Vec<Slot>) {
             (ahead.0 - CACHE_LINE..ahead.0 + CARD_SIZE).step_by(CACHE_LINE).for_each(prefetch);
         }
         let holder = map.generations.at(card).load(Relaxed);
+        let mut youngest = holder;
         let is_unswept = map.state(card) == RegionState::Unswept;
         map.for_each_object_in(card..card + CARD_SIZE, |object| {
             if is_unswept && !map.marks.is_marked(object.address()) {
@@ -44,10 +45,13 @@ pub fn scan_cards(map: &HeapMap, cards: &[Address], pending: &mut Vec<Slot>) {
                 card..card + CARD_SIZE,
                 #[inline(always)]
                 |slot| match map.generation(slot.load_address()) {
-                    Some(target) if target < holder => map.cards.remember(card, target),
+                    Some(target) if target & CONDEMNED == 0 => youngest = youngest.min(target),
                     _ => push_if_condemned(map, pending, slot),
                 },
             );
         });
+        if youngest < holder {
+            map.cards.remember(card, youngest);
+        }
     }
 }
