@@ -3,6 +3,9 @@
 //! It is compiled with every program, by the same stages, but a method is checked and compiled only if the
 //! program can reach it. These files alone may use `extern`, `partial` and the namespace `Mini`, where
 //! `compiler/` has what the compiler knows by name and `internal/native.mini` is the door to the runtime.
+//!
+//! `NoInlining` marks what runs rarely or long, such as growing a list: a copy in each caller would cost
+//! more time to compile than it saves.
 
 /// Embeds each file under the name that stack traces show for it.
 macro_rules! embed {
