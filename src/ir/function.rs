@@ -59,6 +59,16 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.instructions)
     }
 
+    /// Whether optimising would take too much time and memory. .NET gives up at about the same size.
+    pub fn is_huge(&self) -> bool {
+        self.blocks.values().map(|block| block.instructions.len()).sum::<usize>() > 20_000
+    }
+
+    /// Needs the blocks in the order that the first pass gives them, where only a back edge leads upwards.
+    pub fn has_loop(&self) -> bool {
+        self.blocks.iter().any(|(id, block)| block.exit.edges().any(|edge| edge.target <= id))
+    }
+
     /// Moves a block's exit to a new block with these parameters, to make room for code in between.
     pub fn split_exit(&mut self, id: BlockId, parameters: &[Var]) -> BlockId {
         let block = &mut self.blocks[id];

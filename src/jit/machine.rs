@@ -16,11 +16,20 @@ pub const SLOW_PATH_CALL: CallConv = CallConv::PreserveAll;
 /// Into and out of Rust.
 pub const NATIVE_CALL: CallConv = CallConv::SystemV;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Full,
+    /// No algebra, and register allocation in one pass: slower code, in half the time and memory.
+    Quick,
+}
+
 /// Describes this CPU to Cranelift. `verify` has it check each function, which doubles the compile time.
-pub fn host(verify: bool) -> OwnedTargetIsa {
+pub fn host(effort: Effort, verify: bool) -> OwnedTargetIsa {
+    let is_quick = effort == Effort::Quick;
     let mut flags = settings::builder();
     for (name, value) in [
-        ("opt_level", "speed"),
+        ("opt_level", if is_quick { "none" } else { "speed" }),
+        ("regalloc_algorithm", if is_quick { "single_pass" } else { "backtracking" }),
         ("enable_verifier", if verify { "true" } else { "false" }),
         // The runtime walks the stack along the chain of frame pointers.
         ("preserve_frame_pointers", "true"),

@@ -31,6 +31,7 @@ pub use self::sites::{Purpose, Site, Subject};
 pub use self::tables::inline_chain;
 
 use self::data::Data;
+use self::machine::Effort;
 use self::natives::LinkedNative;
 use self::symbols::Symbol;
 use crate::code::{CodeTable, CompiledMethod};
@@ -69,6 +70,7 @@ pub struct Job<'a> {
     program: &'a Program,
     fast_paths: FastPaths,
     isa: OwnedTargetIsa,
+    quick_isa: OwnedTargetIsa,
     data: Data,
     natives: PrimaryMap<NativeId, LinkedNative>,
     widens_races: bool,
@@ -88,7 +90,8 @@ impl<'a> Job<'a> {
         Ok(Job {
             program,
             fast_paths,
-            isa: machine::host(verify),
+            isa: machine::host(Effort::Full, verify),
+            quick_isa: machine::host(Effort::Quick, verify),
             data: Data::lay_out(program),
             natives,
             widens_races: false,

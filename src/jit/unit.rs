@@ -71,7 +71,9 @@ pub fn compile(job: &Job, symbol: Symbol, context: &mut Context) -> Result<Unit,
     context.clear();
     context.func = function;
     let names = context.func.params.user_named_funcs().clone();
-    let compiled = context.compile(&*job.isa, &mut ControlPlane::default());
+    let is_quick = matches!(symbol, Symbol::Function(id) if job.program.functions[id].is_huge());
+    let isa = if is_quick { &job.quick_isa } else { &job.isa };
+    let compiled = context.compile(&**isa, &mut ControlPlane::default());
     let compiled = compiled
         .map_err(|error| JitError::Codegen { method: symbol.name(job.program), cause: error.inner })?;
 

@@ -24,16 +24,16 @@ impl Graph {
     pub fn of(function: &Function) -> Graph {
         let mut order = postorder(function);
         order.reverse();
-        let mut predecessors = SecondaryMap::<BlockId, SmallVec<_>>::with_capacity(function.blocks.len());
+        let mut predecessors = for_each_block::<SmallVec<_>>(function);
         for &block in &order {
             for edge in function.blocks[block].exit.edges() {
                 predecessors[edge.target].push(block);
             }
         }
-        let mut graph =
-            Graph { order, predecessors, dominator: SecondaryMap::new(), dominated: SecondaryMap::new() };
-        graph.find_dominators();
-        graph.sort_by_dominance();
+        let (dominator, dominated) = (for_each_block(function), for_each_block(function));
+        let mut graph = Graph { order, predecessors, dominator, dominated };
+        graph.find_dominators(function);
+        graph.sort_by_dominance(function);
         graph
     }
 
@@ -66,8 +66,8 @@ impl Graph {
 
     /// A block's dominator is the nearest common dominator of its predecessors. Mini has no `goto`, so a
     /// loop is entered only at its header, back edges add nothing, and one sweep is enough.
-    fn find_dominators(&mut self) {
-        let mut rank = SecondaryMap::<BlockId, usize>::new();
+    fn find_dominators(&mut self, function: &Function) {
+        let mut rank = for_each_block::<usize>(function);
         self.order.iter().enumerate().for_each(|(index, &block)| rank[block] = index);
         for &block in &self.order[1..] {
             let common = |mut one: BlockId, mut other: BlockId| {
@@ -86,14 +86,15 @@ impl Graph {
     }
 
     /// Gives each block a range of positions that is just large enough for what it dominates.
-    fn sort_by_dominance(&mut self) {
-        let mut size = SecondaryMap::with_default(1);
+    fn sort_by_dominance(&mut self, function: &Function) {
+        let mut size = for_each_block::<usize>(function);
         for &block in self.order.iter().rev() {
+            size[block] += 1;
             if let Some(dominator) = self.dominator[block] {
                 size[dominator] += size[block];
             }
         }
-        let mut next_free = SecondaryMap::<BlockId, usize>::new();
+        let mut next_free = for_each_block::<usize>(function);
         for &block in &self.order {
             let start = self.dominator[block].map_or(0, |dominator| {
                 next_free[dominator] += size[block];
@@ -102,15 +103,22 @@ impl Graph {
             self.dominated[block] = start..start + size[block];
             next_free[block] = start + 1;
         }
-        self.order.sort_by_key(|&block| self.dominated[block].start);
+        self.order.sort_unstable_by_key(|&block| self.dominated[block].start);
     }
+}
+
+/// A table that is filled with defaults at once. Every pass builds a graph, and growing by one entry is slow.
+fn for_each_block<T: Clone + Default>(function: &Function) -> SecondaryMap<BlockId, T> {
+    let mut table = SecondaryMap::new();
+    table.resize(function.blocks.len());
+    table
 }
 
 /// The reachable blocks, each after its successors.
 fn postorder(function: &Function) -> Vec<BlockId> {
-    let mut seen = SecondaryMap::<BlockId, bool>::with_capacity(function.blocks.len());
+    let mut seen = for_each_block::<bool>(function);
     let mut order = Vec::with_capacity(function.blocks.len());
-    let mut stack = vec![(Function::ENTRY, false)];
+    let mut stack = SmallVec::<[_; 32]>::from_slice(&[(Function::ENTRY, false)]);
     while let Some((block, successors_done)) = stack.pop() {
         if successors_done {
             order.push(block);

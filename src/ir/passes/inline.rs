@@ -28,7 +28,7 @@ const REQUESTED: usize = 1000;
 /// How many instructions a function may gain from callees that are neither tiny nor requested.
 const GROWTH: usize = 900;
 /// No function gains more than this, whatever is requested, so nested requests cannot explode.
-const MOST_GROWTH: usize = 20_000;
+const MOST_GROWTH: usize = 5000;
 
 /// Says whether the function changed.
 pub fn run(function: &mut Function, program: &Program, is_called_often: bool) -> bool {
@@ -51,7 +51,12 @@ pub fn run(function: &mut Function, program: &Program, is_called_often: bool) ->
                 _ if growth > MOST_GROWTH => None,
                 Inlining::Never => None,
                 Inlining::Aggressive if !is_cold => Some(REQUESTED),
-                _ => Some(if growth > GROWTH { TINY } else { usual_limit }),
+                _ if growth > GROWTH => Some(TINY),
+                // A loop outweighs its call, and has more registers in a function of its own.
+                _ if size_within(callee, usual_limit).is_some() && callee.has_loop() => {
+                    Some(usual_limit.min(SMALL))
+                }
+                _ => Some(usual_limit),
             };
             match limit.and_then(|limit| size_within(callee, limit)) {
                 Some(size) => {

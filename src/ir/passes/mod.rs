@@ -79,6 +79,9 @@ pub fn prepare(program: &mut Program, plan: Plan) {
 /// Inlines into one function, whose callees are already optimised, and cleans up what that exposes.
 fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, summaries: &Summaries) {
     clean(&mut program.functions[id]);
+    if program.functions[id].is_huge() {
+        return dead_code::renumber_variables(&mut program.functions[id]);
+    }
     // A recursive function stays in the program meanwhile, to be inlined into itself.
     let mut function = program.functions[id].clone();
     // Inlining can reveal which object a virtual call goes to, so one more round may pay.
@@ -104,6 +107,9 @@ fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, 
 /// Comes after all inlining, since it makes functions larger.
 fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, plan: Plan) {
     let function = &mut program.functions[id];
+    if function.is_huge() {
+        return;
+    }
     bounds::remove_checks(function);
     // The proofs about bounds read the branches that this removes.
     if selects::run(function) {

@@ -157,8 +157,10 @@ pub fn build(function: &mut Function, Strip { header, bare, gaps, most_turns }: 
             let one = emit(Op::Constant(Constant::I32(1)));
             emit(Op::Binary(BinaryOp::Subtract, left, one))
         };
+        let zero = emit(Op::Constant(Constant::I32(0)));
+        let goes_on = emit(Op::Compare(Comparison::Less, zero, turns));
         instructions.push(Instruction::new([left], Op::Copy(turns), origin));
-        let exit = Exit::Branch(left, [with_next(copies[&header]), again.into()]);
+        let exit = Exit::Branch(goes_on, [with_next(copies[&header]), again.into()]);
         function.blocks[id] =
             Block { parameters: next.to_vec(), instructions, exit, exit_origin: origin, ..Block::default() };
     }

@@ -43,10 +43,10 @@ impl<'a> Translator<'a> {
         let exit = &self.function.blocks[id].exit;
         match exit {
             Exit::Jump(edge) => {
-                let target = self.way_along(edge);
-                self.builder.ins().jump(target, &[]);
+                let (target, arguments) = self.destination(id, edge);
+                self.builder.ins().jump(target, &arguments);
             }
-            Exit::Branch(condition, edges) => self.branch(*condition, edges),
+            Exit::Branch(condition, edges) => self.branch(id, *condition, edges),
             Exit::Switch { value, cases, default } => self.switch(*value, cases, default),
             Exit::Return(values) => {
                 let values = self.values_of(values);
@@ -56,20 +56,21 @@ impl<'a> Translator<'a> {
                 self.builder.ins().trap(traps::UNREACHABLE);
             }
         }
+        // A switch passes no arguments, so even its back edges go through relays.
         for back_edge in exit.edges().filter(|edge| self.graph.dominates(edge.target, id)) {
             self.finish_jumps_to(back_edge.target);
         }
     }
 
     /// Cranelift places the second target of a branch straight after it, so the likelier side goes there.
-    fn branch(&mut self, condition: Var, [then, otherwise]: &'a [Edge; 2]) {
+    fn branch(&mut self, from: BlockId, condition: Var, [then, otherwise]: &'a [Edge; 2]) {
         let condition = self.value(condition);
-        let (if_true, if_false) = (self.way_along(then), self.way_along(otherwise));
+        let (if_true, if_false) = (self.destination(from, then), self.destination(from, otherwise));
         if self.heat[then.target] < self.heat[otherwise.target] {
-            self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
+            self.builder.ins().brif(condition, if_true.0, &if_true.1, if_false.0, &if_false.1);
         } else {
             let opposite = self.opposite(condition);
-            self.builder.ins().brif(opposite, if_false, &[], if_true, &[]);
+            self.builder.ins().brif(opposite, if_false.0, &if_false.1, if_true.0, &if_true.1);
         }
     }
 
@@ -101,6 +102,19 @@ impl<'a> Translator<'a> {
         switch.emit(&mut self.builder, value, otherwise);
     }
 
+    /// A back edge needs no relay, since its loop has decided where it wants its references.
+    fn destination(&mut self, from: BlockId, edge: &'a Edge) -> (clif::Block, Vec<BlockArg>) {
+        match self.graph.dominates(edge.target, from) {
+            true => (self.clif_block(edge.target), self.arguments_along(edge)),
+            false => (self.way_along(edge), Vec::new()),
+        }
+    }
+
+    fn arguments_along(&mut self, edge: &Edge) -> Vec<BlockArg> {
+        let arguments = self.values_of(&edge.arguments).into_iter().chain(self.roots_passed_to(edge.target));
+        arguments.map(BlockArg::Value).collect()
+    }
+
     /// A block without parameters from which control goes along `edge`.
     fn way_along(&mut self, edge: &'a Edge) -> clif::Block {
         let references = self.references_along(edge);
@@ -119,9 +133,8 @@ impl<'a> Translator<'a> {
         for Arrival { relay, edge, references, .. } in std::mem::take(&mut self.arrivals[id]) {
             self.builder.switch_to_block(relay);
             self.resume_with(references);
-            let arguments = [self.values_of(&edge.arguments), self.roots_passed_to(id)].concat();
-            let target = self.clif_block(id);
-            self.builder.ins().jump(target, &Vec::from_iter(arguments.into_iter().map(BlockArg::Value)));
+            let (target, arguments) = (self.clif_block(id), self.arguments_along(edge));
+            self.builder.ins().jump(target, &arguments);
         }
     }
 

@@ -36,12 +36,16 @@ impl Translator<'_> {
     }
 
     pub(super) fn address_of(&mut self, place: Place) -> Value {
-        let (object, offset) = self.object_and_offset(place.base);
-        let start = match (object, offset) {
-            (Some(object), Some(offset)) => self.builder.ins().iadd(object, offset),
-            _ => object.or(offset).expect("a place has an object or an address"),
-        };
+        let start = self.start_of(place.base);
         self.builder.ins().iadd_imm_u(start, constant_offset(place))
+    }
+
+    /// An address less its constant offset, which a load or store adds for free.
+    fn start_of(&mut self, base: Base) -> Value {
+        match self.object_and_offset(base) {
+            (Some(object), Some(offset)) => self.builder.ins().iadd(object, offset),
+            (object, offset) => object.or(offset).expect("a place has an object or an address"),
+        }
     }
 
     pub(super) fn make_ref(&mut self, place: Place) -> [Value; 2] {
@@ -77,27 +81,29 @@ impl Translator<'_> {
     }
 
     pub(super) fn load_access(&mut self, access: Access) -> Value {
-        let (address, ty) = (self.address_of(access.place), memory_type(access.scalar));
+        let ty = memory_type(access.scalar);
         let loaded = if access.volatile {
+            let address = self.address_of(access.place);
             // Cranelift never merges an atomic load with an earlier one.
             let flags = machine::memory_flags(self.builder.func, Region::Program);
             let bits = self.builder.ins().atomic_load(ty.as_int(), flags, address);
             self.reinterpret(bits, ty)
         } else {
-            self.load(Region::Program, ty, address, 0)
+            let start = self.start_of(access.place.base);
+            self.load(Region::Program, ty, start, constant_offset(access.place) as usize)
         };
         self.widen(loaded, access.scalar)
     }
 
     pub(super) fn store_without_barrier(&mut self, access: Access, value: Var) {
-        let (address, value) = (self.address_of(access.place), self.value(value));
+        let (start, value) = (self.start_of(access.place.base), self.value(value));
         let value = self.narrow(value, access.scalar);
         // x86-64 keeps stores in order. A volatile one only has to be safe from Cranelift, which may not
         // merge or drop memory accesses across a sequence point.
         if access.volatile {
             self.builder.ins().sequence_point();
         }
-        self.store(Region::Program, value, address, 0);
+        self.store(Region::Program, value, start, constant_offset(access.place) as usize);
         if access.volatile {
             self.builder.ins().sequence_point();
         }
