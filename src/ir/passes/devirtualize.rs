@@ -18,22 +18,16 @@ use crate::ir::{
 /// Past this many tests, a jump through the table is faster.
 const MOST_TESTS: usize = 3;
 
-/// Says whether any call became direct. Tests are added only in the first round, so no call gets them twice.
-pub fn run(
-    function: &mut Function,
-    program: &mut Program,
-    is_called_often: bool,
-    is_first_round: bool,
-) -> bool {
+/// Tests are added only in the first round, so no call gets them twice.
+pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool, is_first_round: bool) {
     let depends_on_type =
         |it: &Instruction| matches!(it.op, Op::IsType(..) | Op::Call(Callee::Virtual(_), _));
     if !function.instructions().any(depends_on_type) {
-        return false;
+        return;
     }
     let heat = Heat::of_blocks(function, &Graph::of(function), program);
     let exact_types: FxHashMap<Var, TypeId> =
         function.instructions().filter_map(|it| exact_type(it, program)).collect();
-    let mut changed = false;
     for mut id in function.blocks.keys() {
         let heat = heat[id];
         let wants_tests = is_first_round && (heat.is_in_loop() || (is_called_often && !heat.is_cold()));
@@ -50,10 +44,8 @@ pub fn run(
                         only_target(&program.selectors[selector], exact_types.get(&arguments[0]))
                     {
                         *callee = Callee::Direct(target);
-                        changed = true;
                     } else if wants_tests && let Some(guards) = choose_guards(selector, heat, program) {
                         id = call_with_guards(function, id, instruction, guards, program);
-                        changed = true;
                         continue;
                     }
                 }
@@ -62,7 +54,6 @@ pub fn run(
             function.blocks[id].instructions.push(instruction);
         }
     }
-    changed
 }
 
 fn exact_type(instruction: &Instruction, program: &Program) -> Option<(Var, TypeId)> {

@@ -22,16 +22,23 @@ const TINY: usize = 14;
 const SMALL: usize = 45;
 /// ...into a loop.
 const HOT: usize = 130;
+/// ...if it has a loop, which outweighs the call, and gets more registers in a function of its own.
+const LOOPING: usize = 25;
 /// ...when `AggressiveInlining` asks for it.
 const REQUESTED: usize = 1000;
 
-/// How many instructions a function may gain from callees that are neither tiny nor requested.
-const GROWTH: usize = 900;
+/// How many instructions a function may gain in one round from callees that are neither tiny nor requested.
+const GROWTH: usize = 600;
 /// No function gains more than this, whatever is requested, so nested requests cannot explode.
 const MOST_GROWTH: usize = 5000;
 
 /// Says whether the function changed.
-pub fn run(function: &mut Function, program: &Program, is_called_often: bool) -> bool {
+pub fn run(
+    function: &mut Function,
+    program: &Program,
+    is_called_often: bool,
+    is_ready: impl Fn(FunctionId) -> bool,
+) -> bool {
     let heat = Heat::of_blocks(function, &Graph::of(function), program);
     // The innermost loops get the first share of the growth.
     let mut blocks: Vec<BlockId> = function.blocks.keys().collect();
@@ -48,13 +55,12 @@ pub fn run(function: &mut Function, program: &Program, is_called_often: bool) ->
             };
             let callee = &program.functions[callee_id];
             let limit = match callee.inlining {
-                _ if growth > MOST_GROWTH => None,
+                _ if growth > MOST_GROWTH || !is_ready(callee_id) => None,
                 Inlining::Never => None,
                 Inlining::Aggressive if !is_cold => Some(REQUESTED),
                 _ if growth > GROWTH => Some(TINY),
-                // A loop outweighs its call, and has more registers in a function of its own.
                 _ if size_within(callee, usual_limit).is_some() && callee.has_loop() => {
-                    Some(usual_limit.min(SMALL))
+                    Some(usual_limit.min(LOOPING))
                 }
                 _ => Some(usual_limit),
             };

@@ -25,7 +25,7 @@ mod young_stores;
 
 pub use super::analysis::reachable;
 use super::analysis::{Summaries, called_often};
-use super::{Function, FunctionId, Program};
+use super::{Function, FunctionId, Op, Program};
 
 /// What the passes need to know of the run, and of its collector.
 #[derive(Clone, Copy, Debug)]
@@ -82,26 +82,32 @@ fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, 
     if program.functions[id].is_huge() {
         return dead_code::renumber_variables(&mut program.functions[id]);
     }
-    // A recursive function stays in the program meanwhile, to be inlined into itself.
-    let mut function = program.functions[id].clone();
-    // Inlining can reveal which object a virtual call goes to, so one more round may pay.
-    for round in 0..2 {
-        if !devirtualize::run(&mut function, program, is_called_often, round == 0) && round > 0 {
+    // The first round can reveal which object a virtual call goes to. It also leaves the function ready to be
+    // inlined into itself, if it is recursive.
+    for is_first_round in [true, false] {
+        let mut function = program.functions[id].clone();
+        devirtualize::run(&mut function, program, is_called_often, is_first_round);
+        let inlined =
+            inline::run(&mut function, program, is_called_often, |callee| callee != id || !is_first_round);
+        if inlined {
+            clean(&mut function);
+        }
+        if inlined || is_first_round {
+            if jumps::thread(&mut function) | slots::split(&mut function) {
+                ssa::convert(&mut function);
+                clean(&mut function);
+            }
+            if redundancy::remove(&mut function, summaries) {
+                clean(&mut function);
+            }
+        }
+        dead_code::renumber_variables(&mut function);
+        let calls = function.instructions().any(|instruction| matches!(instruction.op, Op::Call(..)));
+        program.functions[id] = function;
+        if !calls {
             break;
         }
-        if inline::run(&mut function, program, is_called_often) {
-            clean(&mut function);
-        }
-        if jumps::thread(&mut function) | slots::split(&mut function) {
-            ssa::convert(&mut function);
-            clean(&mut function);
-        }
-        if redundancy::remove(&mut function, summaries) {
-            clean(&mut function);
-        }
     }
-    dead_code::renumber_variables(&mut function);
-    program.functions[id] = function;
 }
 
 /// Comes after all inlining, since it makes functions larger.

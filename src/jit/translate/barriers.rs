@@ -85,6 +85,7 @@ impl Translator<'_> {
     /// Marks the slot's card if it now points at a younger object. Most stores leave at the first test.
     fn mark_card(&mut self, cards: &Cards, access: Access, value: Var) {
         self.label(Purpose::Barrier);
+        let is_new = matches!(self.definitions.op(value), Some(Op::New(_) | Op::NewReserved(_)));
         let (slot, value) = (self.address_of(access.place), self.value(value));
         let done = self.new_block();
         if let Base::Ref { object, .. } = access.place.base {
@@ -99,13 +100,17 @@ impl Translator<'_> {
         let is_watching = self.load(Region::Tables, types::I8, flag, 0);
         self.rarely(is_watching, |this| this.set_table_byte(cards.watch.0, slot, cards.watch_shift));
 
-        let into_heap = self.builder.ins().iadd_imm_s(value, -(cards.heap_start.0 as i64));
-        let is_in_heap =
-            self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, into_heap, cards.heap_size as i64);
-        self.go_on_if(is_in_heap, done);
-        let value_generation = self.table_byte(cards.generations.0, value, cards.region_shift);
-        let is_younger = self.builder.ins().icmp(IntCC::UnsignedLessThan, value_generation, slot_generation);
-        self.go_on_if(is_younger, done);
+        // A new object is younger than any old one, unless it has survived since. A needless card is harmless.
+        if !is_new {
+            let into_heap = self.builder.ins().iadd_imm_s(value, -(cards.heap_start.0 as i64));
+            let is_in_heap =
+                self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, into_heap, cards.heap_size as i64);
+            self.go_on_if(is_in_heap, done);
+            let value_generation = self.table_byte(cards.generations.0, value, cards.region_shift);
+            let is_younger =
+                self.builder.ins().icmp(IntCC::UnsignedLessThan, value_generation, slot_generation);
+            self.go_on_if(is_younger, done);
+        }
 
         // Reading first keeps threads from fighting over a cache line of cards that are set already.
         let card = self.table_byte(cards.cards.0, slot, cards.card_shift);
