@@ -5,10 +5,28 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, Value, type
 
 use super::Translator;
 use crate::code::Trap;
-use crate::ir::{BinaryOp, Comparison, Constant, Kind, Op, Scalar, Signature, UnaryOp, Var};
+use crate::ir::{BinaryOp, Comparison, Constant, Instruction, Kind, Op, Scalar, Signature, UnaryOp, Var};
 use crate::jit::machine::{self, NATIVE_CALL};
+use crate::threads::ThreadContext;
+
+/// The most arithmetic instructions in a row that Cranelift may put off.
+const LONGEST_CHAIN: u8 = 64;
 
 impl Translator<'_> {
+    /// Cranelift computes a value only where an effect needs it. After a thousand lines of `sum += F()` it would
+    /// still hold every result, and take quadratic time to find them registers. A store makes it catch up.
+    pub(super) fn limit_postponement(&mut self, instruction: &Instruction, value: Value) {
+        if instruction.op.depends_only_on_operands() {
+            let mut length = 0;
+            instruction.op.for_each_use(|var| length = length.max(self.chain_lengths[var] + 1));
+            if length == LONGEST_CHAIN {
+                self.store_to_context(value, ThreadContext::RESULT_OFFSET);
+                self.builder.ins().sequence_point();
+            }
+            self.chain_lengths[instruction.results[0]] = length % LONGEST_CHAIN;
+        }
+    }
+
     pub(super) fn constant(&mut self, constant: Constant) -> Value {
         match constant {
             Constant::I32(value) => self.builder.ins().iconst(types::I32, i64::from(value as u32)),

@@ -47,6 +47,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         blocks: SecondaryMap::new(),
         arrivals: SecondaryMap::new(),
         values: SecondaryMap::with_capacity(function.vars.len()),
+        chain_lengths: SecondaryMap::new(),
         slots: SecondaryMap::new(),
         imports: FxHashMap::default(),
         roots: job.fast_paths.stack_maps.then(|| Roots::new(function, &graph)),
@@ -74,6 +75,8 @@ struct Translator<'a> {
     blocks: SecondaryMap<BlockId, Option<clif::Block>>,
     arrivals: SecondaryMap<BlockId, Vec<Arrival<'a>>>,
     values: SecondaryMap<Var, Option<Value>>,
+    /// How many arithmetic instructions lead up to each variable, one after another.
+    chain_lengths: SecondaryMap<Var, u8>,
     slots: SecondaryMap<SlotId, Option<clif::StackSlot>>,
     imports: FxHashMap<Symbol, clif::FuncRef>,
     /// Present if the collector moves objects, and so must know where every reference is.
@@ -142,6 +145,7 @@ impl Translator<'_> {
             Op::Poll => return self.poll(&live),
         };
         self.define_all(&instruction.results, &[result]);
+        self.limit_postponement(instruction, result);
     }
 
     fn value(&mut self, var: Var) -> Value {
