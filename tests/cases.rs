@@ -131,6 +131,10 @@ fn ways_to_run(folder: &str) -> Vec<(&'static str, Mode)> {
     if folder == "stress-core" {
         ways.extend(SETTINGS.iter().flat_map(|&gc| [(gc, PLAIN), (gc, STRESS)]));
     }
+    // It moves every object at every collection, so it finds the most faults in the stack maps.
+    if folder != "bench" {
+        ways.push(("semispace", STRESS));
+    }
     ways
 }
 

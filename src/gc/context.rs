@@ -17,8 +17,6 @@ pub struct GcContext {
     pub world: Arc<World>,
     /// The most memory that the heap may hold, in bytes.
     pub max_heap: usize,
-    /// Whether [`super::Collector::stress_step`] will be called.
-    pub is_stressed: bool,
     /// Set under `--gc-verify`.
     verifier: Option<Verifier>,
     collections: AtomicU64,
@@ -35,7 +33,6 @@ impl GcContext {
     pub(super) fn new(
         world: Arc<World>,
         max_heap: usize,
-        is_stressed: bool,
         on_damage: Option<DamageHandler>,
     ) -> io::Result<GcContext> {
         let verifier = match on_damage {
@@ -43,7 +40,7 @@ impl GcContext {
             None => None,
         };
         let (collections, peak_heap_size) = Default::default();
-        Ok(GcContext { world, max_heap, is_stressed, verifier, collections, peak_heap_size })
+        Ok(GcContext { world, max_heap, verifier, collections, peak_heap_size })
     }
 
     /// Starts the record of a collection that `thread` triggered. Call it before stopping the world.
@@ -78,13 +75,7 @@ impl GcContext {
         let Some(verifier) = &self.verifier else { return };
         let mut scratch = verifier.scratch.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(damage) = verify::check(stopped, heap, moment, &mut scratch) {
-            self.report_damage(stopped, &damage);
+            (verifier.on_damage)(stopped, &damage);
         }
-    }
-
-    /// Ends the run over damage that the collector found by a check of its own, under `--gc-verify`.
-    pub fn report_damage(&self, stopped: &StoppedWorld, damage: &Damage) -> ! {
-        let verifier = self.verifier.as_ref().expect("damage is looked for only when verifying");
-        match (verifier.on_damage)(stopped, damage) {}
     }
 }

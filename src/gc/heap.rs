@@ -49,7 +49,7 @@ impl Heap {
     pub fn new(world: &Arc<World>, options: HeapOptions) -> Result<Heap, SetupError> {
         let size = heap_limit(options.max_heap);
         let no_room = |source| SetupError::Reserve { size, source };
-        let context = GcContext::new(Arc::clone(world), size, options.stress.is_some(), options.on_damage);
+        let context = GcContext::new(Arc::clone(world), size, options.on_damage);
         let context = Arc::new(context.map_err(no_room)?);
         let collector = options.collector.factory()(Arc::clone(&context)).map_err(no_room)?;
         let fast_paths = sabotaged(collector.fast_paths(), world.sabotage)

@@ -48,12 +48,6 @@ impl Reservation {
         self.size
     }
 
-    /// Backs the pages at `addresses` with memory now, which is cheaper than a fault for each.
-    pub fn commit(&self, addresses: Range<usize>) {
-        // SAFETY: populating pages does not change what they hold.
-        unsafe { self.advise(addresses, libc::MADV_POPULATE_WRITE) }
-    }
-
     /// Gives the pages at `addresses` back to the system. They stay usable, and read as zero.
     ///
     /// # Safety

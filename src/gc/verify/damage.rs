@@ -21,8 +21,6 @@ pub enum Damage {
         moment: Moment,
     },
     StillRunning(ThreadId),
-    /// The collector's own tables disagree, as this whole sentence says.
-    Other(&'static str),
     /// Not damage, but the end of the run all the same: the verifier has no room for its tables.
     NoMemory,
 }
@@ -55,7 +53,6 @@ impl Damage {
                 "thread {thread} is still running managed code as a collection starts, \
                  so its references can be neither found nor updated"
             ),
-            Damage::Other(sentence) => sentence.into(),
             Damage::NoMemory => "there is not enough memory to check a heap of this size".into(),
         }
     }

@@ -15,8 +15,7 @@ natives! {
     Blocking StartThread(thread, object: ObjectRef, is_background: bool) = thread.start_thread(object, is_background);
     Leaf CountAsForeground(thread, counts: bool) = count_as_foreground(thread, counts);
     Leaf NameThread(thread, name: Text) = thread.set_name(name.to_utf8());
-    Blocking Sleep(thread, milliseconds: i32) =
-        thread.in_native_mode(|| thread::sleep(timeout(milliseconds).unwrap_or(Duration::MAX)));
+    Blocking Sleep(thread, milliseconds: i32) = thread.in_native_mode(|| sleep(milliseconds));
     Blocking Yield(thread) = thread.in_native_mode(thread::yield_now);
     Blocking Spin(thread, iterations: i32) = thread.in_native_mode(|| (0..iterations).for_each(|_| hint::spin_loop()));
 
@@ -29,6 +28,14 @@ natives! {
     Blocking WaitForPulse(thread, object: ObjectRef, milliseconds: i32) -> bool =
         monitors::wait(thread, object, deadline(milliseconds));
     Leaf Pulse(_, object: ObjectRef, count: u32) = monitors::pulse(object, count as usize);
+}
+
+/// As in .NET, `Sleep(0)` offers the processor to another thread.
+fn sleep(milliseconds: i32) {
+    match timeout(milliseconds) {
+        Some(Duration::ZERO) => thread::yield_now(),
+        time => thread::sleep(time.unwrap_or(Duration::MAX)),
+    }
 }
 
 /// A negative timeout is endless.
