@@ -33,6 +33,21 @@ const SETTINGS: &[&str] = &[
     "clr:background=off",
 ];
 
+/// The cases that also run at full size under each setting: those whose heap is large enough to be marked
+/// in steps or in the background.
+const FULL_SIZE_WITH_SETTINGS: &[&str] =
+    &["hide_in_heap", "midlife_crisis", "old_to_young", "racy_publication"];
+
+/// With a collection at every allocation, each of these would take many seconds.
+const LIGHTLY_STRESSED: &[&str] = &[
+    "app_allocation_workers",
+    "app_bullet_pool",
+    "app_mesh_cutter",
+    "many_threads",
+    "parallel_and_tasks",
+    "spin_loop",
+];
+
 /// One way to run a case.
 #[derive(Clone, Copy)]
 struct Mode {
@@ -44,6 +59,7 @@ struct Mode {
 
 const PLAIN: Mode = Mode { name: "plain", flags: &[], small: false };
 const STRESS: Mode = Mode { name: "stress", flags: &["--gc-stress", "--gc-verify"], small: true };
+const LIGHT_STRESS: Mode = Mode { flags: &["--gc-stress=31", "--gc-verify"], ..STRESS };
 const UNOPTIMISED: Mode = Mode { name: "no-opt", flags: &["--no-opt"], small: true };
 
 /// With `--widen-races`, threads yield at the instants where a race with the collector would do harm.
@@ -95,7 +111,7 @@ fn trials_of(folder: &str, case: PathBuf) -> Vec<Trial> {
             assert_runs(&case, collector, mode, &expectation)
         })
     };
-    let mut trials: Vec<_> = ways_to_run(folder).into_iter().map(run).collect();
+    let mut trials: Vec<_> = ways_to_run(folder, &stem(&case)).into_iter().map(run).collect();
     if folder.starts_with("stress-") && starts_threads(&case) {
         for &collector in COLLECTORS {
             trials.push(run((collector, RACES[1])));
@@ -123,17 +139,20 @@ fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
     })
 }
 
-fn ways_to_run(folder: &str) -> Vec<(&'static str, Mode)> {
-    // A benchmark allocates far too often for a collection at each allocation.
-    let modes: &[Mode] = if folder == "bench" { &[PLAIN] } else { &[PLAIN, STRESS, UNOPTIMISED] };
-    let mut ways: Vec<_> =
-        COLLECTORS.iter().flat_map(|&gc| modes.iter().map(move |&mode| (gc, mode))).collect();
-    if folder == "stress-core" {
-        ways.extend(SETTINGS.iter().flat_map(|&gc| [(gc, PLAIN), (gc, STRESS)]));
+fn ways_to_run(folder: &str, case: &str) -> Vec<(&'static str, Mode)> {
+    let each = |collectors: &'static [&str], mode| collectors.iter().map(move |&collector| (collector, mode));
+    let mut ways: Vec<_> = each(COLLECTORS, PLAIN).collect();
+    // A benchmark allocates far too often to be stressed.
+    if folder == "bench" {
+        return ways;
     }
-    // It moves every object at every collection, so it finds the most faults in the stack maps.
-    if folder != "bench" {
-        ways.push(("semispace", STRESS));
+    let stress = if LIGHTLY_STRESSED.contains(&case) { LIGHT_STRESS } else { STRESS };
+    ways.extend(each(COLLECTORS, stress).chain(each(COLLECTORS, UNOPTIMISED)));
+    // It moves every object at every collection, so no stale reference goes unnoticed.
+    ways.push(("semispace", stress));
+    if folder == "stress-core" {
+        ways.extend(each(SETTINGS, stress));
+        ways.extend(each(SETTINGS, PLAIN).filter(|_| FULL_SIZE_WITH_SETTINGS.contains(&case)));
     }
     ways
 }
