@@ -5,9 +5,11 @@ use crate::{nest, repeat, save};
 
 /// `program` gives the source for a size, and the number that it prints. `zero` is no constant to the compiler.
 fn assert_runs(name: &str, full_size: usize, program: impl Fn(usize) -> (String, usize)) {
-    for size in [full_size / 10, full_size] {
+    let saved = [full_size / 10, full_size].map(|size| {
         let (source, expected) = program(size);
-        let path = save(&format!("{name}-{size}"), &format!("int zero = args.Length;\n{source}"));
+        (save(&format!("{name}-{size}"), &format!("int zero = args.Length;\n{source}")), expected)
+    });
+    for (path, expected) in saved {
         let finished = finish(mini(["run"]).arg(&path));
         assert_eq!(finished.status, Some(0), "{}: {:.2000}", path.display(), finished.stderr);
         assert_eq!(finished.stdout, format!("{expected}\n"), "{}", path.display());
