@@ -56,6 +56,11 @@ impl Checker<'_> {
         &self.program.symbols
     }
 
+    /// Declares the parts of the library that the program does not need.
+    pub fn open_library(&mut self) {
+        self.program.open_library();
+    }
+
     /// The typed tree of a method that is neither abstract nor extern. Only a library method can fail.
     pub fn body(&mut self, method: MethodId) -> Result<Rc<Body>, Vec<Diagnostic>> {
         if !self.bodies.contains_key(&method) {
@@ -107,6 +112,7 @@ impl Checker<'_> {
     /// Checks the parts of the library that no program has reached.
     #[cfg(test)]
     pub fn check_library(&mut self) -> Result<(), Vec<Diagnostic>> {
+        self.open_library();
         self.check_types(|symbols, definition| symbols[definition].is_library);
         self.take_errors()
     }

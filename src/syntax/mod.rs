@@ -24,7 +24,7 @@ mod token;
 pub mod tree;
 
 pub use diagnostic::{Diagnostic, Note};
-pub use parser::{parse, parse_body, tokens};
+pub use parser::{parse, parse_body, parse_lazily, parse_members, tokens};
 pub use render::{DiagnosticRecord, records, render};
 pub use report::not_in_mini;
 pub use source::{FileId, Origin, Position, SourceFile, Sources, Span};

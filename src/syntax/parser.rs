@@ -5,13 +5,14 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::build::Builder;
 use super::classify::classify;
+use super::lexer::Detail;
 use super::limits::MAX_SOURCE_BYTES;
 use super::lookahead::Lookahead;
 use super::recovery::{self, Failure};
 use super::report::Report;
 use super::token::{Token, TokenKind};
 use super::tree::{Body, CompilationUnit, Expression, Namespace, Statement, StatementKind};
-use super::{Diagnostic, SourceFile, brackets, lexer};
+use super::{Diagnostic, Origin, SourceFile, brackets, lexer};
 
 lalrpop_mod!(grammar, "/mini.rs");
 
@@ -20,12 +21,33 @@ const MAX_REPAIRS: usize = 200;
 const MAX_TOKENS_REREAD: usize = 20_000_000;
 
 /// Parses one file. There is always a tree: what did not parse is left out of it, or is an `Error` node.
-///
-/// In a file of the library, the bodies of members are placeholders, for [`parse_body`] to replace.
 pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
+    parse_down_to(Detail::Bodies, arena, file)
+}
+
+/// Like [`parse`], but the types of a library file come without their members.
+pub fn parse_lazily<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
+    parse_down_to(if file.origin() == Origin::Library { Detail::Types } else { Detail::Bodies }, arena, file)
+}
+
+/// A library file with its members, whose bodies are placeholders for [`parse_body`].
+pub fn parse_members<'a>(arena: &'a Bump, file: &'a SourceFile) -> CompilationUnit<'a> {
+    let (unit, errors) = parse_down_to(Detail::Members, arena, file);
+    if errors.is_empty() { unit } else { broken_library(file, &errors) }
+}
+
+fn broken_library(file: &SourceFile, errors: &[Diagnostic]) -> ! {
+    panic!("{}:{}: {}", file.name(), file.line_of(errors[0].span.start), errors[0].message)
+}
+
+fn parse_down_to<'a>(
+    detail: Detail,
+    arena: &'a Bump,
+    file: &'a SourceFile,
+) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
     let mut report = Report::new(file);
     let span = report.span(0, 0);
-    let unit = parse_file(arena, &mut report);
+    let unit = parse_file(arena, &mut report, detail);
     let nothing =
         CompilationUnit { root: Namespace::default(), statements: &[], is_checkable: false, span, arena };
     (unit.unwrap_or(nothing), report.into_diagnostics())
@@ -34,7 +56,7 @@ pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>,
 /// What the parser is given for this file, for `mini dump`.
 pub fn tokens(file: &SourceFile) -> Result<Vec<Token>, Vec<Diagnostic>> {
     let mut report = Report::new(file);
-    let tokens = brackets::balance(lexer::tokenize(&mut report), &mut report);
+    let tokens = brackets::balance(lexer::tokenize(&mut report, Detail::Bodies), &mut report);
     match (tokens, report.into_diagnostics()) {
         (Some(tokens), errors) if errors.is_empty() => {
             Ok(classify(&Lookahead::new(&tokens, file.text()), file.origin()))
@@ -48,10 +70,10 @@ pub fn parse_body<'a>(arena: &'a Bump, file: &'a SourceFile, placeholder: Body<'
     let mut report = Report::new(file);
     // The grammar starts at a file, so the body is read as its one statement: `{ .. }` or `return ..;`.
     let tokens = match placeholder {
-        Body::Block(block) => lexer::tokenize_body(&mut report, block.span),
+        Body::Block(block) => lexer::tokenize_part(&mut report, block.span, Detail::Bodies),
         Body::Expression(&Expression { span, .. }) => {
             std::iter::once(Token::empty(TokenKind::Return, span.start))
-                .chain(lexer::tokenize_body(&mut report, span))
+                .chain(lexer::tokenize_part(&mut report, span, Detail::Bodies))
                 .chain([Token::empty(TokenKind::Semicolon, span.end)])
                 .collect()
         }
@@ -62,21 +84,18 @@ pub fn parse_body<'a>(arena: &'a Bump, file: &'a SourceFile, placeholder: Body<'
     {
         Some(&[Statement { kind: StatementKind::Block(block), .. }]) => Body::Block(block),
         Some(&[Statement { kind: StatementKind::Return(Some(value)), .. }]) => Body::Expression(value),
-        _ => {
-            let errors = report.into_diagnostics();
-            panic!("{}:{}: {}", file.name(), file.line_of(errors[0].span.start), errors[0].message)
-        }
+        _ => broken_library(file, &report.into_diagnostics()),
     }
 }
 
-fn parse_file<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<CompilationUnit<'a>> {
+fn parse_file<'a>(arena: &'a Bump, report: &mut Report<'a>, detail: Detail) -> Option<CompilationUnit<'a>> {
     if report.file.text().len() > MAX_SOURCE_BYTES {
         let message = format!("this file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
         report
             .add(Diagnostic::error(report.span(0, 0), message).with_hint("compute large tables at run time"));
         return None;
     }
-    parse_tokens(arena, lexer::tokenize(report), report)
+    parse_tokens(arena, lexer::tokenize(report, detail), report)
 }
 
 fn parse_tokens<'a>(

@@ -55,7 +55,7 @@ pub fn with_checked<T>(
 ) -> Result<T, Vec<Diagnostic>> {
     let arena = Bump::new();
     let (units, diagnostics): (Vec<_>, Vec<_>) =
-        sources.files().iter().map(|file| syntax::parse(&arena, file)).unzip();
+        sources.files().iter().map(|file| syntax::parse_lazily(&arena, file)).unzip();
     let syntax_errors = diagnostics.concat();
     // A syntax error inside a method leaves the other methods worth checking. One in a declaration would
     // only lead to errors about its uses.

@@ -140,8 +140,8 @@ impl<'a> Binder<'a, '_> {
             }
             Initializer::Collection(elements) => {
                 let ty = self.read(object.clone(), span).ty;
-                if self.symbols().implicit(ty, self.library_type("System.Collections.IEnumerable")).is_none()
-                {
+                let sequence = self.library_type("System.Collections.IEnumerable");
+                if self.symbols().implicit(ty, sequence).is_none() {
                     let message =
                         format!("{} is not a collection, so it takes no list of items", self.quoted(ty));
                     effects.push(self.error_with_hint(span, message, "name its members, as in `{ X = 1 }`"));

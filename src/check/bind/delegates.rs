@@ -130,7 +130,8 @@ impl<'a> Binder<'a, '_> {
             (Type::VOID, arity) => format!("System.Action`{arity}"),
             (_, arity) => format!("System.Func`{arity}"),
         };
-        Some(self.symbols().named(self.symbols().library_definition(&name)?, &types))
+        let generic = self.program.library_type(&name)?;
+        Some(self.symbols().named(self.symbols().definition_of(generic)?, &types))
     }
 }
 

@@ -165,7 +165,8 @@ impl<'a> Binder<'a, '_> {
     }
 
     pub(super) fn throw(&mut self, exception: &'a syntax::Expression<'a>, span: Span) -> Operand<'a> {
-        let exception = self.converted(exception, self.library_type("System.Exception"));
+        let ty = self.library_type("System.Exception");
+        let exception = self.converted(exception, ty);
         Operand::Untyped(Untyped::Throw(Box::new(exception)), span)
     }
 

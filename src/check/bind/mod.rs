@@ -109,9 +109,8 @@ impl<'a, 'b> Binder<'a, 'b> {
         format!("`{}`", self.symbols().display(ty))
     }
 
-    fn library_type(&self, full_name: &str) -> Type {
-        let definition = self.symbols().library_definition(full_name);
-        self.symbols().own_type(definition.expect("the library declares what the language relies on"))
+    fn library_type(&mut self, full_name: &str) -> Type {
+        self.program.library_type(full_name).expect("the library declares what the language relies on")
     }
 
     /// Records a mistake, and gives the expression that stands in for it.

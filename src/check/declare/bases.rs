@@ -144,6 +144,7 @@ impl<'a> Declarations<'a> {
         if !done.insert(id) {
             return;
         }
+        self.resolve_bases(id);
         for listed in self.symbols[id].interfaces.clone() {
             let Some(interface) = self.symbols.definition_of(listed) else { continue };
             self.close_interfaces(interface, done);

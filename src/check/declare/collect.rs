@@ -76,6 +76,10 @@ impl<'a> Declarations<'a> {
         let id = self.definition_for(around, declaration);
         if self.written[id].parts.is_empty() {
             self.symbols[id] = self.define(around, declaration);
+            self.written[id].is_closed = around.is_library && around.owner.is_none();
+            if !self.written[id].is_closed {
+                self.queue.push(id);
+            }
             match around.owner {
                 Some(outer) => self.add_member(outer, self.symbols[id].name.clone(), Member::Type(id)),
                 None => self.add_outermost(around, declaration.name.text, id),
@@ -83,9 +87,13 @@ impl<'a> Declarations<'a> {
         }
         let scope = Scope { owner: Some(id), ..around.clone() };
         self.written[id].parts.push((scope.clone(), declaration));
+        self.collect_nested(&scope, declaration);
+    }
+
+    pub(super) fn collect_nested(&mut self, scope: &Scope, declaration: &tree::TypeDeclaration<'a>) {
         for member in members_of(declaration) {
             if let tree::Member::Type(nested) = member {
-                self.collect_type(&scope, nested);
+                self.collect_type(scope, nested);
             }
         }
     }

@@ -102,12 +102,6 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    pub(super) fn check_postponed(&mut self) {
-        for (ty, span) in self.postponed.take().unwrap_or_default() {
-            self.check_arguments(ty, span);
-        }
-    }
-
     /// The message if `arguments` break a constraint of `parameters`, whose bounds are read through `with`.
     pub fn broken_constraint(
         &self,

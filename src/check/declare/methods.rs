@@ -71,7 +71,7 @@ impl<'a> Declarations<'a> {
         let modifiers = self.allow(written.modifiers, &[&[Static]], "a local function", written.name.span);
         self.postponed = Some(Vec::new());
         let (method, scope) = self.signature(around, owner, written, false);
-        self.check_postponed();
+        self.declare_queued();
         let method = Method { kind: MethodKind::Local, is_static: modifiers.has(Static), ..method };
         self.check_body(&method, written.body);
         (self.symbols.methods.push(method), scope)

@@ -1,7 +1,7 @@
 //! Declarations: from syntax trees to the symbols of every type and member, and the lookup of their names.
 //!
 //! C# lets a name be used before it is declared, so this takes several passes over the whole program.
-//! [`declare`] lists them. Bodies and initialisers are only put aside here, for `bind` to check.
+//! `declare_queued` lists them. Bodies and initialisers are only put aside here, for `bind` to check.
 
 mod absent;
 mod access;
@@ -15,6 +15,7 @@ mod entry;
 mod errors;
 mod fields;
 mod interfaces;
+mod library;
 mod lookup;
 mod members;
 mod methods;
@@ -35,7 +36,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeParameterId};
-use crate::syntax::{Diagnostic, Sources, Span, parse_body, tree};
+use crate::syntax::{Diagnostic, FileId, Sources, Span, parse_body, tree};
 pub use operators::operator_name;
 pub use parameters::mode;
 pub use resolve::predefined;
@@ -52,6 +53,12 @@ pub struct Declarations<'a> {
     namespaces: FxHashMap<Name, Namespace<'a>>,
     levels: PrimaryMap<LevelId, Level<'a>>,
     written: SecondaryMap<DefinitionId, Written<'a>>,
+    /// The types whose members are yet to be declared.
+    queue: Vec<DefinitionId>,
+    /// The library's files that have been parsed again, with their members.
+    opened_files: FxHashMap<FileId, tree::Namespace<'a>>,
+    /// Whether the library's extension methods have been declared.
+    has_extensions: bool,
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
     initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
@@ -70,6 +77,8 @@ pub struct Declarations<'a> {
 struct Written<'a> {
     /// One declaration and the scope inside it, or several for a `partial` class of the library.
     parts: Vec<(Scope, &'a tree::TypeDeclaration<'a>)>,
+    /// A type of the library that nothing has named yet. Its `parts` have no members.
+    is_closed: bool,
     bases: bases::Progress,
     /// The methods and accessors marked `override`.
     overriding: Vec<MethodId>,
@@ -109,7 +118,7 @@ pub struct Found {
     pub owner: Type,
 }
 
-/// Declares every type and member of `units`, which are the library's files and the program's.
+/// Declares the program's types and members, and those of the library that they need.
 pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>]) -> Declarations<'a> {
     let mut all = Declarations {
         symbols: Symbols::new(),
@@ -120,6 +129,9 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
         namespaces: FxHashMap::default(),
         levels: PrimaryMap::new(),
         written: SecondaryMap::new(),
+        queue: Vec::new(),
+        opened_files: FxHashMap::default(),
+        has_extensions: false,
         code: SecondaryMap::new(),
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
@@ -131,19 +143,8 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
     let program = all.collect_files(units);
     all.resolve_usings();
 
-    let mut types: Vec<_> = all.symbols.definitions.keys().collect();
-    types.iter().for_each(|&id| all.resolve_bases(id));
-    all.inherit_interfaces(&types);
-    types.iter().for_each(|&id| all.declare_members(id));
-    all.check_containment(&types);
-
-    // A type builds on the virtual methods and interface maps of its base class.
-    types.sort_by_cached_key(|&id| all.symbols.ancestry(all.symbols.own_type(id)).count());
-    for id in types {
-        all.link_overrides(id);
-        all.map_interfaces(id);
-    }
-    all.check_postponed();
+    all.open_essentials();
+    all.declare_queued();
     if let Some((scope, unit)) = program {
         all.entry = all.find_entry(scope, unit);
     }
@@ -151,6 +152,30 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
 }
 
 impl<'a> Declarations<'a> {
+    /// Takes the queued types through all the passes. Their signatures may name, and so queue, more types.
+    fn declare_queued(&mut self) {
+        self.postponed.get_or_insert_default();
+        let mut types = Vec::new();
+        while !self.queue.is_empty() {
+            let batch = std::mem::take(&mut self.queue);
+            batch.iter().for_each(|&id| self.resolve_bases(id));
+            self.inherit_interfaces(&batch);
+            batch.iter().for_each(|&id| self.declare_members(id));
+            types.extend(batch);
+        }
+        self.check_containment(&types);
+
+        // A type builds on the virtual methods and interface maps of its base class.
+        types.sort_by_cached_key(|&id| self.symbols.ancestry(self.symbols.own_type(id)).count());
+        for id in types {
+            self.link_overrides(id);
+            self.map_interfaces(id);
+        }
+        for (ty, span) in self.postponed.take().unwrap_or_default() {
+            self.check_arguments(ty, span);
+        }
+    }
+
     /// `None` for a method that is abstract or extern, or whose missing body has been reported. A body in
     /// the library is parsed only now.
     pub fn code(&self, method: MethodId) -> Option<(Scope, Code<'a>)> {
@@ -177,7 +202,7 @@ impl<'a> Declarations<'a> {
     }
 }
 
-/// The library is declared at every start, so only debug builds, and with them the tests, search it for
+/// Much of the library is declared at every start, so only debug builds, and with them the tests, search it for
 /// the mistakes that take time to find.
 fn is_trusted(is_library: bool) -> bool {
     is_library && !cfg!(debug_assertions)

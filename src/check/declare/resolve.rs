@@ -245,6 +245,7 @@ impl<'a> Declarations<'a> {
         name: tree::Name,
         arguments: &[Type],
     ) -> Container {
+        self.open([id]);
         if arguments.contains(&Type::ERROR) {
             return Container::Type(Type::ERROR);
         }

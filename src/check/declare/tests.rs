@@ -2,7 +2,7 @@ use bumpalo::Bump;
 
 use super::declare;
 use crate::library;
-use crate::syntax::{Origin, Sources, parse};
+use crate::syntax::{Origin, Sources, parse_lazily};
 
 #[test]
 fn the_library_parses_and_declares_without_errors() {
@@ -13,11 +13,12 @@ fn the_library_parses_and_declares_without_errors() {
     let units: Vec<_> = sources
         .files()
         .iter()
-        .map(|file| parse(&arena, file))
+        .map(|file| parse_lazily(&arena, file))
         .inspect(|(_, errors)| assert_eq!(errors, &[]))
         .map(|(unit, _)| unit)
         .collect();
-    let declared = declare(&sources, &units);
+    let mut declared = declare(&sources, &units);
+    declared.open_library();
     let errors: Vec<_> = (declared.diagnostics.iter())
         .map(|error| {
             format!(

@@ -200,6 +200,9 @@ impl<'a> Declarations<'a> {
         let is_flooded = self.diagnostics.len() > MOST_EXPLAINED;
         if is_flooded {
             self.report_once(Diagnostic::error(name.span, format!("`{}` is not known here", name.text)));
+        } else {
+            // The explanation may lie anywhere in the library.
+            self.open_library();
         }
         is_flooded
     }

@@ -14,9 +14,12 @@ use crate::syntax::{Diagnostic, Sources};
 use crate::vm;
 
 pub fn dump(sources: &Sources, selection: &Selection) -> FrontEndDump {
-    vm::with_checked(sources, |checked| match selection.choose(methods(checked.checker.symbols())) {
-        Ok(methods) => write(&mut checked.checker, sources, &methods).map(Ok),
-        Err(error) => Ok(Err(error)),
+    vm::with_checked(sources, |checked| {
+        checked.checker.open_library();
+        match selection.choose(methods(checked.checker.symbols())) {
+            Ok(methods) => write(&mut checked.checker, sources, &methods).map(Ok),
+            Err(error) => Ok(Err(error)),
+        }
     })
 }
 

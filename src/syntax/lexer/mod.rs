@@ -11,23 +11,19 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::report::{Report, not_in_mini};
 use super::token::{Token, TokenKind};
-use super::{Diagnostic, Origin, Span};
+use super::{Diagnostic, Span};
+pub use outline::Detail;
 use outline::Outline;
 use strings::Interpolation;
 
 /// The tokens of the report's file. Text that is no token is reported, and becomes an `Error` token.
-pub fn tokenize(report: &mut Report) -> Vec<Token> {
-    let outline = (report.file.origin() == Origin::Library).then(Outline::default);
+pub fn tokenize(report: &mut Report, detail: Detail) -> Vec<Token> {
     let whole = report.span(0, report.file.text().len() as u32);
-    tokenize_part(report, whole, outline)
+    tokenize_part(report, whole, detail)
 }
 
-/// The tokens of a body that the outline of a library file left out.
-pub fn tokenize_body(report: &mut Report, body: Span) -> Vec<Token> {
-    tokenize_part(report, body, None)
-}
-
-fn tokenize_part(report: &mut Report, part: Span, mut outline: Option<Outline>) -> Vec<Token> {
+pub fn tokenize_part(report: &mut Report, part: Span, detail: Detail) -> Vec<Token> {
+    let mut outline = Outline::default();
     let text = &report.file.text()[..part.end as usize];
     let tokens = Vec::with_capacity((part.end - part.start) as usize / 4);
     let mut automaton = TokenKind::lexer(text);
@@ -37,8 +33,8 @@ fn tokenize_part(report: &mut Report, part: Span, mut outline: Option<Outline>) 
         let start = lexer.automaton.span().start;
         if let Err(error) = lexer.finish_token(kind, start) {
             lexer.recover(error, start);
-        } else if let Some(outline) = &mut outline {
-            lexer.follow(outline);
+        } else if detail != Detail::Bodies {
+            lexer.follow(&mut outline, detail);
         }
     }
     if let Some(error) = lexer.unclosed_hole() {

@@ -1,24 +1,33 @@
-//! Steps over the bodies in the library's files.
+//! Steps over the parts of a library file that are not wanted yet.
 //!
-//! Bodies are most of the library, and a program reaches few of them. So at start-up only the declarations
-//! are parsed, and each body is one placeholder token until [`parse_body`](crate::syntax::parse_body) is
-//! asked for it. This relies on the library being free of syntax errors, which its tests see to.
+//! A program uses little of the library, so a file is read in up to three steps: the names of its types at
+//! start-up, their members when one is named, and a member's body when it is reached. What a step leaves
+//! out is one placeholder token. This relies on the library having no syntax errors, which its tests see to.
 
 use super::Lexer;
 use crate::syntax::token::TokenKind::{self, *};
+
+/// The innermost thing that is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Types,
+    Members,
+    Bodies,
+}
 
 /// How far the lexer is into the head of a member.
 #[derive(Default)]
 pub struct Outline {
     open_brackets: usize,
     has_parameters: bool,
+    is_type: bool,
     /// The end of the last initialiser. Its lambdas and braces are not the bodies of members.
     initializer_end: usize,
 }
 
 impl Lexer<'_, '_> {
     /// Looks at the token that was just made, and skips the body if it opens one.
-    pub(super) fn follow(&mut self, outline: &mut Outline) {
+    pub(super) fn follow(&mut self, outline: &mut Outline, detail: Detail) {
         let [.., before, token] = self.tokens[..] else { return };
         if token.end as usize != self.offset() || self.offset() <= outline.initializer_end {
             return;
@@ -33,6 +42,10 @@ impl Lexer<'_, '_> {
             }
             CloseParen | CloseBracket => outline.open_brackets -= 1,
             _ if outline.open_brackets > 0 => {}
+            Class | Struct | Interface if detail == Detail::Types && before.kind != Colon => {
+                outline.is_type = true
+            }
+            OpenBrace if std::mem::take(&mut outline.is_type) => self.skip_code(Skipped, false),
             Assign => outline.initializer_end = self.offset() + length_of_code(self.rest(), true),
             Arrow => self.skip_code(Error, true),
             OpenBrace if outline.has_parameters || is_accessor() => self.skip_code(Skipped, false),
