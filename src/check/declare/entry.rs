@@ -43,7 +43,15 @@ impl<'a> Declarations<'a> {
             }
             (_, None) => {
                 let start = Span { end: unit.span.start, ..unit.span };
-                self.error(start, "the program has no `Main` and no top-level statements", shape);
+                if unit.root.types.is_empty() && unit.root.namespaces.is_empty() {
+                    self.error(
+                        start,
+                        "the program is empty",
+                        "start with a statement, such as `Console.WriteLine(\"Hello\");`",
+                    );
+                } else {
+                    self.error(start, "the program has no `Main` and no top-level statements", shape);
+                }
             }
         }
         None

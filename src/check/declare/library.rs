@@ -8,13 +8,12 @@ use crate::check::model::{DefinitionId, Type};
 use crate::syntax::{parse_members, tree};
 
 /// What later stages use without a name for it in any source, beside the built-in types.
-const USED_UNNAMED: [&str; 6] = [
+const USED_UNNAMED: [&str; 5] = [
     "Mini.Support",
     "Mini.StructMembers`1",
     "Mini.EnumMembers`2",
     "Mini.DelegateMembers",
     "Mini.ArrayMembers`1",
-    "System.Threading.Thread",
 ];
 
 impl<'a> Declarations<'a> {

@@ -1,36 +1,22 @@
+//! A run opens only what it needs of the library, so this is what sees to the rest.
+
 use bumpalo::Bump;
 
-use super::declare;
+use crate::check::check;
 use crate::library;
-use crate::syntax::{Origin, Sources, parse_lazily};
+use crate::syntax::{Origin, Sources, parse_lazily, render};
 
 #[test]
-fn the_library_parses_and_declares_without_errors() {
+fn the_whole_library_parses_and_checks() {
     let (mut sources, arena) = (Sources::default(), Bump::new());
     for &(name, text) in library::FILES {
         sources.add(name, text, Origin::Library);
     }
-    let units: Vec<_> = sources
-        .files()
-        .iter()
-        .map(|file| parse_lazily(&arena, file))
-        .inspect(|(_, errors)| assert_eq!(errors, &[]))
-        .map(|(unit, _)| unit)
-        .collect();
-    let mut declared = declare(&sources, &units);
-    declared.open_library();
-    let errors: Vec<_> = (declared.diagnostics.iter())
-        .map(|error| {
-            format!(
-                "{}:{}: {}",
-                sources.file(error.span.file).name(),
-                sources.line(error.span),
-                error.message
-            )
-        })
-        .collect();
-    assert_eq!(errors, [""; 0]);
-    for (id, method) in &declared.symbols.methods {
-        assert_eq!(declared.code(id).is_none(), method.is_abstract || method.is_extern, "{}", method.name);
-    }
+    sources.add("main.mini", "return;", Origin::User);
+    let (units, errors): (Vec<_>, Vec<_>) =
+        sources.files().iter().map(|file| parse_lazily(&arena, file)).unzip();
+    assert_eq!(render(&sources, &errors.concat()), "");
+
+    let errors = check(&sources, &units).and_then(|mut checked| checked.checker.check_library()).err();
+    assert_eq!(render(&sources, &errors.unwrap_or_default()), "");
 }

@@ -6,7 +6,7 @@ use crate::check::model::{DefinitionId, Member, Type};
 use crate::syntax::{Diagnostic, Span, not_in_mini, tree};
 
 /// An explanation searches every name in the program, so a flood of errors goes without.
-const MOST_EXPLAINED: usize = 500;
+const MOST_EXPLAINED: usize = 100;
 
 impl<'a> Declarations<'a> {
     /// For a simple name in an expression.
