@@ -108,6 +108,10 @@ golden! {
         "void Subject(Node node, int n) { for (int i = 0; i < n; i++) sums[i] = node.Value; }
          static readonly long[] sums = new long[9];"
     );
+    unroll_writes_out_a_few_turns(
+        "Subject(null)",
+        "int Subject(int[] a) { int sum = 0; for (int i = -1; i <= 1; i++) if (i != 0) sum += a[i + 1]; return sum; }"
+    );
     bounds_checks_go_where_the_index_is_proved(
         "Subject(null)",
         "void Subject(int[] a) { for (int i = a.Length - 1; i >= 0; i--) a[i] = a[i + 1]; }"

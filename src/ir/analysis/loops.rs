@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Graph;
-use crate::ir::{BlockId, Function, Instruction};
+use super::{Definitions, Graph};
+use crate::ir::{BinaryOp, BlockId, Edge, Function, Instruction, Op, Var};
 
+#[derive(Clone)]
 pub struct Loop {
     /// The one block through which the loop is entered.
     pub header: BlockId,
@@ -38,6 +39,26 @@ impl Loop {
 
     pub fn instructions<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Instruction> {
         self.blocks.iter().flat_map(|&block| &function.blocks[block].instructions)
+    }
+
+    /// A parameter of the header is a counter if every back edge passes it plus the same constant.
+    pub fn step_of_counter(&self, counter: Var, definitions: &Definitions) -> Option<i32> {
+        let passed_back = definitions.incoming(counter)?.filter(|(_, from)| self.blocks.contains(from));
+        let mut steps = passed_back.map(|(value, _)| match *definitions.op(value)? {
+            Op::Binary(BinaryOp::Add, from, step) if from == counter => definitions.int(step),
+            Op::Binary(BinaryOp::Subtract, from, step) if from == counter => {
+                definitions.int(step).map(i32::wrapping_neg)
+            }
+            _ => None,
+        });
+        let first = steps.next()?;
+        first.filter(|_| steps.all(|step| step == first))
+    }
+
+    /// For a branch that may leave the loop, the outcome with which it stays.
+    pub fn stays_when(&self, edges: &[Edge; 2]) -> Option<bool> {
+        let [if_true, if_false] = edges.each_ref().map(|edge| self.blocks.contains(&edge.target));
+        (if_true != if_false).then_some(if_true)
     }
 
     /// The instructions that run in every turn that ends at `latch`.

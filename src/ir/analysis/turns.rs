@@ -31,7 +31,7 @@ impl<'a> Turns<'a> {
 
         let mut turns = Turns { body, definitions, written, path, steps: FxHashMap::default() };
         for &counter in &function.blocks[body.header].parameters {
-            turns.steps.extend(turns.step_of_counter(counter).map(|step| (counter, step)));
+            turns.steps.extend(body.step_of_counter(counter, definitions).map(|step| (counter, step)));
         }
         for id in turns.path.clone() {
             for instruction in &function.blocks[id].instructions {
@@ -57,21 +57,6 @@ impl<'a> Turns<'a> {
         };
         op.for_each_use(|var| invariant &= self.step(var) == Some(0));
         invariant
-    }
-
-    /// A parameter of the header is a counter if every back edge passes it plus the same constant.
-    fn step_of_counter(&self, counter: Var) -> Option<i32> {
-        let passed_back =
-            self.definitions.incoming(counter)?.filter(|(_, from)| self.body.blocks.contains(from));
-        let mut steps = passed_back.map(|(value, _)| match *self.definitions.op(value)? {
-            Op::Binary(BinaryOp::Add, from, step) if from == counter => self.definitions.int(step),
-            Op::Binary(BinaryOp::Subtract, from, step) if from == counter => {
-                self.definitions.int(step).map(i32::wrapping_neg)
-            }
-            _ => None,
-        });
-        let first = steps.next()?;
-        first.filter(|_| steps.all(|step| step == first))
     }
 
     fn step_of_result(&self, op: &Op) -> Option<i32> {

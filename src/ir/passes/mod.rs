@@ -14,6 +14,7 @@ mod faults;
 mod fold;
 mod inline;
 mod jumps;
+mod loop_copies;
 mod polls;
 mod redundancy;
 mod selects;
@@ -21,6 +22,7 @@ mod simplify;
 mod slots;
 mod ssa;
 mod strips;
+mod unroll;
 mod young_stores;
 
 pub use super::analysis::reachable;
@@ -116,6 +118,13 @@ fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, 
     if function.is_huge() {
         return;
     }
+    // Twice, for a loop inside a loop.
+    for _ in 0..2 {
+        if !unroll::run(function) {
+            break;
+        }
+        repair(function, summaries);
+    }
     bounds::remove_checks(function);
     // The proofs about bounds read the branches that this removes.
     if selects::run(function) {
@@ -125,13 +134,18 @@ fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, 
     let function = &mut program.functions[id];
     if !strips.is_empty() {
         strips.into_iter().for_each(|strip| strips::build(function, strip, plan));
-        ssa::convert(function);
-        clean(function);
-        if redundancy::remove(function, summaries) {
-            clean(function);
-        }
+        repair(function, summaries);
     }
     dead_code::remove(function);
+}
+
+/// Tidies up after a pass that has copied code.
+fn repair(function: &mut Function, summaries: &Summaries) {
+    ssa::convert(function);
+    clean(function);
+    if redundancy::remove(function, summaries) {
+        clean(function);
+    }
 }
 
 /// Folds constants and copies, then drops what is no longer used.

@@ -13,10 +13,8 @@
 //! copy that lacks what does not change, the tests and bounds checks that follow a counter, and the poll. A strip
 //! is short enough that the collector never waits long.
 
-use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
-
 use super::Plan;
+use super::loop_copies::{Turn, add_turn, clone_turn, redirect_back_edges};
 use crate::ir::analysis::{Definitions, Fact, Graph, Heat, Loop, Summaries, Turns, find_loops};
 use crate::ir::{
     BinaryOp, Block, BlockId, Comparison, Constant, Edge, Exit, Function, Instruction, Kind, Op, Program, Var,
@@ -37,9 +35,9 @@ struct Gap {
 }
 
 pub struct Strip {
-    header: BlockId,
+    body: Loop,
     /// The code of a bare turn. It assigns the same variables as the careful one, and uses the rest of those.
-    bare: Vec<(BlockId, Block)>,
+    bare: Turn,
     gaps: Vec<Gap>,
     most_turns: i32,
 }
@@ -70,8 +68,7 @@ pub fn design_all(function: &Function, program: &Program, summaries: &Summaries)
 
 /// Gives nothing if a bare turn would be no shorter.
 fn design(body: &Loop, function: &Function, definitions: &Definitions, turns: &Turns) -> Option<Strip> {
-    let mut bare: Vec<_> = body.blocks.iter().map(|&id| (id, function.blocks[id].clone())).collect();
-    bare.sort_by_key(|&(id, _)| id);
+    let mut bare = clone_turn(function, body);
     let (mut gaps, mut saves_work) = (Vec::new(), false);
     for (_, block) in bare.iter_mut().filter(|(id, _)| turns.path.contains(id)) {
         block.instructions.retain(|instruction| match instruction.op {
@@ -86,8 +83,7 @@ fn design(body: &Loop, function: &Function, definitions: &Definitions, turns: &T
             _ => true,
         });
         if let Exit::Branch(condition, edges) = &block.exit
-            && let [stays @ true, false] | [stays @ false, true] =
-                edges.each_ref().map(|it| body.blocks.contains(&it.target))
+            && let Some(stays) = body.stays_when(edges)
         {
             let gap = definitions.fact_when(*condition, stays).and_then(|fact| test_gap(fact, turns));
             if gap.is_some() || turns.step(*condition) == Some(0) {
@@ -97,7 +93,7 @@ fn design(body: &Loop, function: &Function, definitions: &Definitions, turns: &T
         }
     }
     let most_turns = (STRIP_WORK / (body.instructions(function).count() + 1)) as i32;
-    (saves_work || !gaps.is_empty()).then_some(Strip { header: body.header, bare, gaps, most_turns })
+    (saves_work || !gaps.is_empty()).then_some(Strip { body: body.clone(), bare, gaps, most_turns })
 }
 
 fn bounds_gap(index: Var, length: Var, turns: &Turns) -> Option<Gap> {
@@ -119,7 +115,8 @@ fn test_gap(Fact(how, low, high): Fact, turns: &Turns) -> Option<Gap> {
 }
 
 /// Afterwards the function needs converting to SSA form again.
-pub fn build(function: &mut Function, Strip { header, bare, gaps, most_turns }: Strip, plan: Plan) {
+pub fn build(function: &mut Function, Strip { body, bare, gaps, most_turns }: Strip, plan: Plan) {
+    let header = body.header;
     let origin = function.blocks[header].exit_origin;
     let parameters = function.blocks[header].parameters.clone();
     let next = function.fresh_copies_of(&parameters);
@@ -130,19 +127,9 @@ pub fn build(function: &mut Function, Strip { header, bare, gaps, most_turns }: 
     let again = Block { instructions: poll, exit: Exit::Jump(with_next(header)), ..Block::default() };
     let again = function.blocks.push(again);
     let [after_careful, after_bare] = [(); 2].map(|()| function.blocks.push(Block::default()));
-    let numbers = (function.blocks.len()..).map(BlockId::new);
-    let copies: FxHashMap<BlockId, BlockId> = bare.iter().map(|&(id, _)| id).zip(numbers).collect();
-
-    for (original, mut copy) in bare {
-        for edge in function.blocks[original].exit.edges_mut().filter(|edge| edge.target == header) {
-            edge.target = after_careful;
-        }
-        for edge in copy.exit.edges_mut() {
-            let inside = if edge.target == header { Some(&after_bare) } else { copies.get(&edge.target) };
-            edge.target = *inside.unwrap_or(&edge.target);
-        }
-        function.blocks.push(Block { heads_strip: original == header, ..copy });
-    }
+    let bare_header = add_turn(function, &body, bare, after_bare);
+    function.blocks[bare_header].heads_strip = true;
+    redirect_back_edges(function, &body, after_careful);
 
     for id in [after_careful, after_bare] {
         let mut instructions = Vec::new();
@@ -160,7 +147,7 @@ pub fn build(function: &mut Function, Strip { header, bare, gaps, most_turns }: 
         let zero = emit(Op::Constant(Constant::I32(0)));
         let goes_on = emit(Op::Compare(Comparison::Less, zero, turns));
         instructions.push(Instruction::new([left], Op::Copy(turns), origin));
-        let exit = Exit::Branch(goes_on, [with_next(copies[&header]), again.into()]);
+        let exit = Exit::Branch(goes_on, [with_next(bare_header), again.into()]);
         function.blocks[id] =
             Block { parameters: next.to_vec(), instructions, exit, exit_origin: origin, ..Block::default() };
     }
