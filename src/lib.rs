@@ -2,8 +2,6 @@
 //!
 //! The crate is the `mini` command. `docs/architecture.md` is the map of its folders.
 
-#![allow(dead_code, unused_imports)] // until every folder is wired into `vm`
-
 mod check;
 mod cli;
 mod code;

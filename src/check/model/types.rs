@@ -93,10 +93,6 @@ impl Type {
             .copied()
     }
 
-    pub fn from_keyword(keyword: &str) -> Option<Self> {
-        BUILT_IN.iter().position(|(name, _)| *name == keyword).map(|index| Self(index as u32))
-    }
-
     pub(super) fn keyword(self) -> Option<&'static str> {
         BUILT_IN.get(self.0 as usize).map(|(keyword, _)| *keyword)
     }
