@@ -80,10 +80,10 @@ impl Generator {
         steps.extend(reckless_function.map(|function| self.observed_call(&function)));
 
         let body: String = steps.into_iter().map(|step| step + "Console.WriteLine(Hash);\n").collect();
-        let run = method(
-            "public static void Run()",
-            &format!("Hash = 0;\n{body}Console.WriteLine(\"end of {seed}\");\n"),
-        );
+        // A huge method is compiled another way, with other registers and stack maps.
+        let padding = "Hash += Hash >> 7;\n".repeat(if seed % 40 == 39 { 5_000 } else { 0 });
+        let last = format!("Console.WriteLine(\"end of {seed}\");\n");
+        let run = method("public static void Run()", &format!("{padding}Hash = 0;\n{body}{last}"));
         block(&format!("static class P{seed}"), &(self.type_declarations() + &self.statics + &run))
     }
 
