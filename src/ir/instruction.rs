@@ -336,12 +336,12 @@ impl Op {
 
     /// Whether doing it again on the same operands can only give the same result, or pass the same check.
     pub fn depends_only_on_operands(&self) -> bool {
-        match self {
-            Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) => true,
-            Op::Select { .. } | Op::Convert { .. } | Op::Bits(_) | Op::Length(_) | Op::IsType(..) => true,
-            Op::CheckNull(_) | Op::CheckBounds { .. } => true,
-            _ => false,
-        }
+        matches!(self, Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..))
+            || matches!(
+                self,
+                Op::Select { .. } | Op::Convert { .. } | Op::Bits(_) | Op::Length(_) | Op::IsType(..)
+            )
+            || matches!(self, Op::CheckNull(_) | Op::CheckBounds { .. })
     }
 
     /// Whether a collection can happen during this instruction.
