@@ -32,7 +32,6 @@ pub type InlineChain = Arc<[SourcePosition]>;
 /// One method's machine code. All offsets count from `addresses.start`.
 #[derive(Debug, Default)]
 pub struct CompiledMethod {
-    pub name: String,
     pub addresses: Range<usize>,
     /// For a call's return offset, where the live references are, from the method's frame pointer.
     /// A call with none may be left out.
@@ -109,7 +108,6 @@ mod tests {
         let position =
             SourcePosition { method: "Main".into(), file: "a.mini".into(), line: 7, is_library: false };
         let main = CompiledMethod {
-            name: "Main".into(),
             addresses: 200..240,
             stack_maps: vec![(10, Box::new([-8]))],
             positions: vec![(4..10, Arc::new([position]))],

@@ -77,18 +77,6 @@ impl FunctionBuilder {
         self.current = next;
     }
 
-    /// Ends the current block. What follows, such as code after a `return`, goes to a block that nothing
-    /// reaches, and is dropped later.
-    pub fn exit(&mut self, exit: Exit) {
-        let unreached = self.new_block();
-        self.exit_then(exit, unreached);
-    }
-
-    /// Falls through into `block`, and goes on there.
-    pub fn continue_in(&mut self, block: BlockId) {
-        self.exit_then(Exit::Jump(block.into()), block);
-    }
-
     pub fn finish(self) -> Function {
         self.function
     }

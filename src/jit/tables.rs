@@ -35,7 +35,6 @@ pub fn describe(
     }
 
     CompiledMethod {
-        name: function.source.name.clone(),
         addresses: 0..code.code_buffer().len(),
         stack_maps: stack_maps.collect(),
         positions,
