@@ -8,7 +8,7 @@ use super::lock::Guard;
 use super::size_class::{BLOCK_SIZE, EXTRA_BYTE, Kind, SizeClass};
 use super::sweep::sweep_zeroes;
 use super::{Boehm, LockHolder, State, thread_local};
-use crate::events::Reason;
+use crate::events::{Activity, Reason};
 use crate::object::layout::WORD;
 use crate::object::{NewObject, ObjectRef};
 use crate::threads::Mutator;
@@ -43,13 +43,18 @@ impl Boehm {
         {
             return list.pop().or_else(|| self.refill_local(thread, class, list));
         }
-        let mut state = self.state.lock(thread);
-        let cell = match state.heap.free_lists[class.index()].pop() {
-            Some(cell) => cell,
-            None => self.refill(thread, &mut state, class)?.pop()?,
-        };
-        state.pacer.allocated += class.cell_size();
-        drop(state);
+        let cell = self.state.briefly(
+            thread,
+            #[inline(always)]
+            |state| {
+                let cell = match state.heap.free_lists[class.index()].pop() {
+                    Some(cell) => cell,
+                    None => self.refill(thread, state, class)?.pop()?,
+                };
+                state.pacer.allocated += class.cell_size();
+                Some(cell)
+            },
+        )?;
         if class.kind == Kind::Typed && self.settings.incremental {
             // To `GC_gcj_malloc` the descriptor is one more pointer stored, so it runs the barrier.
             self.dirty.insert(cell.address());
@@ -65,7 +70,8 @@ impl Boehm {
         state: &'a mut Guard<State>,
         class: SizeClass,
     ) -> Option<&'a FreeList> {
-        self.as_holder(thread, state, |holder| holder.refill(class))?;
+        // This is no part of a wait for the lock that may still be being timed.
+        thread.during(Activity::Running, || self.as_holder(thread, state, |holder| holder.refill(class)))?;
         Some(&state.heap.free_lists[class.index()])
     }
 

@@ -52,9 +52,23 @@ impl<T> AllocationLock<T> {
     #[inline]
     pub fn lock(&self, thread: &Mutator) -> Guard<'_, T> {
         if !self.test_and_set() {
-            self.wait(thread);
+            thread.during(Activity::LockWait, || self.wait());
         }
         Guard(self)
+    }
+
+    /// Holds the lock for a few instructions of `work`. A wait is timed until the lock is free again:
+    /// reading the clock any sooner would keep the others waiting for longer than the work does.
+    #[inline(always)]
+    pub fn briefly<R>(&self, thread: &Mutator, work: impl FnOnce(&mut Guard<T>) -> R) -> R {
+        if self.test_and_set() {
+            return work(&mut Guard(self));
+        }
+        std::hint::cold_path();
+        thread.during(Activity::LockWait, || {
+            self.wait();
+            work(&mut Guard(self))
+        })
     }
 
     #[inline]
@@ -64,12 +78,10 @@ impl<T> AllocationLock<T> {
 
     #[cold]
     #[inline(never)]
-    fn wait(&self, thread: &Mutator) {
-        thread.during(Activity::LockWait, || {
-            if !self.spin() {
-                self.yield_then_sleep();
-            }
-        });
+    fn wait(&self) {
+        if !self.spin() {
+            self.yield_then_sleep();
+        }
     }
 
     fn spin(&self) -> bool {
