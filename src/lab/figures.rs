@@ -125,34 +125,39 @@ fn thin(points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
     points.iter().copied().enumerate().filter(kept).map(|(_, point)| point).collect()
 }
 
-/// A lane for each thread: first the whole run, then a stretch short enough to show single waits and stops.
+/// A lane for each thread: first all that was recorded, then a stretch short enough to show single waits and stops.
 pub fn lane_charts(name: &str, stats: &Stats, trace: &Trace) -> Vec<Block> {
     const MOST_LANES: usize = 16;
-    const CLOSE_UP_MS: f64 = 10.0;
+    const CLOSE_UP_MS: f64 = 3.0;
     let threads = &stats.threads[..stats.threads.len().min(MOST_LANES)];
     let draw = |window: Range<f64>, caption| {
         let lanes: Vec<_> = threads.iter().map(|thread| lane(thread, trace, &window)).collect();
         Block::Chart { svg: chart::lanes(window, &lanes), caption }
     };
 
-    let mut caption =
-        format!("{name}, the whole run. A lane is blank where its thread sleeps, joins or prints.");
-    if threads.len() < stats.threads.len() {
-        caption += &format!(" These are the first {MOST_LANES} of {} threads.", stats.threads.len());
-    }
     let recorded_until = |thread: &ThreadStats| {
         let end = trace.intervals(thread.id, Activity::Running).next()?.1;
         (end < thread.end_ms - 0.001).then_some(end)
     };
     let cut = threads.iter().filter_map(recorded_until).reduce(f64::min);
-    if let Some(cut) = cut {
-        caption += &format!(" There were too many events to record them all beyond {}.", time(cut));
+    let extent = cut.map_or("the whole run".to_owned(), |cut| {
+        format!(
+            "the first {} of {}, after which there were too many events to record",
+            time(cut),
+            time(stats.run_ms)
+        )
+    });
+    let mut caption = format!("{name}, {extent}. A lane is blank where its thread sleeps, joins or prints.");
+    if threads.len() < stats.threads.len() {
+        caption += &format!(" These are the first {MOST_LANES} of {} threads.", stats.threads.len());
     }
-    let mut charts = vec![draw(0.0..stats.run_ms, caption)];
+    let end = cut.unwrap_or(stats.run_ms);
+    let mut charts = vec![draw(0.0..end, caption)];
 
-    if stats.run_ms > 3.0 * CLOSE_UP_MS {
-        let early = cut.unwrap_or(stats.run_ms) / 3.0;
-        let centre = stats.pauses().map(|pause| pause.start_ms).find(|&start| start > early).unwrap_or(early);
+    if end > 3.0 * CLOSE_UP_MS {
+        let middle = end / 2.0..end - CLOSE_UP_MS;
+        let mut pauses = stats.pauses().map(|pause| pause.start_ms);
+        let centre = pauses.find(|start| middle.contains(start)).unwrap_or(middle.start);
         let start = (centre - CLOSE_UP_MS / 2.0).max(0.0).floor();
         charts.push(draw(start..start + CLOSE_UP_MS, format!("{name}, {CLOSE_UP_MS} ms of the same run.")));
     }

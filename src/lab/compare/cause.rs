@@ -20,28 +20,47 @@ pub struct Blame {
     pub cause: Cause,
     /// Its part of all the thread time that was lost.
     pub share: f64,
+    /// The next largest, if it is so close that another run might put it first.
+    #[serde(skip)]
+    rival: Option<(Cause, f64)>,
 }
 
 impl Blame {
     /// `gap_ms` is how much longer the slower side took. If its threads lost far less than that, they
     /// must have slept through the rest, and no activity is to blame.
     pub fn of(slower: TimeSplit, faster: TimeSplit, gap_ms: f64) -> Option<Blame> {
+        const CLOSE: f64 = 0.75;
         const CAUSES: [Cause; 4] = [Cause::Running, Cause::LockWait, Cause::CollectorWork, Cause::Stopped];
         let losses: [f64; 4] =
             std::array::from_fn(|part| (slower.parts()[part] - faster.parts()[part]).max(0.0));
         let total: f64 = losses.iter().sum();
-        let (cause, loss) = CAUSES.into_iter().zip(losses).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (total > gap_ms / 2.0).then_some(Blame { cause, share: loss / total })
+        let mut shares: [_; 4] = std::array::from_fn(|part| (CAUSES[part], losses[part] / total));
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let [(cause, share), second, ..] = shares;
+        let rival = (second.1 > CLOSE * share).then_some(second);
+        (total > gap_ms / 2.0).then_some(Blame { cause, share, rival })
     }
 
     pub fn sentence(self) -> String {
-        let cause = match self.cause {
+        let (cause, share) = (self.cause.phrase(), percent(self.share));
+        let rival = self
+            .rival
+            .map(|(cause, share)| format!(" Close behind is {}: {}.", cause.phrase(), percent(share)));
+        format!(
+            "The largest cause is {cause}: {share} of the extra thread time.{}",
+            rival.unwrap_or_default()
+        )
+    }
+}
+
+impl Cause {
+    fn phrase(self) -> &'static str {
+        match self {
             Cause::Running => "slower running, which includes the cost of each allocation and barrier",
             Cause::LockWait => "waiting for the allocation lock",
             Cause::CollectorWork => "collector work",
             Cause::Stopped => "threads standing still while another collects",
-        };
-        format!("The largest cause is {cause}: {} of the extra thread time.", percent(self.share))
+        }
     }
 }
 
@@ -56,7 +75,17 @@ mod tests {
     #[test]
     fn the_cause_is_the_largest_difference_not_the_largest_part() {
         let blame = Blame::of(split([1100.0, 300.0, 10.0, 0.0]), split([1000.0, 0.0, 50.0, 0.0]), 180.0);
-        assert_eq!(blame, Some(Blame { cause: Cause::LockWait, share: 0.75 }));
+        assert_eq!(blame, Some(Blame { cause: Cause::LockWait, share: 0.75, rival: None }));
+    }
+
+    #[test]
+    fn a_close_second_is_named_too() {
+        let blame = Blame::of(split([0.0, 50.0, 40.0, 10.0]), split([0.0; 4]), 100.0).unwrap();
+        assert_eq!(
+            blame.sentence(),
+            "The largest cause is waiting for the allocation lock: 50% of the extra thread time. \
+             Close behind is collector work: 40%."
+        );
     }
 
     #[test]

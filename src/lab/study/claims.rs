@@ -145,7 +145,7 @@ const CLAIMS: &[Claim] = &[
     Claim {
         statement: "In a game scene with one allocating thread, little is lost",
         article: "one bottle shatters in 0.87× the time on CoreCLR",
-        test: "clr takes 0.7× to 1.05× the time",
+        test: "in shatter.mini, which is not the article's scene, clr takes 0.7× to 1.05× the time",
         cores_needed: 1,
         measure: |study| (shatter(study, 1).to_string(), (0.7..=1.05).contains(&shatter(study, 1).estimate)),
     },
