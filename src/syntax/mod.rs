@@ -23,9 +23,9 @@ mod source;
 mod token;
 pub mod tree;
 
-pub use diagnostic::{Diagnostic, Note};
+pub use diagnostic::Diagnostic;
 pub use parser::{parse, parse_body, parse_lazily, parse_members, tokens};
-pub use render::{DiagnosticRecord, records, render};
+pub use render::{records, render};
 pub use report::not_in_mini;
-pub use source::{FileId, Origin, Position, SourceFile, Sources, Span};
+pub use source::{FileId, Origin, SourceFile, Sources, Span};
 pub use token::TokenKind;

@@ -11,8 +11,11 @@ use super::lookahead::Lookahead;
 use super::recovery::{self, Failure};
 use super::report::Report;
 use super::token::{Token, TokenKind};
-use super::tree::{Body, CompilationUnit, Expression, Namespace, Statement, StatementKind};
-use super::{Diagnostic, Origin, SourceFile, brackets, lexer};
+use super::tree::{
+    Body, CompilationUnit, Expression, Namespace, Statement, StatementKind, TypeDeclaration,
+    TypeDeclarationKind,
+};
+use super::{Diagnostic, Origin, SourceFile, Span, brackets, lexer};
 
 lalrpop_mod!(grammar, "/mini.rs");
 
@@ -30,10 +33,30 @@ pub fn parse_lazily<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUn
     parse_down_to(if file.origin() == Origin::Library { Detail::Types } else { Detail::Bodies }, arena, file)
 }
 
-/// A library file with its members, whose bodies are placeholders for [`parse_body`].
-pub fn parse_members<'a>(arena: &'a Bump, file: &'a SourceFile) -> CompilationUnit<'a> {
-    let (unit, errors) = parse_down_to(Detail::Members, arena, file);
-    if errors.is_empty() { unit } else { broken_library(file, &errors) }
+/// Gives a type of the library its members, whose bodies are placeholders for [`parse_body`].
+pub fn parse_members<'a>(
+    arena: &'a Bump,
+    file: &'a SourceFile,
+    outline: &'a TypeDeclaration<'a>,
+) -> &'a TypeDeclaration<'a> {
+    let name = outline.name.span;
+    let keyword = match outline.kind {
+        TypeDeclarationKind::Class(_) => TokenKind::Class,
+        TypeDeclarationKind::Struct(_) => TokenKind::Struct,
+        TypeDeclarationKind::Interface(_) => TokenKind::Interface,
+        TypeDeclarationKind::Enum(_) | TypeDeclarationKind::Delegate { .. } => return outline,
+    };
+    let mut report = Report::new(file);
+    let part = Span { end: lexer::end_of_type(file.text(), name.end), ..name };
+    let mut tokens = lexer::tokenize_part(&mut report, part, Detail::Members);
+    tokens.insert(0, Token::empty(keyword, name.start));
+    match parse_tokens(arena, tokens, &mut report)
+        .filter(|_| !report.has_errors())
+        .map(|unit| unit.root.types)
+    {
+        Some([full]) => arena.alloc(TypeDeclaration { kind: full.kind, ..*outline }),
+        _ => broken_library(file, &report.into_diagnostics()),
+    }
 }
 
 fn broken_library(file: &SourceFile, errors: &[Diagnostic]) -> ! {

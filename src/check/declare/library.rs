@@ -5,7 +5,7 @@
 
 use super::Declarations;
 use crate::check::model::{DefinitionId, Type};
-use crate::syntax::{parse_members, tree};
+use crate::syntax::parse_members;
 
 /// What later stages use without a name for it in any source, beside the built-in types.
 const USED_UNNAMED: [&str; 5] = [
@@ -16,7 +16,7 @@ const USED_UNNAMED: [&str; 5] = [
     "Mini.ArrayMembers`1",
 ];
 
-impl<'a> Declarations<'a> {
+impl Declarations<'_> {
     /// A type of the library, by a full name such as ``System.Func`2``.
     pub fn library_type(&mut self, full_name: &str) -> Option<Type> {
         let id = self.symbols.library_definition(full_name)?;
@@ -53,7 +53,8 @@ impl<'a> Declarations<'a> {
             if std::mem::take(&mut self.written[id].is_closed) {
                 self.queue.push(id);
                 for (index, (scope, outline)) in self.written[id].parts.clone().into_iter().enumerate() {
-                    let declaration = self.with_members(outline);
+                    let declaration =
+                        parse_members(self.arena, self.sources.file(outline.name.span.file), outline);
                     self.written[id].parts[index].1 = declaration;
                     self.collect_nested(&scope, declaration);
                 }
@@ -62,15 +63,5 @@ impl<'a> Declarations<'a> {
         if self.postponed.is_none() && !self.queue.is_empty() {
             self.declare_queued();
         }
-    }
-
-    fn with_members(&mut self, outline: &tree::TypeDeclaration) -> &'a tree::TypeDeclaration<'a> {
-        let span = outline.name.span;
-        let parse = || parse_members(self.arena, self.sources.file(span.file)).root;
-        let root = *self.opened_files.entry(span.file).or_insert_with(parse);
-        let mut types = root.namespaces.iter().flat_map(|namespace| namespace.types);
-        types
-            .find(|full| full.name.span == span)
-            .expect("each type of the library is directly in a namespace")
     }
 }

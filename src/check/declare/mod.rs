@@ -36,7 +36,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeParameterId};
-use crate::syntax::{Diagnostic, FileId, Sources, Span, parse_body, tree};
+use crate::syntax::{Diagnostic, Sources, Span, parse_body, tree};
 pub use operators::operator_name;
 pub use parameters::mode;
 pub use resolve::predefined;
@@ -55,8 +55,6 @@ pub struct Declarations<'a> {
     written: SecondaryMap<DefinitionId, Written<'a>>,
     /// The types whose members are yet to be declared.
     queue: Vec<DefinitionId>,
-    /// The library's files that have been parsed again, with their members.
-    opened_files: FxHashMap<FileId, tree::Namespace<'a>>,
     /// Whether the library's extension methods have been declared.
     has_extensions: bool,
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
@@ -130,7 +128,7 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
         levels: PrimaryMap::new(),
         written: SecondaryMap::new(),
         queue: Vec::new(),
-        opened_files: FxHashMap::default(),
+
         has_extensions: false,
         code: SecondaryMap::new(),
         initializers: FxHashMap::default(),

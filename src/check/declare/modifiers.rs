@@ -1,11 +1,11 @@
 //! Which modifiers fit where. Each check returns the set that the declaration probably meant, so that one
 //! wrong word gives one error.
 
-use super::Declarations;
+use super::{Declarations, is_trusted};
 use crate::check::model::{Access, DefinitionId, DefinitionKind};
-use crate::syntax::Span;
 use crate::syntax::tree::Modifier::{self, *};
 use crate::syntax::tree::{self, Modifiers};
+use crate::syntax::{Origin, Span};
 
 pub(super) const ACCESS: [Modifier; 4] = [Public, Private, Protected, Internal];
 
@@ -63,6 +63,9 @@ impl Declarations<'_> {
         noun: &str,
         span: Span,
     ) -> Modifiers {
+        if is_trusted(self.sources.file(span.file).origin() == Origin::Library) {
+            return modifiers;
+        }
         for modifier in modifiers.iter() {
             if !allowed.iter().any(|list| list.contains(&modifier)) {
                 let word = modifier.keyword();

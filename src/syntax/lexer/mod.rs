@@ -12,8 +12,8 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 use super::report::{Report, not_in_mini};
 use super::token::{Token, TokenKind};
 use super::{Diagnostic, Span};
-pub use outline::Detail;
 use outline::Outline;
+pub use outline::{Detail, end_of_type};
 use strings::Interpolation;
 
 /// The tokens of the report's file. Text that is no token is reported, and becomes an `Error` token.
@@ -32,13 +32,13 @@ pub fn tokenize_part(report: &mut Report, part: Span, detail: Detail) -> Vec<Tok
     while let Some(kind) = lexer.automaton.next() {
         let start = lexer.automaton.span().start;
         if let Err(error) = lexer.finish_token(kind, start) {
-            lexer.recover(error, start);
+            lexer.recover(*error, start);
         } else if detail != Detail::Bodies {
             lexer.follow(&mut outline, detail);
         }
     }
     if let Some(error) = lexer.unclosed_hole() {
-        lexer.recover(error, text.len());
+        lexer.recover(*error, text.len());
     }
     lexer.tokens
 }
@@ -77,8 +77,8 @@ impl<'a> Lexer<'a, '_> {
     }
 
     /// Reports an error and leaves one `Error` token, which stands for the whole of any string around it.
-    fn recover(&mut self, error: Box<Diagnostic>, mut start: usize) {
-        self.report.add(*error);
+    fn recover(&mut self, error: Diagnostic, mut start: usize) {
+        self.report.add(error);
         if let Some(outermost) = self.interpolations.first() {
             start = self.tokens[outermost.first_token].start as usize;
             self.tokens.truncate(outermost.first_token);

@@ -61,6 +61,12 @@ impl Lexer<'_, '_> {
     }
 }
 
+/// The offset after the closing brace of the type whose name ends at `name_end`.
+pub fn end_of_type(text: &str, name_end: u32) -> u32 {
+    let inside = text[name_end as usize..].split_once('{').map_or("", |(_, inside)| inside);
+    (text.len() - inside.len() + length_of_code(inside, false) + 1) as u32
+}
+
 /// The offset of the first `}` that has no `{` in `text`, or if asked, of the first `;` outside braces.
 fn length_of_code(text: &str, ends_at_semicolon: bool) -> usize {
     let (bytes, mut offset, mut depth) = (text.as_bytes(), 0, 0);
