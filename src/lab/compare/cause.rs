@@ -20,7 +20,7 @@ pub struct Blame {
     pub cause: Cause,
     /// Its part of all the thread time that was lost.
     pub share: f64,
-    /// The next largest, if it is so close that another run might put it first.
+    /// A contended lock behind slow running, or a second so close that another run might put it first.
     #[serde(skip)]
     rival: Option<(Cause, f64)>,
 }
@@ -30,6 +30,7 @@ impl Blame {
     /// must have slept through the rest, and no activity is to blame.
     pub fn of(slower: TimeSplit, faster: TimeSplit, gap_ms: f64) -> Option<Blame> {
         const CLOSE: f64 = 0.75;
+        const CONTENDED: f64 = 0.15;
         const CAUSES: [Cause; 4] = [Cause::Running, Cause::LockWait, Cause::CollectorWork, Cause::Stopped];
         let losses: [f64; 4] =
             std::array::from_fn(|part| (slower.parts()[part] - faster.parts()[part]).max(0.0));
@@ -37,15 +38,22 @@ impl Blame {
         let mut shares: [_; 4] = std::array::from_fn(|part| (CAUSES[part], losses[part] / total));
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         let [(cause, share), second, ..] = shares;
-        let rival = (second.1 > CLOSE * share).then_some(second);
+        // A lock that is free, but was last held on another core, is slow to take, and that counts as running.
+        let lock = shares.into_iter().find(|&(other, share)| other == Cause::LockWait && share > CONTENDED);
+        let rival = lock.filter(|_| cause == Cause::Running).or((second.1 > CLOSE * share).then_some(second));
         (total > gap_ms / 2.0).then_some(Blame { cause, share, rival })
     }
 
     pub fn sentence(self) -> String {
         let (cause, share) = (self.cause.phrase(), percent(self.share));
-        let rival = self
-            .rival
-            .map(|(cause, share)| format!(" Close behind is {}: {}.", cause.phrase(), percent(share)));
+        let rival = self.rival.map(|(rival, share)| match (self.cause, rival) {
+            (Cause::Running, Cause::LockWait) => format!(
+                " The allocation lock is contended: waiting for it is another {}, and it slows running too, \
+                 as it passes from core to core.",
+                percent(share)
+            ),
+            _ => format!(" Close behind is {}: {}.", rival.phrase(), percent(share)),
+        });
         format!(
             "The largest cause is {cause}: {share} of the extra thread time.{}",
             rival.unwrap_or_default()
@@ -86,6 +94,15 @@ mod tests {
             "The largest cause is waiting for the allocation lock: 50% of the extra thread time. \
              Close behind is collector work: 40%."
         );
+    }
+
+    #[test]
+    fn slow_running_names_the_lock_only_if_it_is_contended() {
+        let sentence = |parts| Blame::of(split(parts), split([0.0; 4]), 100.0).unwrap().sentence();
+        assert!(
+            sentence([70.0, 30.0, 0.0, 0.0]).contains("lock is contended: waiting for it is another 30%")
+        );
+        assert!(!sentence([70.0, 1.0, 29.0, 0.0]).contains("lock"));
     }
 
     #[test]
