@@ -12,6 +12,7 @@ mod clr;
 mod collector;
 mod context;
 mod fast_paths;
+mod flag_lock;
 #[cfg(test)]
 mod harness;
 mod heap;

@@ -4,7 +4,6 @@ use std::hint::black_box;
 
 use super::cell::{Cell, FreeList};
 use super::heap::Grant;
-use super::lock::Guard;
 use super::size_class::{BLOCK_SIZE, EXTRA_BYTE, Kind, SizeClass};
 use super::sweep::sweep_zeroes;
 use super::{Boehm, LockHolder, State, thread_local};
@@ -64,12 +63,7 @@ impl Boehm {
 
     /// Returns the class's shared list, no longer empty, unless the heap is at its limit.
     #[cold]
-    fn refill<'a>(
-        &self,
-        thread: &Mutator,
-        state: &'a mut Guard<State>,
-        class: SizeClass,
-    ) -> Option<&'a FreeList> {
+    fn refill<'a>(&self, thread: &Mutator, state: &'a mut State, class: SizeClass) -> Option<&'a FreeList> {
         // This is no part of a wait for the lock that may still be being timed.
         thread.during(Activity::Running, || self.as_holder(thread, state, |holder| holder.refill(class)))?;
         Some(&state.heap.free_lists[class.index()])

@@ -60,7 +60,7 @@ use std::{io, mem};
 
 use self::collect::Cycle;
 use self::heap::Heap;
-use self::lock::{AllocationLock, Guard};
+use self::lock::AllocationLock;
 use self::mark_phase::MarkPhase;
 use self::pacing::Pacer;
 use self::page_set::PageSet;
@@ -121,10 +121,10 @@ impl Boehm {
     fn as_holder<R>(
         &self,
         thread: &Mutator,
-        state: &mut Guard<State>,
+        state: &mut State,
         work: impl FnOnce(&mut LockHolder) -> R,
     ) -> R {
-        state.while_collecting(|state| work(&mut LockHolder { boehm: self, thread, state }))
+        self.state.while_collecting(|| work(&mut LockHolder { boehm: self, thread, state }))
     }
 }
 

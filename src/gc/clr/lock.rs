@@ -3,14 +3,12 @@
 //! It is held for a few instructions, so a waiter spins, then yields, and only rarely sleeps.
 //! Waiting is a safe point, so it never holds up a collection.
 
-use std::cell::UnsafeCell;
-use std::ops::{Deref, DerefMut};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 use std::{hint, thread};
 
 use crate::events::Activity;
+use crate::gc::flag_lock::FlagLock;
+pub use crate::gc::flag_lock::Guard;
 use crate::platform;
 use crate::threads::Mutator;
 
@@ -20,41 +18,31 @@ const SLEEP: Duration = Duration::from_millis(5);
 
 /// Aligned so that the flag shares its cache line with the start of what it guards, and no more.
 #[repr(C, align(64))]
-pub struct SpinLock<T> {
-    is_taken: AtomicBool,
-    guarded: UnsafeCell<T>,
-}
-
-// SAFETY: `guarded` is reached only through a `Guard`, and there is one of those at a time.
-unsafe impl<T: Send> Sync for SpinLock<T> {}
+pub struct SpinLock<T>(FlagLock<T>);
 
 impl<T> SpinLock<T> {
     pub fn new(guarded: T) -> SpinLock<T> {
-        SpinLock { is_taken: AtomicBool::new(false), guarded: UnsafeCell::new(guarded) }
+        SpinLock(FlagLock::new(guarded))
     }
 
     /// This is a safe point. Only a wait is timed.
     #[inline]
     pub fn lock(&self, thread: &Mutator) -> Guard<'_, T> {
-        if !self.try_take() {
-            thread.during(Activity::LockWait, || self.wait(thread));
-        }
-        Guard(self)
-    }
-
-    #[inline]
-    fn try_take(&self) -> bool {
-        self.is_taken.compare_exchange(false, true, Acquire, Relaxed).is_ok()
+        self.0.try_lock().unwrap_or_else(|| thread.during(Activity::LockWait, || self.wait(thread)))
     }
 
     #[cold]
-    fn wait(&self, thread: &Mutator) {
+    fn wait(&self, thread: &Mutator) -> Guard<'_, T> {
         let spins = if platform::processor_count() > 1 { SPINS_PER_ROUND } else { 1 };
-        for round in 1.. {
+        let mut round = 0;
+        loop {
+            round += 1;
             for _ in 0..spins {
                 thread.safe_point();
-                if !self.is_taken.load(Relaxed) && self.try_take() {
-                    return;
+                if !self.0.is_taken()
+                    && let Some(guard) = self.0.try_lock()
+                {
+                    return guard;
                 }
                 hint::spin_loop();
             }
@@ -62,31 +50,5 @@ impl<T> SpinLock<T> {
             thread
                 .in_native_mode(|| if is_time_to_sleep { thread::sleep(SLEEP) } else { thread::yield_now() });
         }
-    }
-}
-
-pub struct Guard<'lock, T>(&'lock SpinLock<T>);
-
-impl<T> Deref for Guard<'_, T> {
-    type Target = T;
-    #[inline]
-    fn deref(&self) -> &T {
-        // SAFETY: this guard is the proof that the lock is held.
-        unsafe { &*self.0.guarded.get() }
-    }
-}
-
-impl<T> DerefMut for Guard<'_, T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: this guard is the proof that the lock is held, and it is borrowed uniquely.
-        unsafe { &mut *self.0.guarded.get() }
-    }
-}
-
-impl<T> Drop for Guard<'_, T> {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.is_taken.store(false, Release);
     }
 }
