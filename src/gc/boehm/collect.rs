@@ -67,7 +67,7 @@ impl LockHolder<'_> {
     pub fn collect_fully(&mut self, reason: Reason) {
         if self.may_collect() {
             self.as_collector(|holder| {
-                holder.complete();
+                on_clean_stack(|| holder.complete());
                 holder.begin(true, reason);
                 holder.complete();
             });
@@ -92,20 +92,9 @@ impl LockHolder<'_> {
         });
     }
 
-    /// Charges `work` to the collector, and wipes the stack around it: a stale address in a slot
-    /// that some frame never writes would be taken for a root.
+    /// Charges `work` to the collector.
     fn as_collector(&mut self, work: impl FnOnce(&mut Self)) {
-        #[inline(never)]
-        fn clear_stack() {
-            black_box(&mut [0u8; 4096]);
-        }
-        #[inline(never)]
-        fn in_new_frame(work: impl FnOnce()) {
-            work();
-        }
-        clear_stack();
-        in_new_frame(|| self.thread.during(Activity::CollectorWork, || work(self)));
-        clear_stack();
+        on_clean_stack(|| self.thread.during(Activity::CollectorWork, || work(self)));
     }
 
     fn begin(&mut self, is_full: bool, reason: Reason) {
@@ -116,7 +105,7 @@ impl LockHolder<'_> {
         if is_full {
             recorder.phase("clear marks", Impact::AllocatorsStalled, || {
                 heap.blacklist.age();
-                heap.finish_sweep_and_clear_marks();
+                on_clean_stack(|| heap.finish_sweep_and_clear_marks());
             });
         }
         let timed_stops_left = if is_full { 2 } else { 1 };
@@ -232,4 +221,20 @@ impl LockHolder<'_> {
         self.picture_sweep(&mut recorder);
         recorder.finish(used, resident);
     }
+}
+
+/// Runs `work` in a frame of its own, and wipes the stack before and after. The collector scans its own
+/// thread too, and would take for a root any address that it had left in a register or an unused slot.
+fn on_clean_stack(work: impl FnOnce()) {
+    #[inline(never)]
+    fn clear_stack() {
+        black_box(&mut [0u8; 4096]);
+    }
+    #[inline(never)]
+    fn in_new_frame(work: impl FnOnce()) {
+        work();
+    }
+    clear_stack();
+    in_new_frame(work);
+    clear_stack();
 }
