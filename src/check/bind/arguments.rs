@@ -190,7 +190,9 @@ impl<'a> Binder<'a, '_> {
                 .take(MOST_LISTED)
                 .map(|(candidate, _)| self.symbols().display_signature(&candidate.method));
             let more = if misfits.len() > MOST_LISTED { ", and more" } else { "" };
-            let hint = format!("there is `{}`{more}", signatures.collect::<Vec<_>>().join("`, `"));
+            let is_library = self.symbols()[self.symbols()[first.method.id].owner].is_library;
+            let lead = if is_library { "Mini has" } else { "there is" };
+            let hint = format!("{lead} `{}`{more}", signatures.collect::<Vec<_>>().join("`, `"));
             self.error_with_hint(span, message, &hint);
         }
     }

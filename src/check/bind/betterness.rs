@@ -98,7 +98,7 @@ impl<'a> Binder<'a, '_> {
             .then(if a.is_expanded { a.parameters.len().cmp(&b.parameters.len()) } else { Ordering::Equal })
             .then(by_specificity.unwrap_or(Ordering::Equal))
             .then(by_mode.unwrap_or(Ordering::Equal))
-            .then(prefer(&|fit| !self.symbols().is_interface(fit.introduced_in)))
+            .then(prefer(&|fit| !self.symbols().is_interface(fit.method.owner)))
     }
 
     /// As declared, `List<T>` is more specific than `T`, and `List<int>` than `List<T>`.

@@ -1,5 +1,7 @@
 //! Calls of methods, extension methods, local functions and delegates.
 
+use std::rc::Rc;
+
 use super::arguments::reference;
 use super::names::Use;
 use super::operand::{Argument, Candidate, Meaning, MethodGroup, Operand, Receiver, Untyped};
@@ -9,7 +11,7 @@ use super::relations::Implicit;
 use super::{Binder, build};
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Callee, Constant, Expression, ExpressionKind, Member, MethodId, MethodRef, Mode, Type, TypeList,
+    Callee, Expression, ExpressionKind, Member, MethodId, MethodRef, Mode, Parameter, Type, TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -97,12 +99,13 @@ impl<'a> Binder<'a, '_> {
         {
             arguments[0].value = receiver.into();
         }
+        self.check_rounding(&fit.method, &arguments, span);
         let arguments = self.pass(&fit, arguments, span);
         if let Some(method) = self.default_of_struct(&group.receiver, &fit.method) {
             let arguments = [self.this(span)].into_iter().chain(arguments).collect();
             return self.call_method(Receiver::Type, method, arguments, span);
         }
-        self.check_constant_format(&fit.method, &arguments);
+        self.check_formats(&fit.method, &arguments);
         let ty = self.symbols().result_type(&fit.method);
         match self.group_callee(group, fit.method) {
             Some(callee) => {
@@ -182,13 +185,28 @@ impl<'a> Binder<'a, '_> {
         let seen_in = receiver.value().map_or(self.own_type(), |value| value.ty);
         let candidates = members.iter().filter(|found| !any_suits || suits(found)).filter_map(|found| {
             let Member::Method(id) = found.member else { return None };
-            // Default values are those of the nearest override.
             let method = MethodRef::new(id, found.owner);
-            let has_defaults = self.symbols()[id].slot.is_some() && !self.symbols().is_interface(found.owner);
-            let nearest = has_defaults.then(|| self.symbols().resolve_virtual(seen_in, &method)).flatten();
-            Some(Candidate { introduced_in: found.owner, ..self.candidate(nearest.unwrap_or(method)) })
+            Some(Candidate {
+                parameters: self.parameters_seen_in(seen_in, &method),
+                ..self.candidate(method)
+            })
         });
         candidates.collect()
+    }
+
+    /// A virtual method's parameters are those of its first declaration, but with the default values of the
+    /// override that is nearest to `receiver`.
+    pub(super) fn parameters_seen_in(&self, receiver: Type, method: &MethodRef) -> Rc<[Parameter]> {
+        let (symbols, declared) = (self.symbols(), &self.symbols()[method.id].parameters);
+        let nearest = symbols[method.id]
+            .slot
+            .filter(|_| !symbols.is_interface(method.owner))
+            .and_then(|_| symbols.resolve_virtual(receiver, method));
+        let Some(nearest) = nearest else { return declared.clone() };
+        let pairs = declared.iter().zip(symbols[nearest.id].parameters.iter());
+        pairs
+            .map(|(first, last)| Parameter { ty: first.ty, is_params: first.is_params, ..last.clone() })
+            .collect()
     }
 
     /// What is called when `method` has been chosen from `group`. `None` after a mistake.
@@ -271,18 +289,6 @@ impl<'a> Binder<'a, '_> {
         let may_change = !symbols.is_reference(ty) && !is_immutable && !symbols[method].is_readonly;
         (may_change || &*symbols[method].name == ".ctor" && symbols.is_value(ty))
             && matches!(self.obstacle(receiver), None | Some(Obstacle::Iteration(_)))
-    }
-
-    /// `x.ToString("0.00")` would only fail when it runs.
-    fn check_constant_format(&mut self, method: &MethodRef, arguments: &[Expression]) {
-        if method.owner.is_numeric()
-            && &*self.symbols()[method.id].name == "ToString"
-            && let [format] = arguments
-            && let Some(Constant::String(text)) = format.constant()
-            && !text.is_empty()
-        {
-            self.check_format(&String::from_utf16_lossy(text), format.span);
-        }
     }
 }
 

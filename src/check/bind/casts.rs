@@ -2,6 +2,7 @@
 
 use super::locals::LocalName;
 use super::operand::Operand;
+use super::relations::Implicit;
 use super::{Binder, build};
 use crate::check::declare::Container;
 use crate::check::model::{Conversion, Expression, Member, Type};
@@ -19,9 +20,7 @@ impl<'a> Binder<'a, '_> {
         match self.symbols().explicit(value.ty, to) {
             Some(Conversion::Numeric) => self.change_number(value, to),
             Some(conversion) => self.as_reference(value).converted(conversion, to),
-            None if self.symbols().are_related(value.ty, to) && value.ty.primitive().is_none() => {
-                self.refuse_variance(value.ty, to, span)
-            }
+            None if self.symbols().are_related(value.ty, to) => self.refuse_variance(value.ty, to, span),
             None => {
                 let message = format!("cannot cast {} to {}", self.quoted(value.ty), self.quoted(to));
                 let hint = self.way_to_convert(&value, to);
@@ -51,7 +50,7 @@ impl<'a> Binder<'a, '_> {
                 format!("`as` gives `null` when it fails, and {} cannot be `null`", self.quoted(to));
             return self.error_with_hint(span, message, "write `x is T value` instead");
         }
-        if self.converts(&operand, to) {
+        if (operand.ty().is_some() || operand.is_null()) && self.converts(&operand, to) {
             return self.convert(operand, to).into_value();
         }
         let value = self.value_of(operand);
@@ -61,13 +60,13 @@ impl<'a> Binder<'a, '_> {
         self.as_reference(value).converted(Conversion::As, to)
     }
 
-    fn may_be(&self, ty: Type, target: Type) -> bool {
+    pub(super) fn may_be(&self, ty: Type, target: Type) -> bool {
         let symbols = self.symbols();
         let is_generic = |ty| symbols.mentions(ty, &|part| symbols.is_parameter(part));
         is_generic(ty) || is_generic(target) || symbols.are_related(ty, target)
     }
 
-    fn never_is(&mut self, ty: Type, target: Type, span: Span) -> Expression {
+    pub(super) fn never_is(&mut self, ty: Type, target: Type, span: Span) -> Expression {
         self.error(span, format!("a value of type {} is never {}", self.quoted(ty), self.quoted(target)))
     }
 
@@ -102,6 +101,9 @@ impl<'a> Binder<'a, '_> {
         if value.is_error() || target == Type::ERROR {
             return build::error(value.span);
         }
+        if self.symbols().implicit(value.ty, target) == Some(Implicit::Variance) {
+            return self.refuse_variance(value.ty, target, value.span);
+        }
         if binding.is_some() && !self.may_be(value.ty, target) {
             return self.never_is(value.ty, target, value.span);
         }
@@ -119,17 +121,14 @@ impl<'a> Binder<'a, '_> {
 
     fn names_constant(&mut self, written: &syntax::Type<'a>) -> bool {
         let TypeKind::Named { qualifier, name, arguments: [] } = written.kind else { return false };
-        let owner = match qualifier.map(|qualifier| (qualifier.kind, qualifier.simple_name())) {
+        let owner = match qualifier {
             None if self.program.find_container(&self.scope, name, &[]).is_some() => return false,
             None if matches!(self.names.find(name.text), Some(LocalName::Constant(_))) => return true,
             None => self.own_type(),
-            Some((TypeKind::Predefined(_), _)) => return true,
-            Some((_, qualifier)) => {
-                match qualifier.and_then(|outer| self.program.find_container(&self.scope, outer, &[])) {
-                    Some(Container::Type(owner)) => owner,
-                    _ => return false,
-                }
-            }
+            Some(outer) => match self.program.resolve_container(&self.scope, outer) {
+                Container::Type(owner) => owner,
+                Container::Namespace(_) => return false,
+            },
         };
         let members = self.program.find_members(&self.scope, owner, name.text);
         members.iter().any(|found| matches!(found.member, Member::Field(id) if self.symbols()[id].is_const))

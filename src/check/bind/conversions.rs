@@ -77,9 +77,14 @@ impl<'a> Binder<'a, '_> {
                 self.methods_to_delegate(*group, to, span)
             }
             _ if takes_any_delegate(&untyped, to) => {
-                let delegate = self.with_own_type(Operand::Untyped(untyped, span));
+                let delegate = self.with_natural_type(Operand::Untyped(untyped, span));
                 self.convert_value(delegate, to)
             }
+            Untyped::Methods(_) if to == Type::OBJECT => self.refuse(
+                span,
+                "a method as an `object`",
+                "add `(..)` to call it, or cast it to a delegate type",
+            ),
             Untyped::Lambda(_) | Untyped::Methods(_) => {
                 let message = format!(
                     "cannot convert {} to {}, which is not a delegate",

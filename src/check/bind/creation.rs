@@ -49,7 +49,7 @@ impl<'a> Binder<'a, '_> {
             },
             _ if self.is_zero_construction(ty, written) => return build::zero(symbols, ty, span),
             TypeKind::Named(id, _) => match symbols[id].kind {
-                DefinitionKind::Delegate if arguments.len() == 1 => {
+                DefinitionKind::Delegate if arguments.len() == 1 && !arguments[0].value.is_null() => {
                     return self.construct_delegate(ty, arguments.remove(0).value, span);
                 }
                 DefinitionKind::Delegate => "a delegate is made from one method or lambda",
@@ -106,7 +106,12 @@ impl<'a> Binder<'a, '_> {
                 symbols[id].access,
                 span,
             ),
-            _ => {
+            Some(_) => self.refuse(
+                span,
+                &format!("a constructor of {}", self.quoted(ty)),
+                "get one from the method that makes it",
+            ),
+            None => {
                 self.error(span, format!("{} has no constructor that takes these arguments", self.quoted(ty)))
             }
         };

@@ -4,8 +4,11 @@ use super::calls::stand_in;
 use super::operand::{Argument, MethodGroup, Operand, Receiver, Untyped};
 use super::overloads::{Fit, Style};
 use super::{Binder, build};
-use crate::check::model::{Callee, Conversion, Expression, ExpressionKind, Mode, Type};
+use crate::check::model::{
+    Callee, Conversion, Expression, ExpressionKind, MethodRef, Mode, Parameter, Type, TypeList,
+};
 use crate::syntax::Span;
+use crate::syntax::tree::Passing;
 
 impl<'a> Binder<'a, '_> {
     /// The overload that a call with such arguments would choose. A missing mode is `Value`.
@@ -111,16 +114,53 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    /// The `Func` or `Action` that `var` gives to a method without overloads, or a lambda with typed parameters.
+    /// A value for a `var`, an `object` or an operator, where a lambda or a method chooses its own type.
+    pub(super) fn with_natural_type(&mut self, operand: Operand<'a>) -> Expression {
+        let Operand::Untyped(function, span) = &operand else { return self.value_of(operand) };
+        if let Some(delegate) = self.natural_delegate(function, *span) {
+            return self.convert(operand, delegate);
+        }
+        let has_signature = match function {
+            Untyped::Lambda(lambda) => lambda.written_types.is_some(),
+            Untyped::Methods(group) => self.only_method(group).is_some(),
+            _ => false,
+        };
+        if has_signature {
+            return self.refuse(
+                *span,
+                "a delegate type without a name",
+                "declare a `delegate` for these parameters",
+            );
+        }
+        self.value_of(operand)
+    }
+
+    /// The method of a group that has no overloads, if it has all its type arguments.
+    fn only_method(&self, group: &MethodGroup) -> Option<MethodRef> {
+        let [only] = &group.candidates[..] else { return None };
+        let type_arguments: TypeList = [&only.method.type_arguments, &*group.type_arguments].concat().into();
+        (type_arguments.len() == self.symbols()[only.method.id].type_parameters.len())
+            .then(|| MethodRef { type_arguments, ..only.method.clone() })
+    }
+
+    /// The `Func` or `Action` that suits a method without overloads, or a lambda with typed parameters.
     pub(super) fn natural_delegate(&mut self, untyped: &Untyped<'a>, span: Span) -> Option<Type> {
         let (mut types, result) = match untyped {
             Untyped::Lambda(lambda) => {
-                let types = lambda.written_types.clone()?;
+                let is_plain =
+                    lambda.syntax.parameters?.iter().all(|parameter| parameter.passing == Passing::Value);
+                let types = lambda.written_types.clone().filter(|_| is_plain)?;
                 let result = self.lambda_result(lambda, &types, span).unwrap_or(Type::VOID);
                 (types, result)
             }
-            Untyped::Methods(group) if let [only] = &group.candidates[..] => {
-                (self.symbols().parameter_types(&only.method), self.symbols().result_type(&only.method))
+            Untyped::Methods(group) => {
+                let is_plain = |parameter: &Parameter| {
+                    parameter.mode == Mode::Value && !parameter.is_optional && !parameter.is_params
+                };
+                let method = self
+                    .only_method(group)
+                    .filter(|only| self.symbols()[only.id].parameters.iter().all(is_plain))?;
+                (self.symbols().parameter_types(&method), self.symbols().result_type(&method))
             }
             _ => return None,
         };

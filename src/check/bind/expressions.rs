@@ -5,7 +5,7 @@ use super::{Binder, build};
 use crate::check::declare::{self, Container};
 use crate::check::model::{Constant, Conversion, Expression, Type};
 use crate::syntax::Span;
-use crate::syntax::tree::{self as syntax, BinaryOperator, ExpressionKind as Written, Literal, Passing};
+use crate::syntax::tree::{self as syntax, BinaryOperator, ExpressionKind as Written, Literal};
 
 impl<'a> Binder<'a, '_> {
     /// For a context that has a type in mind.
@@ -33,7 +33,10 @@ impl<'a> Binder<'a, '_> {
         match written.kind {
             Written::Name { .. } | Written::Member { .. } => self.named(written, false),
             Written::PredefinedType(ty) => Meaning::Container(Container::Type(declare::predefined(ty))),
-            Written::Parenthesized(inner) => self.meaning(inner),
+            Written::Parenthesized(inner) => match self.meaning(inner) {
+                container @ Meaning::Container(_) => self.read(container, span).into(),
+                meaning => meaning,
+            },
             Written::Unchecked(inner) => self.unchecked(|binder| binder.meaning(inner)),
             Written::Index { target, arguments } => self.element_access(target, arguments, span),
             Written::Literal(literal) => Meaning::Operand(self::literal(literal, span)),
@@ -132,23 +135,6 @@ impl<'a> Binder<'a, '_> {
             Operand::Typed(value) => return value,
             Operand::Untyped(untyped, span) => (untyped, span),
         };
-        if let Untyped::Lambda(lambda) = &untyped
-            && lambda
-                .syntax
-                .parameters
-                .unwrap_or_default()
-                .iter()
-                .any(|parameter| parameter.passing != Passing::Value)
-        {
-            return self.refuse(
-                span,
-                "a delegate type without a name",
-                "declare a `delegate` for these parameters",
-            );
-        }
-        if let Some(delegate) = self.natural_delegate(&untyped, span) {
-            return self.convert(Operand::Untyped(untyped, span), delegate);
-        }
         let hint = match untyped {
             Untyped::Methods(_) => "add `(..)` to call it, or give it a delegate type",
             _ => "give it one with a cast, or declare the variable with its type",

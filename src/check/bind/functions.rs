@@ -12,7 +12,7 @@ use crate::check::model::{
     Block, Expression, FieldId, FieldRef, Function, FunctionId, LocalKind, MethodId, MethodKind, MethodRef,
     Mode, Parameter, Statement, StatementKind, Type,
 };
-use crate::syntax::{Span, tree as syntax};
+use crate::syntax::{Diagnostic, Span, tree as syntax};
 
 /// What is known about one function while its code is being bound.
 pub struct Frame<'a> {
@@ -242,6 +242,22 @@ impl<'a> Binder<'a, '_> {
         let method = MethodRef { id: symbol, owner: self.own_type(), type_arguments };
         self.declare_name(function.name, LocalName::Function(id, method));
         LocalFunction { id, symbol, scope }
+    }
+
+    /// A `static` local function may not capture a variable even by calling a function that does.
+    pub(super) fn check_static_functions(&mut self) {
+        for function in self.body.functions.values() {
+            let is_static = function.symbol.is_some_and(|id| self.program.symbols[id].is_static);
+            if let Some(&local) = function.captures.first().filter(|_| is_static) {
+                let message = format!(
+                    "this is `static`, but calls a function that captures `{}`",
+                    self.body.locals[local].name
+                );
+                self.program
+                    .diagnostics
+                    .push(Diagnostic::error(function.span, message).with_hint("remove `static`"));
+            }
+        }
     }
 
     pub(super) fn local_function(&mut self, function: LocalFunction, body: syntax::Body<'a>) {

@@ -99,12 +99,20 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn first_bounds<'o>(
-        &self,
+        &mut self,
         inference: &mut Inference,
         argument: &'o Argument<'a>,
         declared: Type,
     ) -> Option<Waiting<'o, 'a>> {
-        let (symbols, operand) = (self.symbols(), &argument.value);
+        let operand = &argument.value;
+        if let Operand::Untyped(function, span) = operand
+            && inference.parameters.contains(&declared)
+        {
+            let delegate = self.natural_delegate(function, *span)?;
+            inference.bound(self.symbols(), delegate, declared, Variance::Out);
+            return None;
+        }
+        let symbols = self.symbols();
         let written = match operand {
             Operand::Typed(value) if value.ty != Type::VOID => {
                 let direction = if argument.mode == Mode::Value { Variance::Out } else { Variance::None };

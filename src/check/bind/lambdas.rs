@@ -13,10 +13,9 @@ use super::calls::stand_in;
 use super::delegates::new_delegate;
 use super::functions::Frame;
 use super::operand::{Lambda, Operand, Trial, Untyped};
-use crate::check::declare;
 use crate::check::model::{Callee, Expression, Mode, Type, TypeList};
-use crate::syntax::Span;
-use crate::syntax::tree::{self as syntax, ExpressionKind as Written, StatementKind};
+use crate::check::{declare, flow};
+use crate::syntax::{Span, tree as syntax};
 
 /// Lambdas nested in overloaded calls multiply each other's trials. This many are allowed inside one.
 const MOST_INNER_TRIALS: u32 = 20_000;
@@ -64,8 +63,8 @@ impl<'a> Binder<'a, '_> {
         if !trial.has_errors && trial.returns.iter().any(Operand::is_lambda) {
             return self.trial(lambda, &types, Some(result), span).is_none_or(|trial| !trial.has_errors);
         }
-        let gives_result =
-            result == Type::VOID || !trial.returns.is_empty() || never_ends(lambda.syntax.body);
+        // A body that never gets to its end suits any result without returning one.
+        let gives_result = result == Type::VOID || !trial.returns.is_empty() || !trial.can_end;
         !trial.has_errors && gives_result && trial.returns.iter().all(|value| self.converts(value, result))
     }
 
@@ -107,6 +106,7 @@ impl<'a> Binder<'a, '_> {
         let marks = (self.program.diagnostics.len(), self.body.locals.len(), self.body.functions.len());
         let frame = self.lambda_function(lambda, parameters, &[], result, span);
         let has_errors = self.program.diagnostics.len() > marks.0;
+        let can_end = flow::can_end(self.symbols(), &self.body, frame.id);
         self.program.diagnostics.truncate(marks.0);
         truncate(&mut self.body.locals, marks.1);
         truncate(&mut self.body.functions, marks.2);
@@ -119,6 +119,7 @@ impl<'a> Binder<'a, '_> {
             parameters: parameters.to_vec(),
             result,
             has_errors,
+            can_end,
             returns: frame.returns.unwrap_or_default(),
         });
         lambda.trials.borrow_mut().push(trial.clone());
@@ -174,18 +175,6 @@ impl<'a> Binder<'a, '_> {
             binder.function_body(lambda.syntax.body)
         })
     }
-}
-
-/// Whether a body plainly ends in a `throw` or an endless loop, and so suits any result without returning one.
-fn never_ends(body: syntax::Body) -> bool {
-    let syntax::Body::Block(block) = body else { return false };
-    block.statements.last().is_some_and(|last| match last.kind {
-        StatementKind::While { condition, .. } => {
-            matches!(condition.kind, Written::Literal(syntax::Literal::Bool(true)))
-        }
-        StatementKind::For(repeated) => repeated.condition.is_none(),
-        kind => matches!(kind, StatementKind::Throw(_) | StatementKind::Error),
-    })
 }
 
 fn truncate<K: EntityRef, V>(map: &mut PrimaryMap<K, V>, length: usize) {

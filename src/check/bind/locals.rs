@@ -47,8 +47,8 @@ impl LocalNames {
         Some(&self.bindings.get(name)?.last()?.meaning)
     }
 
-    pub fn all(&self) -> Vec<Name> {
-        self.scopes.iter().flat_map(|scope| scope.names.iter().cloned()).collect()
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.scopes.iter().flat_map(|scope| &scope.names).map(|name| &**name)
     }
 
     pub fn depth(&self) -> usize {
@@ -89,6 +89,12 @@ impl Binder<'_, '_> {
     /// A lambda or a local function may reuse a name from outside it; a block may not.
     pub(super) fn declare_name(&mut self, name: syntax::Name, meaning: LocalName) {
         let function = self.frame().id;
+        if function == FunctionId::ROOT
+            && self.program.type_parameter_named(&self.scope.type_parameters, name.text).is_some()
+        {
+            let message = format!("`{}` is already the name of a type parameter", name.text);
+            self.error_with_hint(name.span, message, "rename one of them");
+        }
         let bindings = self.names.bindings.entry(name.text.into()).or_default();
         let pending = |earlier: &&mut Binding| {
             earlier.span == name.span && matches!(earlier.meaning, LocalName::Pending)

@@ -2,7 +2,7 @@
 
 use super::operand::Operand;
 use super::{Binder, build};
-use crate::check::model::{Expression, Type};
+use crate::check::model::{Expression, ExpressionKind, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, BinaryOperator, OperatorSymbol};
 
@@ -47,6 +47,13 @@ impl<'a> Binder<'a, '_> {
         };
         let operator = if is_and { BinaryOperator::BitAnd } else { BinaryOperator::BitOr };
         let both = self.binary_operator(operator, kept.clone().into(), right, span);
+        if let ExpressionKind::Call { arguments, .. } = &both.kind
+            && arguments.iter().any(|operand| operand.ty != both.ty)
+        {
+            let message =
+                format!("to serve here, `operator {}` must take and return one type", operator.symbol());
+            return self.error(span, message);
+        }
         build::conditional(is_settled, self.convert(kept.into(), both.ty), both, span)
     }
 }

@@ -5,8 +5,7 @@ use super::operand::{Argument, Candidate, Meaning, MethodGroup, Operand, Propert
 use super::{Binder, build};
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Access, Expression, ExpressionKind, FieldRef, Member, MethodId, MethodKind, MethodRef, Mode, Parameter,
-    Type,
+    Access, Expression, ExpressionKind, FieldRef, Member, MethodId, MethodKind, MethodRef, Mode, Type,
 };
 use crate::syntax::{Span, tree as syntax};
 
@@ -306,19 +305,8 @@ impl<'a> Binder<'a, '_> {
         let Member::Property(id) = found.member else { return None };
         let property = &self.symbols()[id];
         let accessor = MethodRef::new(property.getter.or(property.setter)?, found.owner);
-        // Default values are those of the nearest override.
-        let nearest = self
-            .symbols()
-            .resolve_virtual(ty, &accessor)
-            .filter(|_| !self.symbols().is_interface(found.owner));
-        let overriding = self.symbols()[nearest.map_or(accessor.id, |nearest| nearest.id)].parameters.iter();
-        let parameters = property.parameters.iter().zip(overriding);
-        let parameters = parameters.map(|(first, last)| Parameter {
-            ty: first.ty,
-            is_params: first.is_params,
-            ..last.clone()
-        });
-        Some(Candidate { parameters: parameters.collect(), ..self.candidate(accessor) })
+        let parameters = self.parameters_seen_in(ty, &accessor)[..property.parameters.len()].into();
+        Some(Candidate { parameters, ..self.candidate(accessor) })
     }
 
     /// An index or a length, which may be of any integer type.

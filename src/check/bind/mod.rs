@@ -22,6 +22,7 @@ mod folding;
 mod functions;
 mod inference;
 mod lambdas;
+mod library_calls;
 mod locals;
 mod logic;
 mod loops;
@@ -52,6 +53,7 @@ pub fn method(program: &mut Declarations, constants: &mut Constants, method: Met
     let mut binder = Binder::new(program, constants, scope);
     binder.method(method, code);
     captures::find(&mut binder.body);
+    binder.check_static_functions();
     Some(binder.body)
 }
 

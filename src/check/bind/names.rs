@@ -4,7 +4,7 @@ use super::locals::LocalName;
 use super::operand::{Meaning, MethodGroup, Operand, Receiver, Untyped};
 use super::{Binder, build};
 use crate::check::declare::Found;
-use crate::check::model::{Constant, Expression, Member, Type};
+use crate::check::model::{Constant, Expression, FunctionId, Member, MethodId, MethodKind, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
 
@@ -46,6 +46,10 @@ impl<'a> Binder<'a, '_> {
 
     fn simple_name(&mut self, used: Use<'a>) -> Meaning<'a> {
         let name = used.name;
+        if self.is_field_keyword(name) {
+            let way_round = "declare the property's field yourself; if one is called `field`, write `this.field` or `@field`";
+            return self.refuse(name.span, "the keyword `field`", way_round).into();
+        }
         if let Some(local) = self.names.find(name.text).cloned()
             && (used.type_arguments.is_empty() || matches!(local, LocalName::Function(..)))
         {
@@ -73,11 +77,18 @@ impl<'a> Binder<'a, '_> {
             return self.found_member(Receiver::Type, &imported, used);
         }
         if !self.explain_unusable(self.own_type(), &used) {
-            let locals = self.names.all();
-            let locals: Vec<&str> = locals.iter().map(|name| &**name).collect();
-            self.program.report_unknown_name(&self.scope, name, &locals);
+            self.program.report_unknown_name(&self.scope, name, self.names.all());
         }
         build::error(name.span).into()
+    }
+
+    /// In a property's accessors, C# takes a bare `field` for hidden storage, even if a member has that name.
+    fn is_field_keyword(&self, name: syntax::Name) -> bool {
+        let is_of_property = |method: MethodId| matches!(self.symbols()[method].kind, MethodKind::Accessor(id) if self.symbols()[id].parameters.is_empty());
+        let is_escaped = (name.span.end - name.span.start) as usize > name.text.len();
+        name.text == "field"
+            && !is_escaped
+            && self.body.functions[FunctionId::ROOT].symbol.is_some_and(is_of_property)
     }
 
     fn local_name(&mut self, local: LocalName, used: Use<'a>) -> Meaning<'a> {

@@ -81,8 +81,6 @@ pub struct Candidate {
     pub method: MethodRef,
     /// An indexer's are those of the property, whichever accessor `method` is.
     pub parameters: Rc<[Parameter]>,
-    /// The type that first declared it, which for an override is not its owner.
-    pub introduced_in: Type,
 }
 
 pub struct Lambda<'a> {
@@ -100,6 +98,8 @@ pub struct Trial<'a> {
     /// What it was to return, or `None` if that was left open.
     pub result: Option<Type>,
     pub has_errors: bool,
+    /// Whether some path runs off the end of the body.
+    pub can_end: bool,
     pub returns: Vec<Operand<'a>>,
 }
 

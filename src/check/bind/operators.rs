@@ -115,6 +115,14 @@ impl<'a> Binder<'a, '_> {
         let Some(built_in) = built_in(operator) else {
             return self.logical(operator == Written::And, left, right, span);
         };
+        let compares = matches!(operator, Written::Equal | Written::NotEqual);
+        let needs_type = |operand: &Operand| match operand {
+            Operand::Untyped(Untyped::Default, _) => !compares,
+            operand => matches!(operand, Operand::Untyped(Untyped::New(..) | Untyped::Throw(_), _)),
+        };
+        if needs_type(&left) || needs_type(&right) {
+            return self.no_such_operator(operator, &[left, right], span);
+        }
         let (left_type, right_type) = (left.ty(), right.ty());
         match self.declared_operator(OperatorSymbol::Binary(operator), vec![left, right], span) {
             Ok(call) => call,
@@ -131,9 +139,8 @@ impl<'a> Binder<'a, '_> {
     fn settled(&mut self, operand: Operand<'a>, other: Option<Type>) -> Operand<'a> {
         match (&operand, other) {
             (Operand::Typed(_) | Operand::Untyped(Untyped::Null, _), _) => operand,
-            (Operand::Untyped(Untyped::Default, _), Some(ty)) => self.convert(operand, ty).into(),
             (_, Some(ty)) if self.converts(&operand, ty) => self.convert(operand, ty).into(),
-            _ => self.value_of(operand).into(),
+            _ => self.with_natural_type(operand).into(),
         }
     }
 
@@ -150,7 +157,10 @@ impl<'a> Binder<'a, '_> {
         if left.is_error() || right.is_error() || types.contains(&Some(Type::VOID)) {
             return Err(Box::new([left, right]));
         }
-        if operator == Add && types.contains(&Some(Type::STRING)) {
+        // Beside any other reference, `null` is taken for a string.
+        let is_object = |ty: &Type| self.symbols().is_reference(*ty) && !self.symbols().is_delegate(*ty);
+        let has_null_text = (left.is_null() || right.is_null()) && types.iter().flatten().any(is_object);
+        if operator == Add && (types.contains(&Some(Type::STRING)) || has_null_text) {
             return Ok(self.concatenation(left, right, span));
         }
         if let Some(result) = self.enum_result(operator, &left, &right) {
@@ -213,11 +223,12 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Result<Expression, Box<[Operand<'a>; 2]>> {
         let (symbols, is_negated) = (self.symbols(), operator == BinaryOperator::NotEqual);
+        let class_of = |ty| symbols.ancestry(ty).find(|&ty| !symbols.is_parameter(ty)).unwrap_or(ty);
         let test = match (left, right) {
             (Operand::Typed(left), Operand::Typed(right))
                 if symbols.is_reference(left.ty)
                     && symbols.is_reference(right.ty)
-                    && symbols.are_related(left.ty, right.ty) =>
+                    && symbols.are_related(class_of(left.ty), class_of(right.ty)) =>
             {
                 let is_shared =
                     |&ty: &Type| symbols.is_subtype(left.ty, ty) && symbols.is_subtype(right.ty, ty);
@@ -249,7 +260,12 @@ impl<'a> Binder<'a, '_> {
                 "keep a `List` of delegates, and call each in a loop",
             );
         }
-        if has(&|ty| symbols.scalar(ty).is_some()) && operands.iter().any(Operand::is_null) {
+        let name = operator_name(OperatorSymbol::Binary(operator));
+        let declares =
+            |ty| symbols.definition_of(ty).is_some_and(|id| !symbols.members_named(id, name).is_empty());
+        if has(&|ty| symbols.scalar(ty).is_some() || symbols.is_value(ty) && declares(ty))
+            && operands.iter().any(Operand::is_null)
+        {
             let feature = format!(
                 "`{}` between a value and `null`, which makes the value nullable,",
                 operator.symbol()

@@ -25,7 +25,6 @@ pub struct Fit {
     /// With all its type arguments.
     pub method: MethodRef,
     pub parameters: Rc<[Parameter]>,
-    pub introduced_in: Type,
     /// What each argument is converted to.
     pub targets: Vec<Type>,
     /// Whether the last arguments are gathered into the `params` array.
@@ -59,11 +58,7 @@ fn parameter_at(parameters: &[Parameter], position: usize) -> &Parameter {
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn candidate(&self, method: MethodRef) -> Candidate {
-        Candidate {
-            parameters: self.symbols()[method.id].parameters.clone(),
-            introduced_in: method.owner,
-            method,
-        }
+        Candidate { parameters: self.symbols()[method.id].parameters.clone(), method }
     }
 
     pub(super) fn choose(
@@ -89,9 +84,9 @@ impl<'a> Binder<'a, '_> {
             return Err(Failure::NoneFits(misfits));
         }
         // A method of a derived type hides those of its bases, even ones that fit better.
-        let owners: Vec<Type> = fits.iter().map(|fit| fit.introduced_in).collect();
+        let owners: Vec<Type> = fits.iter().map(|fit| fit.method.owner).collect();
         let hides = |owner: Type, base: Type| owner != base && self.symbols().is_subtype(owner, base);
-        fits.retain(|fit| !owners.iter().any(|&owner| hides(owner, fit.introduced_in)));
+        fits.retain(|fit| !owners.iter().any(|&owner| hides(owner, fit.method.owner)));
         self.best(fits, arguments)
     }
 
@@ -129,13 +124,7 @@ impl<'a> Binder<'a, '_> {
                 return Err(Misfit::Type { position, wanted });
             }
         }
-        Ok(Fit {
-            method,
-            parameters: parameters.clone(),
-            introduced_in: candidate.introduced_in,
-            targets,
-            is_expanded,
-        })
+        Ok(Fit { method, parameters: parameters.clone(), targets, is_expanded })
     }
 
     /// A variable that is passed by reference must have the very type of the parameter.

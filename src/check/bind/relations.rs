@@ -30,7 +30,7 @@ impl Symbols {
         if from == to {
             Some(Implicit::Identity)
         } else if from.primitive().is_some() && to.primitive().is_some() {
-            widens(from, to).then_some(Implicit::Numeric)
+            from.widens_to(to).then_some(Implicit::Numeric)
         } else if self.is_broken(from) || self.is_broken(to) {
             Some(Implicit::Identity)
         } else if self.is_subtype(from, to) {
@@ -101,17 +101,21 @@ impl Symbols {
 
     /// Whether one object could be both a `left` and a `right`.
     pub(super) fn are_related(&self, left: Type, right: Type) -> bool {
-        self.implicit(left, right).is_some()
-            || self.implicit(right, left).is_some()
+        let converts = |from, to| self.implicit(from, to).is_some_and(|how| how != Implicit::Numeric);
+        converts(left, right)
+            || converts(right, left)
             || self.explicit(left, right) == Some(Conversion::Down)
+            || self
+                .varying_element(left)
+                .zip(self.varying_element(right))
+                .is_some_and(|(left, right)| self.are_related(left, right))
     }
-}
 
-/// Whether every number of one type has a counterpart in the other. Nothing becomes a `char` by itself.
-fn widens(from: Type, to: Type) -> bool {
-    match (from.range(), to.range()) {
-        (Some((least, most)), Some((low, high))) => to != Type::CHAR && low <= least && most <= high,
-        (Some(_), None) => to == Type::FLOAT || to == Type::DOUBLE,
-        (None, _) => from == Type::FLOAT && to == Type::DOUBLE,
+    /// The element of an array or an `IEnumerable<T>`, if it is a reference, which C# lets a cast change.
+    fn varying_element(&self, ty: Type) -> Option<Type> {
+        let of_sequence = || {
+            self.arguments_of(ty).first().copied().filter(|&element| self.sequence_of(element) == Some(ty))
+        };
+        self.element_of(ty).or_else(of_sequence).filter(|&element| self.is_reference(element))
     }
 }

@@ -181,7 +181,10 @@ impl<'a> Binder<'a, '_> {
                 }
                 (None, _) => {
                     let value = match initializer {
-                        Some(written) => self.value(written),
+                        Some(written) => {
+                            let operand = self.operand(written);
+                            self.with_natural_type(operand)
+                        }
                         None => self.error(name.span, "`var` needs a value to take its type from"),
                     };
                     (self.declare_variable(name, value.ty, LocalKind::Variable), value)

@@ -1,10 +1,11 @@
 //! `switch`. Integer labels stay constants, for a jump table; any other label becomes a test.
 
 use std::mem::replace;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::operand::Meaning;
+use super::operand::{Meaning, Operand, Untyped};
 use super::{Binder, build};
 use crate::check::declare::Container;
 use crate::check::model::{
@@ -16,12 +17,32 @@ use crate::syntax::{Diagnostic, Span};
 /// The labels so far, to find one that can never be reached.
 #[derive(Default)]
 struct Seen {
-    /// By the constant's debug text, since a constant may be a float and so cannot be hashed.
-    constants: FxHashMap<String, Span>,
+    constants: FxHashMap<Key, Span>,
     types: Vec<(Type, Span)>,
     default: Option<Span>,
     /// Whether a `default` or a type stands anywhere in the `switch`, even further down.
     has_default: bool,
+}
+
+/// A constant label, in a form that is equal for two which match the same values.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Null,
+    Number(Type, i128),
+    Text(Rc<[u16]>),
+}
+
+impl Key {
+    fn of(constant: &Constant, ty: Type) -> Self {
+        match *constant {
+            Constant::Null => Self::Null,
+            Constant::Bool(truth) => Self::Number(ty, truth.into()),
+            Constant::Integer(number) => Self::Number(ty, number),
+            // Adding zero turns -0.0 into 0.0.
+            Constant::Real(real) => Self::Number(ty, (real + 0.0).to_bits().into()),
+            Constant::String(ref text) => Self::Text(text.clone()),
+        }
+    }
 }
 
 impl<'a> Binder<'a, '_> {
@@ -83,10 +104,11 @@ impl<'a> Binder<'a, '_> {
                 meaning => return self.constant_label(value, meaning, span, seen),
             },
         };
-        let covers = |&&(earlier, _): &&(Type, Span)| self.symbols().is_subtype(target, earlier);
-        let earlier = seen.types.iter().find(covers).filter(|_| target != Type::ERROR);
-        self.report_shadowed(span, earlier.map(|&(_, span)| span));
+        self.report_shadowed(span, self.covering_label(target, seen));
         seen.types.push((target, span));
+        if name.is_none() && !self.may_be(value.ty, target) {
+            return Label::Test(self.never_is(value.ty, target, span));
+        }
         Label::Test(self.type_pattern(Expression { span, ..value.clone() }, target, name))
     }
 
@@ -98,21 +120,29 @@ impl<'a> Binder<'a, '_> {
         seen: &mut Seen,
     ) -> Label {
         let operand = self.operand_of(meaning, span);
-        let can_hold_constants = value.ty == Type::STRING || self.symbols().scalar(value.ty).is_some();
-        if !(can_hold_constants || operand.is_null() || operand.is_error() || value.is_error()) {
-            let feature = format!("a constant pattern on {}", self.quoted(value.ty));
-            return Label::Test(self.refuse(
+        if matches!(operand, Operand::Untyped(Untyped::Default, _)) {
+            return Label::Test(self.error_with_hint(
                 span,
-                &feature,
-                "match the type, as in `case int n:`, then use `if`",
+                "`default` is not a pattern",
+                "write `default:` without `case`",
             ));
         }
-        let ty = if self.symbols().is_parameter(value.ty) { Type::OBJECT } else { value.ty };
+        // A value that may be of several types is first tested for the constant's own.
+        let is_open = value.ty != Type::STRING && self.symbols().scalar(value.ty).is_none();
+        let ty = match operand.ty() {
+            Some(own) if is_open => own,
+            _ if self.symbols().is_parameter(value.ty) => Type::OBJECT,
+            _ => value.ty,
+        };
         let label = self.convert(operand, ty);
         let label = self.require_constant(label);
         let Some(constant) = label.constant() else { return Label::Test(label) };
-        self.report_shadowed(span, seen.constants.insert(format!("{constant:?}"), span));
+        let earlier = seen.constants.insert(Key::of(constant, ty), span);
+        let covering = self.covering_label(ty, seen).filter(|_| *constant != Constant::Null);
+        self.report_shadowed(span, earlier.or(covering));
         match *constant {
+            Constant::Null => Label::Test(value.clone().null_test()),
+            _ if is_open => Label::Test(self.holds_constant(value, label)),
             Constant::Integer(number) => Label::Constant(number),
             // The second of `true` and `false` takes all that is left, so no path goes round the `switch`.
             Constant::Bool(_) if seen.constants.len() == 2 && !seen.has_default => Label::Default,
@@ -120,10 +150,20 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
+    /// `value is T held && held == constant`
+    fn holds_constant(&mut self, value: &Expression, constant: Expression) -> Expression {
+        let (ty, span) = (constant.ty, constant.span);
+        if !self.may_be(value.ty, ty) {
+            return self.never_is(value.ty, ty, span);
+        }
+        let held = self.new_temporary(ty, span);
+        let is_equal = self.equals_constant(&self.local(held, span), constant);
+        build::logical(true, value.clone().type_test(ty, Some(held)), is_equal, span)
+    }
+
     fn equals_constant(&mut self, value: &Expression, constant: Expression) -> Expression {
         let span = constant.span;
         match constant.constant() {
-            Some(Constant::Null) => value.clone().null_test(),
             // As a label, NaN matches NaN: the one value that differs from itself.
             Some(Constant::Real(real)) if real.is_nan() => {
                 build::binary(BinaryOperator::NotEqual, value.clone(), value.clone(), span)
@@ -135,6 +175,13 @@ impl<'a> Binder<'a, '_> {
                 span,
             ),
         }
+    }
+
+    /// An earlier `case T x` that takes every value of `ty`.
+    fn covering_label(&self, ty: Type, seen: &Seen) -> Option<Span> {
+        let covers =
+            |&&(earlier, _): &&(Type, Span)| ty != Type::ERROR && self.symbols().is_subtype(ty, earlier);
+        seen.types.iter().find(covers).map(|&(_, span)| span)
     }
 
     fn report_shadowed(&mut self, span: Span, earlier: Option<Span>) {

@@ -32,7 +32,7 @@ impl<'a> Binder<'a, '_> {
                     Some(&Constant::Integer(width)) => width as i32,
                     _ => 0,
                 };
-                format.inspect(|format| self.check_format(format.text, format.span));
+                format.inspect(|format| self.check_format(value.ty, format.text, format.span));
                 TextPart { value, alignment, format: format.map(|format| format.text.into()) }
             }
         });
@@ -41,7 +41,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn text_value(&mut self, operand: Operand<'a>) -> Expression {
-        if operand.is_null() { self.convert(operand, Type::STRING) } else { self.value_of(operand) }
+        if operand.is_null() { self.convert(operand, Type::STRING) } else { self.with_natural_type(operand) }
     }
 
     /// Strings that are all constants make a constant.
@@ -58,17 +58,6 @@ impl<'a> Binder<'a, '_> {
             );
         }
         build::constant(Constant::String(texts.concat().into()), Type::STRING, span)
-    }
-
-    pub(super) fn check_format(&mut self, format: &str, span: Span) {
-        let precision = format.strip_prefix(['F', 'N', 'D', 'X', 'f', 'n', 'd', 'x']);
-        if !precision.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_digit())) {
-            self.refuse(
-                span,
-                &format!("the format `{format}`"),
-                "use F, N, D or X and a precision, as in `F2`",
-            );
-        }
     }
 }
 

@@ -13,14 +13,14 @@ const A_LOOP: &str = "write a loop";
 const NAMES: &[(&str, &str)] = &[
     // C#
     ("dynamic", "use `object` and casts, or an interface"),
-    ("field", "declare the property's field yourself"),
     ("nint nuint IntPtr UIntPtr Int128 UInt128 BigInteger", "use `long` or `ulong`"),
     ("Decimal Half", "use `double`"),
     ("Nullable", "keep a `bool` beside the value, or set one value aside to mean \"none\""),
     ("Tuple ValueTuple Complex", "declare a small struct"),
     ("Span ReadOnlySpan Memory ReadOnlyMemory ArraySegment Range Index", "pass an array, a start and a length"),
     ("notnull unmanaged", "remove the constraint, or use `class` or `struct`"),
-    ("Type Activator Reflection Assembly BindingFlags", NO_REFLECTION),
+    ("Type TypeCode GetType Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
+    ("MethodImplOptions", "name the option only inside `[MethodImpl(..)]`"),
     ("InteropServices Marshal GCHandle Unsafe MemoryMarshal NativeMemory", "a program cannot touch native code or memory; use arrays"),
 
     // Unity
@@ -42,6 +42,8 @@ const NAMES: &[(&str, &str)] = &[
     ("Json JsonSerializer Xml Encoding BitConverter Buffer", "convert by hand, with casts, shifts and `StringBuilder`"),
     ("DateTime DateTimeOffset DateOnly TimeOnly", "measure time with `Stopwatch` or `Environment.TickCount`"),
     ("Guid", "number things with a counter"),
+    ("DayOfWeek Version Uri", "declare an enum or a class of your own"),
+    ("IFormattable IConvertible FormattableString", "use `ToString`, `Convert` or a cast"),
 
     // Collections
     ("ArrayList LinkedList Collection ObjectModel ReadOnlyCollection Immutable ImmutableArray ImmutableList", "use `List<T>`"),
@@ -55,7 +57,7 @@ const NAMES: &[(&str, &str)] = &[
     ("HashCode", "combine the hash codes yourself: `a * 31 + b`"),
     ("ICloneable MemberwiseClone", "write a method that copies the fields"),
     ("Lazy", "keep a field, and fill it on first use with `??=`"),
-    ("EventHandler EventArgs Converter MulticastDelegate", "use `Action` or `Func`"),
+    ("EventHandler EventArgs Converter MulticastDelegate AsyncCallback IAsyncResult", "use `Action` or `Func`"),
 
     // Threads and the collector
     ("Concurrent ConcurrentDictionary ConcurrentQueue ConcurrentStack ConcurrentBag BlockingCollection Channels", "use the plain collection inside a `lock`"),
@@ -70,6 +72,12 @@ const NAMES: &[(&str, &str)] = &[
     ("OutOfMemoryException StackOverflowException ObjectDisposedException TimeoutException IOException AggregateException OperationCanceledException UnreachableException InvalidDataException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
 ];
 
+/// The namespaces under `System` that files often import without using them.
+const NAMESPACES: &str = "Buffers CodeDom Collections.Concurrent Collections.Immutable Collections.ObjectModel \
+    Collections.Specialized ComponentModel Data Diagnostics.CodeAnalysis Drawing Globalization Linq.Expressions \
+    Net Net.Sockets Numerics Reflection Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
+    Text.Json Text.RegularExpressions Timers Xml Xml.Linq";
+
 /// Members, each list after the library types that have it in .NET.
 #[rustfmt::skip]
 const MEMBERS: &[(&str, &str, &str)] = &[
@@ -82,14 +90,12 @@ const MEMBERS: &[(&str, &str, &str)] = &[
     ("Array", "GetLength GetUpperBound GetLowerBound Rank", "an array has one dimension: use `Length`"),
     ("Array", "Clone", "use `ToArray()` or `Array.Copy`"),
     ("Array", "GetValue SetValue CreateInstance", "use `new T[n]` and `[i]`"),
-    ("Array", "GetEnumerator", "use `foreach`, or cast the array to `IEnumerable<T>`"),
     ("Array String", "AsSpan AsMemory", "pass a start and a length"),
     ("Array List", "Find FindAll Exists TrueForAll ConvertAll", "use `Where`, `Select`, `Any`, `All` or `FirstOrDefault`"),
     ("Array List", "FindIndex FindLast FindLastIndex LastIndexOf BinarySearch ForEach GetRange InsertRange Slice", A_LOOP),
     ("List HashSet Queue Stack Dictionary StringBuilder", "TrimExcess EnsureCapacity Capacity", "give the capacity to the constructor"),
     ("List HashSet Queue Stack String StringBuilder", "CopyTo AsReadOnly", A_LOOP),
     ("HashSet", "UnionWith IntersectWith ExceptWith SymmetricExceptWith IsSubsetOf IsSupersetOf Overlaps SetEquals RemoveWhere TryGetValue", "write a loop with `Add`, `Remove` and `Contains`"),
-    ("Dictionary", "GetValueOrDefault", "use `TryGetValue`"),
     ("IEnumerable", "GroupBy ToDictionary ToLookup CountBy Join GroupJoin", "fill a `Dictionary` in a loop"),
     ("IEnumerable", "Distinct DistinctBy Union Intersect Except ToHashSet", "use a `HashSet<T>`"),
     ("IEnumerable", "Average", "divide `Sum()` by `Count()`"),
@@ -146,6 +152,10 @@ const SYNONYMS: &[(&str, &str)] = &[
 
 fn lists(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
+}
+
+pub(super) fn is_namespace(dotted: &str) -> bool {
+    dotted.strip_prefix("System.").is_some_and(|rest| lists(NAMESPACES, rest))
 }
 
 /// The way round a type or namespace that Mini lacks.

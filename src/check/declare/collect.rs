@@ -178,6 +178,18 @@ impl<'a> Declarations<'a> {
 
     fn add_outermost(&mut self, around: &Scope, name: &'a str, id: DefinitionId) {
         let namespace = self.symbols[id].namespace.clone();
+        if !around.is_library
+            && self.arity(id) == 0
+            && self
+                .namespace_in(around, &namespace, name)
+                .is_some_and(|twin| !self.namespaces[&twin].is_for_library)
+        {
+            self.error(
+                self.symbols[id].span,
+                format!("`{name}` is also the name of a namespace"),
+                "rename one of them",
+            );
+        }
         let earlier = self.types_in(around, &namespace, name).into_iter().find(|&other| {
             self.symbols[other].is_library == around.is_library && self.arity(other) == self.arity(id)
         });

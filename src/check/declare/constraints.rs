@@ -82,6 +82,15 @@ impl<'a> Declarations<'a> {
         Type::ERROR
     }
 
+    /// The classes, interfaces and type parameters that the constraints of `parameters` name.
+    pub(super) fn bounds_of(&self, parameters: &[Type]) -> Vec<Type> {
+        let bounds = |&ty: &Type| match self.symbols.kind(ty) {
+            TypeKind::Parameter(id) => &self.symbols[id].constraints.bounds[..],
+            _ => &[],
+        };
+        parameters.iter().flat_map(bounds).copied().collect()
+    }
+
     fn is_bounded_by(&self, ty: Type, target: TypeParameterId) -> bool {
         let TypeKind::Parameter(id) = self.symbols.kind(ty) else { return false };
         id == target

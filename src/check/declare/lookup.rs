@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Declarations, Found, Scope};
-use crate::check::model::{Member, MethodId, Name, Type};
+use crate::check::model::{Member, MethodId, MethodKind, Name, Type};
 
 impl Declarations<'_> {
     /// Every member of that name that `ty` declares or inherits, the most derived first. An `override` is
@@ -13,7 +13,7 @@ impl Declarations<'_> {
         for owner in self.member_sources(ty) {
             let Some(definition) = self.symbols.definition_of(owner) else { continue };
             for &member in self.symbols.members_named(definition, name) {
-                if !self.is_override(member) && !self.is_library_secret(scope, member) {
+                if !self.is_unnamed(member) && !self.is_library_secret(scope, member) {
                     found.push(Found { member, owner });
                 }
             }
@@ -38,9 +38,13 @@ impl Declarations<'_> {
         sources
     }
 
-    fn is_override(&self, member: Member) -> bool {
+    /// Whether no name leads to a member, as with an override or an operator.
+    fn is_unnamed(&self, member: Member) -> bool {
         match member {
-            Member::Method(id) => self.symbols[id].slot.is_some_and(|slot| slot != id),
+            Member::Method(id) => {
+                self.symbols[id].slot.is_some_and(|slot| slot != id)
+                    || self.symbols[id].kind == MethodKind::Operator
+            }
             Member::Property(id) => self.symbols[id].is_override,
             Member::Field(_) | Member::Type(_) => false,
         }

@@ -4,7 +4,7 @@ use super::attributes::Target;
 use super::collect::members_of;
 use super::methods::blank_method;
 use super::{Code, Declarations, Scope};
-use crate::check::model::{Access, DefinitionId, DefinitionKind, Member, Method, MethodKind};
+use crate::check::model::{Access, Definition, DefinitionId, DefinitionKind, Member, Method, MethodKind};
 use crate::syntax::tree::{self, TypeDeclarationKind};
 
 impl<'a> Declarations<'a> {
@@ -14,6 +14,15 @@ impl<'a> Declarations<'a> {
             self.attributes(scope, declaration.attributes, Target::Type);
             let type_parameters = self.own_type_parameters(id).to_vec();
             self.declare_constraints(scope, &type_parameters, &declaration.generics);
+            let Definition { outer, access, span, .. } = self.symbols[id];
+            for bound in self.bounds_of(&type_parameters) {
+                self.check_exposure(outer, access, bound, span);
+            }
+            if let Some(twin) =
+                declaration.generics.parameters.iter().find(|name| name.text == declaration.name.text)
+            {
+                self.error(twin.span, "a type parameter cannot have the name of its type", "rename it");
+            }
             match declaration.kind {
                 TypeDeclarationKind::Enum(members) => self.declare_enum_members(scope, id, members),
                 TypeDeclarationKind::Delegate { result, parameters } => {

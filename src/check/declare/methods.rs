@@ -197,7 +197,8 @@ impl<'a> Declarations<'a> {
 
     pub(super) fn add_method(&mut self, scope: &Scope, method: Method, code: Option<Code<'a>>) -> MethodId {
         let owner = method.owner;
-        for ty in method.parameters.iter().map(|parameter| parameter.ty).chain([method.result]) {
+        let signature = method.parameters.iter().map(|parameter| parameter.ty).chain([method.result]);
+        for ty in signature.chain(self.bounds_of(&method.type_parameters)) {
             let span =
                 if let MethodKind::Accessor(id) = method.kind { self.symbols[id].span } else { method.span };
             self.check_exposure(Some(owner), method.access, ty, span);

@@ -62,6 +62,8 @@ pub struct Declarations<'a> {
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
     /// From a constructor to the one that its `: this(..)` calls.
     chained: FxHashMap<MethodId, MethodId>,
+    /// The namespaces of .NET that the program imports and Mini lacks. That is no error until it uses one.
+    absent_usings: Vec<&'a str>,
     /// The messages that are given only once in a file.
     file_wide: FxHashSet<String>,
     /// The type parameters that lost a constraint to an error.
@@ -134,6 +136,7 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
         chained: FxHashMap::default(),
+        absent_usings: Vec::new(),
         file_wide: FxHashSet::default(),
         unknown_bounds: Vec::new(),
         postponed: Some(Vec::new()),

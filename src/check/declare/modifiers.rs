@@ -119,8 +119,12 @@ impl Declarations<'_> {
         noun: &str,
         span: Span,
     ) -> Modifiers {
+        let is_static = modifiers.has(Static) || modifiers.has(Const);
+        if self.symbols[owner].kind == DefinitionKind::Interface && is_static {
+            self.refuse(span, "a static member of an interface", "move it to a static class");
+        }
         let mut modifiers = self.allow(modifiers, &[&ACCESS, allowed], noun, span);
-        let (name, is_static) = (&self.symbols[owner].name, modifiers.has(Static) || modifiers.has(Const));
+        let name = &self.symbols[owner].name;
         if self.symbols[owner].is_static && !is_static {
             let hint = if allowed.contains(&Static) {
                 "mark this `static`"
@@ -129,8 +133,6 @@ impl Declarations<'_> {
             };
             self.error(span, format!("the static class `{name}` can have only static members"), hint);
             modifiers = if allowed.contains(&Static) { modifiers.with(Static) } else { modifiers };
-        } else if self.symbols[owner].kind == DefinitionKind::Interface && is_static {
-            self.refuse(span, "a static member of an interface", "move it to a static class");
         }
         self.check_protected(owner, modifiers, span)
     }

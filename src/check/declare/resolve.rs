@@ -71,7 +71,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    pub(super) fn resolve_container(&mut self, scope: &Scope, written: &tree::Type<'a>) -> Container {
+    /// A type or a namespace. A mistake is reported, and gives [`Type::ERROR`].
+    pub fn resolve_container(&mut self, scope: &Scope, written: &tree::Type<'a>) -> Container {
         Container::Type(match written.kind {
             tree::TypeKind::Predefined(keyword) => predefined(keyword),
             tree::TypeKind::Array(element) => {
@@ -202,7 +203,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// The innermost of `parameters` that has this name.
-    pub(super) fn type_parameter_named(&self, parameters: &[Type], name: &str) -> Option<Type> {
+    pub fn type_parameter_named(&self, parameters: &[Type], name: &str) -> Option<Type> {
         let has_name = |&ty: &Type| matches!(self.symbols.kind(ty), TypeKind::Parameter(id) if *self.symbols[id].name == *name);
         parameters.iter().copied().rfind(has_name)
     }

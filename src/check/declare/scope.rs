@@ -4,7 +4,7 @@ use cranelift_entity::entity_impl;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Container, Declarations};
+use super::{Container, Declarations, absent};
 use crate::check::model::{Access, DefinitionId, MethodId, Name, Type, TypeList};
 use crate::syntax::tree;
 
@@ -108,6 +108,10 @@ impl<'a> Declarations<'a> {
             }
             for &tree::Using { is_static, target } in directives {
                 let text = self.sources.text(target.span);
+                if !is_static && !self.namespaces.contains_key(text) && absent::is_namespace(text) {
+                    self.absent_usings.push(text);
+                    continue;
+                }
                 match (self.resolve_container(&scope, &target), is_static) {
                     (Container::Type(Type::ERROR), _) => {}
                     (Container::Namespace(name), false) if usings.contains(&name) => {}

@@ -10,14 +10,19 @@ const MOST_EXPLAINED: usize = 100;
 
 impl<'a> Declarations<'a> {
     /// For a simple name in an expression.
-    pub fn report_unknown_name(&mut self, scope: &Scope, name: tree::Name<'a>, locals: &[&str]) {
+    pub fn report_unknown_name<'l>(
+        &mut self,
+        scope: &Scope,
+        name: tree::Name<'a>,
+        locals: impl Iterator<Item = &'l str>,
+    ) {
         if self.report_tersely(name) {
             return;
         }
         let around: Vec<_> = self.types_around(scope.owner).map(|id| self.symbols.own_type(id)).collect();
         let types = around.iter().copied().chain(self.static_imports(scope));
         let mut nearby: Vec<_> = types.flat_map(|ty| self.member_names(scope, ty)).collect();
-        nearby.extend(locals.iter().chain(&VALUE_KEYWORDS));
+        nearby.extend(locals.chain(VALUE_KEYWORDS).collect::<Vec<_>>().iter());
         // With a `time` in scope, `Time` is a slip and not Unity's class.
         let is_slip = nearby.iter().any(|other| other.eq_ignore_ascii_case(name.text));
         nearby.extend(self.type_names(scope));
@@ -27,7 +32,8 @@ impl<'a> Declarations<'a> {
             .or_else(|| did_you_mean(name.text, &nearby))
             .or_else(|| {
                 absent::synonyms(name.text).find_map(|ours| self.did_you_mean_qualified(scope, ours, false))
-            });
+            })
+            .or_else(|| self.absent_using_hint());
         if (is_slip || !self.explain_simple_name(scope, name))
             && !around.iter().any(|&ty| self.is_incomplete(ty))
         {
@@ -69,7 +75,8 @@ impl<'a> Declarations<'a> {
             );
         } else if !self.report_tersely(name) && !self.explain_simple_name(scope, name) {
             let hint = (self.did_you_mean_qualified(scope, name.text, true))
-                .or_else(|| did_you_mean(name.text, &self.type_names(scope)));
+                .or_else(|| did_you_mean(name.text, &self.type_names(scope)))
+                .or_else(|| self.absent_using_hint());
             let message = format!("there is no type or namespace called `{}`", name.text);
             self.report_once(Diagnostic { hint, ..Diagnostic::error(name.span, message) });
         }
@@ -128,13 +135,12 @@ impl<'a> Declarations<'a> {
                 way_round,
             ));
         } else {
-            let is_library = definitions.first().is_some_and(|&id| self.symbols[id].is_library);
             let hint = did_you_mean(name.text, &self.member_names(scope, ty))
                 .or_else(|| did_you_mean(name.text, &self.extension_names(scope, ty)))
-                .or_else(|| self.explicit_hint(ty, name.text))
-                .or_else(|| {
-                    is_library.then(|| "Mini's library is a part of .NET's; docs/language.md lists it".into())
-                });
+                .or_else(|| self.explicit_hint(ty, name.text));
+            if hint.is_none() && definitions.first().is_some_and(|&id| self.symbols[id].is_library) {
+                return self.report_unlisted(&self.symbols.display(ty), name);
+            }
             self.report_unknown(
                 name,
                 format!("{} has no member called `{}`", self.quote(ty), name.text),
@@ -162,12 +168,27 @@ impl<'a> Declarations<'a> {
             self.report_once(not_in_mini(name.span, &format!("`{namespace}.{}`", name.text), way_round));
         } else {
             let hint = did_you_mean(name.text, &self.names_in(scope, namespace));
+            if hint.is_none() && !namespace.is_empty() && self.namespaces[namespace].is_for_library {
+                return self.report_unlisted(namespace, name);
+            }
             self.report_unknown(
                 name,
                 format!("the namespace `{namespace}` has nothing called `{}`", name.text),
                 hint,
             );
         }
+    }
+
+    /// For a name in the library that is like none of ours, and so is more likely .NET's than a slip.
+    fn report_unlisted(&mut self, outer: &str, name: tree::Name) {
+        let way_round = "Mini's library is a part of .NET's; docs/language.md lists it";
+        self.report(not_in_mini(name.span, &format!("`{outer}.{}`", name.text), way_round));
+    }
+
+    /// A name that is like no other may come from a `using` of which Mini has nothing.
+    fn absent_using_hint(&self) -> Option<String> {
+        let names = self.absent_usings.join("`, `");
+        (!names.is_empty()).then(|| format!("what .NET has in `{names}` is not part of Mini"))
     }
 
     pub(super) fn report_missing_using(&mut self, span: Span, name: &str, namespace: &str) {

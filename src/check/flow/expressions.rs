@@ -72,13 +72,23 @@ impl Flow<'_> {
             }
             kind => {
                 self.expression(expression);
-                let when_false = self.state.clone();
+                let mut when_false = self.state.clone();
                 if let Kind::Is { binding: Some(local), .. } = *kind {
                     self.assign(self.variables.slot_of_local(local));
+                    if self.is_certain(expression, false) {
+                        when_false = State::unreachable();
+                    }
                 }
                 Branches { when_true: self.state.leave(), when_false }
             }
         }
+    }
+
+    /// Whether `test` is a test of type that nothing can fail, or nothing but a null that is handled elsewhere.
+    pub(super) fn is_certain(&self, test: &Expression, is_null_handled: bool) -> bool {
+        matches!(&test.kind, Kind::Is { operand, target, .. }
+                if self.symbols.is_subtype(operand.ty, *target)
+                    && (is_null_handled || self.symbols.is_value(operand.ty)))
     }
 
     /// `a || b` is walked as `!(!a && !b)`.

@@ -24,23 +24,23 @@ use variables::{Slot, Variables};
 
 /// A function that is walked twice reports its errors twice; the checker drops repeats.
 pub fn analyse(symbols: &Symbols, body: &Body, diagnostics: &mut Vec<Diagnostic>) {
-    let mut flow = Flow {
-        symbols,
-        body,
-        variables: Variables::of(symbols, body),
-        local_functions: LocalFunctions::of(body),
-        walked: FunctionId::ROOT,
-        outer_reads: BTreeSet::new(),
-        state: State::start(),
-        exits: Exits::new(FunctionId::ROOT),
-        blamed: FxHashSet::default(),
-        diagnostics,
-    };
+    let mut flow = Flow::new(symbols, body, diagnostics);
+    flow.variables.follow_all();
+    flow.local_functions = LocalFunctions::of(body);
     while let Some(function) = flow.local_functions.next_to_walk() {
         let summary = flow.summarise(function);
         flow.local_functions.record(function, summary);
     }
     flow.summarise(FunctionId::ROOT);
+}
+
+/// Whether some path runs off the end of a function. The rest of `body` need not be bound yet.
+pub fn can_end(symbols: &Symbols, body: &Body, function: FunctionId) -> bool {
+    let mut unheard = Vec::new();
+    let mut flow = Flow::new(symbols, body, &mut unheard);
+    flow.exits = Exits::new(function);
+    flow.statements(&body.functions[function].block.statements);
+    flow.state.is_reachable()
 }
 
 struct Flow<'a> {
@@ -58,6 +58,24 @@ struct Flow<'a> {
     /// The variables that have had their one error.
     blamed: FxHashSet<LocalId>,
     diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl<'a> Flow<'a> {
+    /// A walk that follows no variable yet.
+    fn new(symbols: &'a Symbols, body: &'a Body, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
+        Self {
+            symbols,
+            body,
+            variables: Variables::new(symbols, body),
+            local_functions: LocalFunctions::default(),
+            walked: FunctionId::ROOT,
+            outer_reads: BTreeSet::new(),
+            state: State::start(),
+            exits: Exits::new(FunctionId::ROOT),
+            blamed: FxHashSet::default(),
+            diagnostics,
+        }
+    }
 }
 
 /// What is known on all the jumps seen so far, out of the innermost function, loop and `switch`.

@@ -4,7 +4,9 @@ use std::mem::replace;
 
 use super::Flow;
 use super::state::State;
-use crate::check::model::{Constant, Expression, Label, Loop, Section, Statement, StatementKind};
+use crate::check::model::{
+    Constant, Expression, ExpressionKind, Label, Loop, Section, Statement, StatementKind,
+};
 use crate::syntax::Diagnostic;
 
 impl Flow<'_> {
@@ -63,12 +65,17 @@ impl Flow<'_> {
         // A constant value selects one label, and the others cannot be reached.
         let known = if let Some(&Constant::Integer(known)) = value.constant() { Some(known) } else { None };
         let labels = || sections.iter().flat_map(|section| &section.labels);
+        let has_null = labels()
+            .any(|label| matches!(label, Label::Test(Expression { kind: ExpressionKind::IsNull(_), .. })));
+        let is_exhaustive =
+            labels().any(|label| matches!(label, Label::Test(test) if self.is_certain(test, has_null)));
         let is_selected = |label: &Label| match label {
             Label::Constant(constant) => Some(*constant) == known,
             Label::Test(test) => test.constant() == Some(&Constant::Bool(true)),
             Label::Default => false,
         };
-        let mut unmatched = if labels().any(is_selected) { State::unreachable() } else { tested.clone() };
+        let mut unmatched =
+            if is_exhaustive || labels().any(is_selected) { State::unreachable() } else { tested.clone() };
         for section in sections {
             let mut entry = State::unreachable();
             for label in &section.labels {

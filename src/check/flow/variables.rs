@@ -36,22 +36,23 @@ pub struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn of(symbols: &'a Symbols, body: &'a Body) -> Self {
+    pub fn new(symbols: &'a Symbols, body: &'a Body) -> Self {
         let (of_local, of_field, field_counts) = Default::default();
-        let mut variables =
-            Self { symbols, body, slots: PrimaryMap::new(), of_local, of_field, field_counts };
+        Self { symbols, body, slots: PrimaryMap::new(), of_local, of_field, field_counts }
+    }
+
+    /// Gives a slot to each variable that starts without a value, and to each of its fields that the code names.
+    pub fn follow_all(&mut self) {
+        let body = self.body;
         for (id, local) in &body.locals {
             if (local.kind == LocalKind::Variable || local.mode == Mode::Out) && local.ty != Type::ERROR {
-                let slot = variables.add(id, None, local.ty);
-                variables.of_local.insert(id, slot);
+                let slot = self.add(id, None, local.ty);
+                self.of_local.insert(id, slot);
             }
         }
         for statement in body.functions.values().flat_map(|function| &function.block.statements) {
-            statement.walk(&mut |expression| {
-                variables.slot_of(expression);
-            });
+            statement.walk(&mut |expression| _ = self.slot_of(expression));
         }
-        variables
     }
 
     fn add(&mut self, local: LocalId, parent: Option<(Slot, FieldId)>, ty: Type) -> Slot {

@@ -112,6 +112,15 @@ impl Type {
         })
     }
 
+    /// Whether every number of this type has a counterpart in the other. Nothing becomes a `char` by itself.
+    pub fn widens_to(self, to: Type) -> bool {
+        match (self.range(), to.range()) {
+            (Some((least, most)), Some((low, high))) => to != Self::CHAR && low <= least && most <= high,
+            (Some(_), None) => to == Self::FLOAT || to == Self::DOUBLE,
+            (None, _) => self == Self::FLOAT && to == Self::DOUBLE,
+        }
+    }
+
     /// An integer type or `char`.
     pub fn is_integral(self) -> bool {
         self.range().is_some()

@@ -4,9 +4,9 @@ use super::Builder;
 use crate::syntax::Span;
 use crate::syntax::tree::{
     Accessor, Attribute, BinaryOperator, Block, Body, Constructor, ConstructorInitializer, Declarator,
-    Expression, Field, Generics, Member, Method, Modifier, Modifiers, Name, Operator, OperatorSymbol,
-    Parameter, Property, Statement, StatementKind, Type, TypeDeclaration, TypeDeclarationKind, TypeKind,
-    UnaryOperator, WhereClause,
+    Expression, ExpressionKind, Field, Generics, Member, Method, Modifier, Modifiers, Name, Operator,
+    OperatorSymbol, Parameter, Property, Statement, StatementKind, Type, TypeDeclaration,
+    TypeDeclarationKind, TypeKind, UnaryOperator, WhereClause,
 };
 
 /// What stands before any declaration.
@@ -95,6 +95,21 @@ impl<'a> Builder<'a> {
         declarators: &'a [Declarator<'a>],
     ) -> &'a Field<'a> {
         self.alloc(Field { attributes: header.attributes, modifiers: header.modifiers, ty: *ty, declarators })
+    }
+
+    /// An error after a field's name, such as a missing `;`, costs only its initialisers. So the rest of the
+    /// program can still be checked.
+    pub fn field_member(&self, field: &'a Field<'a>, end: u32) -> Member<'a> {
+        let rest = self.span(field.declarators[0].name.span.end, end);
+        if !self.report.borrow_mut().remove_damage(rest) {
+            return Member::Field(field);
+        }
+        let unknown = self.alloc(Expression { kind: ExpressionKind::Error, span: rest });
+        let declarators = field.declarators.iter().map(|&declarator| Declarator {
+            initializer: declarator.initializer.and(Some(unknown)),
+            ..declarator
+        });
+        Member::Field(self.alloc(Field { declarators: self.collect(declarators), ..*field }))
     }
 
     pub fn method(

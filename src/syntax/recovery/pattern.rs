@@ -9,13 +9,14 @@
 //! | `TYPE` | a whole type |
 //! | `(..)`, `[..]`, `{..}` | a bracketed group |
 //! | `TUPLE` | parentheses that hold a comma and are no list of arguments or parameters |
+//! | `<..` | a `<`, and as much after it as can be part of type arguments |
 //! | `START` | nothing, at the start of a statement or member |
 
 use std::ops::Range;
 
 use super::blank::starts_statement;
 use crate::syntax::lookahead::Lookahead;
-use crate::syntax::token::TokenKind::*;
+use crate::syntax::token::TokenKind::{self, *};
 
 /// How many tokens or groups before the parser's stopping place a match may start.
 const REACH: usize = 24;
@@ -42,6 +43,7 @@ fn match_word(word: &str, input: &Lookahead, index: usize) -> Option<usize> {
     let kind = input.kind(index);
     let (matches, end) = match word {
         "TYPE" => return input.type_end(index),
+        "<.." => (kind == Less, (index + 1..).find(|&next| !is_in_type(input.kind(next)))?),
         "START" => (starts_statement(input, index), index),
         "NAME" => (kind == Name, index + 1),
         "LITERAL" => (kind.is_literal(), index + 1),
@@ -54,6 +56,10 @@ fn match_word(word: &str, input: &Lookahead, index: usize) -> Option<usize> {
         _ => (input.text(index) == word, index + 1),
     };
     matches.then_some(end)
+}
+
+fn is_in_type(kind: TokenKind) -> bool {
+    matches!(kind, Name | Predefined(_) | Dot | Comma | Less | Greater | Rank | Question)
 }
 
 fn is_tuple(input: &Lookahead, opener: usize) -> bool {

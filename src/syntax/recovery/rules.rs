@@ -52,6 +52,8 @@ const NO_ASYNC: &str = "start the work with `Task.Run`, and wait for it with `Wa
 const NO_POINTERS: &str = "use arrays, and `ref` parameters";
 const NO_TUPLES: &str =
     "use separate variables, `out` parameters or a small struct; swap through a temporary";
+const NO_DECIMAL: &str = "use `double`, or count cents in a `long`";
+const NO_ALIAS: &str = "write the name from its namespace on: `System.Console`";
 const NO_DISPOSE: &str = "call `Dispose()` yourself when you are done";
 const NO_GOTO: &str = "use `break`, `continue` or a flag, or move the loop into a method and `return`";
 const NO_RANGES: &str = "use `Substring`, `Array.Copy` or a loop";
@@ -72,6 +74,8 @@ pub const RULES: &[Rule] = &[
     feature("«throw» ;", "rethrowing with `throw;`", NO_CATCH),
     feature("«goto»", "`goto`", NO_GOTO),
     feature("START «NAME :»", "a label for `goto`", NO_GOTO).dropped(),
+    feature("case ANY : «NAME :»", "a label for `goto`", NO_GOTO).dropped(),
+    feature("default : «NAME :»", "a label for `goto`", NO_GOTO).dropped(),
     feature("«yield» return|break", "`yield`",
         "fill a `List<T>` and return it, or write a class with `MoveNext` and `Current`"),
     feature("«checked»", "`checked`", "arithmetic always wraps; compute in `long` and compare with the limit").dropped(),
@@ -79,8 +83,9 @@ pub const RULES: &[Rule] = &[
     feature("«using» TYPE NAME =", "a `using` declaration", NO_DISPOSE).dropped(),
     feature("«using NAME =»", "a `using` alias", "write the full name where you need it"),
     feature("«global» using", "`global using`", "a program is one file, so a plain `using` does the same").dropped(),
-    feature("«NAME ::»", "a name qualified with `::`", "write the name from its namespace on: `System.Console`").dropped(),
+    feature("«NAME ::»", "a name qualified with `::`", NO_ALIAS).dropped(),
 
+    feature("TYPE <.. «::»", "a name qualified with `::`", NO_ALIAS),
     // Asynchrony and unsafe code
     feature("«await» ANY", "`await`", NO_ASYNC).dropped(),
     feature("«async» TYPE ANY", "`async`", NO_ASYNC).dropped(),
@@ -94,18 +99,22 @@ pub const RULES: &[Rule] = &[
     feature("«extern»", "`extern`", "a program cannot call native code; write the method in Mini"),
 
     // Types
-    feature("«decimal»", "`decimal`", "use `double`, or count cents in a `long`"),
+    feature("«decimal»", "`decimal`", NO_DECIMAL),
+    feature("TYPE <.. «decimal»", "`decimal`", NO_DECIMAL),
+    feature("TYPE <.. «TUPLE» >|,|[]|?", "a tuple", NO_TUPLES),
     feature("«typeof»", "`typeof`", "there is no reflection; test with `is`, or use `nameof` for a name"),
     feature("«[ ,»", "a multidimensional array", NO_RECTANGLES),
+    feature("TYPE «[ ,»", "a multidimensional array", NO_RECTANGLES),
+    feature("TYPE <.. «[ ,»", "a multidimensional array", NO_RECTANGLES),
+    feature("nameof ( NAME «< >|,»", "a generic type without its arguments", "give it any arguments: `nameof(List<int>)`"),
     feature("«record» NAME|class|struct", "a `record`", "write a class or struct with fields and a constructor"),
     feature("«partial» class|struct|interface|record", "`partial`", "put all the members in one declaration").dropped(),
     feature("«partial» TYPE NAME", "`partial`", "put all the members in one declaration").dropped(),
     feature("«file» class|struct|interface|enum|static|sealed|abstract", "a `file` type", REMOVE).dropped(),
     feature("«ref» struct|partial", "a `ref struct`", "use a plain `struct`").dropped(),
     feature("class|struct TYPE «(..)»", "a primary constructor", "declare fields, and a constructor that sets them"),
-    feature("interface NAME < «in|out» NAME", "generic variance", "remove the `in` or `out`").dropped(),
-    feature("NAME «<» in|out NAME", "generic variance", "remove the `in` or `out`"),
-    feature("NAME «<» NAME , in|out NAME", "generic variance", "remove the `in` or `out`"),
+    feature("NAME <.. «in|out» NAME", "generic variance", "remove the `in` or `out`").dropped(),
+    feature("NAME <.. «[..]» NAME >|,", "an attribute on a type parameter", REMOVE).dropped(),
     feature("«allows» ref struct", "`allows ref struct`", REMOVE),
 
     // Members
@@ -132,7 +141,7 @@ pub const RULES: &[Rule] = &[
     feature("ANY «and|or» ANY", "a pattern with `and` or `or`", USE_IF),
     feature("case «not» ANY", "a `not` pattern in a `case`", "use `default`, or `if`"),
     feature("is|not|case «<|<=|>|>=»", "a relational pattern", USE_IF),
-    feature("is|not «LITERAL|-»", "a constant pattern", "compare with `==` or `!=`"),
+    feature("is|not «LITERAL|-|+|~»", "a constant pattern", "compare with `==` or `!=`"),
     feature("is|not|case «{..}»", "a property pattern", USE_IF),
     feature("is|not|case TYPE «{..}»", "a property pattern", "match `T x`, then test the members of `x`"),
     feature("is|not|case «[..]|[]»", "a list pattern", "test `Length` and the elements"),
@@ -143,6 +152,8 @@ pub const RULES: &[Rule] = &[
     // Expressions
     feature("«var (..)»", "tuple deconstruction", NO_TUPLES),
     feature("«TUPLE»", "a tuple", NO_TUPLES),
+    feature("new «(..)» [..]|[]", "a tuple", NO_TUPLES),
+    feature("delegate «(..)» NAME|[]", "a tuple", NO_TUPLES),
     feature("(|,|[ «NAME :»", "a named argument", "pass the arguments in the order of the parameters").dropped(),
     feature("«..»", "a range", NO_RANGES),
     feature("[|(|,|= «^»", "an index from the end (`^`, as in ranges)", "write `items[items.Length - 1]`"),
@@ -151,9 +162,13 @@ pub const RULES: &[Rule] = &[
     feature("«from» NAME in", "query syntax", "call the methods: `items.Where(x => ..).Select(x => ..)`"),
     feature("«from» TYPE NAME in", "query syntax", "call the methods: `items.Where(x => ..).Select(x => ..)`"),
     feature("LITERAL «u8»", "a UTF-8 string", "use a `byte[]`"),
+    feature("=|(|, «[..]» (..)|NAME =>", "an attribute on a lambda", REMOVE).dropped(),
     feature("=|(|,|=>|return|in|?|:|?? «[..]|[]»", "a collection expression", NO_COLLECTIONS),
+    feature("{|, «[..]» }|,", "a collection expression", NO_COLLECTIONS),
     feature("=|(|, «TYPE» (..) =>", "a return type on a lambda", "remove it; the delegate's type gives it"),
     feature("( TYPE NAME «= ANY» ) =>", "a default value for a lambda's parameter", "use a local function"),
+    feature("«params» TYPE NAME ) =>", "`params` on a lambda's parameter", "use a local function").dropped(),
+    feature("«__arglist»", "`__arglist`", "use `params object[]`"),
     feature("=|(|,|return «&|*» NAME", "an `unsafe` pointer", NO_POINTERS),
     feature("void|byte|char|int|uint|long|float|double «*»", "an `unsafe` pointer", NO_POINTERS),
 

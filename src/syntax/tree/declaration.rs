@@ -11,8 +11,8 @@ pub struct CompilationUnit<'a> {
     pub root: Namespace<'a>,
     /// The top-level statements, local functions included.
     pub statements: &'a [Statement<'a>],
-    /// Whether every syntax error, if there is any, lies in a body. Such a body is one `Error` statement,
-    /// so checking the rest reports only independent errors.
+    /// Whether every syntax error, if there is any, lies in a body or in a field's initialiser. Each of those
+    /// is then one `Error` node, so checking the rest reports only independent errors.
     pub is_checkable: bool,
     pub span: Span,
     /// Holds the nodes, and takes those of the library's bodies as they are parsed.

@@ -81,15 +81,20 @@ impl<'a> BodyLowering<'a> {
             self.out.write(&this, ty, &constructed);
             return Vars::new();
         }
-        let this = if self.out.world.takes_this_by_ref(&target) {
-            self.by_reference(receiver)
-        } else if self.symbols[target.id].is_static {
-            self.value(receiver)
-        } else {
-            let value = self.value(receiver);
-            self.out.upcast(value, ty, target.owner)
-        };
-        self.call_with(&target, this, rest)
+        if self.out.world.takes_this_by_ref(&target) {
+            let this = self.by_reference(receiver);
+            return self.call_with(&target, this, rest);
+        }
+        // C# passes the receiver's address here too, so the method sees what the arguments have written to it.
+        let location = self.location(receiver);
+        let location = self.out.checked(location);
+        let arguments = self.arguments(Vars::new(), self.modes(method), rest);
+        let mut all = self.out.read(&location, ty);
+        if !self.symbols[target.id].is_static {
+            all = self.out.upcast(all, ty, target.owner);
+        }
+        all.extend(arguments);
+        self.out.call(&target, &all)
     }
 
     /// The receiver is checked for null only after the arguments have been evaluated.

@@ -4,14 +4,16 @@
 use super::{Emitter, Memory, one};
 use crate::check::model::{MethodRef, Type};
 use crate::ir::lower::world::Instance;
-use crate::ir::{AtomicOp, Comparison, Kind, Op, Scalar, UnaryOp, Var, Vars};
+use crate::ir::{AtomicOp, Comparison, Kind, Op, UnaryOp, Var, Vars};
 
 impl Emitter<'_> {
     pub(super) fn intrinsic(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
         let symbols = self.world.symbols;
         let name = &*symbols[method.id].name;
-        if let Some(&ty) = method.type_arguments.first() {
-            return self.generic_intrinsic(name, ty, arguments);
+        match *method.type_arguments {
+            [ty] => return self.generic_intrinsic(name, ty, arguments),
+            [from, to] => return one(self.conversion_intrinsic(name, from, to, arguments)),
+            _ => {}
         }
         let (first, result) = (arguments[0], self.world.scalar(symbols.result_type(method)).kind());
         let mut unary = |op| one(self.code.value(result, Op::Unary(op, first)));
@@ -49,9 +51,7 @@ impl Emitter<'_> {
             "HasReferences" => self.bool(shape.has_references()),
             "IsValueType" => self.bool(self.world.is_value(ty)),
             "IsInteger" => self.bool(self.is_integer(ty)),
-            "Widen" => self.convert(arguments[0], self.world.scalar(ty), Scalar::I64),
             "NameOf" => self.literal(&self.world.dotnet_name(ty)),
-            "Underlying" => arguments[0],
             "AreEqual" => self.are_equal(ty, arguments),
             "Compare" => self.order(ty, arguments),
             "Less" => self.less(ty, arguments),
@@ -71,6 +71,15 @@ impl Emitter<'_> {
             }
             _ => panic!("the compiler has no intrinsic {name}"),
         })
+    }
+
+    fn conversion_intrinsic(&mut self, name: &str, from: Type, to: Type, arguments: &[Var]) -> Var {
+        let (from, to) = (self.world.symbols.underlying(from), self.world.symbols.underlying(to));
+        match name {
+            "Widens" => self.bool(from.widens_to(to)),
+            "Cast" => self.convert(arguments[0], self.world.scalar(from), self.world.scalar(to)),
+            _ => panic!("the compiler has no intrinsic {name}"),
+        }
     }
 
     /// The arguments are a `ref` and an operand.

@@ -112,6 +112,13 @@ impl Emitter<'_> {
         Memory::at(Base::Slot(self.code.new_slot(layout)), name)
     }
 
+    /// Makes a location's null or bounds check now, instead of when it is used.
+    pub fn checked(&mut self, location: Location) -> Location {
+        let Location::Memory(memory) = location else { return location };
+        self.check(&memory);
+        Location::Memory(Memory { needs_check: false, ..memory })
+    }
+
     fn check(&mut self, memory: &Memory) {
         match memory.place.base {
             _ if !memory.needs_check => {}

@@ -1,0 +1,63 @@
+//! Mistakes in calls of the library that its signatures do not show.
+
+use super::Binder;
+use super::operand::Argument;
+use crate::check::model::{Constant, Expression, MethodRef, Type};
+use crate::syntax::Span;
+
+impl Binder<'_, '_> {
+    /// Refuses a constant format that would only fail when it runs: `x.ToString("0.00")` or `"{0:E2}"`.
+    pub(super) fn check_formats(&mut self, method: &MethodRef, arguments: &[Expression]) {
+        let (symbols, symbol) = (self.symbols(), &self.symbols()[method.id]);
+        let takes_format = symbols[symbol.owner].is_library
+            && symbol.parameters.first().is_some_and(|first| &*first.name == "format");
+        let Some(format) = arguments.first().filter(|_| takes_format) else { return };
+        let Some(Constant::String(text)) = format.constant() else { return };
+        let text = String::from_utf16_lossy(text);
+        let specifiers = match arguments.len() {
+            1 if method.owner.is_numeric() || method.owner == Type::ENUM => vec![&*text],
+            1 => Vec::new(),
+            _ => specifiers_in(&text),
+        };
+        for specifier in specifiers.into_iter().filter(|specifier| !specifier.is_empty()) {
+            self.check_format(method.owner, specifier, format.span);
+        }
+    }
+
+    pub(super) fn check_format(&mut self, of: Type, format: &str, span: Span) {
+        let (is_known, way_round) = if of == Type::ENUM || self.symbols().is_enum(of) {
+            (matches!(format, "G" | "D" | "X" | "g" | "d" | "x"), "an enum takes G, D or X")
+        } else {
+            let precision = format.strip_prefix(['F', 'N', 'D', 'X', 'f', 'n', 'd', 'x']);
+            (
+                precision.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_digit())),
+                "use F, N, D or X and a precision, as in `F2`",
+            )
+        };
+        if !is_known {
+            self.refuse(span, &format!("the format `{format}`"), way_round);
+        }
+    }
+
+    /// .NET also rounds `decimal`s, and an integer suits those overloads as well as the ones for `double`.
+    pub(super) fn check_rounding(&mut self, method: &MethodRef, arguments: &[Argument], span: Span) {
+        let (symbols, name) = (self.symbols(), &self.symbols()[method.id].name);
+        if matches!(&**name, "Floor" | "Ceiling" | "Round" | "Truncate")
+            && symbols.definition_of(method.owner) == symbols.library_definition("System.Math")
+            && arguments[0].value.ty().is_some_and(Type::is_integral)
+        {
+            let message = format!("`Math.{name}` of an integer is ambiguous between `double` and `decimal`");
+            self.error_with_hint(
+                span,
+                message,
+                "an integer is whole already; to round a quotient, write `(double)a / b`",
+            );
+        }
+    }
+}
+
+/// What follows the `:` in each hole of a format such as `"{0,8:F2} ms"`.
+fn specifiers_in(format: &str) -> Vec<&str> {
+    let holes = format.split("{{").flat_map(|part| part.split('{').skip(1));
+    holes.filter_map(|hole| Some(hole.split_once('}')?.0.split_once(':')?.1)).collect()
+}
