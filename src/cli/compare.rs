@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::reports::{ReportFlags, parse_timeout};
 use super::{Failure, Outcome, input};
 use crate::gc::{CollectorSpec, parse_size};
-use crate::lab::compare::{self, Plan};
+use crate::lab::compare::{self, Plan, THREADS_PLACEHOLDER};
 use crate::lab::{self, Bench};
 
 const EXAMPLES: &str = "\
@@ -70,13 +70,12 @@ enum Peer {
 }
 
 impl Compare {
-    pub fn execute(self) -> Outcome {
-        if let Some(word) = self.after.as_deref().filter(|after| input::is_bare_word(after)) {
-            let word = word.display();
-            return Err(Failure::Usage(format!(
-                "`{word}` is not a file to compare with; the program's arguments go after --, as in `-- {word}`"
-            )));
+    pub fn execute(mut self) -> Outcome {
+        if let Some(mistake) = self.mistake() {
+            return Err(Failure::Usage(mistake));
         }
+        self.threads.sort_unstable();
+        self.threads.dedup();
         let files: Vec<_> = [self.file].into_iter().chain(self.after).collect();
         let reports = self.reports.check(&files)?;
         let plan = Plan {
@@ -96,6 +95,24 @@ impl Compare {
         match comparison.disagreement {
             Some(disagreement) => Err(lab::Error::Disagreement(disagreement).into()),
             None => Ok(ExitCode::SUCCESS),
+        }
+    }
+
+    /// What is wrong with the arguments together, though each is valid by itself.
+    fn mistake(&self) -> Option<String> {
+        let has_placeholder = self.arguments.iter().any(|argument| argument.contains(THREADS_PLACEHOLDER));
+        match self.after.as_deref() {
+            Some(word) if input::is_bare_word(word) => Some(format!(
+                "`{0}` is not a file to compare with; the program's arguments go after --, as in `-- {0}`",
+                word.display()
+            )),
+            Some(after) if after == "-" && self.file == after => {
+                Some("only one of the two programs can come from standard input".to_owned())
+            }
+            _ if has_placeholder && self.threads.is_empty() => {
+                Some(format!("{THREADS_PLACEHOLDER} needs counts to stand for, as in `--threads 1,2,4`"))
+            }
+            _ => None,
         }
     }
 }

@@ -9,6 +9,7 @@ use clap::{Args, ValueHint};
 
 use super::reports::parse_timeout;
 use super::{Failure, Outcome, input, output};
+use crate::events::table::printable;
 use crate::explain::page::{self, Side};
 use crate::explain::{Selection, film};
 use crate::gc::CollectorSpec;
@@ -63,12 +64,15 @@ impl Explain {
         let selection = Selection { method: self.method.clone(), library: false };
         let bench = Bench::new(self.timeout)?;
         let mut sides = Vec::new();
-        for collector in self.gc.iter().map(CollectorSpec::on_tiny_heap) {
+        for given in &self.gc {
+            let collector = given.on_tiny_heap();
             let code = page::Code::of(&source, &collector, &selection, !self.no_opt, self.gc.len())?;
-            let (run, budget) =
-                ((&*collector.to_string(), &*self.arguments), page::FILM_BYTES / self.gc.len());
-            let film = lab::film(&bench, &source, run, budget, self.timeout)?;
-            sides.push(Side { collector, code, film });
+            let budget = page::FILM_BYTES / self.gc.len();
+            let film = lab::film(&bench, &source, &collector.to_string(), &self.arguments, budget)?;
+            if let Some(notice) = &film.notice {
+                output::tell(&format!("note: {given}: {}\n", printable(notice)));
+            }
+            sides.push(Side { label: given.to_string(), collector, code, film });
         }
         html.map_or(Ok(()), |html| html.write(&page::render(&source, &sides)))?;
         Ok(ExitCode::SUCCESS)

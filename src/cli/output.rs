@@ -51,7 +51,8 @@ pub fn destinations<const N: usize>(
             ErrorKind::IsADirectory => refuse("it is a folder"),
             kind => refuse(&kind.to_string()),
         })?;
-        if inputs.contains(&destination) || names_a_program(path) {
+        let leads_to_a_program = matches!(&destination, Destination::File(file) if names_a_program(file));
+        if inputs.contains(&destination) || names_a_program(path) || leads_to_a_program {
             return Err(refuse("that would replace a program with a report"));
         }
         if checked.iter().flatten().any(|earlier| *earlier == destination) {
@@ -85,7 +86,10 @@ impl Destination {
             {
                 return Err(error);
             }
-            Err(_) => std::path::absolute(path)?,
+            Err(_) => match fs::read_link(path) {
+                Ok(target) => return Destination::open(&path.with_file_name(target)),
+                Err(_) => new_file(path)?,
+            },
         };
         draft_beside(&file)?;
         Ok(Destination::File(file))
@@ -122,6 +126,13 @@ impl Destination {
             }
         }
     }
+}
+
+/// The one name of a file that does not exist yet, however the way to its folder was spelt.
+fn new_file(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::NotFound)?;
+    Ok(folder.canonicalize()?.join(name))
 }
 
 /// A temporary file that can be renamed over `file`, with its permissions or those of any new file.

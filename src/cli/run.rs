@@ -23,10 +23,6 @@ Examples:
   mini run --gc boehm:incremental=off --ballast 200M --stats game.mini
   mini run --gc clr:gen0=1M --gc-log --trace game.json game.mini";
 
-const UNHARMED: &str = "\
-note: the sabotage did no damage, because no collection needed the broken mechanism. --gc-stress collects more often.
-";
-
 /// Compile and run a program
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -109,11 +105,8 @@ impl Run {
             listeners.push(Box::new(Log::new(std::io::stderr())));
         }
 
-        let (compiling_from, is_sabotaged) = (platform::now(), self.sabotage.is_some());
+        let compiling_from = platform::now();
         let status = vm::run(source, self.options(listeners))?;
-        if is_sabotaged && status == 0 {
-            output::tell(UNHARMED);
-        }
 
         if let Ok(record) = record.try_recv() {
             let stats = Stats::of(&record, compiling_from);

@@ -31,7 +31,7 @@ impl Study {
     pub fn execute(self) -> Outcome {
         let reports = self.reports.check(&[])?;
         let runs = self.runs.unwrap_or(if self.quick { 5 } else { 7 });
-        let study = study::run(&Bench::new(self.timeout)?, self.quick, runs)?;
+        let study = study::run(&Bench::new(self.timeout)?, self.quick, runs, reports.html.is_some())?;
         reports.deliver(&study.report(), &study.json())?;
         Ok(ExitCode::SUCCESS)
     }

@@ -11,6 +11,7 @@ use std::io::Write;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::as_in_source;
 use crate::events::{Event, Listener, Picture, Shape};
 use crate::gc::CollectorSpec;
 use crate::vm::{self, Source};
@@ -119,7 +120,7 @@ struct Patch {
 struct Object {
     /// Counts from 1, in order of first appearance.
     id: usize,
-    name: &'static str,
+    name: String,
     start: usize,
     size: usize,
     room: usize,
@@ -190,14 +191,14 @@ impl Director {
             Shape::Area { name, start, size, cell } => {
                 frame.areas.push(Area { name, start, size, cell, vacated: false });
             }
-            Shape::Object { identity, type_name: name, start, size, room, is_marked: marked } => {
+            Shape::Object { identity, type_name, start, size, room, is_marked: marked } => {
                 let (id, was_at) = before.get(&identity).copied().unwrap_or((self.last_id + 1, start));
                 self.last_id = self.last_id.max(id);
                 self.known.insert(identity, (id, start));
                 let (from, references) = ((was_at != start).then_some(was_at), Vec::new());
                 frame.objects.push(Object {
                     id,
-                    name,
+                    name: as_in_source(type_name),
                     start,
                     size,
                     room,
@@ -209,11 +210,9 @@ impl Director {
             }
             Shape::Reference { field, element, target } => {
                 let name = element.map_or(field.to_owned(), |index| format!("[{index}]{field}"));
-                frame
-                    .objects
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.references.push((name.clone(), target)));
+                if let Some(holder) = frame.objects.last_mut() {
+                    holder.references.push((name, target));
+                }
             }
         }
     }

@@ -13,8 +13,10 @@ pub mod film;
 mod listing;
 pub mod page;
 mod selection;
+mod type_names;
 
 pub use selection::Selection;
+pub use type_names::as_in_source;
 
 use crate::vm;
 

@@ -7,7 +7,8 @@ const MOST_SUGGESTIONS: usize = 30;
 
 #[derive(Clone, Default)]
 pub struct Selection {
-    /// A whole name such as `List<int>.Add`, or its end, with or without the type arguments.
+    /// A whole name such as `List<int>.Add`, or its end, with or without the type arguments. The name
+    /// of a property stands for its accessors.
     pub method: Option<String>,
     pub library: bool,
 }
@@ -35,7 +36,9 @@ impl Selection {
         let Some(wanted) = &self.method else { return true };
         let ends =
             |name: &str| name.strip_suffix(wanted).is_some_and(|it| it.is_empty() || it.ends_with('.'));
-        ends(name) || ends(&without_type_arguments(name))
+        let or_as_property =
+            |name: &str| ends(name) || ends(&name.replace(".get_", ".").replace(".set_", "."));
+        or_as_property(name) || or_as_property(&without_type_arguments(name))
     }
 }
 

@@ -43,7 +43,7 @@ pub enum Runtime {
 pub struct Bench {
     supervisor: Supervisor,
     scratch: TempDir,
-    timeout: Duration,
+    pub(super) timeout: Duration,
     progress: ProgressBar,
 }
 
@@ -110,7 +110,11 @@ impl Bench {
     pub(super) fn run(&self, job: &Job, extra_flags: &[OsString]) -> Result<(Run, Output), Error> {
         let results = self.scratch.path().join("results.json");
         let mut command = match &job.runtime {
-            Runtime::Mini(flags) => mini_command(&job.file, flags, extra_flags, &results),
+            Runtime::Mini(flags) => {
+                let mut command = mini_on("run", &job.file);
+                command.args(flags).args(extra_flags).arg("--stats-json").arg(&results).arg("--");
+                command
+            }
             Runtime::Dotnet => dotnet::run_command(&job.file, &results),
         };
         let output = self.execute(&job.label, command.args(&job.arguments), self.timeout)?;
@@ -162,13 +166,13 @@ pub fn short_name(program: &Source) -> &str {
     program.name.rsplit('/').next().unwrap_or_default()
 }
 
-fn mini_command(file: &Path, flags: &[String], extra: &[OsString], results: &Path) -> Command {
+/// `mini SUBCOMMAND FILE`, for a staged file. Flags may follow.
+pub fn mini_on(subcommand: &str, file: &Path) -> Command {
     let mut command = platform::process::this_executable();
     // From its own folder, so that a stack trace shows the file's name and not our scratch path.
-    let folder = file.parent().unwrap_or(file);
-    let name = Path::new(".").join(file.file_name().unwrap_or_default());
-    command.current_dir(folder).arg("run").args(flags).args(extra).arg("--stats-json").arg(results);
-    command.arg(name).arg("--");
+    let name = file.file_name().unwrap_or_default();
+    let way = if name.as_encoded_bytes().starts_with(b"-") { "." } else { "" };
+    command.current_dir(file.parent().unwrap_or(file)).arg(subcommand).arg(Path::new(way).join(name));
     command
 }
 

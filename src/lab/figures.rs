@@ -9,7 +9,7 @@ use crate::events::stats::{Stats, ThreadStats};
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::trace::Trace;
-use crate::events::units::{counted, percent, share, time};
+use crate::events::units::{count, counted, percent, share, time};
 
 /// A run, and what to call it.
 pub type Named<'a> = (String, &'a Stats);
@@ -75,15 +75,18 @@ pub fn pause_chart(runs: &[Named]) -> Option<Block> {
         exponents.sort_by(f64::total_cmp);
         exponents
     };
-    let samples: Vec<_> = runs.iter().map(|(name, stats)| (name, exponents(stats))).collect();
+    let legend = |(name, stats): &Named| {
+        format!("{name} ({}, {})", count(stats.pauses().count()), time(stats.world_stopped_ms))
+    };
+    let samples: Vec<_> = runs.iter().map(|run| (legend(run), exponents(run.1))).collect();
     let all = || samples.iter().flat_map(|(_, exponents)| exponents.iter().copied());
     let (least, most) = (all().reduce(f64::min)?.floor(), all().reduce(f64::max)?.floor() + 1.0);
 
-    let line = |(name, exponents): &(&String, Vec<f64>)| {
+    let line = |(name, exponents): &(String, Vec<f64>)| {
         let height = |rank: usize| 100.0 * rank as f64 / exponents.len() as f64;
         let steps = exponents.iter().enumerate();
         let points = steps.flat_map(|(rank, x)| [(x - least, height(rank)), (x - least, height(rank + 1))]);
-        Line { name: format!("{name} ({})", exponents.len()), points: thin(points.collect()) }
+        Line { name: name.clone(), points: thin(points.collect()) }
     };
     let labels = (least as i32..=most as i32).map(|exponent| time(10f64.powi(exponent))).collect();
     let lines: Vec<_> = samples.iter().map(line).collect();
@@ -93,19 +96,21 @@ pub fn pause_chart(runs: &[Named]) -> Option<Block> {
             "% of pauses no longer than this",
             &lines,
         ),
-        caption: "The distribution of pauses, with their number in brackets. Further left is better."
-            .to_owned(),
+        caption:
+            "How long the pauses are: further left is shorter. In brackets, their number and their total."
+                .to_owned(),
     })
 }
 
-pub fn heap_chart(runs: &[Named]) -> Option<Block> {
+/// Each heap starts with `ballast` bytes.
+pub fn heap_chart(runs: &[Named], ballast: usize) -> Option<Block> {
     let line = |(name, stats): &Named| {
         let sizes = stats.collections.iter().map(|after| (after.end_ms, after.heap_bytes as f64 / MEGABYTE));
         let mut points: Vec<_> = sizes.collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         // A heap that was never collected has only grown, so it ends at its peak.
         let last = points.last().map_or(stats.peak_heap_bytes as f64 / MEGABYTE, |point| point.1);
-        let points = [vec![(0.0, 0.0)], points, vec![(stats.run_ms, last)]].concat();
+        let points = [vec![(0.0, ballast as f64 / MEGABYTE)], points, vec![(stats.run_ms, last)]].concat();
         Line { name: name.clone(), points: thin(points) }
     };
     runs.iter().any(|(_, stats)| !stats.collections.is_empty()).then(|| Block::Chart {

@@ -1,10 +1,8 @@
 //! Films a program for `mini explain`, in a fresh process like any other experiment.
 
 use std::fs;
-use std::process::Command;
-use std::time::Duration;
 
-use super::bench::short_name;
+use super::bench::mini_on;
 use super::{Bench, Error};
 use crate::explain::film::Film;
 use crate::vm::Source;
@@ -16,24 +14,18 @@ const LONGEST_MESSAGE: usize = 500;
 pub fn film(
     bench: &Bench,
     program: &Source,
-    (collector, arguments): (&str, &[String]),
+    collector: &str,
+    arguments: &[String],
     budget: usize,
-    timeout: Duration,
 ) -> Result<Film, Error> {
     let (source, recording) = (bench.stage(program)?, bench.folder()?.join("film"));
     fs::write(&recording, "")?;
-    let mut command = Command::new(std::env::current_exe()?);
-    command.current_dir(source.parent().unwrap_or(&source)).args(["explain", "--gc", collector]);
-    command.arg("--film").arg(&recording).args([
-        "--film-size",
-        &budget.to_string(),
-        "--",
-        short_name(program),
-    ]);
-    let ending = match bench.execute(collector, command.args(arguments), timeout) {
+    let mut command = mini_on("explain", &source);
+    command.arg("--film").arg(&recording).args(["--film-size", &budget.to_string(), "--gc", collector, "--"]);
+    let ending = match bench.execute(collector, command.args(arguments), bench.timeout) {
         Ok(_) => None,
-        Err(Error::TimedOut { .. }) => {
-            Some(format!("The run was stopped after {timeout:?}; --timeout allows it longer."))
+        Err(Error::TimedOut { limit, .. }) => {
+            Some(format!("The run was stopped after {limit:?}; --timeout allows it longer."))
         }
         Err(Error::Failed { status, message, .. }) => {
             Some(format!("The run ended ({status}). {message:.LONGEST_MESSAGE$}"))

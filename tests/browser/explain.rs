@@ -55,11 +55,16 @@ fn the_slider_moves_objects_under_clr_only_and_an_object_says_why_it_is_alive() 
     let mut page = list();
     let (boehm, clr) = (".film:nth-child(1)", ".film:nth-child(2)");
     for (film, moves, root) in [(boehm, false, "only a guess"), (clr, true, "a variable of Program.Main")] {
+        assert!(
+            visible(&mut page, &format!("{film} .answer")).contains(root),
+            "the page opens with an answer"
+        );
         press(&mut page, &format!("{film} input"), "Home", 36);
         assert!(page.texts(&format!("{film} .object.moved")).is_empty());
         press(&mut page, &format!("{film} input"), "ArrowRight", 39);
         assert_eq!(!page.texts(&format!("{film} .object.moved")).is_empty(), moves);
 
+        press(&mut page, &format!("{film} svg"), "Home", 36);
         let mut answers = String::new();
         for _ in 0..page.texts(&format!("{film} .object")).len() {
             press(&mut page, &format!("{film} svg"), "ArrowRight", 39);

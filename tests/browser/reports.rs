@@ -74,6 +74,7 @@ fn a_study_gives_each_claim_a_verdict() {
     page.assert_publishable();
     assert_no_label_is_cut_off(&mut page);
 
+    assert!(page.texts("section:last-child svg text").iter().any(|label| label.contains("worker")));
     let verdicts = page.texts("article .badge");
     let is_verdict = |text: &String| text.ends_with("reproduced") || text.starts_with("cannot be seen");
     assert!(verdicts.len() >= 10 && verdicts.iter().all(is_verdict), "{verdicts:?}");

@@ -114,3 +114,15 @@ fn without_dotnet_it_says_how_to_get_it() {
     let mut command = folder.command("compare a.mini --with dotnet");
     finish(command.env("PATH", folder.path("empty"))).exits(1).tells("Install the .NET 10 SDK");
 }
+
+#[test]
+fn counts_are_put_in_order_and_a_program_that_ignores_them_gets_a_warning() {
+    let starts = "for (int i = 0; i < int.Parse(args[0]); i++) new Thread(() => { }).Start();";
+    let folder = Folder::with(&[("ignores.mini", HELLO), ("starts.mini", starts)]);
+    for (name, is_warned) in [("ignores", true), ("starts", false)] {
+        let report =
+            folder.mini(&format!("compare {name}.mini --threads 3,1,3 --runs 1 --json")).exits(0).json();
+        assert_eq!(column(&report["results"], "threads"), [1, 3]);
+        assert_eq!(report["warnings"].to_string().contains("started no more threads"), is_warned, "{report}");
+    }
+}

@@ -29,7 +29,17 @@ fn the_commands_of_the_course_run() {
 }
 
 #[test]
-fn a_sabotage_that_does_no_damage_says_so() {
+fn a_sabotage_that_does_no_damage_says_so_once() {
     let folder = Folder::with(&[("a.mini", crate::HELLO)]);
-    folder.mini("run --sabotage roots a.mini").exits(0).prints("hello").tells("the sabotage did no damage");
+    let finished = folder.mini("run --sabotage roots a.mini").exits(0).prints("hello");
+    assert_eq!(finished.stderr.matches("did no damage").count(), 1, "{}", finished.stderr);
+}
+
+/// An optimisation that copies a loop, or moves a poll, would make the lessons' questions wrong.
+#[test]
+fn the_list_program_compiles_to_what_the_lessons_describe() {
+    let folder = Folder::with(&[("a.mini", include_str!("../../programs/linked_list.mini"))]);
+    let ir = folder.mini("dump ir a.mini --gc clr").exits(0).stdout;
+    assert_eq!(["= new Node\n", "┌ poll\n"].map(|part| ir.matches(part).count()), [3, 1], "{ir}");
+    folder.mini("dump stackmaps a.mini --gc clr").prints("call runtime.Collect └ stack map: [rsp] 3");
 }

@@ -156,6 +156,22 @@ fn a_method_that_is_always_inlined_is_shown_in_its_caller() {
 }
 
 #[test]
+fn a_local_function_or_a_property_has_one_name_at_every_stage() {
+    let source = "\
+        Console.Write(Twice(new Unit().Health) + 1000);
+        static int Twice(int x) => x * 2000;
+        class Unit { public int Health => 3000; }";
+    for stage in ["ast", "types", "ir"] {
+        for (method, number) in [("Twice", "2000"), ("Unit.Health", "3000")] {
+            let listing = dump_of(source, &format!("{stage} --no-opt --method {method}"));
+            let shown: Vec<_> =
+                ["1000", "2000", "3000"].into_iter().filter(|it| listing.contains(it)).collect();
+            assert_eq!(shown, [number], "{listing}");
+        }
+    }
+}
+
+#[test]
 fn a_stage_needs_only_the_stages_before_it() {
     let folder = Folder::with(&[("a.mini", MISTYPED), ("b.mini", "int = ;")]);
     folder.mini("dump ast a.mini").exits(0).prints("local two: int");

@@ -31,6 +31,11 @@ fn collections(name: &str, collector: &str, arguments: &str) -> (usize, usize) {
     (kinds.len(), kinds.iter().filter(|kind| *kind == "gen2" || *kind == "background").count())
 }
 
+/// The figure that each line starts with.
+fn kilobytes(log: &str) -> Vec<usize> {
+    log.lines().map(|line| line.split_whitespace().next().unwrap().parse().unwrap()).collect()
+}
+
 #[test]
 fn the_three_parallel_loops_agree_and_only_one_breaks_a_budget() {
     let folder = with_examples(&["parallel_hidden", "parallel_pooled", "parallel_burst"]);
@@ -44,9 +49,10 @@ fn the_three_parallel_loops_agree_and_only_one_breaks_a_budget() {
 #[test]
 fn a_stale_word_keeps_the_list_under_boehm_only() {
     let folder = with_examples(&["stale_stack"]);
-    for (collector, fate) in [("boehm", "still alive"), ("clr", "gone")] {
-        let finished = folder.mini(&format!("run --gc {collector} stale_stack.mini 1000"));
-        finished.exits(0).tells(&format!("after its last use, the list is {fate}"));
+    for (collector, is_kept) in [("boehm", true), ("clr", false)] {
+        let log = folder.mini(&format!("run --gc {collector} stale_stack.mini 100000")).exits(0).stderr;
+        let [needed, unneeded, _] = kilobytes(&log)[..] else { panic!("{log}") };
+        assert_eq!(unneeded > needed / 2, is_kept, "{log}");
     }
 }
 
@@ -55,7 +61,7 @@ fn survivors_hold_far_more_heap_under_boehm() {
     let folder = with_examples(&["fragmentation"]);
     let [boehm, clr] = ["boehm", "clr"].map(|collector| {
         let log = folder.mini(&format!("run --gc {collector} fragmentation.mini 2")).exits(0).stderr;
-        log.lines().last().unwrap().split_whitespace().next().unwrap().parse::<usize>().unwrap()
+        kilobytes(&log)[1]
     });
     assert!(boehm > 10 * clr, "{boehm} KB against {clr}");
 }

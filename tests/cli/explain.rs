@@ -70,6 +70,25 @@ fn a_setting_that_is_given_replaces_the_tiny_one() {
 }
 
 #[test]
+fn two_settings_of_one_collector_are_told_apart() {
+    let page = page(HELLO, "--gc clr --gc clr:gen0=8K");
+    assert!(page.contains("<h3>clr</h3>") && page.contains("<h3>clr:gen0=8K</h3>"));
+}
+
+#[test]
+fn a_fault_is_told_on_the_terminal_too_whatever_the_file_is_called() {
+    let finished = Folder::with(&[("-", FAULTY)]).mini("explain ./- --gc clr --html a.html").exits(0);
+    finished.tells("note: clr: The run ended").tells("NullReferenceException");
+}
+
+#[test]
+fn types_have_the_names_that_a_programmer_writes() {
+    let page = page("var list = new List<int> { 1 }; GC.Collect(); GC.KeepAlive(list);", "--gc clr");
+    assert!(any(&films(&page)[0], "objects", |object| object["name"] == "List<int>"));
+    assert!(!page.contains("System.Int32"));
+}
+
+#[test]
 fn a_run_that_cannot_be_shown_whole_says_why() {
     assert_contains(&page(HELLO, ""), "The program ended before any collection");
     assert_contains(&page(FAULTY, ""), "NullReferenceException");

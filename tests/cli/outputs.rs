@@ -112,3 +112,15 @@ fn names_and_source_stay_text() {
     let missing = finish(folder.command("run").arg(name + "x").env("CLICOLOR_FORCE", "1")).exits(66);
     assert!(!missing.stderr.contains("\x1b[2J"), "{missing:?}");
 }
+
+#[test]
+fn an_output_is_judged_by_where_it_leads() {
+    let folder = Folder::with(&[("a.mini", HELLO), ("other.mini", HELLO)]);
+    for (link, target) in [("here", "."), ("next.json", "new.json"), ("trap.json", "other.mini")] {
+        symlink(target, folder.path(link)).unwrap();
+    }
+    folder.mini("run a.mini --stats-json out --trace here/out").exits(2).tells("two outputs");
+    folder.mini("run a.mini --stats-json trap.json").exits(2).tells("would replace a program");
+    folder.mini("run a.mini --stats-json next.json").exits(0);
+    versioned(&folder.read("new.json"));
+}

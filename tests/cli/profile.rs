@@ -89,3 +89,11 @@ fn an_ordinary_run_counts_nothing() {
     let stats = Folder::with(&[("a.mini", CAUSES)]).mini("run a.mini --stats-json -").exits(0).json();
     assert_eq!(stats.get("allocation_sites"), None);
 }
+
+#[test]
+fn a_collection_that_has_a_capacity_is_not_told_to_get_one() {
+    let source = "\u{feff}for (int i = 0; i < 99; i++) GC.KeepAlive(new List<int>(100));";
+    let report = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0).json();
+    assert_contains(line(&report, 1)["fix"].as_str().unwrap(), "Pool it");
+    assert!(line(&report, 1)["source"].as_str().unwrap().starts_with("for"));
+}

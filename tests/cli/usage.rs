@@ -63,6 +63,8 @@ fn bad_usage_lists_the_valid_names() {
         ("run --max-heap lots a.mini", "K, M or G"),
         ("check --format xml a.mini", "text, json"),
         ("compare a.mini 4", "arguments go after --"),
+        ("compare - -", "only one of the two"),
+        ("compare a.mini -- n={threads}", "--threads 1,2,4"),
         ("compare a.mini --runs 0", "1..=1000"),
         ("compare a.mini --threads 1,0", "1..=10000"),
         ("compare a.mini --timeout soon", "us, ms or s"),

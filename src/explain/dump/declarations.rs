@@ -8,8 +8,8 @@ use super::syntax::{Syntax, passing};
 use crate::explain::Selection;
 use crate::explain::selection::Candidate;
 use crate::syntax::tree::{
-    Attribute, CompilationUnit, Generics, Member, Method, Modifiers, Namespace, Parameter, Property,
-    TypeDeclaration, TypeDeclarationKind,
+    Attribute, Body, CompilationUnit, Generics, Member, Method, Modifiers, Namespace, Parameter, Property,
+    Statement, StatementKind, TypeDeclaration, TypeDeclarationKind,
 };
 use crate::syntax::{self, Origin, Sources, Span};
 
@@ -34,7 +34,9 @@ pub fn dump(sources: &Sources, selection: &Selection) -> FrontEndDump {
         if !unit.statements.is_empty() {
             offer(TOP_LEVEL.to_owned(), Part::File(CompilationUnit { root: Namespace::default(), ..unit }));
         }
-        each_member(&unit.root, &mut |name, member| offer(name, Part::Member(member)));
+        let mut offer_member = |name, member| offer(name, Part::Member(member));
+        each_local_function(TOP_LEVEL, unit.statements, &mut offer_member);
+        each_member(&unit.root, &mut offer_member);
     }
     Ok(selection.choose(candidates).map(|parts| {
         for part in parts {
@@ -60,9 +62,8 @@ fn each_member<'a>(namespace: &Namespace<'a>, visit: &mut impl FnMut(String, Mem
     fn of_type<'a>(ty: &TypeDeclaration<'a>, visit: &mut impl FnMut(String, Member<'a>)) {
         for &member in members(ty) {
             match member {
-                Member::Method(Method { name, .. }) | Member::Property(Property { name, .. }) => {
-                    visit(format!("{}.{}", ty.name.text, name.text), member);
-                }
+                Member::Method(method) => with_local_functions(ty.name.text, method, visit),
+                Member::Property(it) => visit(format!("{}.{}", ty.name.text, it.name.text), member),
                 Member::Constructor(_) => visit(format!("{}..ctor", ty.name.text), member),
                 Member::Type(inner) => of_type(inner, visit),
                 Member::Field(_) | Member::Operator(_) | Member::Error => {}
@@ -71,6 +72,27 @@ fn each_member<'a>(namespace: &Namespace<'a>, visit: &mut impl FnMut(String, Mem
     }
     namespace.types.iter().for_each(|ty| of_type(ty, visit));
     namespace.namespaces.iter().for_each(|inner| each_member(inner, visit));
+}
+
+fn with_local_functions<'a>(owner: &str, method: &'a Method<'a>, visit: &mut impl FnMut(String, Member<'a>)) {
+    let name = format!("{owner}.{}", method.name.text);
+    visit(name.clone(), Member::Method(method));
+    if let Some(Body::Block(block)) = method.body {
+        each_local_function(&name, block.statements, visit);
+    }
+}
+
+/// Those among a function's own statements. One in an inner block is seen only in the function around it.
+fn each_local_function<'a>(
+    owner: &str,
+    statements: &[Statement<'a>],
+    visit: &mut impl FnMut(String, Member<'a>),
+) {
+    for statement in statements {
+        if let StatementKind::LocalFunction(method) = statement.kind {
+            with_local_functions(owner, method, visit);
+        }
+    }
 }
 
 fn members<'a>(ty: &TypeDeclaration<'a>) -> &'a [Member<'a>] {

@@ -2,6 +2,7 @@
 
 use super::outline::Outline;
 use crate::events::table::{Column, Table};
+use crate::explain::as_in_source;
 use crate::ir::{Function, HeapType, Layout, Op, Program, Role, Scalar, TypeId};
 use crate::object::layout::{
     DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, HASH_OFFSET, HEADER_SIZE, LENGTH_OFFSET, MIN_OBJECT_SIZE,
@@ -40,6 +41,7 @@ fn allocated(function: &Function) -> impl Iterator<Item = TypeId> {
 }
 
 fn heap_type(outline: &mut Outline, program: &Program, HeapType { name, role, layout }: &HeapType) {
+    let name = as_in_source(name);
     let mut header = vec![
         row(DESCRIPTOR_OFFSET, WORD, "(header)", "type descriptor"),
         row(HASH_OFFSET, 4, "(header)", "hash code"),

@@ -1,5 +1,7 @@
 //! The `types` stage: each method's typed tree, with the type of every expression beside it.
 
+use std::iter::successors;
+
 use super::FrontEndDump;
 use super::outline::Outline;
 use crate::check::Checker;
@@ -13,18 +15,26 @@ use crate::explain::selection::Candidate;
 use crate::syntax::{Diagnostic, Sources};
 use crate::vm;
 
+/// A method, and the function in its body that is shown with all those inside it.
+type Part = (MethodRef, FunctionId);
+
 pub fn dump(sources: &Sources, selection: &Selection) -> FrontEndDump {
     vm::with_checked(sources, |checked| {
-        checked.checker.open_library();
-        match selection.choose(methods(checked.checker.symbols())) {
-            Ok(methods) => write(&mut checked.checker, sources, &methods).map(Ok),
+        let checker = &mut checked.checker;
+        checker.open_library();
+        let mut candidates = methods(checker.symbols());
+        if selection.method.is_some() {
+            candidates.extend(local_functions(checker, &candidates)?);
+        }
+        match selection.choose(candidates) {
+            Ok(parts) => write(checker, sources, &parts).map(Ok),
             Err(error) => Ok(Err(error)),
         }
     })
 }
 
 /// Those that have a body, in source order.
-fn methods(symbols: &Symbols) -> Vec<Candidate<MethodRef>> {
+fn methods(symbols: &Symbols) -> Vec<Candidate<Part>> {
     let has_body = |&id: &MethodId| !symbols[id].is_abstract && !symbols[id].is_extern;
     let definitions = symbols.definitions.values();
     let mut ids: Vec<_> = definitions
@@ -35,18 +45,39 @@ fn methods(symbols: &Symbols) -> Vec<Candidate<MethodRef>> {
     ids.dedup();
     let candidate = |id: MethodId| {
         let (owner, type_arguments) = (symbols[id].owner, symbols[id].type_parameters.clone());
-        let item = MethodRef { id, owner: symbols.own_type(owner), type_arguments };
-        Candidate { name: symbols.display_method(&item), item, is_library: symbols[owner].is_library }
+        let method = MethodRef { id, owner: symbols.own_type(owner), type_arguments };
+        Candidate {
+            name: symbols.display_method(&method),
+            item: (method, FunctionId::ROOT),
+            is_library: symbols[owner].is_library,
+        }
     };
     ids.into_iter().map(candidate).collect()
 }
 
-fn write(checker: &mut Checker, sources: &Sources, methods: &[MethodRef]) -> Result<String, Vec<Diagnostic>> {
+/// Those of the program's own methods.
+fn local_functions(
+    checker: &mut Checker,
+    methods: &[Candidate<Part>],
+) -> Result<Vec<Candidate<Part>>, Vec<Diagnostic>> {
+    let mut found = Vec::new();
+    for Candidate { item: (method, _), name, .. } in methods.iter().filter(|it| !it.is_library) {
+        for (id, function) in checker.body(method.id)?.functions.iter() {
+            let Some(symbol) = function.parent.and(function.symbol) else { continue };
+            let name = format!("{name}.{}", checker.symbols()[symbol].name);
+            found.push(Candidate { item: (method.clone(), id), name, is_library: false });
+        }
+    }
+    Ok(found)
+}
+
+fn write(checker: &mut Checker, sources: &Sources, parts: &[Part]) -> Result<String, Vec<Diagnostic>> {
     let mut out = Outline::default();
-    for method in methods {
+    for (method, outermost) in parts {
         let body = checker.body(method.id)?;
         let tree = Typed { symbols: checker.symbols(), sources, body: &body };
-        for (id, function) in &body.functions {
+        let is_inside = |id| successors(Some(id), |&id| body.functions[id].parent).any(|id| id == *outermost);
+        for (id, function) in body.functions.iter().filter(|&(id, _)| is_inside(id)) {
             let name =
                 if id == FunctionId::ROOT { tree.symbols.display_method(method) } else { tree.function(id) };
             let parameters = tree.declared(&function.parameters);

@@ -12,7 +12,7 @@ pub use labels::{Label, STACK_MAP, traits};
 
 use self::names::Names;
 use super::selection::Candidate;
-use super::{Error, Selection};
+use super::{Error, Selection, as_in_source};
 use crate::code::SourcePosition;
 use crate::gc::{CollectorSpec, FastPaths};
 use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, SourceMethod, passes};
@@ -94,6 +94,9 @@ impl Prepared {
             runtime::Options { max_heap: Some(MAX_HEAP), ..runtime::Options::new(collector.clone()) };
         let fast_paths = Runtime::new(options)?.fast_paths();
         passes::prepare(&mut program, jit::plan(fast_paths, optimize));
+        // This copy of the program is only ever listed, so it can do without the names that .NET would print.
+        program.types.values_mut().for_each(|it| it.name = as_in_source(&it.name));
+        program.type_sets.values_mut().for_each(|it| it.name = as_in_source(&it.name));
         Ok(Prepared { program, fast_paths })
     }
 

@@ -202,10 +202,11 @@ function html(tag, ...children) {
  * The paragraphs that answer "why is this alive?". They are made of text nodes, never of markup.
  * @param {Frame} frame
  * @param {Item[]} path
+ * @param {number} chosen The object's id, or 0 for none.
  */
-function answer(frame, path) {
+function answer(frame, path, chosen) {
   const item = path.at(-1);
-  if (!item) return [html("p", "Click an object, or use ← → in the picture, to ask why it is alive.")];
+  if (!item) return [html("p", chosen ? `Object ${chosen} is not in the heap at this step.` : "No object is chosen.")];
   const moved = item.from ? `, just moved from 0x${item.from.toString(16)}` : "";
   const where = `: ${item.size} bytes at 0x${item.start.toString(16)}${moved}.`;
   const heading = html("p", html("strong", `${item.name} ${item.id}`), where);
@@ -228,12 +229,21 @@ function answer(frame, path) {
   return paragraphs;
 }
 
+/**
+ * The oldest object that a root holds through a field, or else the oldest that is alive. Its answer shows a path.
+ * @param {Frame} frame
+ */
+function example({ objects }) {
+  const live = objects.filter((item) => item.held).toSorted((a, b) => a.id - b.id);
+  return live.find((item) => item.held && "holder" in item.held) ?? live.at(0);
+}
+
 /** @param {Frame} frame */
 function figures({ objects, roots }) {
   const live = objects.filter((item) => item.held).length;
   const guesses = roots.filter((root) => root.guess).length;
   const moved = objects.filter((item) => item.from).length;
-  const rootCounts = `${counted(roots.length - guesses, "known root")} · ${counted(guesses, "stack word")} guessed`;
+  const rootCounts = `${counted(roots.length - guesses, "known root")} · ${guesses} guessed`;
   return `${live} reachable · ${objects.length - live} garbage · ${moved} moved · ${rootCounts}`;
 }
 
@@ -255,7 +265,7 @@ function play(film) {
     const item = drawing.frame.objects.find((it) => it.id === id);
     const path = item ? pathTo(drawing.frame, item) : [];
     drawing.showPath(path);
-    part(".answer").replaceChildren(...answer(drawing.frame, path));
+    part(".answer").replaceChildren(...answer(drawing.frame, path, id));
   }
 
   function show() {
@@ -291,6 +301,7 @@ function play(film) {
   });
   // Start at the end of the first collection, where the collectors differ most.
   slider.valueAsNumber = frames.findLastIndex((frame) => frame.collection === frames[0].collection);
+  chosen = example(frames[slider.valueAsNumber])?.id ?? 0;
   show();
 }
 

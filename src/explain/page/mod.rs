@@ -27,6 +27,9 @@ const FORMS: [(Form, &str); 3] = [(Form::Ir, "IR"), (Form::Clif, "CLIF"), (Form:
 
 /// All that the page shows of one collector.
 pub struct Side {
+    /// The collector as the user spelt it.
+    pub label: String,
+    /// With the settings that make its heap tiny.
     pub collector: CollectorSpec,
     pub code: Code,
     pub film: Film,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::cause::Blame;
-use super::{Comparison, Heat};
+use super::{Comparison, Heat, THREADS_PLACEHOLDER};
 use crate::events::units::{counted, percent, share, time};
 use crate::lab::measurement::{SHORTEST_RELIABLE_MS, unsteadiness};
 use crate::lab::statistics::{FEWEST_RUNS, Ratio};
@@ -50,8 +50,11 @@ impl Comparison {
             format!("{opening}{slower} takes {ratio} as long as {faster}.")
         } else {
             let there = if opening.is_empty() { "There" } else { "there" };
-            let doubt = if ratio.interval.is_none() { ", from too few runs to tell" } else { "" };
-            format!("{opening}{there} is no clear difference between {slower} and {faster}: {ratio}{doubt}.")
+            let evidence = match ratio.interval {
+                Some(_) => format!(": {ratio}"),
+                None => format!(" in so few runs; the ratio of their medians is {ratio}"),
+            };
+            format!("{opening}{there} is no clear difference between {slower} and {faster}{evidence}.")
         };
         sentence.extend(largest_cause.map(|blame| format!(" {}", blame.sentence())));
         Gap { slower, faster, ratio, is_clear, largest_cause, sentence }
@@ -125,6 +128,7 @@ impl Comparison {
             warnings.push(format!("The sides may not be doing the same work, because {disagreement}."));
         }
         let threads = self.plan.threads.iter().copied().max().unwrap_or_else(|| self.busy_threads());
+        warnings.extend(self.ignored_counts());
         warnings.extend(self.machine.crowding(threads));
         if self.plan.runs < FEWEST_RUNS {
             warnings.push(format!("It takes at least {FEWEST_RUNS} runs to tell a difference from chance."));
@@ -143,6 +147,22 @@ impl Comparison {
         let failures = self.what_ifs.iter().filter_map(|what_if| what_if.failure.as_ref());
         warnings.extend(failures.map(|failure| failure.lines().take(2).collect::<Vec<_>>().join(": ")));
         warnings
+    }
+
+    /// Throughput assumes that more threads did more work. If none were added, it only repeats the count.
+    fn ignored_counts(&self) -> Option<String> {
+        let [first, .., last] = &self.heats[..] else { return None };
+        let started = |heat: &Heat| {
+            let runs = heat.measurements.iter().filter_map(|side| side.typical().stats.as_ref());
+            runs.map(|stats| stats.threads.iter().filter(|it| it.role.runs_the_program()).count()).max()
+        };
+        let (fewest, most) = (first.threads?, last.threads?);
+        (started(last) <= started(first)).then(|| {
+            format!(
+                "The program started no more threads for a count of {most} than for {fewest}. If it does not read \
+                 the count, from its first argument or from {THREADS_PLACEHOLDER}, the throughputs mean nothing."
+            )
+        })
     }
 
     /// A pause cannot begin its work until every thread has had a core on which to stop. When that wait is

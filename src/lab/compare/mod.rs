@@ -19,7 +19,7 @@ use crate::events::units::counted;
 use crate::vm::Source;
 use what_if::WhatIf;
 
-const THREADS_PLACEHOLDER: &str = "{threads}";
+pub const THREADS_PLACEHOLDER: &str = "{threads}";
 
 pub struct Plan {
     /// One program, or the versions before and after a change.
@@ -27,7 +27,7 @@ pub struct Plan {
     /// As `--gc` spells them.
     pub collectors: Vec<String>,
     pub with_dotnet: bool,
-    /// Empty if the program's arguments are to be left as they are.
+    /// In rising order. Empty if the program's arguments are to be left as they are.
     pub threads: Vec<usize>,
     pub arguments: Vec<String>,
     pub ballast: Option<usize>,

@@ -34,7 +34,7 @@ impl Comparison {
                 Section::new(format!("Where the time goes{at}"), split),
                 Section::new(format!("One mechanism at a time{at}"), self.what_if_table(heat)),
                 Section::new(format!("Pauses{at}"), figures::pause_chart(&runs)),
-                Section::new(format!("Heap{at}"), figures::heap_chart(&runs)),
+                Section::new(format!("Heap{at}"), figures::heap_chart(&runs, self.plan.ballast.unwrap_or(0))),
                 Section::new(format!("Timeline{at}"), lanes),
             ],
         }

@@ -15,7 +15,8 @@ const BUILD_LIMIT: Duration = Duration::from_secs(600);
 pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
     let folder = bench.folder()?;
     // A `#!` line is only for C# files that are run without a project.
-    let source = program.text.strip_prefix("#!").map_or(program.text.clone(), |rest| format!("//{rest}"));
+    let text = program.text.trim_start_matches('\u{feff}');
+    let source = text.strip_prefix("#!").map_or(text.to_owned(), |rest| format!("//{rest}"));
     fs::write(folder.join("program.cs"), source)?;
     fs::write(folder.join("timer.cs"), include_str!("timer.cs"))?;
     fs::write(folder.join("program.csproj"), include_str!("program.csproj"))?;

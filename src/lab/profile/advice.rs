@@ -19,9 +19,14 @@ pub fn name_of(cause: AllocationCause) -> &'static str {
 }
 
 pub fn fix_for(site: &AllocationSite) -> &'static str {
+    const REUSE: &str = "Pool it: make one for each thread, outside the loop, and reuse it.";
     match site.cause {
-        AllocationCause::New if site.type_name.starts_with("System.") => {
-            "Pool it: make one for each thread, outside the loop, and clear it between uses."
+        AllocationCause::New if site.type_name.starts_with("System.") => REUSE,
+        // What a constructor allocates is part of its object: `new List<int>(100)` already has a capacity.
+        AllocationCause::Array | AllocationCause::CollectionGrowth
+            if site.via.as_ref().is_some_and(|method| method.ends_with("..ctor")) =>
+        {
+            REUSE
         }
         AllocationCause::New if site.bytes <= SMALL_OBJECT_BYTES * site.objects => {
             "Make it a struct, which lives in its variable or array. If it must be shared or refer to its own \
@@ -29,7 +34,8 @@ pub fn fix_for(site: &AllocationSite) -> &'static str {
         }
         AllocationCause::New => "Pool it: keep the ones that you are done with in a list for each thread.",
         AllocationCause::Array => {
-            "Pool it: allocate one buffer for each thread, outside the loop, and pass it in."
+            "Pool it: allocate one buffer for each thread, outside the loop, and pass it in. A call of a \
+             `params` method makes an array too."
         }
         AllocationCause::Box => {
             "Keep the value in its own type: take a generic T or the struct itself, not object or an interface."

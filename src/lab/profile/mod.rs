@@ -2,7 +2,6 @@
 
 mod advice;
 mod presentation;
-mod type_names;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -82,7 +81,7 @@ fn rank(mut sites: Vec<AllocationSite>, plan: &Plan) -> Vec<Line> {
     for site in sites {
         by_line.entry(site.line).or_default().push(site);
     }
-    let source: Vec<_> = plan.program.text.lines().collect();
+    let source: Vec<_> = plan.source_lines().collect();
     let line = |(line, sites): (Option<u32>, Vec<AllocationSite>)| Line {
         line,
         source: line.and_then(|line| source.get(line as usize - 1)).map_or("", |text| text.trim()).to_owned(),
@@ -96,6 +95,12 @@ fn rank(mut sites: Vec<AllocationSite>, plan: &Plan) -> Vec<Line> {
     let mut lines: Vec<_> = by_line.into_iter().map(line).collect();
     lines.sort_by_key(|line| Reverse(plan.order.weight(line.objects, line.bytes)));
     lines
+}
+
+impl Plan {
+    fn source_lines(&self) -> impl Iterator<Item = &str> {
+        self.program.text.trim_start_matches('\u{feff}').lines()
+    }
 }
 
 impl Order {

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::advice::name_of;
-use super::type_names::as_in_source;
 use super::{Line, Profile};
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::units::{count, counted, percent, share, size, time};
-use crate::events::{AllocationSite, ThreadRole};
+use crate::events::{AllocationCause, AllocationSite, ThreadRole};
+use crate::explain::as_in_source;
 use crate::lab::report::{Block, Item, ListingLine, Report, Section, Tone};
 
 impl Profile {
@@ -113,7 +113,7 @@ impl Profile {
             let types = line.sites.iter().take(MOST_TYPES).map(|site| ("Makes", describe(site)));
             let details = types.chain([("Fix", fix)]).collect();
             let (badge, title) = (format!("line {number}"), format!("{:.120}", line.source));
-            Some(Item { tone: Tone::Neutral, badge, title, details })
+            Some(Item { tone: Tone::Neutral, badge, title, is_code: true, details })
         };
         self.lines.iter().filter(matters).filter_map(item).take(MOST_FIXES).collect()
     }
@@ -131,11 +131,12 @@ impl Profile {
                 heat: line.map_or(0.0, |line| share(self.share_of(line), worst)),
             }
         };
-        Block::Listing(self.plan.program.text.lines().zip(1..).map(listed).collect())
+        Block::Listing(self.plan.source_lines().zip(1..).map(listed).collect())
     }
 }
 
 fn describe(site: &AllocationSite) -> String {
     let via = site.via.as_ref().map(|method| format!(", in {method}")).unwrap_or_default();
-    format!("{} × {}, {}{via}", count(site.objects), as_in_source(&site.type_name), size(site.bytes))
+    let boxed = if site.cause == AllocationCause::Box { "boxed " } else { "" };
+    format!("{} × {boxed}{}, {}{via}", count(site.objects), as_in_source(&site.type_name), size(site.bytes))
 }

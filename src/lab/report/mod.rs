@@ -56,6 +56,8 @@ pub struct Item {
     pub tone: Tone,
     pub badge: String,
     pub title: String,
+    /// Whether the title is a line of a program.
+    pub is_code: bool,
     pub details: Vec<(&'static str, String)>,
 }
 
@@ -92,6 +94,7 @@ mod tests {
                 tone: Tone::Bad,
                 badge: text(),
                 title: text(),
+                is_code: true,
                 details: vec![("a", text())],
             }]),
             Block::Chart { svg: chart::lines(chart::Axis::Linear("x"), "y", &[line]), caption: text() },

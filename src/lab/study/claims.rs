@@ -6,7 +6,7 @@
 use serde::Serialize;
 
 use super::*;
-use crate::events::stats::{PauseStats, Stats};
+use crate::events::stats::PauseStats;
 use crate::events::units::{number, percent, share, time};
 use crate::lab::measurement::Run;
 use crate::lab::statistics::median;
@@ -258,7 +258,8 @@ mod tests {
         };
         let mut machine = Machine::this();
         machine.cores = cores;
-        Study { machine, is_quick: true, runs: 5, results: trials().into_iter().map(measurement).collect() }
+        let results = trials().into_iter().map(measurement).collect();
+        Study { machine, is_quick: true, runs: 5, results, timelines: Vec::new() }
     }
 
     fn verdict(study: &Study, opening: &str) -> Verdict {
@@ -274,6 +275,16 @@ mod tests {
         let parallel = study(8, |_| 20.0);
         assert_eq!(verdict(&parallel, "Boehm allocates less"), Verdict::NotReproduced);
         assert_eq!(verdict(&parallel, "Without allocation"), Verdict::Reproduced);
+    }
+
+    #[test]
+    fn a_control_that_does_not_scale_is_a_warning_in_the_json_too() {
+        let warnings = |study: Study| study.json()["warnings"].to_string();
+        assert!(
+            warnings(study(8, |trial| 20.0 * trial.threads.unwrap_or(1) as f64))
+                .contains("not to be trusted")
+        );
+        assert_eq!(warnings(study(8, |_| 20.0)), "[]");
     }
 
     #[test]

@@ -14,6 +14,8 @@ use super::machine::Machine;
 use super::measurement::Measurement;
 use super::statistics::Ratio;
 use super::{Bench, Error};
+use crate::events::stats::Stats;
+use crate::events::trace::Trace;
 use crate::events::units::counted;
 
 const BOEHM: &str = "boehm";
@@ -81,24 +83,39 @@ pub struct Study {
     is_quick: bool,
     runs: usize,
     results: Vec<(Trial, Measurement)>,
+    /// One more run of the threads that only allocate, by collector.
+    timelines: Vec<(&'static str, Stats, Trace)>,
 }
 
-pub fn run(bench: &Bench, is_quick: bool, runs: usize) -> Result<Study, Error> {
-    let mut study = Study { machine: Machine::this(), is_quick, runs, results: Vec::new() };
+/// `timelines` is whether to record the lanes that a web page shows.
+pub fn run(bench: &Bench, is_quick: bool, runs: usize, timelines: bool) -> Result<Study, Error> {
+    let mut study =
+        Study { machine: Machine::this(), is_quick, runs, results: Vec::new(), timelines: Vec::new() };
     let trials = trials();
+    let traced: &[_] = if timelines { &[BOEHM, CLR] } else { &[] };
     let jobs = trials.iter().map(|&trial| study.job(bench, trial)).collect::<Result<Vec<_>, _>>()?;
     // Every job is the same executable, so one run warms the file cache for all of them.
-    bench.expect(1 + jobs.len() * runs);
+    bench.expect(1 + jobs.len() * runs + traced.len());
     bench.run(&jobs[0], &[])?;
     let (measurements, disagreement) = bench.measure(&jobs, runs)?;
     if let Some(disagreement) = disagreement {
         return Err(Error::Disagreement(disagreement));
     }
     study.results = trials.into_iter().zip(measurements).collect();
+    for &collector in traced {
+        let trial = Trial { workload: ALLOCATE, collector, threads: Some(study.parallel_threads()) };
+        let timeline = bench.trace(&study.job(bench, trial)?)?;
+        study.timelines.extend(timeline.map(|(stats, trace)| (collector, stats, trace)));
+    }
     Ok(study)
 }
 
 impl Study {
+    /// The most threads that run at once here, but enough to meet at a lock.
+    fn parallel_threads(&self) -> usize {
+        THREADS.into_iter().filter(|&threads| threads <= self.machine.cores).fold(2, usize::max)
+    }
+
     fn amount(&self, workload: Workload) -> usize {
         if self.is_quick { workload.quick_amount } else { workload.amount }
     }
@@ -157,6 +174,7 @@ impl Study {
             "quick": self.is_quick,
             "runs": self.runs,
             "claims": self.judge(),
+            "warnings": self.warnings(),
             "results": results.collect::<Vec<_>>(),
         })
     }

@@ -26,17 +26,15 @@ impl Study {
         let article = "IL2CPP's Boehm collector against CoreCLR's, in Unity on an M4 Max".to_owned();
         let mut facts = vec![("Article", article), ("Machine", self.machine.to_string()), ("Method", method)];
         facts.extend(one_thread.iter().map(|(_, stats)| ("Settings", stats.spec())));
-        let warnings = [
-            self.machine.crowding(THREADS[THREADS.len() - 1]),
-            self.failed_control(),
-            unsteadiness(self.results.iter().map(|(_, measurement)| measurement)),
-        ];
+        let lanes =
+            self.timelines.iter().flat_map(|(name, stats, trace)| figures::lane_charts(name, stats, trace));
         Report {
             title: "Study: Boehm against CoreCLR on worker threads".to_owned(),
             facts,
             findings: [self.tally(&judgements)].into_iter().chain(self.share_of_the_lock()).collect(),
-            warnings: warnings.into_iter().flatten().collect(),
+            warnings: self.warnings(),
             sections: vec![
+                Section::new("Claims", [Block::Items(judgements.into_iter().map(item).collect())]),
                 Section::new(
                     "Throughput",
                     self.scaling_table().into_iter().chain(SCALING.map(|w| self.chart(w))),
@@ -44,11 +42,23 @@ impl Study {
                 Section::new("Where the time goes", split),
                 Section::new(
                     "Pauses and heap",
-                    [figures::pause_chart, figures::heap_chart].iter().filter_map(|chart| chart(&one_thread)),
+                    figures::pause_chart(&one_thread).into_iter().chain(figures::heap_chart(&one_thread, 0)),
                 ),
-                Section::new("Claims", [Block::Items(judgements.into_iter().map(item).collect())]),
+                Section::new(
+                    format!("Timeline of {} threads that only allocate", self.parallel_threads()),
+                    lanes,
+                ),
             ],
         }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let warnings = [
+            self.machine.crowding(THREADS[THREADS.len() - 1]),
+            self.failed_control(),
+            unsteadiness(self.results.iter().map(|(_, measurement)| measurement)),
+        ];
+        warnings.into_iter().flatten().collect()
     }
 
     fn tally(&self, judgements: &[Judgement]) -> String {
@@ -77,16 +87,12 @@ impl Study {
 
     fn share_of_the_lock(&self) -> Option<String> {
         let split = self.get(SHATTER, BOEHM, 4).typical().stats.as_ref()?.time_split();
+        let doubt = if self.machine.cores < 4 { ", or for a core on which to take it" } else { "" };
         Some(format!(
             "The article could not isolate the lock in its game scene. In ours, with four bottles, boehm's \
-             threads spend {} of their time waiting for it.",
+             threads spend {} of their time waiting for it{doubt}.",
             percent(share(split.lock_wait_ms, split.total()))
         ))
-    }
-
-    /// The most threads that run at once here, but enough to meet at a lock.
-    fn parallel_threads(&self) -> usize {
-        THREADS.into_iter().filter(|&threads| threads <= self.machine.cores).fold(2, usize::max)
     }
 
     fn runs_of(&self, trials: &[(Workload, usize)]) -> Vec<Named<'_>> {
@@ -138,5 +144,5 @@ fn item(Judgement { claim, article, ours, test, cores_needed, verdict }: Judgeme
         Verdict::TooFewCores => (Tone::Neutral, format!("cannot be seen: needs {cores_needed} cores")),
     };
     let details = vec![("Article", article.to_owned()), ("Here", ours), ("Test", test.to_owned())];
-    Item { tone, badge, title: claim.to_owned(), details }
+    Item { tone, badge, title: claim.to_owned(), is_code: false, details }
 }

@@ -1,4 +1,4 @@
-//! The runtime knows a type by .NET's name for it. A report should use the one that the programmer wrote.
+//! The runtime knows a type by .NET's name for it. People are shown the one that the programmer wrote.
 
 const KEYWORDS: [(&str, &str); 14] = [
     ("System.Boolean", "bool"),
