@@ -161,12 +161,12 @@ impl StoppedWorld<'_> {
     }
 
     fn stack_of(&self, thread: &Mutator) -> Range<Address> {
-        let end = Address(thread.stack().end);
+        let stack = thread.stack();
         let start =
             self.registers_of(thread).map_or(self.caller_stack_start, |registers| registers.stack_start());
-        // A thread that is not on its own stack is reporting a fault, and needs no object again.
-        let is_on_stack = thread.stack().contains(&start);
-        if is_on_stack { Address(start).align_up(WORD)..end } else { end..end }
+        // The red zone of a nearly full stack reaches below it. A thread that is above its stack is
+        // reporting a fault on the signal stack, and needs no object again.
+        Address(start.clamp(stack.start, stack.end)).align_up(WORD)..Address(stack.end)
     }
 
     fn static_areas(&self) -> impl Iterator<Item = (Address, &StaticLayout, RootSource)> {

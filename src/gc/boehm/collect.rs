@@ -37,6 +37,12 @@ enum GiveUp {
     AfterRoots,
 }
 
+impl GiveUp {
+    fn later_by(self, delay: Duration) -> GiveUp {
+        if let GiveUp::At(deadline) = self { GiveUp::At(deadline + delay) } else { self }
+    }
+}
+
 impl LockHolder<'_> {
     pub fn may_collect(&self) -> bool {
         self.boehm.settings.collect && !self.state.in_no_gc_region
@@ -146,8 +152,11 @@ impl LockHolder<'_> {
         let Some((mut cycle, mut recorder)) = self.state.in_progress.take() else { return };
         let is_finished = recorder.stop_by_signals(Some(self.thread), |stopped, recorder| {
             stopped.threads().for_each(|thread| self.boehm.dirty.insert_all(thread.context.pending_copy()));
+            // Checking and drawing the heap are no part of the collection, so they do not use up its time.
+            let watched_from = platform::now();
             self.verify(stopped, Moment::Before);
             self.picture(recorder, stopped, picture::STOPPED);
+            let give_up = give_up.later_by(platform::now() - watched_from);
             recorder.phase("roots", Impact::WorldStopped, || self.mark_roots(stopped, &mut cycle));
             let is_finished =
                 recorder.phase("mark", Impact::WorldStopped, || self.mark_until(give_up, &mut cycle));
