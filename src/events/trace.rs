@@ -122,7 +122,9 @@ impl Builder {
             "allocators_stalled_ms": milliseconds(collection.allocators_stalled()),
         });
         for phase in &collection.phases {
-            self.group(phase.name, phase.impact.name(), number, phase.start, phase.end).details = json!({ "collection": number, "work_ms": milliseconds(phase.duration), "steps": phase.steps });
+            let work_ms = milliseconds(phase.duration);
+            self.group(phase.name, phase.impact.name(), number, phase.start, phase.end).details =
+                json!({ "collection": number, "work_ms": work_ms, "steps": phase.steps });
         }
         for pause in &collection.pauses {
             self.slice("world stopped", WORLD, pause.start, pause.start + pause.duration);

@@ -33,8 +33,9 @@ fn run(
         options.listeners.push(Box::new(Arc::clone(&events)));
         adjust(&mut options);
         let (entry, thread_entry) = (main as usize, Some(worker as usize));
+        let image = Image { layout: ProgramLayout::default(), enter, entry, thread_entry };
         // SAFETY: the functions of these tests keep no reference across a safe point.
-        let status = unsafe { Runtime::new(options).unwrap().run(Image { layout: ProgramLayout::default(), enter, entry, thread_entry }) };
+        let status = unsafe { Runtime::new(options).unwrap().run(image) };
         let events = events.lock().unwrap().clone();
         assert!(matches!(events[..], [Event::RunStarted(_), .., Event::RunEnded(ref end)] if end.exit_status == status));
         (status, events)

@@ -157,7 +157,10 @@ impl<'a> Binder<'a, '_> {
     ) {
         let mut close: Vec<_> =
             misfits.iter().filter(|(_, misfit)| !matches!(misfit, Misfit::ArgumentCount)).collect();
-        let blames_lambda = |misfit: &Misfit| matches!(*misfit, Misfit::Type { position, .. } if arguments[position].value.is_lambda());
+        let blames_lambda = |misfit: &Misfit| match *misfit {
+            Misfit::Type { position, .. } => arguments[position].value.is_lambda(),
+            _ => false,
+        };
         if let Some(&closest) = close.iter().find(|(_, misfit)| blames_lambda(misfit)) {
             close = vec![closest];
         }

@@ -120,7 +120,10 @@ impl<'a> Binder<'a, '_> {
     /// A public `GetEnumerator` wins over the interface's. That is how a `List` hands out a struct.
     fn as_sequence(&mut self, collection: Expression) -> Expression {
         let (symbols, ty) = (self.symbols(), collection.ty);
-        let is_pattern = |member| matches!(member, Member::Method(id) if symbols[id].access == Access::Public && symbols[id].parameters.is_empty());
+        let is_pattern = |member| match member {
+            Member::Method(id) => symbols[id].access == Access::Public && symbols[id].parameters.is_empty(),
+            _ => false,
+        };
         let members = self.program.find_members(&self.scope, ty, "GetEnumerator");
         if collection.is_error() || members.iter().any(|found| is_pattern(found.member)) {
             return collection;

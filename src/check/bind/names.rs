@@ -47,7 +47,8 @@ impl<'a> Binder<'a, '_> {
     fn simple_name(&mut self, used: Use<'a>) -> Meaning<'a> {
         let name = used.name;
         if self.is_field_keyword(name) {
-            let way_round = "declare the property's field yourself; if one is called `field`, write `this.field` or `@field`";
+            let way_round = "declare the property's field yourself; \
+                             if one is called `field`, write `this.field` or `@field`";
             return self.refuse(name.span, "the keyword `field`", way_round).into();
         }
         if let Some(local) = self.names.find(name.text).cloned()
@@ -84,7 +85,10 @@ impl<'a> Binder<'a, '_> {
 
     /// In a property's accessors, C# takes a bare `field` for hidden storage, even if a member has that name.
     fn is_field_keyword(&self, name: syntax::Name) -> bool {
-        let is_of_property = |method: MethodId| matches!(self.symbols()[method].kind, MethodKind::Accessor(id) if self.symbols()[id].parameters.is_empty());
+        let is_of_property = |method: MethodId| match self.symbols()[method].kind {
+            MethodKind::Accessor(id) => self.symbols()[id].parameters.is_empty(),
+            _ => false,
+        };
         let is_escaped = (name.span.end - name.span.start) as usize > name.text.len();
         name.text == "field"
             && !is_escaped

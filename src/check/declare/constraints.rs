@@ -45,7 +45,8 @@ impl<'a> Declarations<'a> {
                     }
                 };
                 if !is_in_order {
-                    let hint = "write one of `class`, `struct` or a base class first, then interfaces, then `new()`, which `struct` implies";
+                    let hint = "write one of `class`, `struct` or a base class first, then interfaces, \
+                                then `new()`, which `struct` implies";
                     self.error(
                         span,
                         format!("the constraints on `{text}` do not go together in this order"),

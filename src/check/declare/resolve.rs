@@ -204,7 +204,10 @@ impl<'a> Declarations<'a> {
 
     /// The innermost of `parameters` that has this name.
     pub fn type_parameter_named(&self, parameters: &[Type], name: &str) -> Option<Type> {
-        let has_name = |&ty: &Type| matches!(self.symbols.kind(ty), TypeKind::Parameter(id) if *self.symbols[id].name == *name);
+        let has_name = |&ty: &Type| match self.symbols.kind(ty) {
+            TypeKind::Parameter(id) => *self.symbols[id].name == *name,
+            _ => false,
+        };
         parameters.iter().copied().rfind(has_name)
     }
 

@@ -7,7 +7,10 @@ use crate::ir::{Callee, Exit, Function, Instruction, Op, Program};
 
 /// What followed the call is left unreachable.
 pub fn cut_paths(function: &mut Function, program: &Program) {
-    let never_returns = |instruction: &Instruction| matches!(instruction.op, Op::Call(Callee::Direct(callee), _) if !can_return(&program.functions[callee]));
+    let never_returns = |instruction: &Instruction| match instruction.op {
+        Op::Call(Callee::Direct(callee), _) => !can_return(&program.functions[callee]),
+        _ => false,
+    };
     for block in function.blocks.values_mut() {
         if let Some(position) = block.instructions.iter().position(never_returns) {
             block.instructions.truncate(position + 1);

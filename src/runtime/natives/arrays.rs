@@ -12,7 +12,9 @@ use crate::object::{Address, ObjectRef};
 use crate::runtime::ManagedThread;
 
 natives! {
-    Leaf CopyElements(thread, source: Option<ObjectRef>, from: i32, target: Option<ObjectRef>, to: i32, count: i32) -> bool =
+    Leaf CopyElements(
+        thread, source: Option<ObjectRef>, from: i32, target: Option<ObjectRef>, to: i32, count: i32
+    ) -> bool =
         source.zip(target).and_then(|(source, target)| copy(thread, source, from, target, to, count)).is_some();
     Leaf CopyChars(_, source: ObjectRef, from: i32, target: ObjectRef, to: i32, count: i32) -> bool =
         copy_chars(source, from, target, to, count).is_some();

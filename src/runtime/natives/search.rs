@@ -13,7 +13,8 @@ const NOT_FOUND: i32 = -1;
 natives! {
     Leaf FindInteger(_, array: ObjectRef, start: u32, count: u32, bits: u64) -> i32 =
         index(start, find_integer(array, start as usize, count as usize, bits));
-    Leaf CountChar(_, text: Text, wanted: u16) -> u32 = text.units().iter().map(|&unit| u32::from(unit == wanted)).sum::<u32>();
+    Leaf CountChar(_, text: Text, wanted: u16) -> u32 =
+        text.units().iter().map(|&unit| u32::from(unit == wanted)).sum::<u32>();
     Leaf FindText(_, text: Text, start: u32, count: u32, part: Text) -> i32 =
         index(start, window(text.units(), start as usize, count as usize).and_then(|text| find_run(text, part.units())));
 }

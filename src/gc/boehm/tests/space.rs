@@ -156,7 +156,9 @@ fn several_markers_mark_exactly_what_is_reachable() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
 
     /// Each step takes `length` blocks, and then collects with the objects in `keep` surviving.
     #[test]
@@ -166,7 +168,8 @@ proptest! {
         for (length, keep) in steps {
             live.extend(heap.take_large(Kind::Typed, length).map(|grant| (grant.cell, length)));
             if let Some(keep) = keep {
-                live = live.into_iter().zip(0..).filter(|(_, index)| keep >> (index % 64) & 1 == 1).map(|(object, _)| object).collect();
+                let mut survives = (0..64).cycle().map(|bit| keep >> bit & 1 == 1);
+                live.retain(|_| survives.next().unwrap());
                 collect(&mut heap, live.iter().map(|(cell, _)| cell));
             }
             prop_assert_eq!(heap.used_bytes(), live.iter().map(|(_, length)| length * BLOCK_SIZE).sum::<usize>());
