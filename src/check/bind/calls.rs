@@ -204,9 +204,14 @@ impl<'a> Binder<'a, '_> {
             .and_then(|_| symbols.resolve_virtual(receiver, method));
         let Some(nearest) = nearest else { return declared.clone() };
         let pairs = declared.iter().zip(symbols[nearest.id].parameters.iter());
-        pairs
-            .map(|(first, last)| Parameter { ty: first.ty, is_params: first.is_params, ..last.clone() })
-            .collect()
+        let merge = |(first, last): (&Parameter, &Parameter)| {
+            if first.is_params {
+                first.clone()
+            } else {
+                Parameter { ty: first.ty, is_params: false, ..last.clone() }
+            }
+        };
+        pairs.map(merge).collect()
     }
 
     /// What is called when `method` has been chosen from `group`. `None` after a mistake.

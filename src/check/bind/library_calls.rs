@@ -2,7 +2,7 @@
 
 use super::Binder;
 use super::operand::Argument;
-use crate::check::model::{Constant, Expression, MethodRef, Type};
+use crate::check::model::{Constant, Expression, ExpressionKind, MethodRef, Type};
 use crate::syntax::Span;
 
 impl Binder<'_, '_> {
@@ -14,13 +14,13 @@ impl Binder<'_, '_> {
         let Some(format) = arguments.first().filter(|_| takes_format) else { return };
         let Some(Constant::String(text)) = format.constant() else { return };
         let text = String::from_utf16_lossy(text);
-        let specifiers = match arguments.len() {
-            1 if method.owner.is_numeric() || method.owner == Type::ENUM => vec![&*text],
-            1 => Vec::new(),
-            _ => specifiers_in(&text),
+        let formatted = match &arguments[1..] {
+            [] if method.owner.is_numeric() || method.owner == Type::ENUM => vec![(method.owner, &*text)],
+            [Expression { kind: ExpressionKind::ArrayOf(values), .. }] => holes(&text, values),
+            values => holes(&text, values),
         };
-        for specifier in specifiers.into_iter().filter(|specifier| !specifier.is_empty()) {
-            self.check_format(method.owner, specifier, format.span);
+        for (ty, specifier) in formatted.into_iter().filter(|(_, specifier)| !specifier.is_empty()) {
+            self.check_format(ty, specifier, format.span);
         }
     }
 
@@ -56,8 +56,13 @@ impl Binder<'_, '_> {
     }
 }
 
-/// What follows the `:` in each hole of a format such as `"{0,8:F2} ms"`.
-fn specifiers_in(format: &str) -> Vec<&str> {
-    let holes = format.split("{{").flat_map(|part| part.split('{').skip(1));
-    holes.filter_map(|hole| Some(hole.split_once('}')?.0.split_once(':')?.1)).collect()
+/// For each hole of a format such as `"{0,8:F2} ms"`, the type of the value boxed for it, and what follows its `:`.
+fn holes<'t>(format: &'t str, values: &[Expression]) -> Vec<(Type, &'t str)> {
+    let read = |hole: &'t str| {
+        let (position, specifier) = hole.split_once('}')?.0.split_once(':')?;
+        let index: usize = position.split(',').next()?.trim().parse().ok()?;
+        let ExpressionKind::Convert { operand, .. } = &values.get(index)?.kind else { return None };
+        Some((operand.ty, specifier))
+    };
+    format.split("{{").flat_map(|part| part.split('{').skip(1)).filter_map(read).collect()
 }
