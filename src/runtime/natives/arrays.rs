@@ -1,4 +1,4 @@
-//! Copying and clearing blocks of elements.
+//! Copying, clearing and reversing blocks of elements.
 //!
 //! The bounds are checked here, on the very object that is then written, so that no race in the
 //! library can reach outside an array. Elements with references move a word at a time, because
@@ -19,6 +19,7 @@ natives! {
     Leaf CopyChars(_, source: ObjectRef, from: i32, target: ObjectRef, to: i32, count: i32) -> bool =
         copy_chars(source, from, target, to, count).is_some();
     Leaf ClearElements(_, array: ObjectRef, index: i32, count: i32) -> bool = clear(array, index, count).is_some();
+    Leaf ReverseElements(_, array: ObjectRef, index: i32, count: i32) -> bool = reverse(array, index, count).is_some();
 }
 
 /// A run of whole elements that is known to lie inside one array or string.
@@ -82,6 +83,24 @@ fn clear(array: ObjectRef, index: i32, count: i32) -> Option<()> {
     } else {
         // SAFETY: the run is in bounds.
         unsafe { start.zero(bytes) };
+    }
+    Some(())
+}
+
+/// Declines elements that hold references or have an unusual size. The library swaps those in a loop.
+fn reverse(array: ObjectRef, index: i32, count: i32) -> Option<()> {
+    fn reverse_as<T>(Elements { start, bytes }: Elements) {
+        // SAFETY: the run is in bounds. The `match` below picks an integer `T` of the elements' size, which
+        // arrays are aligned for, and any bits are a `T`.
+        unsafe { std::slice::from_raw_parts_mut(start.as_ptr::<T>(), bytes / size_of::<T>()) }.reverse();
+    }
+    let run = Elements::of(array, index, count).filter(|_| !array.descriptor().has_references())?;
+    match array.descriptor().element_size {
+        1 => reverse_as::<u8>(run),
+        2 => reverse_as::<u16>(run),
+        4 => reverse_as::<u32>(run),
+        8 => reverse_as::<u64>(run),
+        _ => return None,
     }
     Some(())
 }
