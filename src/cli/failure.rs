@@ -8,6 +8,7 @@ use clap::builder::styling::AnsiColor;
 use super::output;
 use crate::events::table::printable;
 use crate::gc::SetupError;
+use crate::platform::ExitWhenFull;
 use crate::{explain, lab, syntax, vm};
 
 // The last three are the conventional ones of `sysexits.h`.
@@ -18,6 +19,12 @@ const UNREADABLE: u8 = 66;
 const FAULT: u8 = 70;
 /// A shell reports death by a signal as this plus the signal's number.
 const SIGNALLED: u8 = 128;
+
+#[global_allocator]
+static ALLOCATOR: ExitWhenFull = ExitWhenFull {
+    message: "error: Mini itself ran out of memory; if `ulimit -v` sets a limit, raise it\n",
+    status: FAULT,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

@@ -1,6 +1,7 @@
 //! Everything that depends on the operating system or the CPU. A port starts here, and ends by
 //! telling `build.rs`, which refuses all but x86-64 Linux.
 
+mod allocator;
 mod clock;
 pub mod futex;
 mod machine;
@@ -11,6 +12,7 @@ pub mod signals;
 pub mod stack;
 pub mod thread;
 
+pub use allocator::ExitWhenFull;
 pub use clock::{now, processor_time};
 pub use machine::{
     address_space_left, cache_size, memory_limit, processor_count, processor_name, spare_address_space,

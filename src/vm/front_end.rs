@@ -43,7 +43,9 @@ pub fn with_sources<T: Send>(
     };
     std::thread::scope(|scope| {
         let compiler = std::thread::Builder::new().name("compiler".to_owned()).stack_size(stack);
-        let compiler = compiler.spawn_scoped(scope, work).map_err(Error::NoCompilerThread)?;
+        let compiler = compiler
+            .spawn_scoped(scope, work)
+            .map_err(|cause| Error::NoCompilerThread { cause, megabytes: stack >> 20 })?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

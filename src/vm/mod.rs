@@ -34,8 +34,11 @@ pub struct Options {
 pub enum Error {
     #[error("the program has errors")]
     Rejected(Rejected),
-    #[error("the compiler's thread cannot be started: {0}")]
-    NoCompilerThread(std::io::Error),
+    #[error(
+        "the compiler's thread cannot be started: {cause}. \
+         It takes {megabytes} MB of address space (`ulimit -v`) and one process (`ulimit -u`)"
+    )]
+    NoCompilerThread { cause: std::io::Error, megabytes: usize },
     #[error(transparent)]
     Setup(#[from] SetupError),
     #[error(transparent)]

@@ -49,6 +49,14 @@ fn a_heap_that_fills_the_address_space_is_the_same_exception() {
     }
 }
 
+/// As the limit rises, first the compiler's stack does not fit, and then its trees do not.
+#[test]
+fn a_compiler_that_fills_the_address_space_says_so() {
+    let program = Program::new(&format!("long sum = 0;\n{}", "sum += args.Length * 3 + 1;\n".repeat(50_000)));
+    assert_ends(program.run_in_address_space(300, "clr"), 70, "It takes 512 MB of address space");
+    assert_ends(program.run_in_address_space(570, "clr"), 70, "Mini itself ran out of memory");
+}
+
 #[test]
 fn threads_that_only_make_garbage_never_run_out_of_a_tight_heap() {
     let program = Program::new(
