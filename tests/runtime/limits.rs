@@ -54,7 +54,7 @@ fn a_heap_that_fills_the_address_space_is_the_same_exception() {
 fn a_compiler_that_fills_the_address_space_says_so() {
     let program = Program::new(&format!("long sum = 0;\n{}", "sum += args.Length * 3 + 1;\n".repeat(50_000)));
     assert_ends(program.run_in_address_space(300, "clr"), 70, "It takes 512 MB of address space");
-    assert_ends(program.run_in_address_space(570, "clr"), 70, "Mini itself ran out of memory");
+    assert_ends(program.run_in_address_space(610, "clr"), 70, "Mini itself ran out of memory");
 }
 
 #[test]
