@@ -22,25 +22,24 @@ type Gap = Range<Duration>;
 pub(super) struct Gaps(Arc<Mutex<Option<Vec<Gap>>>>);
 
 impl Gaps {
-    /// Starts the probe, and returns once it is attached.
+    /// Starts the probe, and returns once it is watching, so that it misses no pause.
     pub fn watch(world: &Arc<World>, mode: Probe, has_safe_points: bool) -> io::Result<Gaps> {
         let gaps = Gaps(Arc::new(Mutex::new(Some(Vec::new()))));
         let (shared, thread) = (gaps.clone(), Mutator::new(world, ThreadRole::Probe));
-        let (attached, is_attached) = mpsc::channel::<()>();
+        let (watching, is_watching) = mpsc::channel::<()>();
         platform::thread::spawn(STACK_SIZE, move || {
             thread.attached(|| {
-                drop(attached);
                 match mode {
-                    Probe::Managed => shared.record(|| thread.safe_point()),
+                    Probe::Managed => shared.record(watching, || thread.safe_point()),
                     Probe::Native => {
                         // Time in native code is never counted as stopped, but signals do stop this loop.
                         let activity = if has_safe_points { Activity::Native } else { Activity::Running };
-                        thread.in_native_mode(|| thread.during(activity, || shared.record(|| ())))
+                        thread.in_native_mode(|| thread.during(activity, || shared.record(watching, || ())))
                     }
                 }
             })
         })?;
-        is_attached.iter().for_each(drop);
+        is_watching.iter().for_each(drop);
         Ok(gaps)
     }
 
@@ -49,8 +48,10 @@ impl Gaps {
         gaps.into_iter().map(|gap| Event::ProbeGap { start: gap.start, duration: gap.end - gap.start })
     }
 
-    fn record(&self, poll: impl Fn()) {
+    fn record(&self, watching: mpsc::Sender<()>, poll: impl Fn()) {
         let mut last = platform::now();
+        // The program may collect as soon as it hears this, so the first reading comes before it.
+        drop(watching);
         loop {
             poll();
             let now = platform::now();

@@ -73,9 +73,15 @@ fn pauses_stopped_and_not(collector: &str, probe: &str, ballast: &str) -> (usize
     (stopped.len(), ran.len())
 }
 
+#[track_caller]
+fn assert_always_stopped(collector: &str, probe: &str) {
+    let (stopped, ran) = pauses_stopped_and_not(collector, probe, "1M");
+    assert!(stopped >= 30 && ran == 0, "{collector}: stopped in {stopped} pauses, and ran in {ran}");
+}
+
 #[test]
 fn a_native_probe_is_stopped_by_boehm_and_runs_on_under_clr() {
-    assert!(matches!(pauses_stopped_and_not("boehm", "native", "1M"), (30.., 0)));
+    assert_always_stopped("boehm", "native");
     // Long pauses, so that even on one busy processor the probe gets a turn in some.
     assert!(matches!(pauses_stopped_and_not("clr", "native", "16M"), (_, 1..)));
 }
@@ -83,6 +89,6 @@ fn a_native_probe_is_stopped_by_boehm_and_runs_on_under_clr() {
 #[test]
 fn a_managed_probe_is_stopped_by_both() {
     for collector in COLLECTORS {
-        assert!(matches!(pauses_stopped_and_not(collector, "managed", "1M"), (30.., 0)), "{collector}");
+        assert_always_stopped(collector, "managed");
     }
 }
