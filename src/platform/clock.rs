@@ -1,5 +1,6 @@
-//! The one clock that every event is stamped with, and the processor time of the process.
+//! The one clock that every event is stamped with, sleeping by it, and the processor time of the process.
 
+use std::ptr;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -11,10 +12,31 @@ pub fn now() -> Duration {
     START.elapsed()
 }
 
+/// Sleeps for `duration`, however many signals arrive meanwhile.
+///
+/// `std::thread::sleep` starts again after a signal with the time that was left. That leaves out the time
+/// spent in the handler, so a thread that a collector stops often enough would never wake.
+pub fn sleep(duration: Duration) {
+    let deadline = read(libc::CLOCK_MONOTONIC).saturating_add(duration);
+    let deadline = libc::timespec {
+        tv_sec: deadline.as_secs().try_into().unwrap_or(libc::time_t::MAX),
+        tv_nsec: deadline.subsec_nanos().into(),
+    };
+    // SAFETY: the call only reads `deadline`.
+    let sleep_until_deadline = || unsafe {
+        libc::clock_nanosleep(libc::CLOCK_MONOTONIC, libc::TIMER_ABSTIME, &deadline, ptr::null_mut())
+    };
+    while sleep_until_deadline() == libc::EINTR {}
+}
+
 /// The processor time that all threads of the process have used.
 pub fn processor_time() -> Duration {
+    read(libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+fn read(clock: libc::clockid_t) -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the call writes only to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    unsafe { libc::clock_gettime(clock, &mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

@@ -13,7 +13,7 @@ pub mod stack;
 pub mod thread;
 
 pub use allocator::ExitWhenFull;
-pub use clock::{now, processor_time};
+pub use clock::{now, processor_time, sleep};
 pub use machine::{
     address_space_left, cache_size, memory_limit, processor_count, processor_name, spare_address_space,
 };

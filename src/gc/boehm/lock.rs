@@ -100,7 +100,7 @@ impl<T> AllocationLock<T> {
             }
             match sleep_after(failures) {
                 None => thread::yield_now(),
-                Some(duration) => thread::sleep(duration),
+                Some(duration) => platform::sleep(duration),
             }
             failures = LAST_DOUBLING.min(failures + 1);
         }

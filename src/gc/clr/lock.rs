@@ -47,8 +47,9 @@ impl<T> SpinLock<T> {
                 hint::spin_loop();
             }
             let is_time_to_sleep = round % ROUNDS_PER_SLEEP == 0;
-            thread
-                .in_native_mode(|| if is_time_to_sleep { thread::sleep(SLEEP) } else { thread::yield_now() });
+            thread.in_native_mode(|| {
+                if is_time_to_sleep { platform::sleep(SLEEP) } else { thread::yield_now() }
+            });
         }
     }
 }

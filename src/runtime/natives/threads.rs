@@ -9,6 +9,7 @@ use super::monitors;
 use super::table::natives;
 use super::text::Text;
 use crate::object::ObjectRef;
+use crate::platform;
 use crate::runtime::ManagedThread;
 
 natives! {
@@ -34,7 +35,7 @@ natives! {
 fn sleep(milliseconds: i32) {
     match timeout(milliseconds) {
         Some(Duration::ZERO) => thread::yield_now(),
-        time => thread::sleep(time.unwrap_or(Duration::MAX)),
+        time => platform::sleep(time.unwrap_or(Duration::MAX)),
     }
 }
 
