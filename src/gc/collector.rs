@@ -7,7 +7,17 @@ use crate::threads::Mutator;
 
 /// A garbage collector. `thread` is always the calling thread, in managed mode, and a method that
 /// takes it may be a safe point. Under stops at safe points, wait for locks in native mode.
-pub trait Collector: Send + Sync {
+///
+/// # Safety
+/// Compiled code and the runtime use what a collector gives them with no further check. So:
+/// - An object that the roots reach keeps its contents, and its memory is given to no other.
+/// - It moves only under [`FastPaths::Precise`], while every thread is at a safe point or in native
+///   mode, and every root, weak handle and slot that leads to it is updated before they go on.
+/// - [`Collector::allocate`] returns a zeroed object of the type and length asked for, and after a
+///   successful [`Collector::refill`] the thread's buffer has the bytes asked for.
+/// - The tables that [`Collector::fast_paths`] names can be written for every object of the heap, for as
+///   long as the collector lives.
+pub unsafe trait Collector: Send + Sync {
     /// What compiled code does inline. It is asked once.
     fn fast_paths(&self) -> FastPaths;
 

@@ -1,25 +1,86 @@
-//! The collector describes, the compiler emits: what compiled code does inline, as plain data.
+//! The collector describes, the compiler emits: what compiled code does for a collector, as plain data.
 //!
 //! `barrier.rs` does the same in Rust, and is the clearest statement of each barrier.
 
 use crate::object::Address;
 
+/// The two bargains that a collector can strike with the compiler. Nothing in between would work: an
+/// object can move, and a buffer can be taken away, only where the code has said what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FastPaths {
-    pub allocation: Allocation,
-    pub barrier: Barrier,
-    /// Whether the collector needs to know exactly which stack slots hold references.
-    pub stack_maps: bool,
-    /// Whether code must check now and then if the world is being stopped.
-    pub polls: bool,
+pub enum FastPaths {
+    /// Threads stop anywhere, and any word of a stack may be a reference. So nothing moves, and every
+    /// `new` calls the runtime.
+    Conservative { barrier: Option<DirtyPages> },
+    /// Threads poll, and stop only at safe points, whose stack maps list the references. Objects may move.
+    Precise { allocation: Allocation, barrier: Option<Cards> },
+}
+
+impl FastPaths {
+    /// Whether the code needs polls and stack maps.
+    #[inline]
+    pub fn has_safe_points(&self) -> bool {
+        matches!(self, FastPaths::Precise { .. })
+    }
+
+    #[inline]
+    pub fn allocation(&self) -> Allocation {
+        match *self {
+            FastPaths::Conservative { .. } => Allocation::Call,
+            FastPaths::Precise { allocation, .. } => allocation,
+        }
+    }
+
+    #[inline]
+    pub fn barrier(&self) -> Barrier {
+        match *self {
+            FastPaths::Conservative { barrier } => barrier.map_or(Barrier::None, Barrier::DirtyPages),
+            FastPaths::Precise { barrier, .. } => barrier.map_or(Barrier::None, Barrier::Cards),
+        }
+    }
+
+    /// The same, except that every `new` calls the runtime. That is always allowed.
+    pub fn allocating_by_call(self) -> FastPaths {
+        match self {
+            FastPaths::Conservative { .. } => self,
+            FastPaths::Precise { barrier, .. } => {
+                FastPaths::Precise { allocation: Allocation::Call, barrier }
+            }
+        }
+    }
+
+    /// The same with the write barrier left out, for `--sabotage`.
+    pub(super) fn without_barrier(self) -> FastPaths {
+        match self {
+            FastPaths::Conservative { .. } => FastPaths::Conservative { barrier: None },
+            FastPaths::Precise { allocation, .. } => FastPaths::Precise { allocation, barrier: None },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Allocation {
-    /// Advance the thread's cursor; objects of `large_from` bytes or more call the runtime.
-    Bump { large_from: usize },
+    Bump(Bump),
     /// Every `new` calls the runtime.
     Call,
+}
+
+/// `new` advances a cursor through the thread's own buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bump {
+    /// An object of this many bytes or more comes from the runtime. With a helper, no buffer is this long.
+    pub large_from: usize,
+    /// Neighbouring objects may share one limit check if their fields come to no more bytes than this.
+    pub largest_group: usize,
+    pub placement: Placement,
+}
+
+/// Where the instructions of a fast path are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// At each place that needs them.
+    Inline,
+    /// In one small function, which each such place calls.
+    Helper,
 }
 
 /// What follows a store of a reference into an object. Statics and stack slots have no barrier.
@@ -58,4 +119,8 @@ pub struct Cards {
     pub watching: Address,
     pub watch: Address,
     pub watch_shift: u8,
+    /// The compiler may count on a new object of up to this many bytes being in the youngest generation,
+    /// and leave out the tests that this settles. With `None` every store runs the whole barrier.
+    pub born_young_up_to: Option<usize>,
+    pub placement: Placement,
 }

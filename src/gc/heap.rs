@@ -116,9 +116,9 @@ impl Heap {
         if new.length > longest || size > self.context.max_heap {
             return Err(OutOfMemory);
         }
-        if let Allocation::Bump { large_from } = self.fast_paths.allocation {
+        if let Allocation::Bump(bump) = self.fast_paths.allocation() {
             thread.safe_point();
-            if size < large_from {
+            if size < bump.large_from {
                 self.make_room(thread, size)?;
                 // SAFETY: these bytes come from the thread's own buffer, which is zeroed.
                 return Ok(unsafe { new.initialize(thread.bump(size)) });
@@ -136,7 +136,7 @@ impl Heap {
     #[inline]
     pub unsafe fn store(&self, thread: &Mutator, slot: Slot, value: Option<ObjectRef>) {
         // SAFETY: the barrier is this heap's, which the borrow keeps alive.
-        unsafe { self.fast_paths.barrier.store(thread, slot, value) }
+        unsafe { self.fast_paths.barrier().store(thread, slot, value) }
     }
 
     /// Copies `bytes` of array elements that hold references, with the write barrier. The runs may
@@ -148,7 +148,7 @@ impl Heap {
     pub unsafe fn copy(&self, thread: &Mutator, source: Address, target: Address, bytes: usize) {
         if bytes > 0 {
             // SAFETY: the barrier is this heap's, and an element with a reference is whole words.
-            unsafe { self.fast_paths.barrier.copy(thread, source, target..target + bytes) }
+            unsafe { self.fast_paths.barrier().copy(thread, source, target..target + bytes) }
         }
     }
 
@@ -212,11 +212,11 @@ fn heap_limit(requested: Option<usize>) -> usize {
 /// Takes the barrier away if that is what is to be broken, or says why nothing can be.
 fn sabotaged(paths: FastPaths, sabotage: Option<Sabotage>) -> Result<FastPaths, &'static str> {
     match sabotage {
-        Some(Sabotage::Barrier) if paths.barrier == Barrier::None => {
+        Some(Sabotage::Barrier) if paths.barrier() == Barrier::None => {
             Err("traces the whole heap in every pause, so it has no write barrier")
         }
-        Some(Sabotage::Barrier) => Ok(FastPaths { barrier: Barrier::None, ..paths }),
-        Some(Sabotage::Safepoint) if !paths.polls => {
+        Some(Sabotage::Barrier) => Ok(paths.without_barrier()),
+        Some(Sabotage::Safepoint) if !paths.has_safe_points() => {
             Err("stops threads with a signal, wherever they are, so it has no safe points")
         }
         _ => Ok(paths),

@@ -16,8 +16,10 @@ mod flag_lock;
 #[cfg(test)]
 mod harness;
 mod heap;
+mod mark_stack;
 #[cfg(test)]
 mod model;
+mod prefetch_queue;
 mod recorder;
 mod semispace;
 mod settings;
@@ -30,7 +32,7 @@ mod verify;
 pub use canvas::Canvas;
 pub use collector::{Collector, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
-pub use fast_paths::{Allocation, Barrier, Cards, DirtyPages, FastPaths};
+pub use fast_paths::{Allocation, Barrier, Bump, Cards, DirtyPages, FastPaths, Placement};
 pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};
 pub use recorder::Recorder;
 pub use settings::{Settings, SpecError, format_size, parse_duration, parse_size};

@@ -98,7 +98,7 @@ impl Job<'_> {
         match call.subject {
             Some(Subject::Call(Callee::Native(id))) => !self.natives[id].is_leaf,
             Some(Subject::Call(_)) => true,
-            _ => call.purpose != Purpose::Program,
+            _ => !matches!(call.purpose, Purpose::Program | Purpose::Barrier),
         }
     }
 
@@ -126,7 +126,7 @@ impl Job<'_> {
         for kind in [Kind::F32, Kind::F64] {
             name(Address(remainder_address(kind)), "runtime.remainder".into());
         }
-        for (address, table) in barrier_constants(self.fast_paths.barrier) {
+        for (address, table) in barrier_constants(self.fast_paths.barrier()) {
             name(address, table.into());
         }
         // An empty table has a small, dangling address, which must not rename a number.

@@ -2,12 +2,14 @@
 //!
 //! 1. [`data`] lays out what the code will name by address, and [`dispatch`] the virtual method tables.
 //! 2. [`translate`] turns each function into Cranelift's IR, with the fast paths that the collector
-//!    describes. [`stubs`] adds the ways in and out of the runtime.
+//!    describes. [`stubs`] adds the ways in and out of the runtime, and any [`helpers`].
 //! 3. [`unit`] has Cranelift compile them, and [`tables`] keeps its stack maps, traps and lines.
 //! 4. [`link`] makes the code executable.
 
+mod cards;
 mod data;
 mod dispatch;
+mod helpers;
 mod link;
 mod listing;
 mod machine;
@@ -57,11 +59,20 @@ pub enum JitError {
 
 /// What the IR's passes may assume of a collector with these fast paths.
 pub fn plan(fast_paths: FastPaths, optimize: bool) -> Plan {
+    let largest_group = match fast_paths.allocation() {
+        Allocation::Bump(bump) => Some(bump.largest_group),
+        Allocation::Call => None,
+    };
+    let born_young_up_to = match fast_paths.barrier() {
+        Barrier::Cards(cards) => cards.born_young_up_to,
+        Barrier::DirtyPages(_) | Barrier::None => None,
+    };
     Plan {
         optimize,
-        polls: fast_paths.polls,
-        bump_allocation: matches!(fast_paths.allocation, Allocation::Bump { .. }),
-        new_objects_need_no_barrier: matches!(fast_paths.barrier, Barrier::Cards(_)),
+        polls: fast_paths.has_safe_points(),
+        bump_allocation: largest_group.is_some(),
+        largest_group: largest_group.unwrap_or(0),
+        born_young_up_to,
     }
 }
 

@@ -43,6 +43,8 @@ pub enum Purpose {
     AllocationFastPath,
     /// Asking the collector for more room, when the cursor has reached its limit.
     AllocationSlowPath,
+    /// Calling a helper that bumps the cursor.
+    AllocationHelper,
     /// Calling the collector, where that is the only way to allocate.
     AllocationCall,
     Barrier,

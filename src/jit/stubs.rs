@@ -6,9 +6,10 @@
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, Value};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-use super::Job;
 use super::machine::{self, MANAGED_CALL, NATIVE_CALL, POINTER, Region};
 use super::symbols::Symbol;
+use super::{Job, helpers};
+use crate::gc::Barrier;
 use crate::ir::{Kind, Signature};
 use crate::runtime::entries;
 use crate::threads::ThreadContext;
@@ -30,6 +31,20 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
         Symbol::Poll => leave(&mut builder, entries::poll as *const (), &arguments, &[]),
         Symbol::Refill => leave(&mut builder, entries::refill as *const (), &arguments, &[]),
         Symbol::Allocate => leave(&mut builder, entries::allocate as *const (), &arguments, &[Kind::Ref]),
+        Symbol::NewObject | Symbol::NewArray => {
+            let descriptor = arguments[0];
+            let length = arguments.get(1).copied();
+            helpers::return_from_buffer(&mut builder, descriptor, length);
+            let length = length.unwrap_or_else(|| builder.ins().iconst(clif::types::I32, 0));
+            leave(&mut builder, entries::allocate as *const (), &[descriptor, length], &[Kind::Ref])
+        }
+        Symbol::WriteBarrier => {
+            let Barrier::Cards(cards) = job.fast_paths.barrier() else {
+                unreachable!("only the card barrier has a helper")
+            };
+            helpers::mark_card(&mut builder, &cards, arguments[0], arguments[1]);
+            Vec::new()
+        }
         Symbol::AllocateRarely => {
             // This stub restores every register, so the result has to travel through memory.
             let array = leave(&mut builder, entries::allocate as *const (), &arguments, &[Kind::Ref])[0];

@@ -14,6 +14,10 @@ pub enum Symbol {
     Allocate,
     /// `Allocate` as a slow path, for an array that does not fit the thread's buffer.
     AllocateRarely,
+    /// The helpers that stand in for inline code, if the collector asks for that.
+    NewObject,
+    NewArray,
+    WriteBarrier,
     Refill,
     Poll,
     /// The way in, from Rust to a managed function.
@@ -21,14 +25,25 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    const PLAIN: [Symbol; 5] =
-        [Symbol::Allocate, Symbol::AllocateRarely, Symbol::Refill, Symbol::Poll, Symbol::Enter];
+    const PLAIN: [Symbol; 8] = [
+        Symbol::Allocate,
+        Symbol::AllocateRarely,
+        Symbol::NewObject,
+        Symbol::NewArray,
+        Symbol::WriteBarrier,
+        Symbol::Refill,
+        Symbol::Poll,
+        Symbol::Enter,
+    ];
 
     pub fn name(self, program: &Program) -> String {
         match self {
             Symbol::Function(id) => program.functions[id].source.name.clone(),
             Symbol::Native(id) => format!("runtime.{}", program.natives[id].name),
             Symbol::Allocate | Symbol::AllocateRarely => "runtime.allocate".to_owned(),
+            Symbol::NewObject => "helper.new_object".to_owned(),
+            Symbol::NewArray => "helper.new_array".to_owned(),
+            Symbol::WriteBarrier => "helper.write_barrier".to_owned(),
             Symbol::Refill => "runtime.refill".to_owned(),
             Symbol::Poll => "runtime.poll".to_owned(),
             Symbol::Enter => "runtime.enter".to_owned(),
@@ -41,9 +56,12 @@ impl Symbol {
                 return machine::signature(MANAGED_CALL, &program.functions[id].signature());
             }
             Symbol::Native(id) => return machine::signature(MANAGED_CALL, &program.natives[id].signature),
-            // Both take a type descriptor and a length.
-            Symbol::Allocate => (MANAGED_CALL, &[Kind::I64, Kind::I32], &[Kind::Ref]),
+            // A type descriptor, and for all but `NewObject` a length.
+            Symbol::NewObject => (MANAGED_CALL, &[Kind::I64], &[Kind::Ref]),
+            Symbol::Allocate | Symbol::NewArray => (MANAGED_CALL, &[Kind::I64, Kind::I32], &[Kind::Ref]),
             Symbol::AllocateRarely => (SLOW_PATH_CALL, &[Kind::I64, Kind::I32], &[]),
+            // The slot, and what has been stored in it.
+            Symbol::WriteBarrier => (MANAGED_CALL, &[Kind::I64, Kind::Ref], &[]),
             Symbol::Refill => (SLOW_PATH_CALL, &[Kind::I64], &[]),
             Symbol::Poll => (SLOW_PATH_CALL, &[], &[]),
             // The thread's context, the function to run, and its argument.

@@ -41,8 +41,10 @@ pub struct TypeDescriptor {
 }
 
 impl TypeDescriptor {
-    /// Where compiled code finds `id`.
+    // Where compiled code finds the fields that it reads.
     pub const ID_OFFSET: usize = offset_of!(TypeDescriptor, id);
+    pub const BASE_SIZE_OFFSET: usize = offset_of!(TypeDescriptor, base_size);
+    pub const ELEMENT_SIZE_OFFSET: usize = offset_of!(TypeDescriptor, element_size);
     /// The id of the runtime's own types, which a program never sees.
     pub const NO_ID: u32 = u32::MAX;
 

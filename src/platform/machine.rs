@@ -30,12 +30,13 @@ pub fn cache_size() -> Option<usize> {
     caches.flatten().filter_map(size).max()
 }
 
-/// The most real memory that this process may use: the machine's, or its container's if that is less.
+/// The most memory that this process may use: the machine's, unless its container or `ulimit -d` allows less.
 pub fn memory_limit() -> usize {
     // SAFETY: `sysconf` only reads a setting.
     let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize * PAGE_SIZE;
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    control_group_limit(Path::new("/sys/fs/cgroup"), &groups).map_or(physical, |limit| limit.min(physical))
+    let limits = [control_group_limit(Path::new("/sys/fs/cgroup"), &groups), Limit::Data.bytes()];
+    limits.into_iter().flatten().fold(physical, usize::min)
 }
 
 /// The tightest memory limit on the listed control groups, of version 1 or 2, and on their parents.
@@ -54,19 +55,33 @@ fn control_group_limit(mount: &Path, groups: &str) -> Option<usize> {
     groups.lines().filter_map(limit_of_line).min()
 }
 
-/// What `ulimit -v` allows, if it is set.
-fn address_space_limit() -> Option<usize> {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: the call writes only to `limit`.
-    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
-    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
+/// A limit that `ulimit` can set.
+enum Limit {
+    /// `-v`: on all that is reserved.
+    AddressSpace,
+    /// `-d`: on all that is committed.
+    Data,
+}
+
+impl Limit {
+    /// `None` if it is not set.
+    fn bytes(self) -> Option<usize> {
+        let resource = match self {
+            Limit::AddressSpace => libc::RLIMIT_AS,
+            Limit::Data => libc::RLIMIT_DATA,
+        };
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: the call writes only to `limit`.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
+    }
 }
 
 /// Under `ulimit -v`, stops `malloc` from reserving 64 MB of addresses for each thread that calls
 /// it. Call this before starting any thread.
 pub fn spare_address_space() {
     #[cfg(target_env = "gnu")]
-    if address_space_limit().is_some() {
+    if Limit::AddressSpace.bytes().is_some() {
         // SAFETY: this only changes a setting.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
@@ -74,7 +89,7 @@ pub fn spare_address_space() {
 
 /// How much more address space may be reserved, if `ulimit -v` limits it.
 pub fn address_space_left() -> Option<usize> {
-    let limit = address_space_limit()?;
+    let limit = Limit::AddressSpace.bytes()?;
     let usage = fs::read_to_string("/proc/self/statm").unwrap_or_default();
     let mapped_pages = usage.split(' ').next().and_then(|pages| pages.parse().ok()).unwrap_or(0usize);
     Some(limit.saturating_sub(mapped_pages * PAGE_SIZE))

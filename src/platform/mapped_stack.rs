@@ -18,7 +18,7 @@ pub struct MappedStack<T: Copy> {
 
 impl<T: Copy> MappedStack<T> {
     pub fn new() -> io::Result<MappedStack<T>> {
-        Ok(MappedStack { memory: Reservation::new(FIRST_SIZE)?, length: 0, items: PhantomData })
+        Ok(MappedStack { memory: Reservation::committed(FIRST_SIZE)?, length: 0, items: PhantomData })
     }
 
     /// Fails, leaving the stack as it was, only if the system refuses more memory.

@@ -6,8 +6,11 @@ use std::{io, ptr};
 pub const PAGE_SIZE: usize = 4096;
 pub const HUGE_PAGE_SIZE: usize = 2 << 20;
 
-/// A stretch of address space that reads as zero. A page takes real memory only once it is
-/// written, so a heap or a side table can be reserved at its largest size from the start.
+/// A stretch of address space, which costs nothing until parts of it are *committed*. So a heap or
+/// a side table can be reserved at its largest size from the start, and never has to move.
+///
+/// A committed page reads as zero, and counts against limits such as `ulimit -d`. It takes real
+/// memory only once it is written.
 #[derive(Debug)]
 pub struct Reservation {
     start: usize,
@@ -20,11 +23,26 @@ impl Reservation {
         Reservation::aligned(size, PAGE_SIZE)
     }
 
+    /// Reserves at least `size` bytes, and commits them all.
+    pub fn committed(size: usize) -> io::Result<Reservation> {
+        let memory = Reservation::new(size)?;
+        memory.commit(memory.start..memory.start + memory.size)?;
+        Ok(memory)
+    }
+
+    /// Reserves at least `size` bytes that read as zero even before they are committed.
+    pub fn readable(size: usize) -> io::Result<Reservation> {
+        Reservation::map(size, PAGE_SIZE, libc::PROT_READ)
+    }
+
     /// Reserves at least `size` bytes at a multiple of `alignment`, a power of two.
     pub fn aligned(size: usize, alignment: usize) -> io::Result<Reservation> {
+        Reservation::map(size, alignment, libc::PROT_NONE)
+    }
+
+    fn map(size: usize, alignment: usize, access: i32) -> io::Result<Reservation> {
         let size = size.max(1).checked_next_multiple_of(PAGE_SIZE).ok_or(io::ErrorKind::OutOfMemory)?;
         let padded = size.saturating_add(alignment.saturating_sub(PAGE_SIZE));
-        let access = libc::PROT_READ | libc::PROT_WRITE;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping, at an address of the kernel's choice, touches nothing.
         let mapping = unsafe { libc::mmap(ptr::null_mut(), padded, access, flags, -1, 0) };
@@ -48,7 +66,18 @@ impl Reservation {
         self.size
     }
 
-    /// Gives the pages at `addresses` back to the system. They stay usable, and read as zero.
+    /// Lets every page that `addresses` touches be read and written. What it holds does not change.
+    pub fn commit(&self, addresses: Range<usize>) -> io::Result<()> {
+        let start = addresses.start / PAGE_SIZE * PAGE_SIZE;
+        let end = addresses.end.next_multiple_of(PAGE_SIZE);
+        assert!(self.start <= start && start <= end && end <= self.start + self.size);
+        // SAFETY: whole pages of this mapping, as just asserted, and no access is taken away.
+        let status =
+            unsafe { libc::mprotect(start as *mut _, end - start, libc::PROT_READ | libc::PROT_WRITE) };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+
+    /// Gives the pages at `addresses` back to the system. They stay committed, and read as zero.
     ///
     /// # Safety
     /// Nothing needs what the pages hold.
@@ -72,7 +101,7 @@ impl Reservation {
         unsafe { libc::madvise(addresses.start as *mut _, addresses.len(), advice) };
     }
 
-    /// Doubles the size, keeping the contents but perhaps not the address.
+    /// Doubles a reservation that is all committed, keeping its contents but perhaps not its address.
     pub(super) fn double(&mut self) -> io::Result<()> {
         // SAFETY: this is the whole of our own mapping, and `&mut self` says that nobody borrows it.
         let moved =
@@ -110,6 +139,7 @@ mod tests {
     fn released_pages_read_as_zero() {
         let memory = Reservation::aligned(3 * PAGE_SIZE, HUGE_PAGE_SIZE).unwrap();
         assert!(memory.start().is_multiple_of(HUGE_PAGE_SIZE));
+        memory.commit(memory.start()..memory.start() + memory.size()).unwrap();
         let bytes = memory.start() as *mut u8;
         // SAFETY: every access is within the three pages, which nothing else uses.
         unsafe {

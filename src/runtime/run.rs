@@ -14,7 +14,7 @@ use super::thread::sleep_forever;
 use super::{Enter, Image, Options, Probe, ballast, stack_trace};
 use crate::events::{Event, Events, RunEnd, RunStart, ThreadRole};
 use crate::gc::{
-    Allocation, CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
+    CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
 };
 use crate::platform;
 use crate::threads::{StoppedWorld, World};
@@ -80,7 +80,7 @@ impl Runtime {
     pub fn fast_paths(&self) -> FastPaths {
         let paths = self.heap.fast_paths();
         // An inline allocation could not be counted.
-        if self.profiler.is_some() { FastPaths { allocation: Allocation::Call, ..paths } } else { paths }
+        if self.profiler.is_some() { paths.allocating_by_call() } else { paths }
     }
 
     /// Runs the program, and returns its exit status however it ends. Some of its threads may still
@@ -156,7 +156,7 @@ impl Runtime {
         }
         let gaps = self
             .probe
-            .map(|mode| Gaps::watch(&self.world, mode, self.fast_paths().polls))
+            .map(|mode| Gaps::watch(&self.world, mode, self.fast_paths().has_safe_points()))
             .transpose()
             .map_err(Fault::no_thread)?;
         self.spawn(ThreadRole::Main, false, move |thread| {

@@ -3,7 +3,8 @@
 //! A collector reads both tables while a stopped thread may be in the middle of adding to one. So
 //! cells never move, and only those who add or remove take the lock.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, OnceLock};
 
 use super::lock::Mutex;
@@ -11,6 +12,8 @@ use super::{Mutator, World};
 use crate::object::{Address, ObjectRef, Slot};
 
 const FIRST_SEGMENT: usize = 64;
+/// So many neighbouring weak cells share an age.
+const CLUMP: usize = 64;
 
 /// An array of slots that grows by segments, each twice the size of the one before.
 #[derive(Default)]
@@ -35,14 +38,22 @@ impl Cells {
         (segment, index + FIRST_SEGMENT - (FIRST_SEGMENT << segment))
     }
 
-    fn slot(&self, index: usize) -> Slot {
+    fn word(&self, index: usize) -> &AtomicUsize {
         let (segment, offset) = Cells::locate(index);
-        Cells::as_slot(&self.segments[segment].get().expect("a handle names a cell that exists")[offset])
+        &self.segments[segment].get().expect("a handle names a cell that exists")[offset]
+    }
+
+    fn words(&self) -> impl Iterator<Item = &AtomicUsize> {
+        let cells = self.segments.iter().map_while(OnceLock::get).flat_map(|segment| segment.iter());
+        cells.take(self.length.load(SeqCst))
+    }
+
+    fn slot(&self, index: usize) -> Slot {
+        Cells::as_slot(self.word(index))
     }
 
     fn slots(&self) -> impl Iterator<Item = Slot> {
-        let cells = self.segments.iter().map_while(OnceLock::get).flat_map(|segment| segment.iter());
-        cells.take(self.length.load(SeqCst)).map(Cells::as_slot)
+        self.words().map(Cells::as_slot)
     }
 
     fn as_slot(cell: &AtomicUsize) -> Slot {
@@ -91,6 +102,9 @@ impl Drop for Root {
 #[derive(Default)]
 pub(super) struct WeakTable {
     cells: Cells,
+    /// For each clump of cells, a generation that nothing in it is younger than. A young collection
+    /// skips the older clumps, as it skips the old heap.
+    ages: Cells,
     recycling: Mutex<Recycling>,
 }
 
@@ -106,6 +120,43 @@ impl WeakTable {
         self.cells.slots()
     }
 
+    /// The slots of the clumps that may refer to generation `oldest` or a younger one.
+    pub fn slots_up_to(&self, oldest: u8) -> impl Iterator<Item = Slot> {
+        self.clumps_up_to(oldest).flat_map(|(clump, _)| self.slots_of(clump))
+    }
+
+    /// Works out again the ages of the clumps that a collection up to `oldest` has looked at.
+    pub fn grow_older(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8) {
+        for (clump, age) in self.clumps_up_to(oldest) {
+            let youngest = self.slots_of(clump).filter_map(Slot::load).map(&generation).min();
+            age.store(youngest.unwrap_or(u8::MAX).into(), Relaxed);
+        }
+    }
+
+    fn clumps_up_to(&self, oldest: u8) -> impl Iterator<Item = (usize, &AtomicUsize)> {
+        self.ages.words().enumerate().filter(move |(_, age)| age.load(Relaxed) <= oldest.into())
+    }
+
+    fn slots_of(&self, clump: usize) -> impl Iterator<Item = Slot> {
+        let end = self.cells.length.load(SeqCst).min((clump + 1) * CLUMP);
+        (clump * CLUMP..end).map(|index| self.cells.slot(index))
+    }
+
+    /// The write barrier of this table: whatever is stored may be young.
+    fn store(&self, index: usize, object: Option<ObjectRef>) {
+        self.cells.slot(index).store(object);
+        self.ages.word(index / CLUMP).store(0, Relaxed);
+    }
+
+    /// Adds a pair of cells. The caller holds the lock.
+    fn grow(&self) -> usize {
+        let index = self.cells.grow(2);
+        if index.is_multiple_of(CLUMP) {
+            self.ages.grow(1);
+        }
+        index
+    }
+
     fn insert(&self, owner: ObjectRef, target: Option<ObjectRef>) -> usize {
         let mut recycling = self.recycling.lock();
         if recycling.free.is_empty() && recycling.until_next_search == 0 {
@@ -114,9 +165,9 @@ impl WeakTable {
             recycling.until_next_search = self.cells.length.load(SeqCst) / 4;
         }
         recycling.until_next_search = recycling.until_next_search.saturating_sub(1);
-        let index = recycling.free.pop().unwrap_or_else(|| self.cells.grow(2));
-        self.cells.slot(index).store(Some(owner));
-        self.cells.slot(index + 1).store(target);
+        let index = recycling.free.pop().unwrap_or_else(|| self.grow());
+        self.store(index, Some(owner));
+        self.store(index + 1, target);
         index
     }
 }
@@ -142,7 +193,11 @@ impl Mutator {
         WeakHandle((self.world.weak.insert(owner, target) / 2) as u32)
     }
 
-    /// Where a handle's target is kept. Store to it freely, but read it through the collector.
+    pub fn set_weak_target(&self, handle: WeakHandle, target: Option<ObjectRef>) {
+        self.world.weak.store(handle.0 as usize * 2 + 1, target);
+    }
+
+    /// Where a handle's target is kept, to be read through the collector.
     pub fn weak_slot(&self, handle: WeakHandle) -> Slot {
         self.world.weak.cells.slot(handle.0 as usize * 2 + 1)
     }

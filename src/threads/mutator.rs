@@ -130,9 +130,12 @@ impl Mutator {
 
 /// The allocation buffer, and the count of bytes allocated.
 impl Mutator {
-    /// Replaces the buffer with `buffer`, which must be zeroed before the thread next allocates.
+    /// Replaces the thread's buffer.
+    ///
+    /// # Safety
+    /// `buffer` is zeroed, word-aligned memory of the heap, which nothing else uses until it is taken back.
     #[inline]
-    pub fn give_buffer(&self, buffer: Range<Address>) {
+    pub unsafe fn give_buffer(&self, buffer: Range<Address>) {
         self.count_buffer();
         self.context.cursor.store(buffer.start.0, Relaxed);
         self.counted_to.store(buffer.start.0, Relaxed);
@@ -145,7 +148,8 @@ impl Mutator {
     #[inline]
     pub fn take_buffer(&self) -> Range<Address> {
         let unused = self.buffer();
-        self.give_buffer(Address::NULL..Address::NULL);
+        // SAFETY: nothing can be allocated in an empty buffer.
+        unsafe { self.give_buffer(Address::NULL..Address::NULL) };
         unused
     }
 
@@ -160,16 +164,18 @@ impl Mutator {
         Address(self.buffer_start.load(Relaxed))..self.buffer().end
     }
 
-    /// Lets compiled code see just `bytes` of the buffer, which must have that many.
+    /// Lets compiled code see no more than `bytes` of the buffer.
     #[inline]
     pub fn ration_buffer(&self, bytes: usize) {
-        self.context.limit.store(self.buffer().start.0 + bytes, Relaxed);
+        let Range { start, end } = self.buffer();
+        self.context.limit.store(start.0 + bytes.min(end - start), Relaxed);
     }
 
     /// Does what compiled code does inline: takes `bytes` from the buffer, which must have that many.
     #[inline]
     pub fn bump(&self, bytes: usize) -> Address {
-        let start = self.buffer().start;
+        let Range { start, end } = self.buffer();
+        assert!(bytes <= end - start);
         self.context.cursor.store(start.0 + bytes, Relaxed);
         start
     }

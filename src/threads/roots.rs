@@ -72,12 +72,23 @@ impl StoppedWorld<'_> {
 
     /// Replaces each weakly held object with what `survivor` says of it: its new address, or
     /// `None` if it is dead. It is asked about frozen and uncollected objects too.
-    pub fn update_weak_references(&self, mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
-        for slot in self.world.weak.slots() {
-            if let Some(object) = slot.load() {
-                slot.store(survivor(object));
-            }
-        }
+    pub fn update_weak_references(&self, survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
+        update_each(self.world.weak.slots(), survivor);
+    }
+
+    /// [`Self::update_weak_references`] for a collection of the generations up to `oldest`. It skips most
+    /// references to older objects, as far as [`Self::age_weak_references`] has told it of them.
+    pub fn update_weak_references_up_to(
+        &self,
+        oldest: u8,
+        survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>,
+    ) {
+        update_each(self.world.weak.slots_up_to(oldest), survivor);
+    }
+
+    /// Tells the generation of each weakly held object, after a collection of those up to `oldest`.
+    pub fn age_weak_references(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8) {
+        self.world.weak.grow_older(oldest, generation);
     }
 
     /// How much stack a conservative scan reads.
@@ -178,6 +189,14 @@ impl StoppedWorld<'_> {
             });
             areas.chain([(program.statics_start, &program.statics, RootSource::Static)])
         })
+    }
+}
+
+fn update_each(slots: impl Iterator<Item = Slot>, mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
+    for slot in slots {
+        if let Some(object) = slot.load() {
+            slot.store(survivor(object));
+        }
     }
 }
 

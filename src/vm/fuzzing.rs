@@ -16,10 +16,7 @@ pub fn fuzz(text: &str) {
         return;
     }
     match lower(Source { name: NAME.to_owned(), text: text.to_owned() }) {
-        Ok(mut program) => passes::prepare(
-            &mut program,
-            Plan { optimize: true, polls: true, bump_allocation: true, new_objects_need_no_barrier: true },
-        ),
+        Ok(mut program) => passes::prepare(&mut program, Plan::EVERY_PASS),
         Err(Error::Rejected(rejected)) => show(&rejected.sources, &rejected.diagnostics),
         Err(error) => panic!("{error}"),
     }

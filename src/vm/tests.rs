@@ -5,10 +5,6 @@ use crate::ir::passes::{self, Plan};
 use crate::ir::{Printer, Program};
 use crate::vm::{self, Source};
 
-/// The plan for a moving collector, under which every pass runs.
-const PRECISE: Plan =
-    Plan { optimize: true, polls: true, bump_allocation: true, new_objects_need_no_barrier: true };
-
 /// `call` is made in a loop, so that `Subject` counts as worth optimising.
 fn listing(call: &str, members: &str, plan: Plan) -> String {
     let text = format!(
@@ -38,11 +34,11 @@ fn print_subject(program: &Program) -> String {
 }
 
 macro_rules! golden {
-    ($($name:ident($call:literal, $members:literal $(, $field:ident: $value:literal)*);)*) => {$(
+    ($($name:ident($call:literal, $members:literal $(, $field:ident: $value:expr)*);)*) => {$(
         #[test]
         #[allow(clippy::needless_update)]
         fn $name() {
-            let listing = listing($call, $members, Plan { $($field: $value,)* ..PRECISE });
+            let listing = listing($call, $members, Plan { $($field: $value,)* ..Plan::EVERY_PASS });
             insta::assert_snapshot!(stringify!($name), listing, $members);
         }
     )*};
@@ -137,6 +133,6 @@ golden! {
     a_conservative_collector_gets_no_polls_and_keeps_its_barriers(
         "Subject(1)",
         "Node Subject(int n) { while (n != 0) n--; return new Node { Next = new Node() }; }",
-        polls: false, bump_allocation: false, new_objects_need_no_barrier: false
+        polls: false, bump_allocation: false, largest_group: 0, born_young_up_to: None
     );
 }

@@ -20,7 +20,7 @@ pub fn listings(source: Source, request: &Request, form: Form) -> Result<String,
 }
 
 pub fn stack_maps(source: Source, request: &Request) -> Result<String, Error> {
-    if !request.prepare(source.clone())?.fast_paths.stack_maps {
+    if !request.prepare(source.clone())?.fast_paths.has_safe_points() {
         return Ok(format!(
             "`{}` has no stack maps. It takes any word on a stack that looks like a reference for one.\n",
             request.collector

@@ -43,13 +43,19 @@ impl Label {
                 "allocation",
                 "Runs only when the buffer is used up. It takes the heap's lock to get more room, and may collect.",
             ),
+            Purpose::AllocationHelper => (
+                "allocation helper",
+                "allocation",
+                "A small function cuts the object from the thread's own buffer, with no lock. It asks the collector \
+                 for more room only when the buffer is used up.",
+            ),
             Purpose::AllocationCall => (
                 "allocation call",
                 "allocation",
                 "The thread has no buffer to cut this object from, so every time it calls the collector, whose \
                  free memory is shared by all threads behind a lock.",
             ),
-            Purpose::Barrier if matches!(paths.barrier, Barrier::Cards(_)) => (
+            Purpose::Barrier if matches!(paths.barrier(), Barrier::Cards(_)) => (
                 "write barrier",
                 "barrier",
                 "A young collection does not trace old objects. So if this store makes an old object point at a \
@@ -80,19 +86,20 @@ impl Label {
 
 /// What a collector asks of compiled code, as questions and answers.
 pub fn traits(paths: FastPaths) -> [(&'static str, &'static str); 4] {
-    let allocation = match paths.allocation {
-        Allocation::Bump { .. } => "bumps a pointer in the thread's own buffer",
+    let allocation = match paths.allocation() {
+        Allocation::Bump(_) => "bumps a pointer in the thread's own buffer",
         Allocation::Call => "calls the collector every time",
     };
-    let barrier = match paths.barrier {
+    let barrier = match paths.barrier() {
         Barrier::None => "is a plain store",
         Barrier::DirtyPages(_) => "always marks its page dirty",
         Barrier::Cards(_) => "marks a card if old points at young",
     };
-    let roots = match paths.stack_maps {
+    let roots = match paths.has_safe_points() {
         true => "known from stack maps, so objects can move",
         false => "guessed from stack words, so nothing can move",
     };
-    let stop = if paths.polls { "by themselves, at a poll" } else { "by a signal, wherever they are" };
+    let stop =
+        if paths.has_safe_points() { "by themselves, at a poll" } else { "by a signal, wherever they are" };
     [("Each new", allocation), ("Storing a reference", barrier), ("Roots are", roots), ("Threads stop", stop)]
 }

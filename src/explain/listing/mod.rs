@@ -220,7 +220,7 @@ impl Lister<'_> {
     }
 
     fn has_stack_map(&self, call: Site) -> bool {
-        self.prepared.fast_paths.stack_maps && self.job.may_collect(call)
+        self.prepared.fast_paths.has_safe_points() && self.job.may_collect(call)
     }
 
     fn group(&self, function: &Function, rows: Vec<SitedRow>) -> Vec<Run> {

@@ -161,9 +161,15 @@ impl Blocks {
         self.memory.size() / BLOCK_SIZE - self.count
     }
 
-    pub fn extend(&mut self, blocks: usize) {
+    /// Commits `blocks` more, with their headers.
+    pub fn extend(&mut self, blocks: usize) -> io::Result<()> {
         assert!(blocks <= self.room());
+        for (row, unit) in [(&self.memory, BLOCK_SIZE), (&self.headers, size_of::<Header>())] {
+            let end = row.start() + self.count * unit;
+            row.commit(end..end + blocks * unit)?;
+        }
         self.count += blocks;
+        Ok(())
     }
 
     /// Whether `address` is in the heap, or in the `margin` of bytes that it may grow into next.

@@ -62,10 +62,12 @@ impl Heap {
         self.used_bytes() + self.free_blocks.resident_count() * BLOCK_SIZE
     }
 
-    /// Adds up to `wanted` blocks. Returns `false` if the heap is at its limit.
+    /// Adds up to `wanted` blocks. Returns `false` if the heap is at its limit, or the system's.
     pub fn grow(&mut self, wanted: usize) -> bool {
         let (first, length) = (self.blocks.end(), wanted.min(self.blocks.room()));
-        self.blocks.extend(length);
+        if self.blocks.extend(length).is_err() {
+            return false;
+        }
         let run = Run { first, length, resident: false, idle_since: self.collections };
         self.free_blocks.add(&mut self.blocks, run);
         length > 0

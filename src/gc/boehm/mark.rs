@@ -4,17 +4,15 @@
 //! Every word is checked before it is followed, even one that a descriptor calls a reference: a
 //! conservative guess can revive a dead object, whose references lead to memory since reused.
 
-use std::io;
-
 use super::blacklist::Blacklist;
 use super::blocks::{Block, Blocks};
 use super::cell::Cell;
 use super::pacing::GROWTH_MARGIN;
-use super::prefetch_queue::PrefetchQueue;
 use super::size_class::{BLOCK_SIZE, Kind};
+use crate::gc::mark_stack;
+use crate::gc::prefetch_queue::PrefetchQueue;
 use crate::object::Address;
 use crate::object::layout::WORD;
-use crate::platform::MappedStack;
 
 /// How much one step of marking scans.
 const STEP_BYTES: usize = BLOCK_SIZE;
@@ -28,38 +26,7 @@ pub struct Grey {
     scanned: usize,
 }
 
-pub struct MarkStack {
-    entries: MappedStack<Grey>,
-    /// Set when the system refused to let the stack grow, so that some marked object will not be
-    /// scanned. The cure is to scan all of them again.
-    pub overflowed: bool,
-}
-
-impl MarkStack {
-    pub fn new() -> io::Result<MarkStack> {
-        Ok(MarkStack { entries: MappedStack::new()?, overflowed: false })
-    }
-
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
-    /// Moves up to `count` entries to `other`, which reverses their order.
-    pub fn move_to(&mut self, other: &mut MarkStack, count: usize) {
-        std::iter::from_fn(|| self.entries.pop()).take(count).for_each(|grey| other.push(grey));
-    }
-
-    #[inline]
-    fn push(&mut self, grey: Grey) {
-        if self.entries.push(grey).is_err() {
-            self.overflowed = true;
-        }
-    }
-}
+pub type MarkStack = mark_stack::MarkStack<Grey>;
 
 /// What a marker needs of the heap.
 #[derive(Clone, Copy)]
@@ -113,7 +80,7 @@ impl Marker<'_> {
         let (mut queue, mut scanned) = (PrefetchQueue::new(), 0);
         while scanned < STEP_BYTES {
             while !queue.is_full()
-                && let Some(grey) = self.stack.entries.pop()
+                && let Some(grey) = self.stack.pop()
             {
                 queue.add(grey, grey.cell.address() + grey.scanned);
             }

@@ -45,7 +45,6 @@ mod pacing;
 mod page_set;
 mod parallel_mark;
 mod picture;
-mod prefetch_queue;
 mod settings;
 mod size_class;
 mod sweep;
@@ -65,10 +64,7 @@ use self::mark_phase::MarkPhase;
 use self::pacing::Pacer;
 use self::page_set::PageSet;
 use self::settings::Settings;
-use super::{
-    Allocation, Barrier, Collector, DirtyPages, Factory, FastPaths, GcContext, NoGcRegionError, Recorder,
-    SpecError,
-};
+use super::{Collector, DirtyPages, Factory, FastPaths, GcContext, NoGcRegionError, Recorder, SpecError};
 use crate::events::Reason;
 use crate::object::{NewObject, ObjectRef, Slot};
 use crate::threads::Mutator;
@@ -128,15 +124,16 @@ impl Boehm {
     }
 }
 
-impl Collector for Boehm {
+// SAFETY: nothing moves, and a cell is reused only after a mark from every possible root has missed it.
+// The dirty bits live as long as `self`.
+unsafe impl Collector for Boehm {
     fn fast_paths(&self) -> FastPaths {
         let pages = DirtyPages {
             table: self.dirty.table(),
             page_shift: page_set::PAGE_SHIFT,
             index_mask: page_set::INDEX_MASK,
         };
-        let barrier = if self.settings.incremental { Barrier::DirtyPages(pages) } else { Barrier::None };
-        FastPaths { allocation: Allocation::Call, barrier, stack_maps: false, polls: false }
+        FastPaths::Conservative { barrier: self.settings.incremental.then_some(pages) }
     }
 
     fn detach(&self, thread: &Mutator) {

@@ -23,7 +23,8 @@ impl Clr {
         let Some(grant) = space.grant_buffer(bytes) else { return false };
         drop(space);
         zero(&grant);
-        thread.give_buffer(grant.range);
+        // SAFETY: the grant is zeroed, and is this thread's until the next pause takes it back.
+        unsafe { thread.give_buffer(grant.range) };
         true
     }
 

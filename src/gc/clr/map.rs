@@ -56,6 +56,7 @@ impl HeapMap {
         let small_size = (max_heap / REGION_SIZE).max(2) * REGION_SIZE;
         let large_size = large_range_size(max_heap);
         let memory = Reservation::aligned(small_size.saturating_add(large_size), HUGE_PAGE_SIZE)?;
+        memory.commit(memory.start()..memory.start() + memory.size())?;
         let start = Address(memory.start());
         let (small, all) = (start..start + small_size, start..start + memory.size());
         let large = small.end..all.end;

@@ -33,7 +33,7 @@ pub struct Marker {
 impl Marker {
     pub fn new(map: &HeapMap) -> io::Result<Marker> {
         let most_objects = (map.small.end - map.small.start) / MIN_OBJECT_SIZE;
-        let stack = Reservation::new(most_objects * WORD)?;
+        let stack = Reservation::committed(most_objects * WORD)?;
         Ok(Marker { stack, depth: 0, large: Vec::new(), condemned: 0..0, live: [0; 3] })
     }
 

@@ -77,9 +77,7 @@ use self::lock::SpinLock;
 use self::map::{HeapMap, OLDEST};
 use self::settings::Settings;
 use self::space::Space;
-use super::{
-    Allocation, Barrier, Cards, Collector, Factory, FastPaths, GcContext, NoGcRegionError, SpecError,
-};
+use super::{Allocation, Cards, Collector, Factory, FastPaths, GcContext, NoGcRegionError, SpecError};
 use crate::events::Reason;
 use crate::object::{Address, NewObject, ObjectRef};
 use crate::threads::Mutator;
@@ -121,7 +119,8 @@ impl Clr {
     }
 }
 
-impl Collector for Clr {
+// SAFETY: objects move only in a stop at safe points, which updates every root and takes every buffer away.
+unsafe impl Collector for Clr {
     fn fast_paths(&self) -> FastPaths {
         let map = &*self.map;
         let cards = Cards {
@@ -136,13 +135,15 @@ impl Collector for Clr {
             watching: Address::of(&map.watch.is_on),
             watch: map.watch.written.biased(),
             watch_shift: map.watch.written.shift(),
+            born_young_up_to: Some(4096),
+            placement: super::Placement::Inline,
         };
-        FastPaths {
-            allocation: Allocation::Bump { large_from: large::LARGE_FROM },
-            barrier: Barrier::Cards(cards),
-            stack_maps: true,
-            polls: true,
-        }
+        let bump = super::Bump {
+            large_from: large::LARGE_FROM,
+            largest_group: 384,
+            placement: super::Placement::Inline,
+        };
+        FastPaths::Precise { allocation: Allocation::Bump(bump), barrier: Some(cards) }
     }
 
     fn detach(&self, thread: &Mutator) {

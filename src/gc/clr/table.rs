@@ -33,7 +33,7 @@ impl<T: Entry, const SHIFT: u8> Table<T, SHIFT> {
     /// A table of zeros. Both ends of `covered` are multiples of the unit.
     pub fn new(covered: &Range<Address>) -> io::Result<Self> {
         let length = (covered.end - covered.start) >> SHIFT;
-        let memory = Reservation::new(length * size_of::<T>())?;
+        let memory = Reservation::committed(length * size_of::<T>())?;
         Ok(Table { memory, start: covered.start, length, entries: PhantomData })
     }
 

@@ -27,7 +27,7 @@ use parking_lot::{Mutex, MutexGuard};
 use self::copy::Copier;
 use self::space::Space;
 use super::{
-    Allocation, Barrier, Collector, Factory, FastPaths, GcContext, Moment, NoGcRegionError, Recorder,
+    Allocation, Bump, Collector, Factory, FastPaths, GcContext, Moment, NoGcRegionError, Placement, Recorder,
     Settings, SpecError,
 };
 use crate::events::{Activity, Impact, Reason, Step};
@@ -36,6 +36,7 @@ use crate::object::{Address, NewObject, ObjectRef};
 use crate::threads::{Mutator, StoppedWorld};
 
 const LARGEST_BUFFER: usize = 32 << 10;
+const LARGEST_GROUP: usize = 384;
 
 // What `mini explain` says under its pictures.
 const STOPPED: Step =
@@ -93,7 +94,7 @@ impl Semispace {
         if state.current.used() + needed > state.full_at && !state.in_no_gc_region {
             self.collect_holding(&mut state, thread, Reason::Allocation);
         }
-        let range = state.current.take(wanted).or_else(|| state.current.take(needed))?;
+        let range = state.take(wanted).or_else(|| state.take(needed))?;
         self.context.note_heap_size(state.current.used());
         drop(state);
         // SAFETY: the range is this thread's, and no collection can start before its next safe point.
@@ -122,6 +123,12 @@ impl Semispace {
 }
 
 impl State {
+    /// Takes `bytes` of the current space, once it is sure that the spare one could hold a copy of it all.
+    fn take(&mut self, bytes: usize) -> Option<Range<Address>> {
+        self.spare.commit(self.current.used() + bytes)?;
+        self.current.take(bytes)
+    }
+
     /// Copies what is alive to the spare space, which becomes the current one.
     fn flip(&mut self, stopped: &StoppedWorld, recorder: &mut Recorder) {
         // The threads' buffers are in the space that is being left.
@@ -135,10 +142,15 @@ impl State {
     }
 }
 
-impl Collector for Semispace {
+// SAFETY: objects move only in a stop at safe points, which updates every root and takes every buffer away.
+unsafe impl Collector for Semispace {
     fn fast_paths(&self) -> FastPaths {
-        let allocation = Allocation::Bump { large_from: LARGEST_BUFFER / 4 };
-        FastPaths { allocation, barrier: Barrier::None, stack_maps: true, polls: true }
+        let bump = Bump {
+            large_from: LARGEST_BUFFER / 4,
+            largest_group: LARGEST_GROUP,
+            placement: Placement::Inline,
+        };
+        FastPaths::Precise { allocation: Allocation::Bump(bump), barrier: None }
     }
 
     fn detach(&self, thread: &Mutator) {
@@ -152,7 +164,10 @@ impl Collector for Semispace {
     }
 
     fn refill(&self, thread: &Mutator, bytes: usize) -> bool {
-        self.take(thread, bytes, bytes.max(self.buffer_size)).map(|range| thread.give_buffer(range)).is_some()
+        let Some(buffer) = self.take(thread, bytes, bytes.max(self.buffer_size)) else { return false };
+        // SAFETY: `take` gives zeroed memory that is this thread's until the next collection.
+        unsafe { thread.give_buffer(buffer) };
+        true
     }
 
     fn collect(&self, thread: &Mutator, _generation: u32, reason: Reason) {

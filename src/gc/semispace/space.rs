@@ -7,15 +7,19 @@ use crate::gc::{Canvas, HeapView};
 use crate::object::{Address, ObjectRef};
 use crate::platform::{PAGE_SIZE, Reservation};
 
+/// Memory is committed in steps of this size, to save calls to the system.
+const COMMIT_STEP: usize = 1 << 20;
+
 pub struct Space {
     memory: Reservation,
     capacity: usize,
+    committed: usize,
     used: usize,
 }
 
 impl Space {
     pub fn reserve(capacity: usize) -> io::Result<Space> {
-        Ok(Space { memory: Reservation::new(capacity)?, capacity, used: 0 })
+        Ok(Space { memory: Reservation::new(capacity)?, capacity, committed: 0, used: 0 })
     }
 
     pub fn used(&self) -> usize {
@@ -28,10 +32,21 @@ impl Space {
         start..start + self.used
     }
 
+    /// Makes sure that the space can hold `bytes` in all. `None` if it is too small, or the system refuses.
+    pub fn commit(&mut self, bytes: usize) -> Option<()> {
+        if bytes > self.committed {
+            let wanted = bytes.next_multiple_of(COMMIT_STEP).min(self.capacity);
+            self.memory.commit(self.memory.start()..self.memory.start() + wanted).ok()?;
+            self.committed = wanted;
+        }
+        (bytes <= self.committed).then_some(())
+    }
+
     /// The next `bytes`, holding whatever they held before. `None` if there are not that many.
     pub fn take(&mut self, bytes: usize) -> Option<Range<Address>> {
         let start = self.range().end;
-        self.used = Some(self.used + bytes).filter(|&used| used <= self.capacity)?;
+        self.commit(self.used + bytes)?;
+        self.used += bytes;
         Some(start..start + bytes)
     }
 

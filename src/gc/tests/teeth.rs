@@ -25,7 +25,7 @@ fn damage_under(collector: &str, sabotage: Sabotage, test: impl Fn(&Harness)) ->
 
 fn each_collector_with_a_barrier(test: impl Fn(&'static str)) {
     each_collector(|name| {
-        if Harness::new(name).heap.fast_paths().barrier != Barrier::None {
+        if Harness::new(name).heap.fast_paths().barrier() != Barrier::None {
             test(name);
         }
     });

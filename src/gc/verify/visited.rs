@@ -24,7 +24,7 @@ pub(super) struct Visited {
 
 impl Visited {
     pub fn new() -> io::Result<Visited> {
-        Ok(Visited { memory: Reservation::new(FIRST_CAPACITY * size_of::<Entry>())?, used: 0 })
+        Ok(Visited { memory: Reservation::committed(FIRST_CAPACITY * size_of::<Entry>())?, used: 0 })
     }
 
     pub fn clear(&mut self) {
@@ -58,7 +58,7 @@ impl Visited {
     }
 
     fn grow(&mut self) -> io::Result<()> {
-        let mut larger = Visited { memory: Reservation::new(self.memory.size() * 4)?, used: 0 };
+        let mut larger = Visited { memory: Reservation::committed(self.memory.size() * 4)?, used: 0 };
         for entry in self.entries().iter().filter(|entry| entry.chunk != 0) {
             *larger.entry(entry.chunk) = *entry;
         }

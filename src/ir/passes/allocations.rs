@@ -7,17 +7,17 @@ use cranelift_entity::PrimaryMap;
 
 use crate::ir::{Function, HeapType, Instruction, Op, TypeId};
 
-/// The most field bytes and objects in one group, so that a group always fits a freshly filled buffer.
-const LARGEST_GROUP_BYTES: u32 = 384;
-const LARGEST_GROUP: usize = 8;
+/// More would save little, and make each group wait longer for its room.
+const MOST_OBJECTS: usize = 8;
 
-pub fn merge(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>) {
+/// A group has up to `most_bytes` of fields.
+pub fn merge(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>, most_bytes: usize) {
     for block in function.blocks.values_mut() {
         let mut remaining = std::mem::take(&mut block.instructions).into_iter();
         let mut reserved = 0;
         while let Some(instruction) = remaining.as_slice().first() {
             if reserved == 0 && matches!(instruction.op, Op::New(_)) {
-                let group = group_at_start(remaining.as_slice(), types);
+                let group = group_at_start(remaining.as_slice(), types, most_bytes);
                 if group.len() > 1 {
                     reserved = group.len();
                     block.instructions.push(Instruction::new([], Op::Reserve(group), instruction.origin));
@@ -35,15 +35,19 @@ pub fn merge(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>) {
 }
 
 /// The types allocated before any other kind of safe point, which could take the buffer away.
-fn group_at_start(instructions: &[Instruction], types: &PrimaryMap<TypeId, HeapType>) -> Vec<TypeId> {
+fn group_at_start(
+    instructions: &[Instruction],
+    types: &PrimaryMap<TypeId, HeapType>,
+    most_bytes: usize,
+) -> Vec<TypeId> {
     let mut bytes = 0;
     let safe_points = instructions.iter().filter(|instruction| instruction.op.is_safe_point());
     let group = safe_points.map_while(|instruction| match instruction.op {
         Op::New(id) => {
-            bytes += types[id].layout.size;
-            (bytes <= LARGEST_GROUP_BYTES).then_some(id)
+            bytes += types[id].layout.size as usize;
+            (bytes <= most_bytes).then_some(id)
         }
         _ => None,
     });
-    group.take(LARGEST_GROUP).collect()
+    group.take(MOST_OBJECTS).collect()
 }

@@ -37,8 +37,22 @@ pub struct Plan {
     pub polls: bool,
     /// Objects are cut from a buffer, and a thread that runs out of it reaches a safe point.
     pub bump_allocation: bool,
-    /// The barrier ignores a store into a new object, which stays new until the next safe point.
-    pub new_objects_need_no_barrier: bool,
+    /// The most bytes of fields that a group of objects may have, to share one limit check.
+    pub largest_group: usize,
+    /// The barrier ignores a store into a new object of up to this size, which stays new until the
+    /// next safe point.
+    pub born_young_up_to: Option<usize>,
+}
+
+impl Plan {
+    /// A plan under which every pass runs, for testing them with no collector at hand.
+    pub const EVERY_PASS: Plan = Plan {
+        optimize: true,
+        polls: true,
+        bump_allocation: true,
+        largest_group: 256,
+        born_young_up_to: Some(1024),
+    };
 }
 
 /// Runs every pass. Afterwards, the functions that [`reachable`] lists are ready for the JIT.
@@ -69,11 +83,13 @@ pub fn prepare(program: &mut Program, plan: Plan) {
         polls::insert(program, &order, plan);
     }
     for id in order {
-        if plan.optimize && plan.bump_allocation {
-            allocations::merge(&mut program.functions[id], &program.types);
+        if plan.optimize && plan.largest_group > 0 {
+            allocations::merge(&mut program.functions[id], &program.types, plan.largest_group);
         }
-        if plan.optimize && plan.new_objects_need_no_barrier {
-            young_stores::mark(&mut program.functions[id], &program.types);
+        if plan.optimize
+            && let Some(largest) = plan.born_young_up_to
+        {
+            young_stores::mark(&mut program.functions[id], &program.types, largest);
         }
     }
 }

@@ -8,10 +8,8 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use crate::ir::analysis::{Definitions, Graph};
 use crate::ir::{Base, BlockId, Function, HeapType, Instruction, Op, Scalar, TypeId, Var};
 
-/// Well under the size at which any collector allocates straight into an old space.
-const LARGEST_YOUNG_BYTES: u32 = 4096;
-
-pub fn mark(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>) {
+/// An object with more than `largest` bytes of fields or elements may be born old.
+pub fn mark(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>, largest: usize) {
     let graph = Graph::of(function);
     let definitions = Definitions::of(function, &graph);
     let is_small = |instruction: &&Instruction| {
@@ -20,7 +18,7 @@ pub fn mark(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>) {
             Op::NewArray(id, length) if let Some(count) = definitions.int(length) => (id, count as u32),
             _ => return false,
         };
-        types[id].layout.size.saturating_mul(count) <= LARGEST_YOUNG_BYTES
+        types[id].layout.size.saturating_mul(count) as usize <= largest
     };
     let mut small = EntitySet::new();
     small.extend(function.instructions().filter(is_small).map(|it| it.results[0]));

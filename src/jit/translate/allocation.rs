@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{InstBuilder, Value, types};
 
 use super::Translator;
 use crate::code::Trap;
-use crate::gc::Allocation;
+use crate::gc::{Allocation, Bump, Placement};
 use crate::ir::{TypeId, Var};
 use crate::jit::machine::{POINTER, Region};
 use crate::jit::sites::Purpose;
@@ -21,8 +21,12 @@ use crate::threads::ThreadContext;
 impl Translator<'_> {
     pub(super) fn new_object(&mut self, id: TypeId, live: &[Var]) -> Value {
         let size = self.size_of(id);
-        match self.job.fast_paths.allocation {
-            Allocation::Bump { large_from } if size < large_from => {
+        match self.job.fast_paths.allocation() {
+            Allocation::Bump(Bump { placement: Placement::Helper, .. }) => {
+                self.label(Purpose::AllocationHelper);
+                self.call_allocator(Symbol::NewObject, id, None, live)
+            }
+            Allocation::Bump(bump) if size < bump.large_from => {
                 let object = self.make_room(size, live);
                 self.bump_by_constant(object, id);
                 object
@@ -49,9 +53,13 @@ impl Translator<'_> {
         let length = self.value(length);
         let is_negative = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, length, 0);
         self.fault_if(is_negative, Trap::NegativeSize);
-        let Allocation::Bump { large_from } = self.job.fast_paths.allocation else {
+        let Allocation::Bump(Bump { large_from, placement, .. }) = self.job.fast_paths.allocation() else {
             return self.allocate_by_call(id, length, live);
         };
+        if placement == Placement::Helper {
+            self.label(Purpose::AllocationHelper);
+            return self.call_allocator(Symbol::NewArray, id, Some(length), live);
+        }
 
         self.label(Purpose::AllocationFastPath);
         let count = self.builder.ins().uextend(POINTER, length);
@@ -78,8 +86,14 @@ impl Translator<'_> {
 
     fn allocate_by_call(&mut self, id: TypeId, length: Value, live: &[Var]) -> Value {
         self.label(Purpose::AllocationCall);
-        let (allocate, descriptor) = (self.import(Symbol::Allocate), self.descriptor(id));
-        let call = self.safe_point(live, |this| this.builder.ins().call(allocate, &[descriptor, length]));
+        self.call_allocator(Symbol::Allocate, id, Some(length), live)
+    }
+
+    fn call_allocator(&mut self, symbol: Symbol, id: TypeId, length: Option<Value>, live: &[Var]) -> Value {
+        let allocator = self.import(symbol);
+        let mut arguments = vec![self.descriptor(id)];
+        arguments.extend(length);
+        let call = self.safe_point(live, |this| this.builder.ins().call(allocator, &arguments));
         self.builder.inst_results(call)[0]
     }
 

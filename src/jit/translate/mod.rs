@@ -50,7 +50,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         chain_lengths: SecondaryMap::new(),
         slots: SecondaryMap::new(),
         imports: FxHashMap::default(),
-        roots: job.fast_paths.stack_maps.then(|| Roots::new(function, &graph)),
+        roots: job.fast_paths.has_safe_points().then(|| Roots::new(function, &graph)),
         sites: Vec::new(),
         origin: Origin::default(),
         subject: None,

@@ -25,7 +25,7 @@ natives! {
     Leaf NewWeakSlot(thread, owner: ObjectRef) -> u32 = thread.new_weak_handle(owner, None).0;
     Blocking WeakTarget(thread, slot: u32) -> Option<ObjectRef> =
         thread.collector().read_weak(thread, thread.weak_slot(WeakHandle(slot)));
-    Leaf SetWeakTarget(thread, slot: u32, target: Option<ObjectRef>) = thread.weak_slot(WeakHandle(slot)).store(target);
+    Leaf SetWeakTarget(thread, slot: u32, target: Option<ObjectRef>) = thread.set_weak_target(WeakHandle(slot), target);
 }
 
 fn allocated_by_all(thread: &ManagedThread) -> usize {

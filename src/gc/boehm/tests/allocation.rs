@@ -4,15 +4,15 @@ use super::*;
 use crate::events::Reason;
 use crate::gc::boehm::size_class::{BLOCK_SIZE, Kind, SizeClass};
 use crate::gc::harness::{BYTES, ENTRIES, NODE, OBJECTS, slot_of, value_of};
-use crate::gc::{Allocation, Barrier, NoGcRegionError, OutOfMemory};
+use crate::gc::{FastPaths, NoGcRegionError, OutOfMemory};
 use crate::object::{Role, TypeDescriptor};
 
 #[test]
 fn compiled_code_needs_no_stack_maps_or_polls_and_a_barrier_only_if_incremental() {
     let paths = Harness::new("boehm").heap.fast_paths();
-    assert_eq!((paths.allocation, paths.stack_maps, paths.polls), (Allocation::Call, false, false));
-    assert!(matches!(paths.barrier, Barrier::DirtyPages(_)));
-    assert_eq!(Harness::new("boehm:incremental=off").heap.fast_paths().barrier, Barrier::None);
+    assert!(matches!(paths, FastPaths::Conservative { barrier: Some(_) }));
+    let paths = Harness::new("boehm:incremental=off").heap.fast_paths();
+    assert_eq!(paths, FastPaths::Conservative { barrier: None });
 }
 
 #[test]

@@ -105,7 +105,9 @@ fn has_phase(collection: &Collection, name: &str) -> bool {
 
 /// The tables as compiled code knows them.
 fn tables(thread: &TestThread) -> Cards {
-    let Barrier::Cards(cards) = thread.heap.fast_paths().barrier else { panic!("`clr` has a card barrier") };
+    let Barrier::Cards(cards) = thread.heap.fast_paths().barrier() else {
+        panic!("`clr` has a card barrier")
+    };
     cards
 }
 
