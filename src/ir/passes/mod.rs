@@ -46,6 +46,7 @@ pub struct Plan {
 
 impl Plan {
     /// A plan under which every pass runs, for testing them with no collector at hand.
+    #[cfg(any(test, fuzzing))]
     pub const EVERY_PASS: Plan = Plan {
         optimize: true,
         polls: true,
