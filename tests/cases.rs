@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Trial};
 use support::{finish, mini};
 
-const COLLECTORS: &[&str] = &["boehm", "clr"];
+const COLLECTORS: &[&str] = &["boehm", "clr", "fast"];
 
 /// Each of these switches on code that the defaults never reach. They run on `stress-core`.
 const SETTINGS: &[&str] = &[
@@ -31,6 +31,8 @@ const SETTINGS: &[&str] = &[
     "boehm:thread-local=on,markers=2",
     "clr:gen0=256K",
     "clr:background=off",
+    "clr:helpers=call",
+    "fast:gen0=256K,background=off",
 ];
 
 /// The cases that also run at full size under each setting: those whose heap is large enough to be marked

@@ -34,7 +34,7 @@ pub struct Run {
     #[arg(value_name = "ARGS")]
     arguments: Vec<String>,
 
-    #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "clr")]
+    #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "fast")]
     #[arg(help = "The collector and its settings", long_help = super::collectors_help())]
     gc: CollectorSpec,
     /// Fault with OutOfMemoryException past this size [default: 75% of memory]

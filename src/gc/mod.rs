@@ -11,8 +11,10 @@ mod canvas;
 mod clr;
 mod collector;
 mod context;
+mod fast;
 mod fast_paths;
 mod flag_lock;
+mod generational;
 #[cfg(test)]
 mod harness;
 mod heap;
@@ -44,5 +46,6 @@ pub const COLLECTORS: &[CollectorEntry] = &[
     // One line each.
     CollectorEntry { name: "boehm", configure: boehm::configure, tiny: "min-trigger=4K,slice=1s" },
     CollectorEntry { name: "clr", configure: clr::configure, tiny: "gen0=4K,quantum=1K,background=off" },
+    CollectorEntry { name: "fast", configure: fast::configure, tiny: "gen0=4K,quantum=1K,background=off" },
     CollectorEntry { name: "semispace", configure: semispace::configure, tiny: "space=4K" },
 ];

@@ -120,21 +120,16 @@ impl WeakTable {
         self.cells.slots()
     }
 
-    /// The slots of the clumps that may refer to generation `oldest` or a younger one.
-    pub fn slots_up_to(&self, oldest: u8) -> impl Iterator<Item = Slot> {
-        self.clumps_up_to(oldest).flat_map(|(clump, _)| self.slots_of(clump))
-    }
-
-    /// Works out again the ages of the clumps that a collection up to `oldest` has looked at.
-    pub fn grow_older(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8) {
-        for (clump, age) in self.clumps_up_to(oldest) {
-            let youngest = self.slots_of(clump).filter_map(Slot::load).map(&generation).min();
-            age.store(youngest.unwrap_or(u8::MAX).into(), Relaxed);
+    /// Visits the slots that may refer to generation `oldest` or a younger one, and learns their ages
+    /// from `generation`, for next time.
+    pub fn visit_up_to(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8, mut visit: impl FnMut(Slot)) {
+        for (clump, age) in self.ages.words().enumerate() {
+            if age.load(Relaxed) <= oldest.into() {
+                let youngest = self.slots_of(clump).filter_map(Slot::load).map(&generation).min();
+                age.store(youngest.unwrap_or(u8::MAX).into(), Relaxed);
+                self.slots_of(clump).for_each(&mut visit);
+            }
         }
-    }
-
-    fn clumps_up_to(&self, oldest: u8) -> impl Iterator<Item = (usize, &AtomicUsize)> {
-        self.ages.words().enumerate().filter(move |(_, age)| age.load(Relaxed) <= oldest.into())
     }
 
     fn slots_of(&self, clump: usize) -> impl Iterator<Item = Slot> {

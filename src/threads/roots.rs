@@ -72,23 +72,19 @@ impl StoppedWorld<'_> {
 
     /// Replaces each weakly held object with what `survivor` says of it: its new address, or
     /// `None` if it is dead. It is asked about frozen and uncollected objects too.
-    pub fn update_weak_references(&self, survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
-        update_each(self.world.weak.slots(), survivor);
+    pub fn update_weak_references(&self, mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
+        self.world.weak.slots().for_each(|slot| update_weak_slot(slot, &mut survivor));
     }
 
-    /// [`Self::update_weak_references`] for a collection of the generations up to `oldest`. It skips most
-    /// references to older objects, as far as [`Self::age_weak_references`] has told it of them.
+    /// [`Self::update_weak_references`] for a collection of the generations up to `oldest`, which skips
+    /// most references to older objects. No object may ever get younger than `generation` has said.
     pub fn update_weak_references_up_to(
         &self,
         oldest: u8,
-        survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>,
+        generation: impl Fn(ObjectRef) -> u8,
+        mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>,
     ) {
-        update_each(self.world.weak.slots_up_to(oldest), survivor);
-    }
-
-    /// Tells the generation of each weakly held object, after a collection of those up to `oldest`.
-    pub fn age_weak_references(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8) {
-        self.world.weak.grow_older(oldest, generation);
+        self.world.weak.visit_up_to(oldest, generation, |slot| update_weak_slot(slot, &mut survivor));
     }
 
     /// How much stack a conservative scan reads.
@@ -192,11 +188,9 @@ impl StoppedWorld<'_> {
     }
 }
 
-fn update_each(slots: impl Iterator<Item = Slot>, mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
-    for slot in slots {
-        if let Some(object) = slot.load() {
-            slot.store(survivor(object));
-        }
+fn update_weak_slot(slot: Slot, survivor: impl FnOnce(ObjectRef) -> Option<ObjectRef>) {
+    if let Some(object) = slot.load() {
+        slot.store(survivor(object));
     }
 }
 

@@ -86,7 +86,7 @@ fn a_trace_names_the_threads_and_shows_the_pauses() {
 #[test]
 fn ballast_stays_alive_and_counts_against_the_limit() {
     let folder = Folder::with(&[("a.mini", "GC.Collect(); Console.Write(GC.GetTotalMemory(false) >> 20);")]);
-    for collector in ["boehm", "clr"] {
+    for collector in ["boehm", "clr", "fast"] {
         let run = |flags| folder.mini(&format!("run --gc {collector} {flags} a.mini"));
         assert!((16..32).contains(&run("--ballast 17M").exits(0).stdout.parse::<u32>().unwrap()));
         run("--ballast 17M --max-heap 8M").exits(70).tells("OutOfMemoryException");

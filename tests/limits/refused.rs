@@ -30,7 +30,7 @@ fn assert_refused(name: &str, source: &str, message: &str) {
 
 #[track_caller]
 fn assert_faults(name: &str, source: &str, exception: &str) {
-    for collector in ["boehm", "clr"] {
+    for collector in ["boehm", "clr", "fast"] {
         let message = format!("Unhandled exception. System.{exception}");
         assert_ends(&run_capped(&save(name, source), collector), 70, &message);
     }

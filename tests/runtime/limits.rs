@@ -25,7 +25,7 @@ const WAYS_TO_HOARD: [&str; 4] = ["1 100", "8 100", "1 200000", "8 200000"];
 fn a_heap_at_its_limit_is_one_exception_with_its_line() {
     let program = Program::new(HOARDERS);
     for collector in
-        ["boehm", "boehm:thread-local=on,markers=2", "boehm:collect=off", "clr", "clr:collect=off"]
+        ["boehm", "boehm:thread-local=on,markers=2", "boehm:collect=off", "clr", "clr:collect=off", "fast"]
     {
         for way in WAYS_TO_HOARD {
             let finished = program.run(&format!("{collector} --max-heap 16M {way}"));
@@ -45,6 +45,19 @@ fn a_heap_that_fills_the_address_space_is_the_same_exception() {
     for collector in COLLECTORS {
         for way in WAYS_TO_HOARD {
             assert_ends(program.run_in_address_space(300, &format!("{collector} {way}")), 70, OUT_OF_MEMORY);
+        }
+    }
+}
+
+/// `ulimit -d` counts what is committed, so a heap that is only reserved may be far larger.
+#[test]
+fn a_limit_on_data_is_met_only_by_using_the_memory() {
+    let (hello, hoarders) = (Program::new("Console.Write(7);"), Program::new(HOARDERS));
+    for collector in COLLECTORS.into_iter().chain(["semispace"]) {
+        assert_eq!(succeeded(hello.run_under_ulimit("-d", 700, &format!("{collector} --max-heap 64G"))), "7");
+        for way in ["1 100", "1 200000"] {
+            let words = format!("{collector} --max-heap 64G {way}");
+            assert_ends(hoarders.run_under_ulimit("-d", 700, &words), 70, OUT_OF_MEMORY);
         }
     }
 }

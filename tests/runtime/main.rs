@@ -15,7 +15,7 @@ use serde_json::Value;
 use support::{Finished, finish, mini};
 use tempfile::TempDir;
 
-const COLLECTORS: [&str; 2] = ["boehm", "clr"];
+const COLLECTORS: [&str; 3] = ["boehm", "clr", "fast"];
 
 /// A source, saved in a folder of its own.
 struct Program(TempDir);
@@ -34,7 +34,11 @@ impl Program {
 
     /// Runs under `ulimit -v`.
     fn run_in_address_space(&self, megabytes: usize, words: &str) -> Finished {
-        let script = format!("ulimit -v {} && exec \"$0\" run a.mini --gc {words}", megabytes << 10);
+        self.run_under_ulimit("-v", megabytes, words)
+    }
+
+    fn run_under_ulimit(&self, flag: &str, megabytes: usize, words: &str) -> Finished {
+        let script = format!("ulimit {flag} {} && exec \"$0\" run a.mini --gc {words}", megabytes << 10);
         finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_mini")]).current_dir(&self.0))
     }
 

@@ -1,218 +1,202 @@
-//! Pacing: how many bytes may enter each generation before it is collected, and which to collect.
+//! Budgets: how many bytes may enter each generation before it is collected.
 //!
-//! The more of a generation survived, the less a collection of it is worth, so the longer the next
-//! one is put off. The constants are those of CoreCLR's `static_data_table`.
+//! The constants are those of CoreCLR's `static_data_table`, and the rules those of its
+//! `desired_new_allocation`.
 
 use std::time::Duration;
 
-use super::adaptive::Adaptive;
-use super::cards::CARD_SIZE;
-use super::evacuate::{Evacuated, Plan};
-use super::generation::Generation;
-use super::settings::Gen0;
+use crate::gc::generational::adaptive::{Adaptive, cache_size};
+use crate::gc::generational::generation::Generation;
+use crate::gc::generational::growth::{Growth, Survival};
 use crate::platform;
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
 
-/// The rule for one generation's budget.
+/// Its least and most budgets are replaced by ones that suit the machine.
+const GEN0: Growth =
+    Growth { least_budget: 256 * KB, most_budget: 6 * MB, least_factor: 9.0, most_factor: 20.0 };
+const GEN1: Growth =
+    Growth { least_budget: 256 * KB, most_budget: 6 * MB, least_factor: 2.0, most_factor: 7.0 };
+const GEN2: Growth =
+    Growth { least_budget: 256 * KB, most_budget: usize::MAX, least_factor: 1.2, most_factor: 1.8 };
+const LARGE: Growth =
+    Growth { least_budget: 3 * MB, most_budget: usize::MAX, least_factor: 1.25, most_factor: 4.5 };
+
+/// A collection is early if less than this share of the budget had been spent.
+const NEARLY_SPENT: f64 = 0.95;
+/// How long it takes for an old budget to count for nothing.
+const MEMORY_OF_A_BUDGET: Duration = Duration::from_secs(5 * 60);
+
+/// How gen0's budget is chosen.
 #[derive(Clone, Copy)]
-struct Rule {
-    least: usize,
-    most: usize,
-    /// The growth factor when nothing survives, and its ceiling.
-    growth: (f64, f64),
+pub enum Gen0 {
+    /// From the size of the last-level cache, as .NET does.
+    Cache,
+    Fixed(usize),
+    Adaptive,
 }
 
-const GEN0_GROWTH: (f64, f64) = (9.0, 20.0);
-const GEN1: Rule = Rule { least: 256 * KB, most: 6 * MB, growth: (2.0, 7.0) };
-const GEN2: Rule = Rule { least: 256 * KB, most: usize::MAX, growth: (1.2, 1.8) };
-const LARGE: Rule = Rule { least: 3 * MB, most: usize::MAX, growth: (1.25, 4.5) };
+/// The budget of one generation.
+pub struct Budget {
+    pub growth: Growth,
+    pub size: usize,
+    /// The bytes that have entered the generation since it was last collected.
+    pub spent: usize,
+    pub last_collected: Duration,
+    /// How many younger collections there have been since then.
+    pub collections_since: u64,
+}
 
-/// Gen1 and gen2 are also collected once both this long and this many collections have gone by.
-const OVERDUE: [(Duration, u64); 2] = [(Duration::from_secs(10), 10), (Duration::from_secs(100), 100)];
-
-/// A young generation of this size or more stays in place if at least half of it is expected to
-/// survive. CoreCLR likewise compacts only if half of it is gaps.
-const LEAST_IN_PLACE: usize = MB;
-
-impl Rule {
-    /// CoreCLR's `surv_to_growth`.
-    fn factor(self, before: usize, survived: usize) -> f64 {
-        let ((low, high), rate) = (self.growth, survived as f64 / before.max(1) as f64);
-        if rate < (high - low) / (low * (high - 1.0)) {
-            low * (1.0 - rate) / (1.0 - rate * low)
-        } else {
-            high
+impl Budget {
+    fn new(growth: Growth) -> Budget {
+        Budget {
+            growth,
+            size: growth.least_budget,
+            spent: 0,
+            last_collected: platform::now(),
+            collections_since: 0,
         }
     }
 
-    /// For gen0 and gen1: a multiple of the survivors.
-    fn young_budget(self, before: usize, survived: usize) -> usize {
-        ((self.factor(before, survived) * survived as f64) as usize).clamp(self.least, self.most)
+    pub fn is_spent(&self) -> bool {
+        self.spent >= self.size
     }
 
-    /// For gen2 and the large heap: what lets the survivors grow by the factor.
-    fn old_budget(self, before: usize, survived: usize) -> usize {
-        (((self.factor(before, survived) - 1.0) * survived as f64) as usize).max(self.least)
+    pub fn share_spent(&self) -> f64 {
+        self.spent as f64 / self.size as f64
+    }
+
+    /// An early collection sees too little to judge by, so the budget moves only part of the way to
+    /// `proposed`. This is CoreCLR's `linear_allocation_model`.
+    fn blend(&self, proposed: usize) -> usize {
+        if self.spent == 0 || self.share_spent() >= NEARLY_SPENT {
+            return proposed;
+        }
+        let age = platform::now() - self.last_collected;
+        let freshness = MEMORY_OF_A_BUDGET.saturating_sub(age).div_duration_f64(MEMORY_OF_A_BUDGET);
+        let old_weight = (1.0 - self.share_spent()) * freshness;
+        ((1.0 - old_weight) * proposed as f64 + old_weight * self.size as f64).round() as usize
+    }
+
+    /// Starts a new budget after a collection. A generation that was empty gets the least.
+    fn renew(&mut self, survival: Survival, size: usize) {
+        self.size = if survival.before == 0 { self.growth.least_budget } else { size };
+        self.spent = 0;
+        self.last_collected = platform::now();
+        self.collections_since = 0;
     }
 }
 
 pub struct Budgets {
-    gen0_rule: Rule,
-    adaptive: Option<Adaptive>,
-    pub gen0: usize,
-    /// The sizes at which gen1 and gen2 are due.
-    collect_at: [usize; 2],
-    /// The size at which the large heap is due.
-    pub large_collect_at: usize,
-    /// When gen1 and gen2 were last collected, and how many collections have gone by since.
-    last: [(Duration, u64); 2],
-    /// What became of gen0 and of gen1 when each was last collected, and the cards of the last.
-    latest: Evacuated,
+    pub generations: [Budget; 3],
+    large: Budget,
+    /// The bytes of the large heap when it was last collected.
+    large_survivors: usize,
+    /// Under `gen0=adaptive`, this takes the place of gen0's budget.
+    pub adaptive: Option<Adaptive>,
 }
 
 impl Budgets {
     pub fn new(setting: Gen0) -> Budgets {
-        let cache = || platform::cache_size().unwrap_or(8 * MB);
-        let adaptive = (setting == Gen0::Adaptive).then(|| Adaptive::new(cache()));
-        let (least, most) = match (setting, &adaptive) {
-            (Gen0::Fixed(size), _) => (size, size),
-            (_, Some(adaptive)) => (adaptive.gen0(), adaptive.gen0()),
-            _ => {
-                let least = (cache() / 5 * 4).max(256 * KB) / 8 * 5;
-                (least, least.max(6 * MB))
+        let adaptive = matches!(setting, Gen0::Adaptive).then(|| Adaptive::new(cache_size()));
+        let gen0 = match setting {
+            Gen0::Fixed(size) => Growth { least_budget: size, most_budget: size, ..GEN0 },
+            Gen0::Cache | Gen0::Adaptive => {
+                // Five eighths of four fifths: half the cache.
+                let least_budget = (cache_size() / 5 * 4).max(GEN0.least_budget) / 8 * 5;
+                Growth { least_budget, most_budget: least_budget.max(GEN0.most_budget), ..GEN0 }
             }
         };
         Budgets {
-            gen0_rule: Rule { least, most, growth: GEN0_GROWTH },
+            generations: [gen0, GEN1, GEN2].map(Budget::new),
+            large: Budget::new(LARGE),
+            large_survivors: 0,
             adaptive,
-            gen0: least,
-            collect_at: [GEN1.least, GEN2.least],
-            large_collect_at: LARGE.least,
-            last: [(platform::now(), 0); 2],
-            latest: Evacuated::default(),
         }
     }
 
-    /// The oldest generation to collect: from `least`, climb while the next one is due.
-    pub fn generation_to_condemn(&self, least: u8, generations: &[Generation; 3]) -> u8 {
-        let is_due = |older: usize| {
-            let ((then, collections), (time, count)) = (self.last[older - 1], OVERDUE[older - 1]);
-            // Gen2's gaps are filled again, but gen1's are a reason to collect it.
-            let size = if older == 1 { generations[1].size() } else { generations[2].bytes };
-            size >= self.collect_at[older - 1]
-                || (collections >= count && platform::now() - then >= time)
-                || (older == 1 && self.adaptive.as_ref().is_some_and(Adaptive::is_gen1_due))
-        };
-        least + (least as usize + 1..=2).take_while(|&older| is_due(older)).count() as u8
+    pub fn gen0(&self) -> usize {
+        self.adaptive.as_ref().map_or(self.generations[0].size, Adaptive::gen0)
     }
 
-    /// Plans a collection up to `oldest`. It has to choose before it traces, so it expects the
-    /// survivors of last time. A few are not promoted, and have another chance to die young.
-    pub fn plan(&self, oldest: u8, generations: &[Generation; 3]) -> Plan {
-        let expected: usize = self.latest.survived[..=oldest as usize].iter().sum();
-        let promotes = if self.adaptive.is_some() {
-            // What is not promoted keeps its cards, to be scanned again.
-            oldest == 1 || expected + self.latest.cards * CARD_SIZE > self.gen0 / 100 * 6
-        } else {
-            let few = (self.gen0_rule.least + usize::from(oldest) * 2 * GEN1.least) / 100 * 6;
-            expected > few || generations[oldest as usize + 1].bytes < few
-        };
-        match promotes {
-            true => self.plan_to_promote(oldest, generations),
-            false => Plan { oldest, promotes, in_place: [false; 2] },
-        }
+    /// The size at which the large heap's budget is spent.
+    pub fn large_heap_limit(&self) -> usize {
+        self.large_survivors + self.large.size
     }
 
-    pub fn plan_to_promote(&self, oldest: u8, generations: &[Generation; 3]) -> Plan {
-        let in_place = [0, 1].map(|number| {
-            let rate = self.latest.survived[number] as f64 / self.latest.before[number].max(1) as f64;
-            let generation = &generations[number];
-            generation.bytes >= LEAST_IN_PLACE
-                && generation.bytes as f64 * rate >= generation.size() as f64 / 2.0
-        });
-        Plan { oldest, promotes: true, in_place }
+    /// Renews the budget of gen0 or gen1.
+    pub fn after_young(&mut self, number: u8, survival: Survival) {
+        let budget = &mut self.generations[number as usize];
+        budget.renew(survival, budget.blend(budget.growth.young_budget(survival)));
     }
 
-    /// Sets the budgets of the generations up to `oldest`, 0 or 1.
-    pub fn after_young(&mut self, oldest: u8, result: &Evacuated) {
-        let Evacuated { before, survived, .. } = *result;
-        self.last.iter_mut().for_each(|(_, collections)| *collections += 1);
-        for number in 0..=oldest as usize {
-            (self.latest.before[number], self.latest.survived[number]) = (before[number], survived[number]);
+    /// Renews gen2's budget. If its gaps are larger than it is meant to grow, the budget is cut, to be
+    /// rid of them sooner.
+    pub fn after_gen2(&mut self, gen2: &Generation, survival: Survival) {
+        let budget = &mut self.generations[2];
+        let live = gen2.bytes as f64;
+        let gaps = gen2.fragmentation(gen2.bytes) as f64;
+        let mut size = budget.blend(GEN2.old_budget(survival, gen2.bytes));
+        if gaps > (GEN2.factor(survival) - 1.0) * live {
+            let share = live / (live + 2.0 * gaps);
+            size = ((size as f64 * share) as usize).max(GEN2.least_budget);
         }
-        self.latest.cards = result.cards;
-        if self.adaptive.is_none() {
-            self.gen0 = self.gen0_rule.young_budget(before[0], survived[0]);
-        }
-        if oldest == 1 {
-            let budget = GEN1.young_budget(before[1], survived[1]);
-            let least = self.adaptive.as_ref().map_or(0, Adaptive::least_gen1);
-            // What this collection has moved into gen1 counts against the new budget.
-            self.collect_at[0] = budget.max(least);
-            self.collect_at[1] = self.collect_at[1].saturating_sub(result.gaps_into_gen2);
-            self.last[0] = (platform::now(), 0);
-        }
+        budget.renew(survival, size);
     }
 
-    /// Lets `gen0=adaptive` learn from an evacuation up to `oldest` that took `pause`.
-    pub fn adapt(&mut self, oldest: u8, result: &Evacuated, pause: Duration) {
-        if let Some(adaptive) = &mut self.adaptive {
-            adaptive.observe(oldest, result, pause);
-            self.gen0 = adaptive.gen0();
-        }
-    }
-
-    /// A program calls `GC.Collect` between two of its phases, so the past says little of what follows.
-    pub fn after_induced(&mut self) {
-        if let Some(adaptive) = &mut self.adaptive {
-            adaptive.start_over();
-            self.gen0 = adaptive.gen0();
-        }
-    }
-
-    /// Sets gen2's budget. It is cut if gen2's gaps are larger than it, to get rid of them sooner.
-    pub fn after_gen2(&mut self, before: usize, survived: usize, fragmentation: usize) {
-        let mut budget = GEN2.old_budget(before, survived);
-        if fragmentation > budget {
-            let share = budget as f64 / (budget + 2 * fragmentation) as f64;
-            budget = ((budget as f64 * share) as usize).max(GEN2.least);
-        }
-        self.collect_at[1] = survived + budget;
-        self.last[1] = (platform::now(), 0);
-    }
-
-    /// Sets the large heap's budget. Collecting it means marking gen2, so it is at least gen2's.
-    pub fn after_large(&mut self, before: usize, survived: usize, gen2_bytes: usize) {
-        let gen2_budget = GEN2.old_budget(gen2_bytes, gen2_bytes);
-        self.large_collect_at = survived + LARGE.old_budget(before, survived).max(gen2_budget);
+    /// Renews the large heap's budget, after gen2's. Collecting it means marking gen2, so it gets at
+    /// least as much as that.
+    pub fn after_large(&mut self, survival: Survival) {
+        self.large.spent = survival.before.saturating_sub(self.large_survivors);
+        let size = LARGE.old_budget(survival, survival.survived).max(self.generations[2].size);
+        self.large.renew(survival, self.large.blend(size));
+        self.large_survivors = survival.survived;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gc::generational::region::{REGION_SIZE, Region};
+    use crate::object::Address;
 
-    #[test]
-    fn growth_rises_with_the_survival_rate_up_to_its_ceiling() {
-        let factors = [0, 25, 50, 100].map(|survived| (GEN1.factor(100, survived) * 100.0).round());
-        assert_eq!(factors, [200.0, 300.0, 700.0, 700.0]);
+    /// The budgets after a collection of a gen2 in which `live` bytes all survive among `gaps`.
+    fn after_gen2(live: usize, gaps: usize) -> Budgets {
+        let mut gen2 = Generation::default();
+        gen2.regions = vec![Region::containing(Address::NULL); (live + gaps) / REGION_SIZE];
+        gen2.bytes = live;
+        let mut budgets = Budgets::new(Gen0::Fixed(MB));
+        budgets.after_gen2(&gen2, Survival { before: live, survived: live });
+        budgets
+    }
+
+    fn megabytes(bytes: usize) -> usize {
+        (bytes + MB / 2) / MB
     }
 
     #[test]
-    fn a_young_budget_is_a_clamped_multiple_of_the_survivors() {
-        let budgets = [KB, MB, 3 * MB].map(|survived| GEN1.young_budget(4 * MB, survived));
-        assert_eq!(budgets, [256 * KB, 3 * MB, 6 * MB]);
+    fn gaps_cut_the_budget_of_gen2_by_their_ratio_to_what_is_alive() {
+        let budgets = [0, 70, 150].map(|gaps| megabytes(after_gen2(100 * MB, gaps * MB).generations[2].size));
+        assert_eq!(budgets, [80, 80, 20]);
     }
 
     #[test]
-    fn fragmentation_cuts_the_budget_of_gen2() {
-        let budget_with = |fragmentation| {
-            let mut budgets = Budgets::new(Gen0::Fixed(MB));
-            budgets.after_gen2(100 * MB, 100 * MB, fragmentation);
-            (budgets.collect_at[1] as f64 / MB as f64).round() as usize - 100
-        };
-        assert_eq!([0, 120 * MB].map(budget_with), [80, 20]);
+    fn the_large_heap_gets_at_least_the_budget_of_gen2_as_it_is_after_any_cut() {
+        let limits = [0, 150].map(|gaps| {
+            let mut budgets = after_gen2(100 * MB, gaps * MB);
+            budgets.after_large(Survival { before: 4 * MB, survived: 0 });
+            megabytes(budgets.large_heap_limit())
+        });
+        assert_eq!(limits, [80, 20]);
+    }
+
+    #[test]
+    fn an_early_collection_moves_a_budget_only_as_far_as_it_was_spent() {
+        let budgets = [0, 25, 50, 96].map(|spent| {
+            let budget = Budget { size: 100 * MB, spent: spent * MB, ..Budget::new(GEN2) };
+            megabytes(budget.blend(20 * MB))
+        });
+        assert_eq!(budgets, [20, 80, 60, 20]);
     }
 }

@@ -1,88 +1,73 @@
-//! The card table: where the older generations may refer to younger ones.
+//! Scanning the marked cards, which stand for all the generations that are not condemned.
 //!
-//! A card stands for 256 bytes of heap, and a bundle for a region's worth of cards. The write
-//! barrier marks both. A young collection reads the bundles, and then only the cards of those that
-//! are marked, so an old heap that nobody writes to costs it next to nothing.
+//! A card says only that something in it refers to a younger generation, not to which. So a gen0
+//! collection also scans the cards that lead from gen2 to gen1, to no purpose, and keeps count of that.
 
-use std::io;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::regions::{REGION_SHIFT, Region};
-use super::table::Table;
-use crate::object::Address;
+use crate::gc::generational::cards::CARD_SIZE;
+use crate::gc::generational::map::HeapMap;
+use crate::object::{Address, Slot};
 
-pub const CARD_SHIFT: u8 = 8;
-pub const CARD_SIZE: usize = 1 << CARD_SHIFT;
+/// With fewer references than this, the cards cost too little to worry about.
+const FEW_REFERENCES: usize = 400;
+const LEAST_USEFUL_PERCENT: usize = 30;
 
-const CLEAN: u8 = 0;
-/// It may lead to gen0 or gen1. This is what the barrier writes.
-const TO_GEN0: u8 = 1;
-/// A collection has found that it leads to nothing younger than gen1, so gen0 collections skip it.
-const TO_GEN1: u8 = 2;
-
-pub struct CardTable {
-    pub cards: Table<AtomicU8, CARD_SHIFT>,
-    pub bundles: Table<AtomicU8, REGION_SHIFT>,
+/// What a scan of the cards found.
+#[derive(Clone, Copy, Default)]
+pub struct CardUse {
+    pub cards: usize,
+    /// References to a younger generation than their own.
+    younger: usize,
+    /// Those of them that led to a condemned generation.
+    useful: usize,
 }
 
-/// The marks that a collection of `generation`, 0 or 1, must follow.
-#[inline]
-fn marks_for(generation: u8) -> u8 {
-    if generation == 0 { TO_GEN0 } else { TO_GEN0 | TO_GEN1 }
+impl CardUse {
+    /// Whether gen1 should be collected and promoted, just to be rid of the cards that lead to it.
+    pub fn is_mostly_wasted(self) -> bool {
+        self.younger > FEW_REFERENCES && self.useful * 100 / self.younger < LEAST_USEFUL_PERCENT
+    }
 }
 
-/// All of these are for a stopped world.
-impl CardTable {
-    pub fn new(heap: &Range<Address>) -> io::Result<CardTable> {
-        Ok(CardTable { cards: Table::new(heap)?, bundles: Table::new(heap)? })
-    }
-
-    /// Notes that `slot` refers to an object of the younger generation `target`.
-    #[inline]
-    pub fn remember(&self, slot: Address, target: u8) {
-        for entry in [self.cards.at(slot), self.bundles.at(slot)] {
-            if entry.load(Relaxed) != TO_GEN0 {
-                entry.store(if target == 0 { TO_GEN0 } else { TO_GEN1 }, Relaxed);
-            }
-        }
-    }
-
-    /// Whether a collection of generation `target` would look at `slot`.
-    pub fn is_remembered(&self, slot: Address, target: u8) -> bool {
-        [self.cards.at(slot), self.bundles.at(slot)]
-            .iter()
-            .all(|entry| entry.load(Relaxed) & marks_for(target) != 0)
-    }
-
-    /// Visits each region of `extent` that may have cards for a collection of `generation`.
-    #[inline]
-    pub fn for_each_marked_bundle(
-        &self,
-        extent: Range<Address>,
-        generation: u8,
-        mut visit: impl FnMut(Region),
-    ) {
-        self.bundles.for_each_with(marks_for(generation), extent.clone(), |start| {
-            if start >= extent.start.align_down(1 << REGION_SHIFT) && start < extent.end {
-                visit(Region::containing(start));
+/// Gives `visit` each slot on a marked card of the generations older than `oldest`, and the slot's
+/// generation. A card stays marked only if one of its slots then refers to a younger generation.
+///
+/// # Safety
+/// The world is stopped, and `visit` moves no object.
+#[inline(always)]
+pub unsafe fn scan_cards(
+    map: &HeapMap,
+    extents: [Range<Address>; 2],
+    oldest: u8,
+    mut visit: impl FnMut(Slot, u8),
+) -> CardUse {
+    let mut found = CardUse::default();
+    let mut cards = Vec::new();
+    for extent in extents {
+        map.cards.for_each_marked_bundle(extent, 1, |region| {
+            let Some(holder) = map.generation(region.start()).filter(|&holder| holder > oldest) else {
+                return;
+            };
+            map.cards.take(region, 1, &mut cards);
+            found.cards += cards.len();
+            let mut last_object = Address::NULL;
+            for card in cards.drain(..) {
+                let visit_and_count = |slot: Slot| {
+                    visit(slot, holder);
+                    if let Some(target) =
+                        map.generation(slot.load_address()).filter(|&target| target < holder)
+                    {
+                        map.cards.remember(card, 0);
+                        found.younger += 1;
+                        found.useful += usize::from(target <= oldest);
+                    }
+                };
+                // SAFETY: the card is in an older generation, and nothing has moved since the last one.
+                last_object =
+                    unsafe { map.for_each_slot_in(card..card + CARD_SIZE, last_object, visit_and_count) };
             }
         });
     }
-
-    /// Cleans the cards of `region` that a collection of `generation` must follow, and adds them to
-    /// `taken`. The collection then remembers again whatever still leads to something younger.
-    #[inline]
-    pub fn take(&self, region: Region, generation: u8, taken: &mut Vec<Address>) {
-        self.bundles.at(region.start()).store(if generation == 0 { TO_GEN1 } else { CLEAN }, Relaxed);
-        self.cards.for_each_with(marks_for(generation), region.range(), |card| {
-            self.cards.at(card).store(CLEAN, Relaxed);
-            taken.push(card);
-        });
-    }
-
-    pub fn clear(&self, region: Region) {
-        self.cards.clear(region.range());
-        self.bundles.clear(region.range());
-    }
+    found
 }

@@ -1,0 +1,87 @@
+//! The slow paths of allocation: refilling a thread's buffer, and making a large object.
+//!
+//! Both hold the lock only to claim addresses. Zeroing is most of the work, and threads do that
+//! side by side afterwards. No collection can come in between, because there is no safe point.
+
+use super::collect::Request;
+use super::collecting::Generational;
+use super::lock::Guard;
+use super::no_gc::NoGcRegion;
+use super::space::{Grant, Space};
+use crate::events::Reason;
+use crate::object::{NewObject, ObjectRef};
+use crate::threads::Mutator;
+
+impl Generational {
+    #[inline]
+    pub(super) fn refill_buffer(&self, thread: &Mutator, bytes: usize) -> bool {
+        let mut space = self.lock_within_budget(thread, Reason::Allocation);
+        space.nursery.take_back(thread.take_buffer());
+        let Some(grant) = space.grant_buffer(bytes) else { return false };
+        drop(space);
+        zero(&grant);
+        // SAFETY: the grant is zeroed, and is this thread's until the next pause takes it back.
+        unsafe { thread.give_buffer(grant.range) };
+        true
+    }
+
+    pub(super) fn allocate_large(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
+        let grant = self.lock_within_budget(thread, Reason::LargeAllocation).grant_large(new.size())?;
+        zero(&grant);
+        // SAFETY: the grant is zeroed, and has the object's size.
+        let object = unsafe { new.initialize(grant.range.start) };
+        if self.map.watch.is_on() {
+            // It survives the background mark unscanned: it is empty, and stores to it are watched.
+            self.map.marks.mark(object.address());
+        }
+        self.map.add_large(object);
+        Some(object)
+    }
+
+    /// Takes the allocation lock, after collecting if the budget for this kind of allocation is spent.
+    #[inline]
+    fn lock_within_budget(&self, thread: &Mutator, kind: Reason) -> Guard<'_, Space> {
+        loop {
+            let space = self.space.lock(thread);
+            if !is_spent(&space, kind) || !self.settings.collect {
+                return space;
+            }
+            drop(space);
+            self.collect_if_still_spent(thread, kind);
+        }
+    }
+
+    #[cold]
+    fn collect_if_still_spent(&self, thread: &Mutator, kind: Reason) {
+        let mut collecting = self.collecting(thread);
+        if kind == Reason::LargeAllocation {
+            // Only a gen2 collection frees large objects, and one may be under way.
+            collecting.finish_background();
+        }
+        // Another thread may have collected while this one waited.
+        if is_spent(&self.space.lock(thread), kind) {
+            collecting.collect(Request::ByBudget, kind);
+        }
+    }
+}
+
+#[inline]
+fn is_spent(space: &Space, kind: Reason) -> bool {
+    let (small_limit, large_limit) = match space.no_gc {
+        NoGcRegion::On { small_limit, large_limit } => (small_limit, large_limit),
+        _ => (space.nursery.collect_at, space.large.collect_at),
+    };
+    if kind == Reason::LargeAllocation {
+        space.large.bytes >= large_limit
+    } else {
+        space.nursery.bytes >= small_limit
+    }
+}
+
+#[inline]
+fn zero(grant: &Grant) {
+    if !grant.is_zero {
+        // SAFETY: a grant is free memory that belongs to the thread that took it.
+        unsafe { grant.range.start.zero(grant.range.end - grant.range.start) }
+    }
+}

@@ -1,0 +1,163 @@
+//! The large object heap. Copying these would cost more than it saves, so they never move: each
+//! takes whole pages from a free list, and is swept along with gen2.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::frontier::Frontier;
+use super::map::{HeapMap, pages_of};
+use crate::object::{Address, ObjectRef};
+use crate::platform::PAGE_SIZE;
+
+/// The size from which an object is large.
+pub const LARGE_FROM: usize = 85_000;
+
+pub struct LargeHeap {
+    map: Arc<HeapMap>,
+    /// The start and size of each object.
+    objects: Vec<(Address, usize)>,
+    /// Free pages that still have their memory, and old bytes in it.
+    idle: FreeRuns,
+    /// Free pages that have no memory, and read as zero.
+    fresh: FreeRuns,
+    frontier: Frontier,
+    /// The sum of the objects' sizes.
+    pub bytes: usize,
+    /// A gen2 collection is due when `bytes` has reached this.
+    pub collect_at: usize,
+}
+
+impl LargeHeap {
+    pub fn new(map: &Arc<HeapMap>) -> LargeHeap {
+        let mut fresh = FreeRuns::default();
+        fresh.add(map.large.clone());
+        LargeHeap {
+            map: Arc::clone(map),
+            objects: Vec::new(),
+            idle: FreeRuns::default(),
+            fresh,
+            frontier: Frontier::new(&map.large),
+            bytes: 0,
+            collect_at: 0,
+        }
+    }
+
+    /// Room for an object, which holds old bytes but costs no more memory.
+    pub fn take_idle(&mut self, size: usize) -> Option<Address> {
+        self.idle.take(size.next_multiple_of(PAGE_SIZE)).inspect(|&start| self.add(start, size))
+    }
+
+    /// Room for an object, which reads as zero.
+    pub fn take_fresh(&mut self, size: usize) -> Option<Address> {
+        let whole_pages = size.next_multiple_of(PAGE_SIZE);
+        let start = self.fresh.take(whole_pages).or_else(|| {
+            // Idle and fresh runs that lie side by side may be long enough together.
+            self.release_idle();
+            self.fresh.take(whole_pages)
+        })?;
+        if self.frontier.advance_to(&self.map, start + whole_pages).is_none() {
+            self.fresh.add(pages_of(start, size));
+            return None;
+        }
+        self.add(start, size);
+        Some(start)
+    }
+
+    fn add(&mut self, start: Address, size: usize) {
+        self.objects.push((start, size));
+        self.bytes += size;
+    }
+
+    /// The world must be stopped, so that no object is still being made.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectRef> {
+        self.objects.iter().filter_map(|&(start, _)| self.map.large_object_at(start))
+    }
+
+    /// Frees the unmarked objects.
+    ///
+    /// # Safety
+    /// The world is stopped, and every live large object is marked.
+    pub unsafe fn sweep(&mut self) {
+        self.objects.retain(|&(start, size)| {
+            let is_live = self.map.marks.is_marked(start);
+            if !is_live {
+                // SAFETY: the object is dead, by this function's contract.
+                unsafe { self.map.poison(start..start + size) };
+                self.map.remove_large(pages_of(start, size));
+                self.idle.add(pages_of(start, size));
+                self.bytes -= size;
+            }
+            is_live
+        });
+        self.clear_marks();
+    }
+
+    pub fn clear_marks(&self) {
+        self.objects.iter().for_each(|&(start, _)| self.map.marks.clear(start..start + 1));
+    }
+
+    /// Returns all idle pages to the system.
+    pub fn release_idle(&mut self) {
+        for (start, size) in std::mem::take(&mut self.idle).by_address {
+            // SAFETY: these pages are free.
+            unsafe { self.map.release(start..start + size) };
+            self.fresh.add(start..start + size);
+        }
+    }
+
+    /// The addresses that large objects have had so far.
+    pub fn extent(&self) -> Range<Address> {
+        self.frontier.used()
+    }
+
+    /// The bytes of the pages that have memory, idle ones included.
+    pub fn resident(&self) -> usize {
+        self.map.large.end - self.map.large.start - self.fresh.bytes
+    }
+
+    pub fn idle_bytes(&self) -> usize {
+        self.idle.bytes
+    }
+}
+
+/// Runs of free pages. Neighbours are merged, and a request takes from the shortest run that fits.
+#[derive(Default)]
+struct FreeRuns {
+    by_address: BTreeMap<Address, usize>,
+    by_size: BTreeSet<(usize, Address)>,
+    bytes: usize,
+}
+
+impl FreeRuns {
+    fn add(&mut self, mut run: Range<Address>) {
+        if let Some((&start, &size)) = self.by_address.range(..run.start).next_back()
+            && start + size == run.start
+        {
+            self.remove(start, size);
+            run.start = start;
+        }
+        if let Some(&size) = self.by_address.get(&run.end) {
+            self.remove(run.end, size);
+            run.end += size;
+        }
+        self.by_address.insert(run.start, run.end - run.start);
+        self.by_size.insert((run.end - run.start, run.start));
+        self.bytes += run.end - run.start;
+    }
+
+    fn take(&mut self, wanted: usize) -> Option<Address> {
+        let &(size, start) = self.by_size.range((wanted, Address::NULL)..).next()?;
+        self.remove(start, size);
+        if size > wanted {
+            self.add(start + wanted..start + size);
+        }
+        Some(start)
+    }
+
+    fn remove(&mut self, start: Address, size: usize) {
+        self.by_address.remove(&start);
+        self.by_size.remove(&(size, start));
+        self.bytes -= size;
+    }
+}

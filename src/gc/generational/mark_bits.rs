@@ -1,0 +1,119 @@
+//! The mark bits: one for each word of the heap, all clear outside a collection.
+//!
+//! Marking an object sets its first bit, and scanning a small one sets the rest. So sweeping and
+//! compacting find the gaps, and count the live bytes, without reading any object.
+//!
+//! No two threads write one word of bits, so none of this needs an atomic update: one marker
+//! works at a time, and an allocator marks only a large object of its own.
+
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
+
+use super::region::Region;
+use super::table::Table;
+use crate::object::Address;
+use crate::object::layout::WORD;
+
+/// A *block* is the 512 bytes of heap that one word of bits covers.
+const BLOCK_SIZE: usize = 64 * WORD;
+
+pub struct MarkBits {
+    bits: Table<AtomicU64>,
+    /// For each block of a region that is being compacted, the marked words before it in that region.
+    live_words: Table<AtomicU16>,
+}
+
+#[inline(always)]
+fn bit_of(address: Address) -> usize {
+    address.0 % BLOCK_SIZE / WORD
+}
+
+impl MarkBits {
+    pub fn new(heap: &Range<Address>) -> io::Result<MarkBits> {
+        Ok(MarkBits { bits: Table::new(heap, BLOCK_SIZE)?, live_words: Table::new(heap, BLOCK_SIZE)? })
+    }
+
+    pub fn commit(&self, range: &Range<Address>) -> io::Result<()> {
+        self.bits.commit(range)?;
+        self.live_words.commit(range)
+    }
+
+    #[inline(always)]
+    pub fn is_marked(&self, object: Address) -> bool {
+        self.bits.at(object).load(Relaxed) >> bit_of(object) & 1 != 0
+    }
+
+    /// Returns whether the object was unmarked until now.
+    #[inline(always)]
+    pub fn mark(&self, object: Address) -> bool {
+        let word = self.bits.at(object);
+        let bit = 1 << bit_of(object);
+        let bits = word.load(Relaxed);
+        word.store(bits | bit, Relaxed);
+        bits & bit == 0
+    }
+
+    /// Marks every word of an object.
+    #[inline(always)]
+    pub fn mark_whole(&self, object: Address, size: usize) {
+        let mut next = object;
+        let mut words_left = size / WORD;
+        while words_left > 0 {
+            let count = words_left.min(64 - bit_of(next));
+            let ones = u64::MAX >> (64 - count);
+            let word = self.bits.at(next);
+            word.store(word.load(Relaxed) | ones << bit_of(next), Relaxed);
+            next += count * WORD;
+            words_left -= count;
+        }
+    }
+
+    /// Clears the bits of every block that `range` touches.
+    pub fn clear(&self, range: Range<Address>) {
+        self.bits.clear(range);
+    }
+
+    /// Prepares a region whose marking is over for [`MarkBits::live_bytes_before`].
+    pub fn count_live_words(&self, region: Region) {
+        let mut live = 0;
+        for (entry, bits) in self.live_words.over(region.range()).iter().zip(self.bits.over(region.range())) {
+            entry.store(live as u16, Relaxed);
+            live += bits.load(Relaxed).count_ones();
+        }
+    }
+
+    /// The marked bytes that come before `address` in its region.
+    #[inline(always)]
+    pub fn live_bytes_before(&self, address: Address) -> usize {
+        let in_earlier_blocks = self.live_words.at(address).load(Relaxed) as usize;
+        let lower_bits = self.bits.at(address).load(Relaxed) & ((1 << bit_of(address)) - 1);
+        (in_earlier_blocks + lower_bits.count_ones() as usize) * WORD
+    }
+
+    /// The *plugs* of a region: its runs of adjacent live objects.
+    pub fn plugs(&self, region: Region) -> impl Iterator<Item = Range<Address>> {
+        let mut next = region.start();
+        std::iter::from_fn(move || {
+            let start = self.find(next..region.end(), true);
+            next = self.find(start..region.end(), false);
+            (start < next).then_some(start..next)
+        })
+    }
+
+    /// The first word of `range` whose bit is `wanted`, or else the range's end, which ends a block.
+    #[inline]
+    fn find(&self, range: Range<Address>, wanted: bool) -> Address {
+        let flip = if wanted { 0 } else { u64::MAX };
+        let mut ignored = bit_of(range.start);
+        for (index, word) in self.bits.over(range.clone()).iter().enumerate() {
+            let found = (word.load(Relaxed) ^ flip) >> ignored << ignored;
+            if found != 0 {
+                let block = range.start.align_down(BLOCK_SIZE) + index * BLOCK_SIZE;
+                return block + found.trailing_zeros() as usize * WORD;
+            }
+            ignored = 0;
+        }
+        range.end
+    }
+}

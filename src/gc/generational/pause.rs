@@ -1,0 +1,122 @@
+//! The heap while the world is stopped, and the phases that every blocking collection may use.
+
+use std::ops::RangeInclusive;
+
+use super::generation::Generation;
+use super::growth::Survival;
+use super::map::{HeapMap, OLDEST};
+use super::mark::Marker;
+use super::picture;
+use super::region::UsedRegion;
+use super::space::Space;
+use super::sweep::sweep_region;
+use super::verify::View;
+use crate::events::Impact::WorldStopped;
+use crate::events::{Reason, Step};
+use crate::gc::{GcContext, Moment, Recorder};
+use crate::platform;
+use crate::threads::StoppedWorld;
+
+/// The whole heap, held by the one thread that runs. Gen0 includes the nursery.
+pub struct Pause<'a> {
+    pub context: &'a GcContext,
+    pub stopped: &'a StoppedWorld<'a>,
+    pub recorder: &'a mut Recorder,
+    pub reason: Reason,
+    pub map: &'a HeapMap,
+    pub space: &'a mut Space,
+    pub generations: &'a mut [Generation; 3],
+    /// The bytes allocated in gen0 since the last pause.
+    pub allocated: usize,
+    /// For a mark that is over within the pause.
+    pub marker: &'a mut Marker,
+    pub background_marker: &'a mut Marker,
+    /// Whether a background collection was under way when the pause began.
+    pub interrupts_background: bool,
+}
+
+impl Pause<'_> {
+    pub fn phase<R>(&mut self, name: &'static str, work: impl FnOnce(&mut Self) -> R) -> R {
+        let start = platform::now();
+        let result = work(self);
+        self.recorder.add_phase(name, WorldStopped, start);
+        result
+    }
+
+    /// Begins a mark of the generations up to `oldest`, and marks all of them that the roots reach.
+    pub fn mark_from_roots(&mut self, oldest: u8) {
+        self.marker.begin(0..=oldest);
+        self.stopped.for_each_root(|slot, _| self.marker.keep(self.map, slot.load()));
+        self.marker.scan(self.map, usize::MAX);
+    }
+
+    /// Shows `mini explain` the marks.
+    pub fn picture_marks(&mut self) {
+        self.picture(picture::MARKED);
+    }
+
+    /// Once the `condemned` generations are marked: clears the weak references to their dead.
+    pub fn clear_weak_references(&mut self, condemned: RangeInclusive<u8>) {
+        let map = self.map;
+        self.phase("weak references", |this| {
+            this.stopped.update_weak_references_up_to(
+                *condemned.end(),
+                |object| map.age(object),
+                |object| {
+                    let is_dead =
+                        condemned.contains(&map.age(object)) && !map.marks.is_marked(object.address());
+                    (!is_dead).then_some(object)
+                },
+            );
+        });
+    }
+
+    /// Ends a mark of the generations from `youngest` up: clears the weak references to the dead, and
+    /// frees the large ones. Returns how the large heap fared.
+    ///
+    /// # Safety
+    /// All that is reachable in those generations is marked.
+    pub unsafe fn end_gen2_mark(&mut self, youngest: u8) -> Survival {
+        self.context.verify(self.stopped, &View::of_marks(self.map, youngest), Moment::After);
+        self.clear_weak_references(youngest..=OLDEST);
+        let before = self.space.large.bytes;
+        // SAFETY: the world is stopped, and marking is complete by this function's contract.
+        self.phase("sweep large objects", |this| unsafe { this.space.large.sweep() });
+        Survival { before, survived: self.space.large.bytes }
+    }
+
+    /// Sweeps the regions of `condemned`, which had the number `from`, into the generation `to`.
+    ///
+    /// # Safety
+    /// [`Pause::marker`] has marked and scanned all that is alive in them, and no generation lists them.
+    pub unsafe fn sweep(&mut self, condemned: &Generation, from: u8, to: u8) {
+        let (map, next) = (self.map, &mut self.generations[to as usize]);
+        for used in condemned.used_regions() {
+            if map.marks.plugs(used.region).next().is_none() {
+                // SAFETY: nothing in the region is marked.
+                unsafe { self.space.regions.free(used) };
+                continue;
+            }
+            if from == 0 {
+                // Gen0 keeps up neither cards nor starts, so these are left over from an earlier life.
+                map.prepare_for_survivors(used.region, to);
+            }
+            // SAFETY: by this function's contract.
+            unsafe { sweep_region(map, used.region, to, next) };
+            map.marks.clear(used.region.range());
+        }
+        next.bytes += self.marker.live[from as usize];
+    }
+
+    /// For `--gc-stress`: puts an empty region before `sources`, so that compacting moves every object.
+    pub fn shift(&mut self, sources: &mut Vec<UsedRegion>) {
+        if let Some((region, _)) = self.space.take_region() {
+            sources.insert(0, UsedRegion { region, used_to: region.start() });
+        }
+    }
+
+    pub(super) fn picture(&mut self, step: Step) {
+        let (map, generations, space) = (self.map, &*self.generations, &*self.space);
+        self.recorder.picture(self.stopped, step, |canvas| picture::draw(canvas, map, generations, space));
+    }
+}

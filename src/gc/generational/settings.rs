@@ -1,0 +1,27 @@
+//! The settings that every generational collector has.
+
+use crate::gc::{self, SpecError, parse_size};
+use crate::object::layout::WORD;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// The most bytes that one refill hands out, unless the object needs more.
+    pub(super) quantum: usize,
+    pub(super) background: bool,
+    pub(super) collect: bool,
+}
+
+impl Settings {
+    pub fn read(given: &mut gc::Settings) -> Result<Settings, SpecError> {
+        // A buffer stays below the size of a large object, so that none can be made inline.
+        let quantum = given.size("quantum", "8K", 32..=64 << 10)? / WORD * WORD;
+        let background = given.switch("background", "on")?;
+        let collect = given.switch("collect", "on")?;
+        Ok(Settings { quantum, background, collect })
+    }
+}
+
+/// Reads a fixed budget for gen0: a size from 1K to 64G.
+pub fn parse_gen0_size(text: &str) -> Option<usize> {
+    parse_size(text).ok().filter(|size| (1 << 10..=64 << 30).contains(size))
+}

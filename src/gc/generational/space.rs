@@ -1,0 +1,160 @@
+//! All that the allocation lock guards: the nursery, the free memory, and the heap's limit.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::large::{LARGE_FROM, LargeHeap};
+use super::map::{HeapMap, RegionState};
+use super::no_gc::NoGcRegion;
+use super::pool::RegionPool;
+use super::region::{REGION_SIZE, Region};
+use crate::gc::GcContext;
+use crate::object::Address;
+use crate::platform::PAGE_SIZE;
+
+/// The nursery comes first, so that a refill writes to just one cache line, which has the lock too.
+#[repr(C)]
+pub struct Space {
+    pub nursery: Nursery,
+    pub no_gc: NoGcRegion,
+    pub regions: RegionPool,
+    pub large: LargeHeap,
+    /// The bytes of the small objects that have survived a collection.
+    pub survivor_bytes: usize,
+    /// The most memory that the heap may hold.
+    pub limit: usize,
+    map: Arc<HeapMap>,
+    context: Arc<GcContext>,
+}
+
+/// The part of gen0 that has been allocated since the last collection.
+#[derive(Default)]
+#[repr(C)]
+pub struct Nursery {
+    /// What is left of the last region.
+    pub open: Range<Address>,
+    /// Handed out to threads, less what they have given back.
+    pub bytes: usize,
+    /// A collection is due when `bytes` has reached this.
+    pub collect_at: usize,
+    /// How much a refill hands out.
+    pub quantum: usize,
+    open_is_zero: bool,
+    pub regions: Vec<Region>,
+}
+
+/// Memory for a thread to allocate in. It does any zeroing itself, once it has let go of the lock.
+pub struct Grant {
+    pub range: Range<Address>,
+    pub is_zero: bool,
+}
+
+impl Nursery {
+    /// Takes back the unused end of a buffer. It is handed out again only if nothing lies after it.
+    #[inline]
+    pub fn take_back(&mut self, unused: Range<Address>) {
+        self.bytes -= unused.end - unused.start;
+        if unused.end == self.open.start {
+            self.open.start = unused.start;
+        }
+    }
+}
+
+impl Space {
+    pub fn new(map: &Arc<HeapMap>, context: &Arc<GcContext>) -> Space {
+        Space {
+            nursery: Nursery::default(),
+            no_gc: NoGcRegion::Off,
+            regions: RegionPool::new(map, context.is_verifying()),
+            large: LargeHeap::new(map),
+            survivor_bytes: 0,
+            limit: context.max_heap.max(map.small.end - map.small.start),
+            map: Arc::clone(map),
+            context: Arc::clone(context),
+        }
+    }
+
+    /// A buffer of gen0 with room for `bytes`.
+    #[inline]
+    pub fn grant_buffer(&mut self, bytes: usize) -> Option<Grant> {
+        if self.nursery.open.end - self.nursery.open.start < bytes {
+            self.grow_nursery()?;
+        }
+        let nursery = &mut self.nursery;
+        let start = nursery.open.start;
+        nursery.open.start = nursery.open.end.min(start + bytes.max(nursery.quantum));
+        nursery.bytes += nursery.open.start - start;
+        Some(Grant { range: start..nursery.open.start, is_zero: nursery.open_is_zero })
+    }
+
+    fn grow_nursery(&mut self) -> Option<()> {
+        let (region, is_zero) = self.take_region()?;
+        self.map.label(region, 0, RegionState::InUse);
+        self.nursery.regions.push(region);
+        (self.nursery.open, self.nursery.open_is_zero) = (region.range(), is_zero);
+        Some(())
+    }
+
+    /// Room for a large object.
+    pub fn grant_large(&mut self, size: usize) -> Option<Grant> {
+        if let Some(start) = self.large.take_idle(size) {
+            return Some(Grant { range: start..start + size, is_zero: false });
+        }
+        self.make_room(size.next_multiple_of(PAGE_SIZE))?;
+        let start = self.large.take_fresh(size)?;
+        self.context.note_heap_size(self.resident());
+        Some(Grant { range: start..start + size, is_zero: true })
+    }
+
+    /// A free region, and whether it reads as zero.
+    pub fn take_region(&mut self) -> Option<(Region, bool)> {
+        if let Some(region) = self.regions.take_idle() {
+            return Some((region, false));
+        }
+        self.make_room(REGION_SIZE)?;
+        let region = self.regions.take_fresh()?;
+        self.context.note_heap_size(self.resident());
+        Some((region, true))
+    }
+
+    /// Makes sure that the heap may take `bytes` more from the system, if need be by giving some back.
+    fn make_room(&mut self, bytes: usize) -> Option<()> {
+        if bytes <= self.room() && self.resident() + bytes > self.limit {
+            self.regions.release_all_but(0);
+            self.large.release_idle();
+        }
+        (self.resident() + bytes <= self.limit).then_some(())
+    }
+
+    /// The memory that the heap holds, free space included.
+    pub fn resident(&self) -> usize {
+        self.regions.resident() + self.large.resident()
+    }
+
+    /// How much more memory can be put to use.
+    pub fn room(&self) -> usize {
+        self.limit - self.resident() + self.regions.idle_bytes() + self.large.idle_bytes()
+    }
+
+    /// Whether nine tenths of the limit are in use.
+    pub fn is_nearly_full(&self) -> bool {
+        self.room() < self.limit / 10
+    }
+
+    /// Makes sure, if it can, that `bytes` of small objects will fit in new regions of two generations.
+    pub fn make_room_to_copy(&mut self, bytes: usize) -> bool {
+        // At worst each region ends in a gap that the largest of them just fails to fill.
+        let regions = bytes / (REGION_SIZE - LARGE_FROM) + 2;
+        regions <= self.room() / REGION_SIZE && self.regions.commit_ahead(regions).is_some()
+    }
+
+    /// The bytes of all objects, dead or alive, and of the threads' buffers.
+    pub fn object_bytes(&self) -> usize {
+        self.nursery.bytes + self.survivor_bytes + self.large.bytes
+    }
+
+    /// The addresses that small and large objects have had so far.
+    pub fn extents(&self) -> [Range<Address>; 2] {
+        [self.regions.extent(), self.large.extent()]
+    }
+}

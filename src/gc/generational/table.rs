@@ -1,0 +1,123 @@
+//! A side table: one entry for each *unit* of the heap, found by a shift and an add.
+//!
+//! It is reserved for the whole heap at once, and reads as zero. It is committed as the heap grows.
+
+use std::io;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use crate::object::Address;
+use crate::platform::Reservation;
+
+/// # Safety
+/// The type is an atomic integer: zero is a value of it, and it may change while it is shared.
+pub unsafe trait Entry {
+    fn clear(&self);
+}
+
+macro_rules! entries {
+    ($($atomic:ty),*) => {$(
+        // SAFETY: each type in the list below is an atomic integer.
+        unsafe impl Entry for $atomic {
+            #[inline]
+            fn clear(&self) {
+                self.store(0, Relaxed);
+            }
+        }
+    )*};
+}
+entries!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
+
+pub struct Table<T: Entry> {
+    memory: Reservation,
+    start: Address,
+    length: usize,
+    /// The logarithm of the unit.
+    shift: u8,
+    entries: PhantomData<T>,
+}
+
+impl<T: Entry> Table<T> {
+    /// A table of zeros. `unit` is a power of two, and both ends of `covered` are multiples of it.
+    pub fn new(covered: &Range<Address>, unit: usize) -> io::Result<Self> {
+        let length = (covered.end - covered.start) / unit;
+        let memory = Reservation::readable(length * size_of::<T>())?;
+        Ok(Table { memory, start: covered.start, length, shift: unit.ilog2() as u8, entries: PhantomData })
+    }
+
+    /// Lets the entries of `range` be written.
+    pub fn commit(&self, range: &Range<Address>) -> io::Result<()> {
+        let entries = self.over(range.clone()).as_ptr_range();
+        self.memory.commit(entries.start.addr()..entries.end.addr())
+    }
+
+    /// The entry for `address`, unless the table does not cover it.
+    #[inline(always)]
+    pub fn get(&self, address: Address) -> Option<&T> {
+        self.entries().get(self.index(address))
+    }
+
+    #[inline(always)]
+    pub fn at(&self, address: Address) -> &T {
+        &self.entries()[self.index(address)]
+    }
+
+    /// The entries of every unit that `range` touches.
+    #[inline]
+    pub fn over(&self, range: Range<Address>) -> &[T] {
+        &self.entries()[self.index(range.start)..self.index(range.end.align_up(self.unit()))]
+    }
+
+    /// Zeroes the entries of every unit that `range` touches.
+    #[inline]
+    pub fn clear(&self, range: Range<Address>) {
+        self.over(range).iter().for_each(T::clear);
+    }
+
+    #[inline(always)]
+    pub fn unit(&self) -> usize {
+        1 << self.shift
+    }
+
+    pub fn shift(&self) -> u8 {
+        self.shift
+    }
+
+    #[inline(always)]
+    fn index(&self, address: Address) -> usize {
+        address.0.wrapping_sub(self.start.0) >> self.shift
+    }
+
+    #[inline(always)]
+    fn entries(&self) -> &[T] {
+        // SAFETY: the reservation has room for `length` entries, and all of it reads as zero at first.
+        unsafe { std::slice::from_raw_parts(self.memory.start() as *const T, self.length) }
+    }
+}
+
+impl Table<AtomicU8> {
+    /// The address to which compiled code adds `address >> shift` to find a byte of this table.
+    pub fn biased(&self) -> Address {
+        Address(self.memory.start().wrapping_sub(self.start.0 >> self.shift))
+    }
+
+    /// Visits the start of each unit of `range` whose entry has any of `bits`. It tests eight entries
+    /// at a time, so `range` is widened to a multiple of eight units.
+    #[inline(always)]
+    pub fn for_each_with(&self, bits: u8, range: Range<Address>, mut visit: impl FnMut(Address)) {
+        let groups = self.index(range.start) / 8..self.index(range.end.align_up(self.unit())).div_ceil(8);
+        // SAFETY: the reservation is whole pages, so it has room for the last word too.
+        let words = unsafe {
+            std::slice::from_raw_parts(self.memory.start() as *const AtomicU64, self.length.div_ceil(8))
+        };
+        for (word, group) in words[groups.clone()].iter().zip(groups) {
+            let mut found = word.load(Relaxed) & u64::from_le_bytes([bits; 8]);
+            while found != 0 {
+                let byte = found.trailing_zeros() as usize / 8;
+                found &= !(0xFF << (byte * 8));
+                visit(self.start + ((group * 8 + byte) << self.shift));
+            }
+        }
+    }
+}
