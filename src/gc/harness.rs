@@ -19,7 +19,7 @@ use super::context::DamageHandler;
 use super::{Heap, HeapOptions, OutOfMemory};
 use crate::events::{Collection, Event, Events, Listener, Reason, RunStart, ThreadRole};
 use crate::object::{NewObject, ObjectRef, Role, Slot, TypeDescriptor};
-use crate::threads::{Mutator, Root, Sabotage, World};
+use crate::threads::{Mutator, Root, Sabotage, WeakHandle, World};
 
 /// `class Node { Node Next; long Value; Node Other; }`
 pub static NODE: TypeDescriptor =
@@ -135,7 +135,8 @@ impl TestThread<'_> {
         descriptor: &'static TypeDescriptor,
         length: u32,
     ) -> Result<ObjectRef, OutOfMemory> {
-        self.heap.allocate(self, NewObject { descriptor, length })
+        // SAFETY: a test reads through a reference only up to its next safe point.
+        unsafe { self.heap.allocate(self, NewObject { descriptor, length }) }
     }
 
     pub fn allocate(&self, descriptor: &'static TypeDescriptor, length: u32) -> ObjectRef {
@@ -151,6 +152,11 @@ impl TestThread<'_> {
 
     pub fn root(&self, object: ObjectRef) -> Root {
         self.mutator.root(Some(object))
+    }
+
+    pub fn weak_slot(&self, handle: WeakHandle) -> Slot {
+        // SAFETY: a test reads through a reference only up to its next safe point.
+        unsafe { self.mutator.weak_slot(handle) }
     }
 
     pub fn empty_root(&self) -> Root {
@@ -169,6 +175,14 @@ impl TestThread<'_> {
 
     pub fn collect_all(&self) {
         self.collect(self.heap.collector().max_generation());
+    }
+}
+
+impl Root {
+    /// For the collectors' own tests, which keep raw references on purpose to see what became of them.
+    pub(super) fn get(&self) -> Option<ObjectRef> {
+        // SAFETY: a test reads through a reference only up to its next safe point.
+        unsafe { self.load() }
     }
 }
 

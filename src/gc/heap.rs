@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use super::context::DamageHandler;
 use super::stress::Stress;
-use super::{Allocation, Barrier, Collector, CollectorSpec, FastPaths, GcContext, format_size};
+use super::{
+    Allocation, Barrier, Collector, CollectorSpec, FastPaths, GcContext, NoGcRegionError, format_size,
+};
 use crate::events::Reason;
 use crate::object::layout::{MAX_ARRAY_LENGTH, MAX_STRING_LENGTH};
-use crate::object::{Address, NewObject, ObjectRef, Role, Slot};
+use crate::object::{Address, NewObject, Object, ObjectRef, Role, Slot};
 use crate::platform;
-use crate::threads::{Mutator, Sabotage, World};
+use crate::threads::{Mutator, Sabotage, WeakHandle, World};
 
 /// How many full collections a thread tries while other threads keep taking the room they make.
 const LAST_RESORTS: usize = 16;
@@ -61,8 +63,9 @@ impl Heap {
         self.fast_paths
     }
 
-    /// For the `GC.*` calls, which need no policy around them.
-    pub fn collector(&self) -> &dyn Collector {
+    /// It hands out raw references, so only this folder's tests may go round the heap to it.
+    #[cfg(test)]
+    pub(super) fn collector(&self) -> &dyn Collector {
         &*self.collector
     }
 
@@ -102,15 +105,26 @@ impl Heap {
     }
 
     /// Allocates a zeroed object of any size. This is a safe point.
+    ///
+    /// # Safety
+    /// The result is not used after the thread's next safe point.
     #[inline]
-    pub fn allocate(&self, thread: &Mutator, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
+    pub unsafe fn allocate(&self, thread: &Mutator, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
         self.stress_allocation(thread);
-        self.allocate_unstressed(thread, new)
+        // SAFETY: by this function's contract.
+        unsafe { self.allocate_unstressed(thread, new) }
     }
 
     /// [`Heap::allocate`] for what is not the program's own, and so not worth stressing.
+    ///
+    /// # Safety
+    /// The result is not used after the thread's next safe point.
     #[inline]
-    pub fn allocate_unstressed(&self, thread: &Mutator, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
+    pub unsafe fn allocate_unstressed(
+        &self,
+        thread: &Mutator,
+        new: NewObject,
+    ) -> Result<ObjectRef, OutOfMemory> {
         let size = new.size();
         let longest = if new.descriptor.role == Role::String { MAX_STRING_LENGTH } else { MAX_ARRAY_LENGTH };
         if new.length > longest || size > self.context.max_heap {
@@ -199,6 +213,45 @@ impl Heap {
     fn stress_step(&self, thread: &Mutator, step: u64) {
         self.collector.stress_step(thread, step);
         self.context.world.let_stopped_threads_run();
+    }
+}
+
+/// The `GC.*` calls, which need no policy around them. [`Collector`] describes each.
+impl Heap {
+    pub fn collect(&self, thread: &Mutator, generation: u32, reason: Reason) {
+        self.collector.collect(thread, generation, reason);
+    }
+
+    pub fn bytes_in_use(&self, thread: &Mutator) -> usize {
+        self.collector.bytes_in_use(thread)
+    }
+
+    pub fn collection_count(&self, generation: u32) -> u64 {
+        self.collector.collection_count(generation)
+    }
+
+    pub fn max_generation(&self) -> u32 {
+        self.collector.max_generation()
+    }
+
+    pub fn generation_of(&self, object: Object) -> u32 {
+        // SAFETY: the collector only looks at where the object is now.
+        self.collector.generation_of(unsafe { object.raw() })
+    }
+
+    pub fn start_no_gc_region(&self, thread: &Mutator, bytes: usize) -> Result<bool, NoGcRegionError> {
+        self.collector.start_no_gc_region(thread, bytes)
+    }
+
+    pub fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError> {
+        self.collector.end_no_gc_region(thread)
+    }
+
+    /// # Safety
+    /// The result is not used after the thread's next safe point.
+    pub unsafe fn read_weak(&self, thread: &Mutator, handle: WeakHandle) -> Option<ObjectRef> {
+        // SAFETY: by this function's contract.
+        self.collector.read_weak(thread, unsafe { thread.weak_slot(handle) })
     }
 }
 

@@ -66,6 +66,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "compiler/support.mini",
     "internal/boxed.mini",
     "internal/native.mini",
+    "internal/piece.mini",
     "internal/text.mini",
     "internal/throw.mini",
 ];

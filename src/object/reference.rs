@@ -11,6 +11,7 @@ use super::{Address, Role, Slot, TypeDescriptor};
 /// The address of an object. `Option<ObjectRef>` is a nullable reference as compiled code passes it.
 ///
 /// It is not a root: it goes stale at the thread's next safe point, where the object may move.
+/// So outside the collectors, whatever gives one is `unsafe`, and safe code has an [`super::Object`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct ObjectRef(NonZeroUsize);

@@ -8,6 +8,7 @@ mod machine;
 mod mapped_stack;
 mod memory;
 pub mod process;
+pub mod shared;
 pub mod signals;
 pub mod stack;
 pub mod thread;

@@ -27,15 +27,19 @@ pub(super) fn build(heap: &Heap, bytes: usize) -> Result<Root, OutOfMemory> {
     heap.with_thread(&thread, || {
         let nodes = bytes.div_ceil(NODE_SIZE);
         let path: Vec<Root> = (0..=nodes.ilog2()).map(|_| thread.root(None)).collect();
-        let tree = thread.root(grow(heap, &thread, nodes, &path)?);
-        let oldest = heap.collector().max_generation();
-        (0..oldest.max(1)).for_each(|_| heap.collector().collect(&thread, oldest, Reason::Induced));
+        // SAFETY: the reference goes straight into a root.
+        let tree = thread.root(unsafe { grow(heap, &thread, nodes, &path) }?);
+        let oldest = heap.max_generation();
+        (0..oldest.max(1)).for_each(|_| heap.collect(&thread, oldest, Reason::Induced));
         Ok(tree)
     })
 }
 
 /// `path` has a root for each level, because a node may move while its children are being made.
-fn grow(
+///
+/// # Safety
+/// The result is not used after the thread's next safe point.
+unsafe fn grow(
     heap: &Heap,
     thread: &Mutator,
     nodes: usize,
@@ -44,12 +48,15 @@ fn grow(
     if nodes == 0 {
         return Ok(None);
     }
-    path[0].set(Some(heap.allocate_unstressed(thread, NewObject { descriptor: &NODE, length: 0 })?));
-    for (offset, share) in CHILD_OFFSETS.into_iter().zip([nodes / 2, (nodes - 1) / 2]) {
-        let child = grow(heap, thread, share, &path[1..])?;
-        let node = path[0].get().expect("the node was rooted above");
-        // SAFETY: `node` is of this heap, and its descriptor lists a reference at this offset.
-        unsafe { heap.store(thread, Slot::at(node.address() + offset as usize), child) };
+    // SAFETY: each reference is rooted, stored or returned before the next safe point. `node` is of this
+    // heap, and its descriptor lists a reference at each offset.
+    unsafe {
+        path[0].set(Some(heap.allocate_unstressed(thread, NewObject { descriptor: &NODE, length: 0 })?));
+        for (offset, share) in CHILD_OFFSETS.into_iter().zip([nodes / 2, (nodes - 1) / 2]) {
+            let child = grow(heap, thread, share, &path[1..])?;
+            let node = path[0].load().expect("the node was rooted above");
+            heap.store(thread, Slot::at(node.address() + offset as usize), child);
+        }
+        Ok(path[0].load())
     }
-    Ok(path[0].get())
 }

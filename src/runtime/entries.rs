@@ -19,16 +19,22 @@ pub extern "C" fn refill(thread: &ManagedThread, bytes: usize) {
 }
 
 /// Makes a whole object. `length` is ignored unless it is an array or a string.
-pub extern "C" fn allocate(
+///
+/// # Safety
+/// The result is not used after the thread's next safe point, unless a stack map lists it.
+pub unsafe extern "C" fn allocate(
     thread: &ManagedThread,
     descriptor: &'static TypeDescriptor,
     length: u32,
 ) -> ObjectRef {
     thread.check_stack();
     let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
-    let object = match &thread.allocation_counts {
-        None => thread.heap().allocate(thread, new),
-        Some(counts) => counts.allocate(thread, new),
+    // SAFETY: by this function's contract.
+    let object = unsafe {
+        match &thread.allocation_counts {
+            None => thread.heap().allocate(thread, new),
+            Some(counts) => counts.allocate(thread, new),
+        }
     };
     object.unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }

@@ -6,6 +6,7 @@
 //! console and finishes the listeners.
 
 mod ballast;
+mod caller;
 mod console;
 mod ending;
 pub mod entries;
@@ -21,6 +22,7 @@ mod stack_trace;
 mod tests;
 mod thread;
 
+pub use caller::{Blocking, Leaf};
 pub use console::Stream;
 pub use native::{Native, NativeKind, ValueType};
 pub use options::{Enter, Image, Options, Probe};

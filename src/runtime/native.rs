@@ -1,7 +1,6 @@
 //! How a Rust function is offered to the library as an `extern` method.
 
-/// A function `extern "C" fn(&ManagedThread, parameters..) -> result`. The references that it is
-/// given are not roots: they are stale after anything that may be a safe point.
+/// A function `extern "C" fn(&ManagedThread, parameters..) -> result`.
 #[derive(Clone, Copy, Debug)]
 pub struct Native {
     pub name: &'static str,
@@ -12,6 +11,7 @@ pub struct Native {
     pub result: Option<ValueType>,
 }
 
+/// Which of the two types in [`super::caller`] the native has for its thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NativeKind {
     /// Called directly. It never reaches a safe point, and never fails or exits.

@@ -42,10 +42,14 @@ struct Tally {
 
 impl Counts {
     /// Allocates an object, and counts it.
+    ///
+    /// # Safety
+    /// The result is not used after the thread's next safe point.
     #[inline(never)]
-    pub fn allocate(&self, thread: &ManagedThread, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
+    pub unsafe fn allocate(&self, thread: &ManagedThread, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
         let waited_before = thread.lock_wait();
-        let object = thread.heap().allocate(thread, new)?;
+        // SAFETY: counting passes no safe point, and the rest is this function's contract.
+        let object = unsafe { thread.heap().allocate(thread, new) }?;
 
         let (line, via) = culprit(thread);
         let descriptor = new.descriptor;

@@ -160,7 +160,8 @@ impl Runtime {
             .transpose()
             .map_err(Fault::no_thread)?;
         self.spawn(ThreadRole::Main, false, move |thread| {
-            self.endings.main_returned(thread.call(entry, None))
+            // SAFETY: this is the image's entry, which takes no argument.
+            self.endings.main_returned(unsafe { thread.call(entry, None) })
         })?;
         Ok(gaps)
     }

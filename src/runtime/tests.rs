@@ -8,16 +8,18 @@ use super::thread::MAX_THREADS;
 use super::*;
 use crate::events::{Event, ThreadReport, ThreadRole};
 use crate::gc::COLLECTORS;
-use crate::object::{ObjectRef, Role, TypeDescriptor};
+use crate::object::{Object, ObjectRef, Role, TypeDescriptor};
 use crate::threads::ProgramLayout;
 
-type Function = fn(&ManagedThread) -> i32;
+/// The second parameter is for what only compiled code and the runtime itself could do.
+type Function = fn(&mut Blocking, &ManagedThread) -> i32;
 
 static THREAD: TypeDescriptor = TypeDescriptor::fixed(0, "Thread", Role::Class, 32, &[], &[]);
 
 unsafe extern "C" fn enter(thread: &ManagedThread, function: usize, _: Option<ObjectRef>) -> i32 {
-    // SAFETY: `run` puts only `Function`s in the image.
-    (unsafe { std::mem::transmute::<usize, Function>(function) })(thread)
+    // SAFETY: `run` puts only `Function`s in the image. The thread has no managed frames, and they
+    // keep no reference while they allocate.
+    unsafe { std::mem::transmute::<usize, Function>(function)(&mut Blocking::new(thread), thread) }
 }
 
 /// The exit status and the events of a run under each collector.
@@ -42,8 +44,14 @@ fn run(
     })
 }
 
-fn start_worker(thread: &ManagedThread, is_background: bool) {
-    thread.start_thread(entries::allocate(thread, &THREAD, 0), is_background);
+fn allocate<'h>(_exclusive: &'h mut Blocking, raw: &ManagedThread) -> Object<'h> {
+    // SAFETY: the result borrows the thread, which ends before the next safe point.
+    unsafe { Object::new(entries::allocate(raw, &THREAD, 0)) }
+}
+
+fn start_worker(thread: &Blocking, raw: &ManagedThread, is_background: bool) {
+    // SAFETY: the new object is rooted before any safe point, and `enter` ignores it.
+    unsafe { thread.start_thread(Object::new(entries::allocate(raw, &THREAD, 0)), is_background) }
 }
 
 fn reports(events: &[Event]) -> impl Iterator<Item = &ThreadReport> {
@@ -52,12 +60,12 @@ fn reports(events: &[Event]) -> impl Iterator<Item = &ThreadReport> {
 
 #[test]
 fn the_program_waits_for_foreground_threads_and_keeps_the_status_of_main() {
-    let main: Function = |thread| {
-        (0..50).for_each(|_| start_worker(thread, false));
+    let main: Function = |thread, raw| {
+        (0..50).for_each(|_| start_worker(thread, raw, false));
         3
     };
-    let worker: Function = |thread| {
-        (0..1000).for_each(|_| _ = entries::allocate(thread, &THREAD, 0));
+    let worker: Function = |thread, raw| {
+        (0..1000).for_each(|_| _ = allocate(thread, raw));
         0
     };
     for (status, events) in run(main, worker, |_| ()) {
@@ -71,15 +79,15 @@ fn the_program_waits_for_foreground_threads_and_keeps_the_status_of_main() {
 #[test]
 fn a_background_thread_is_not_waited_for_but_is_reported() {
     static RUNNING: AtomicUsize = AtomicUsize::new(0);
-    let main: Function = |thread| {
+    let main: Function = |thread, raw| {
         let before = RUNNING.load(SeqCst);
-        start_worker(thread, true);
+        start_worker(thread, raw, true);
         while RUNNING.load(SeqCst) == before {
             thread.in_native_mode(yield_now);
         }
         0
     };
-    let worker: Function = |thread| {
+    let worker: Function = |thread, _| {
         RUNNING.fetch_add(1, SeqCst);
         thread.in_native_mode(|| super::thread::sleep_forever())
     };
@@ -93,21 +101,20 @@ fn a_background_thread_is_not_waited_for_but_is_reported() {
 
 #[test]
 fn an_exit_on_a_worker_ends_the_program() {
-    let main: Function = |thread| {
-        start_worker(thread, true);
+    let main: Function = |thread, raw| {
+        start_worker(thread, raw, true);
         thread.in_native_mode(|| super::thread::sleep_forever())
     };
-    assert!(run(main, |thread| thread.exit(9), |_| ()).all(|(status, _)| status == 9));
+    assert!(run(main, |thread, _| thread.exit(9), |_| ()).all(|(status, _)| status == 9));
 }
 
 #[test]
 fn ballast_stays_alive_and_is_not_charged_to_the_program() {
-    let megabytes_alive: Function = |thread| {
-        let collector = thread.collector();
-        collector.collect(thread, collector.max_generation(), crate::events::Reason::Induced);
-        (collector.bytes_in_use(thread) >> 20) as i32
+    let megabytes_alive: Function = |thread, _| {
+        thread.collect(thread.max_generation());
+        (thread.bytes_in_use() >> 20) as i32
     };
-    for (megabytes, events) in run(megabytes_alive, |_| 0, |options| options.ballast = 8 << 20) {
+    for (megabytes, events) in run(megabytes_alive, |_, _| 0, |options| options.ballast = 8 << 20) {
         assert!((8..12).contains(&megabytes), "{megabytes}");
         assert_eq!(events.iter().filter(|event| matches!(event, Event::Collection(_))).count(), 1);
         assert!(matches!(events.last(), Some(Event::RunEnded(end)) if end.bytes_allocated == 0));
@@ -119,23 +126,23 @@ fn the_limit_counts_the_threads_that_run_and_not_those_that_have_ended() {
     fn leave_room_for_one(thread: &ManagedThread) {
         thread.runtime.running_threads.store(MAX_THREADS - 1, SeqCst);
     }
-    let one_at_a_time: Function = |thread| {
-        leave_room_for_one(thread);
+    let one_at_a_time: Function = |thread, raw| {
+        leave_room_for_one(raw);
         for _ in 0..10 {
-            start_worker(thread, false);
-            while thread.runtime.running_threads.load(SeqCst) == MAX_THREADS {
+            start_worker(thread, raw, false);
+            while raw.runtime.running_threads.load(SeqCst) == MAX_THREADS {
                 thread.in_native_mode(yield_now);
             }
         }
         0
     };
-    assert!(run(one_at_a_time, |_| 0, |_| ()).all(|(status, _)| status == 0));
+    assert!(run(one_at_a_time, |_, _| 0, |_| ()).all(|(status, _)| status == 0));
 
-    let two_at_once: Function = |thread| {
-        leave_room_for_one(thread);
-        (0..2).for_each(|_| start_worker(thread, true));
+    let two_at_once: Function = |thread, raw| {
+        leave_room_for_one(raw);
+        (0..2).for_each(|_| start_worker(thread, raw, true));
         0
     };
-    let endless: Function = |thread| thread.in_native_mode(|| super::thread::sleep_forever());
+    let endless: Function = |thread, _| thread.in_native_mode(|| super::thread::sleep_forever());
     assert!(run(two_at_once, endless, |_| ()).all(|(status, _)| status == 70));
 }

@@ -1,18 +1,16 @@
-//! A thread that runs the program, as entries and natives see it.
+//! A thread that runs the program, as the entries see it. Natives see less of it: see [`super::caller`].
 
-use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Runtime;
-use super::console::Stream;
 use super::ending::Ending;
 use super::fault::Fault;
 use super::profile::Counts;
 use super::stack_trace::Origin;
-use crate::events::{Activity, ThreadRole};
-use crate::gc::{Collector, Heap};
+use crate::events::ThreadRole;
+use crate::gc::Heap;
 use crate::object::ObjectRef;
 use crate::platform;
 use crate::threads::Mutator;
@@ -43,65 +41,10 @@ impl Deref for ManagedThread {
     }
 }
 
-/// What any native may use.
 impl ManagedThread {
     #[inline]
-    pub fn heap(&self) -> &Heap {
+    pub(super) fn heap(&self) -> &Heap {
         &self.runtime.heap
-    }
-}
-
-/// What only a `Blocking` native may use. Each may be a safe point.
-impl ManagedThread {
-    /// The collector, for a call that may collect.
-    pub fn collector(&self) -> &dyn Collector {
-        self.check_stack();
-        self.heap().collector()
-    }
-
-    /// Runs `work`, which may block but must not touch the heap, without holding up collections.
-    pub fn in_native_mode<R>(&self, work: impl FnOnce() -> R) -> R {
-        self.check_stack();
-        // In this order, a wait to get back into managed mode counts as stopped time.
-        self.mutator.in_native_mode(|| self.during(Activity::Native, work))
-    }
-
-    /// Writes to the console.
-    pub fn write(&self, stream: Stream, text: &[u8]) {
-        self.use_console(|| self.runtime.console.write(stream, text));
-    }
-
-    /// Sends buffered output on its way, as before reading input.
-    pub fn flush(&self) {
-        self.use_console(|| self.runtime.console.flush());
-    }
-
-    /// Starts a thread that runs the body of `object`, a `Thread`.
-    pub fn start_thread(&self, object: ObjectRef, is_background: bool) {
-        let (runtime, object) = (self.runtime, self.root(Some(object)));
-        let function = runtime.code().thread_entry.expect("a program that starts threads has a thread entry");
-        let started = runtime.spawn(ThreadRole::Worker, is_background, move |thread| {
-            let argument = object.get();
-            drop(object);
-            thread.call(function, argument);
-        });
-        started.unwrap_or_else(|fault| self.raise(fault));
-    }
-
-    /// Ends the program with an unhandled exception, such as `System.FormatException`.
-    pub fn fail(&self, type_name: &str, message: &str) -> ! {
-        self.raise(Fault::new(type_name.to_owned(), message.to_owned()))
-    }
-
-    /// `Environment.Exit`.
-    pub fn exit(&self, status: i32) -> ! {
-        self.end(Ending::Exit(status))
-    }
-
-    fn use_console(&self, work: impl FnOnce() -> io::Result<()>) {
-        if let Err(error) = self.in_native_mode(work) {
-            self.end(Ending::OutputFailed(error));
-        }
     }
 
     #[inline]
@@ -123,8 +66,11 @@ impl ManagedThread {
         self.mutator.in_native_mode(|| sleep_forever())
     }
 
-    /// Runs a managed function of the image.
-    pub(super) fn call(&self, function: usize, argument: Option<ObjectRef>) -> i32 {
+    /// Runs a managed function.
+    ///
+    /// # Safety
+    /// `function` is one of the image's entries, and `argument` is what it takes.
+    pub(super) unsafe fn call(&self, function: usize, argument: Option<ObjectRef>) -> i32 {
         // SAFETY: both are from the image that `Runtime::run` was promised is sound, and the
         // thread is attached and in managed mode.
         let result = unsafe { (self.runtime.code().enter)(self, function, argument) };

@@ -82,8 +82,15 @@ pub struct Root {
 }
 
 impl Root {
-    pub fn get(&self) -> Option<ObjectRef> {
+    /// # Safety
+    /// The calling thread is in managed mode in the root's world, and does not use the result after
+    /// its next safe point.
+    pub unsafe fn load(&self) -> Option<ObjectRef> {
         self.slot.load()
+    }
+
+    pub fn belongs_to(&self, world: &Arc<World>) -> bool {
+        Arc::ptr_eq(&self.world, world)
     }
 
     pub fn set(&self, object: Option<ObjectRef>) {
@@ -193,7 +200,10 @@ impl Mutator {
     }
 
     /// Where a handle's target is kept, to be read through the collector.
-    pub fn weak_slot(&self, handle: WeakHandle) -> Slot {
+    ///
+    /// # Safety
+    /// What is loaded from the slot is not used after the thread's next safe point.
+    pub unsafe fn weak_slot(&self, handle: WeakHandle) -> Slot {
         self.world.weak.cells.slot(handle.0 as usize * 2 + 1)
     }
 }

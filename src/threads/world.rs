@@ -145,7 +145,7 @@ impl Mutator {
     }
 
     /// Calls `visit` with the calling thread's mutator, if it is attached. For signal handlers.
-    pub fn with_current<R>(visit: impl FnOnce(&Mutator) -> R) -> Option<R> {
+    pub(super) fn with_current<R>(visit: impl FnOnce(&Mutator) -> R) -> Option<R> {
         // SAFETY: `CURRENT` is set only while an `Attachment` on this thread borrows the mutator.
         unsafe { CURRENT.get().as_ref() }.map(visit)
     }

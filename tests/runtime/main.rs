@@ -7,6 +7,7 @@ mod mechanisms;
 mod sabotage;
 #[path = "../support/mod.rs"]
 mod support;
+mod waiting;
 
 use std::fs;
 use std::process::Command;

@@ -3,17 +3,21 @@
 use std::cell::Cell;
 use std::io::{self, BufRead};
 
+use super::export::Export;
 use super::table::natives;
-use super::text::{Text, leave};
-use crate::runtime::{ManagedThread, Stream};
+use super::text::leave;
+use super::views::Text;
+use crate::runtime::{Blocking, Stream};
 
 const END_OF_INPUT: i32 = -1;
 
 natives! {
-    Blocking Write(thread, text: Option<Text>, ends_line: bool, is_error: bool) =
-        write(thread, text.as_ref().map_or(&[], Text::units), ends_line, is_error);
-    Blocking Flush(thread) = thread.flush();
-    Blocking ReadLine(thread) -> i32 = read_line(thread);
+    Write(thread: Blocking, text: Option<Text>, ends_line: bool, is_error: bool) = {
+        let text = Export::begin(thread, text, |units| encode(units, ends_line)).finish(thread);
+        thread.write(if is_error { Stream::Error } else { Stream::Output }, text)
+    };
+    Flush(thread: Blocking) = thread.flush();
+    ReadLine(thread: Blocking) -> i32 = read_line(thread);
 }
 
 thread_local! {
@@ -21,7 +25,7 @@ thread_local! {
     static HELD_BACK: Cell<Option<u16>> = const { Cell::new(None) };
 }
 
-fn write(thread: &ManagedThread, units: &[u16], ends_line: bool, is_error: bool) {
+fn encode(units: &[u16], ends_line: bool) -> String {
     // A program that prints a string char by char splits each emoji between two calls.
     let (units, held_back) = match units {
         [whole @ .., half @ 0xD800..0xDC00] if !ends_line => (whole, Some(*half)),
@@ -34,15 +38,17 @@ fn write(thread: &ManagedThread, units: &[u16], ends_line: bool, is_error: bool)
     if ends_line {
         text.push('\n');
     }
-    thread.write(if is_error { Stream::Error } else { Stream::Output }, text.as_bytes());
+    text
 }
 
-fn read_line(thread: &ManagedThread) -> i32 {
+fn read_line(thread: &mut Blocking) -> i32 {
     // The prompt must be out before the program waits for its answer.
     thread.flush();
-    match thread.in_native_mode(|| io::stdin().lock().split(b'\n').next()) {
+    let leave_line =
+        |line: Vec<u8>| leave(&String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(&line)));
+    match thread.in_native_mode(|| Some(io::stdin().lock().split(b'\n').next()?.map(leave_line))) {
         None => END_OF_INPUT,
-        Some(Ok(line)) => leave(&String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(&line))),
+        Some(Ok(length)) => length,
         Some(Err(error)) => thread.fail("System.IO.IOException", &format!("Cannot read the input: {error}.")),
     }
 }

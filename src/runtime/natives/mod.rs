@@ -1,15 +1,18 @@
 //! The Rust behind the library's `Mini.Native` class.
 //!
 //! Natives do what Mini cannot: talk to the system, move blocks of memory, and consult big tables.
-//! They keep three rules, so that the collectors need hardly know of them:
+//! They keep four rules, so that the collectors need hardly know of them:
 //!
 //! - A native never allocates a managed object. Text goes back through a buffer (see [`text`]).
-//! - A reference is used only up to the first safe point. What is needed later is copied out first.
+//! - A reference is used only up to the first safe point, which the types in [`super::caller`] ensure.
 //! - A `Leaf` never faults. It returns false, and the library reports what was wrong.
+//! - No more than a [`views::PIECE`] of work lies between two safe points. The library calls a `Leaf`
+//!   in a loop, which polls; a `Blocking` native polls by itself, or goes into native mode.
 
 mod arrays;
 mod collector;
 mod console;
+mod export;
 mod math;
 mod monitors;
 mod new_text;
@@ -23,6 +26,7 @@ mod tests;
 mod text;
 mod threads;
 mod unicode;
+mod views;
 
 use super::Native;
 

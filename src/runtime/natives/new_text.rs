@@ -1,25 +1,23 @@
 //! Filling a string that the library has just allocated, where Rust's loops are much faster than Mini's.
 
-use super::arrays::Elements;
+use std::sync::atomic::AtomicU16;
+
 use super::table::natives;
-use super::text::Text;
 use super::unicode;
-use crate::object::ObjectRef;
+use super::views::{Array, NewText, Text};
+use crate::platform::shared::SharedInteger;
 
 natives! {
-    Leaf WriteDigits(_, target: ObjectRef, index: i32, count: i32, value: u64) -> bool =
-        fill(target, index, count, |room| write_digits(room, value));
-    Leaf ReplaceChar(_, text: Text, target: ObjectRef, old: u16, new: u16) =
-        map(text, target, |unit| if unit == old { new } else { unit });
-    Leaf ChangeCase(_, text: Text, target: ObjectRef, upper: bool) = change_case(text, target, upper);
-}
-
-/// False means that the range is out of bounds.
-fn fill(target: ObjectRef, index: i32, count: i32, write: impl FnOnce(&mut [u16])) -> bool {
-    let Some(room) = Elements::chars(target, index, count) else { return false };
-    // SAFETY: `room` is `count` characters, of a new string or of a `StringBuilder`'s own array.
-    write(unsafe { std::slice::from_raw_parts_mut(room.start.as_ptr(), count as usize) });
-    true
+    WriteDigits(_: Leaf, target: Array, index: u32, count: u32, value: u64) -> bool =
+        target.integers(index, count).map(|room| write_digits(room, value)).is_some();
+    ReplaceChar(_: Leaf, text: Text, target: NewText, start: u32, count: u32, old: u16, new: u16) =
+        if let Some((units, room)) = text.piece(start, count).zip(target.piece(start, count)) {
+            map(units, room, |unit| if unit == old { new } else { unit })
+        };
+    ChangeCase(_: Leaf, text: Text, target: NewText, start: u32, count: u32, upper: bool) =
+        if let Some((units, room)) = text.piece(start, count).zip(target.piece(start, count)) {
+            change_case(units, room, upper)
+        };
 }
 
 /// "00" to "99".
@@ -33,30 +31,29 @@ static PAIRS: [[u16; 2]; 100] = {
 };
 
 /// Each division must wait for the one before, so it takes off two digits.
-fn write_digits(room: &mut [u16], mut value: u64) {
-    let (odd_one, pairs) = room.as_rchunks_mut();
-    for pair in pairs.iter_mut().rev() {
-        *pair = PAIRS[(value % 100) as usize];
+fn write_digits(room: &[AtomicU16], mut value: u64) {
+    let (odd_one, pairs) = room.as_rchunks();
+    for [tens, ones] in pairs.iter().rev() {
+        let pair = PAIRS[(value % 100) as usize];
+        tens.set(pair[0]);
+        ones.set(pair[1]);
         value /= 100;
     }
     if let [first] = odd_one {
-        *first = u16::from(b'0' + value as u8);
+        first.set(u16::from(b'0' + value as u8));
     }
 }
 
-fn map(text: Text, target: ObjectRef, change: impl Fn(u16) -> u16) {
-    let units = text.units();
-    fill(target, 0, units.len() as i32, |room| {
-        room.iter_mut().zip(units).for_each(|(place, &unit)| *place = change(unit));
-    });
+fn map(units: &[u16], room: &mut [u16], change: impl Fn(u16) -> u16) {
+    room.iter_mut().zip(units).for_each(|(place, &unit)| *place = change(unit));
 }
 
-fn change_case(text: Text, target: ObjectRef, upper: bool) {
+fn change_case(units: &[u16], room: &mut [u16], upper: bool) {
     const CASE_BIT: u16 = 0x20;
-    if text.units().iter().fold(0, |all, unit| all | unit) < 0x80 {
+    if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
         let first = u16::from(if upper { b'a' } else { b'A' });
-        map(text, target, |unit| if unit.wrapping_sub(first) < 26 { unit ^ CASE_BIT } else { unit });
+        map(units, room, |unit| if unit.wrapping_sub(first) < 26 { unit ^ CASE_BIT } else { unit });
     } else {
-        map(text, target, if upper { unicode::to_upper } else { unicode::to_lower });
+        map(units, room, if upper { unicode::to_upper } else { unicode::to_lower });
     }
 }

@@ -1,59 +1,77 @@
-//! Searching arrays and strings with the processor's vector instructions, which Mini code cannot use.
+//! Searching a piece of an array or a string with the processor's vector instructions, which Mini code
+//! cannot use.
 //!
 //! A loop that may stop at any element cannot be vectorised. So these test a whole block with no
 //! branch, and look at single elements only inside a block that has a match.
 
-use super::table::natives;
-use super::text::Text;
-use crate::object::ObjectRef;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
-const BLOCK: usize = 16;
+use super::table::natives;
+use super::views::{Array, Text, expect_one_piece};
+use crate::platform::shared::{BLOCK, SharedInteger, get_block};
+
 const NOT_FOUND: i32 = -1;
+/// The most units that `FindText` compares at one place. Without a limit, its time would grow with the
+/// length of the part too. The library has the same number in `Mini.Piece`, and checks the rest.
+pub const HEAD: usize = 32;
 
 natives! {
-    Leaf FindInteger(_, array: ObjectRef, start: u32, count: u32, bits: u64) -> i32 =
-        index(start, find_integer(array, start as usize, count as usize, bits));
-    Leaf CountChar(_, text: Text, wanted: u16) -> u32 =
-        text.units().iter().map(|&unit| u32::from(unit == wanted)).sum::<u32>();
-    Leaf FindText(_, text: Text, start: u32, count: u32, part: Text) -> i32 =
-        index(start, window(text.units(), start as usize, count as usize).and_then(|text| find_run(text, part.units())));
+    FindInteger(_: Leaf, array: Array, start: u32, count: u32, bits: u64) -> i32 =
+        index(start, find_integer(array, start, count, bits));
+    FindChar(_: Leaf, text: Text, start: u32, count: u32, wanted: u16) -> i32 =
+        index(start, text.piece(start, count).and_then(|units| find(units, wanted, |&block| block, |&unit| unit)));
+    CountChar(_: Leaf, text: Text, start: u32, count: u32, wanted: u16) -> u32 =
+        text.piece(start, count).unwrap_or_default().iter().map(|&unit| u32::from(unit == wanted)).sum();
+    FindText(_: Leaf, text: Text, start: u32, places: u32, part: Text) -> i32 =
+        index(start, find_text(text.units(), start as usize, places as usize, part.units()));
 }
 
 fn index(start: u32, offset: Option<usize>) -> i32 {
     offset.map_or(NOT_FOUND, |offset| start as i32 + offset as i32)
 }
 
-fn window<T>(items: &[T], start: usize, count: usize) -> Option<&[T]> {
-    items.get(start..start + count)
-}
-
-fn find_integer(array: ObjectRef, start: usize, count: usize, bits: u64) -> Option<usize> {
-    fn search<T: Copy + Eq>(array: ObjectRef, start: usize, count: usize, wanted: T) -> Option<usize> {
-        // SAFETY: the `match` below picks an integer `T` of the elements' size, and any bits are a `T`.
-        let all = unsafe { std::slice::from_raw_parts(array.elements().as_ptr(), array.length() as usize) };
-        find(window(all, start, count)?, wanted)
-    }
-    match array.descriptor().element_size {
-        1 => search(array, start, count, bits as u8),
-        2 => search(array, start, count, bits as u16),
-        4 => search(array, start, count, bits as u32),
-        8 => search(array, start, count, bits),
+fn find_integer(array: Array, start: u32, count: u32, bits: u64) -> Option<usize> {
+    expect_one_piece(count as usize);
+    match array.element_size() {
+        1 => find_shared::<AtomicU8>(array.integers(start, count)?, bits as u8),
+        2 => find_shared::<AtomicU16>(array.integers(start, count)?, bits as u16),
+        4 => find_shared::<AtomicU32>(array.integers(start, count)?, bits as u32),
+        8 => find_shared::<AtomicU64>(array.integers(start, count)?, bits),
         _ => None,
     }
 }
 
-fn find<T: Copy + Eq>(items: &[T], wanted: T) -> Option<usize> {
-    let lacks = |block: &&[T; BLOCK]| !block.iter().fold(false, |found, &item| found | (item == wanted));
-    let skipped = items.as_chunks().0.iter().take_while(lacks).count() * BLOCK;
-    Some(skipped + items[skipped..].iter().position(|&item| item == wanted)?)
+fn find_shared<T: SharedInteger>(items: &[T], wanted: T::Plain) -> Option<usize> {
+    find(items, wanted, get_block, T::get)
 }
 
-/// Few places have both the first and the last unit of `part` where they belong. Only those are compared.
+#[inline]
+fn find<Item, Value: Copy + Eq>(
+    items: &[Item],
+    wanted: Value,
+    read_block: impl Fn(&[Item; BLOCK]) -> [Value; BLOCK],
+    read: impl Fn(&Item) -> Value,
+) -> Option<usize> {
+    let lacks = |block: &&[Item; BLOCK]| {
+        !read_block(block).iter().fold(false, |found, &value| found | (value == wanted))
+    };
+    let skipped = items.as_chunks().0.iter().take_while(lacks).count() * BLOCK;
+    Some(skipped + items[skipped..].iter().position(|item| read(item) == wanted)?)
+}
+
+fn find_text(text: &[u16], start: usize, places: usize, part: &[u16]) -> Option<usize> {
+    expect_one_piece(places);
+    find_run(text.get(start..start + places + part.len().checked_sub(1)?)?, part)
+}
+
+/// The first place that has the head and the last unit of `part`. Few places have both its first and its
+/// last unit where they belong, and only those are compared.
 fn find_run(text: &[u16], part: &[u16]) -> Option<usize> {
     let (&first, &last) = part.first().zip(part.last())?;
+    let head = &part[..part.len().min(HEAD)];
     let ends = text.get(part.len() - 1..)?;
     let fits = |(&start, &end): (&u16, &u16)| (start == first) & (end == last);
-    let is_match = |&place: &usize| fits((&text[place], &ends[place])) && text[place..].starts_with(part);
+    let is_match = |&place: &usize| fits((&text[place], &ends[place])) && text[place..].starts_with(head);
     let (blocks, rest) = ends.as_chunks::<BLOCK>();
     for (number, (starts, ends)) in text.as_chunks::<BLOCK>().0.iter().zip(blocks).enumerate() {
         if starts.iter().zip(ends).fold(false, |found, place| found | fits(place))
@@ -67,15 +85,18 @@ fn find_run(text: &[u16], part: &[u16]) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::AtomicU32;
+
     use proptest::collection::vec;
     use proptest::prelude::*;
 
-    use super::{find, find_run};
+    use super::{find_run, find_shared};
 
     proptest! {
         #[test]
         fn a_search_by_blocks_finds_the_first_match(items in vec(0..60u32, 0..150), wanted in 0..60u32) {
-            prop_assert_eq!(find(&items, wanted), items.iter().position(|&item| item == wanted));
+            let shared: Vec<_> = items.iter().copied().map(AtomicU32::new).collect();
+            prop_assert_eq!(find_shared(&shared, wanted), items.iter().position(|&item| item == wanted));
         }
 
         #[test]

@@ -27,6 +27,12 @@ fn declared_on(line: &str) -> Option<(&str, Signature)> {
 }
 
 #[test]
+fn the_library_cuts_work_into_the_pieces_that_the_natives_expect() {
+    let constants = format!("const int Length = {}, Head = {};", super::views::PIECE, super::search::HEAD);
+    assert!(include_str!("../../library/internal/piece.mini").contains(&constants));
+}
+
+#[test]
 fn the_library_declares_exactly_the_natives_of_the_table() {
     let mut declared: BTreeMap<_, _> = DECLARATIONS.lines().filter_map(declared_on).collect();
     for native in super::all() {

@@ -5,30 +5,40 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
+use super::export::Export;
 use super::monitors;
 use super::table::natives;
-use super::text::Text;
-use crate::object::ObjectRef;
+use super::views::Text;
+use crate::object::Object;
 use crate::platform;
-use crate::runtime::ManagedThread;
 
 natives! {
-    Blocking StartThread(thread, object: ObjectRef, is_background: bool) = thread.start_thread(object, is_background);
-    Leaf CountAsForeground(thread, counts: bool) = count_as_foreground(thread, counts);
-    Leaf NameThread(thread, name: Text) = thread.set_name(name.to_utf8());
-    Blocking Sleep(thread, milliseconds: i32) = thread.in_native_mode(|| sleep(milliseconds));
-    Blocking Yield(thread) = thread.in_native_mode(thread::yield_now);
-    Blocking Spin(thread, iterations: i32) = thread.in_native_mode(|| (0..iterations).for_each(|_| hint::spin_loop()));
+    StartThread(thread: Blocking, object: Object, is_background: bool) = {
+        // SAFETY: the library declares the parameter as a `Thread`.
+        unsafe { thread.start_thread(object, is_background) }
+    };
+    CountAsForeground(thread: Leaf, counts: bool) = thread.count_as_foreground(counts);
+    NameThread(thread: Blocking, name: Option<Text>) = {
+        let name = Export::begin(thread, name, String::from_utf16_lossy).finish(thread);
+        thread.set_name(name)
+    };
+    Sleep(thread: Blocking, milliseconds: i32) = thread.in_native_mode(|| sleep(milliseconds));
+    Yield(thread: Blocking) = thread.in_native_mode(thread::yield_now);
+    Spin(thread: Blocking, iterations: i32) = thread.in_native_mode(|| (0..iterations).for_each(|_| hint::spin_loop()));
 
-    Leaf IdentityHash(_, object: ObjectRef) -> u32 = identity_hash(object);
-    Leaf EnterAtOnce(thread, object: ObjectRef) -> bool = monitors::try_enter(thread, object);
-    Blocking EnterMonitor(thread, object: ObjectRef, milliseconds: i32) -> bool =
-        monitors::enter(thread, object, deadline(milliseconds));
-    Leaf ExitMonitor(thread, object: ObjectRef) -> bool = monitors::exit(thread, object);
-    Leaf HoldsMonitor(thread, object: ObjectRef) -> bool = monitors::is_held(thread, object);
-    Blocking WaitForPulse(thread, object: ObjectRef, milliseconds: i32) -> bool =
-        monitors::wait(thread, object, deadline(milliseconds));
-    Leaf Pulse(_, object: ObjectRef, count: u32) = monitors::pulse(object, count as usize);
+    IdentityHash(_: Leaf, object: Object) -> u32 = identity_hash(object);
+    EnterAtOnce(thread: Leaf, object: Object) -> bool = monitors::try_enter(thread.id(), object);
+    EnterMonitor(thread: Blocking, object: Object, milliseconds: i32) -> bool = {
+        let deadline = deadline(milliseconds);
+        monitors::enter_or_queue(thread.id(), object).is_none_or(|place| thread.in_native_mode(|| place.enter(deadline)))
+    };
+    ExitMonitor(thread: Leaf, object: Object) -> bool = monitors::exit(thread.id(), object);
+    HoldsMonitor(thread: Leaf, object: Object) -> bool = monitors::is_held(thread.id(), object);
+    WaitForPulse(thread: Blocking, object: Object, milliseconds: i32) -> bool = {
+        let place = monitors::queue_for_pulse(object);
+        thread.in_native_mode(|| place.await_pulse(deadline(milliseconds)))
+    };
+    Pulse(_: Leaf, object: Object, count: u32) = monitors::pulse(object, count as usize);
 }
 
 /// As in .NET, `Sleep(0)` offers the processor to another thread.
@@ -48,14 +58,8 @@ fn deadline(milliseconds: i32) -> Option<Instant> {
     timeout(milliseconds).map(|timeout| Instant::now() + timeout)
 }
 
-/// A running thread has moved to the foreground, or out of it.
-fn count_as_foreground(thread: &ManagedThread, counts: bool) {
-    let endings = &thread.runtime.endings;
-    if counts { endings.foreground_thread_starts() } else { endings.foreground_thread_ends() }
-}
-
 /// Draws a number for the object the first time that it is asked for one.
-fn identity_hash(object: ObjectRef) -> u32 {
+fn identity_hash(object: Object) -> u32 {
     /// 2^32 over the golden ratio: its multiples are spread as evenly as any can be.
     const STRIDE: u32 = 0x9E37_79B9;
     static LAST: AtomicU32 = AtomicU32::new(STRIDE);

@@ -1,22 +1,19 @@
 //! Locks on objects outside any heap, so that no collector is needed.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use super::*;
-use crate::events::{Events, ThreadRole};
-use crate::object::Address;
-use crate::threads::World;
+use crate::object::{Address, ObjectRef};
 
 /// The memory of one object, of which a lock uses only the header.
 #[derive(Default)]
 struct Lockable([AtomicU64; 3]);
 
 impl Lockable {
-    fn object(&self) -> ObjectRef {
-        // SAFETY: this has an object's size and alignment, and outlives each test's use of it.
-        unsafe { ObjectRef::at(Address::of(&self.0)) }
+    fn object(&self) -> Object<'_> {
+        // SAFETY: this has an object's size and alignment, and stays where it is while it is borrowed.
+        unsafe { Object::new(ObjectRef::at(Address::of(&self.0))) }
     }
 
     fn word(&self) -> u32 {
@@ -24,18 +21,21 @@ impl Lockable {
     }
 }
 
-fn on_threads(count: usize, body: impl Fn(&Mutator, usize) + Sync) {
-    let world = World::new(Events::new(Vec::new()), None);
-    let run = |number, world: &Arc<World>| {
-        let mutator = Mutator::new(world, ThreadRole::Worker);
-        mutator.attached(|| body(&mutator, number));
-    };
+fn on_threads(count: usize, body: impl Fn(ThreadId, usize) + Sync) {
     thread::scope(|scope| {
         for number in 0..count {
-            let (run, world) = (&run, &world);
-            scope.spawn(move || run(number, world));
+            let body = &body;
+            scope.spawn(move || body(number as ThreadId + 1, number));
         }
     });
+}
+
+fn enter(thread: ThreadId, object: Object, deadline: Option<Instant>) -> bool {
+    enter_or_queue(thread, object).is_none_or(|place| place.enter(deadline))
+}
+
+fn wait(object: Object, deadline: Option<Instant>) -> bool {
+    queue_for_pulse(object).await_pulse(deadline)
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn an_uncontended_lock_stays_in_the_header() {
     let lockable = Lockable::default();
     on_threads(1, |thread, _| {
         assert!(try_enter(thread, lockable.object()) && try_enter(thread, lockable.object()));
-        assert_eq!(lockable.word(), thread.id() << DEPTH_BITS | 2);
+        assert_eq!(lockable.word(), thread << DEPTH_BITS | 2);
         assert!(exit(thread, lockable.object()) && exit(thread, lockable.object()));
         assert!(!exit(thread, lockable.object()));
     });
@@ -57,7 +57,7 @@ fn a_deep_lock_inflates_and_keeps_its_depth_across_a_wait() {
         let object = lockable.object();
         assert!((0..1000).all(|_| enter(thread, object, None)));
         assert_ne!(lockable.word() & INFLATED, 0);
-        assert!(!wait(thread, object, Some(Instant::now())));
+        assert!(!wait(object, Some(Instant::now())));
         assert!((0..1000).all(|_| is_held(thread, object) && exit(thread, object)));
         assert!(!is_held(thread, object));
     });
@@ -94,7 +94,7 @@ fn no_pulse_is_lost_when_threads_take_turns() {
         for _ in 0..200 {
             enter(thread, object, None);
             while turn.load(Relaxed) % 3 != number as u64 {
-                assert!(wait(thread, object, None));
+                assert!(wait(object, None));
             }
             turn.fetch_add(1, Relaxed);
             pulse(object, usize::MAX);

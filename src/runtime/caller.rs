@@ -1,0 +1,261 @@
+//! The calling thread as a native sees it: a [`Leaf`] or a [`Blocking`].
+//!
+//! Every [`Object`] that a native has borrows its caller. Only `Blocking` has operations that may be
+//! a safe point, and each takes `&mut self`. So the compiler refuses a reference that a collection
+//! could have made stale:
+//!
+//! ```text
+//! thread.in_native_mode(wait);      // error: `thread` is also borrowed as immutable,
+//! object.length()                   //        and that borrow is used here
+//! ```
+//!
+//! What is needed afterwards is copied out first, or kept in a [`Root`].
+
+use std::io;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::time::Duration;
+
+use super::ManagedThread;
+use super::console::Stream;
+use super::ending::Ending;
+use super::fault::Fault;
+use super::native::NativeKind;
+use crate::events::{Activity, Reason, ThreadId, ThreadRole};
+use crate::gc::{Heap, NoGcRegionError};
+use crate::object::{Address, Object, ObjectRef};
+use crate::threads::{Mutator, Root, WeakHandle};
+
+/// A thread in managed mode that cannot reach a safe point, fail or exit.
+pub struct Leaf<'t> {
+    thread: &'t ManagedThread,
+    /// It stands for the thread that it was made on, so it must not go to another.
+    not_sent: PhantomData<*const ()>,
+}
+
+/// A thread whose stack can be walked, so that it may stop for a collection. It is a [`Leaf`] too.
+pub struct Blocking<'t>(Leaf<'t>);
+
+impl<'t> Deref for Blocking<'t> {
+    type Target = Leaf<'t>;
+
+    #[inline]
+    fn deref(&self) -> &Leaf<'t> {
+        &self.0
+    }
+}
+
+impl<'t> Leaf<'t> {
+    pub const KIND: NativeKind = NativeKind::Leaf;
+
+    /// # Safety
+    /// `thread` is the calling thread, in managed mode. While the result lasts, nothing else takes the
+    /// thread to a safe point.
+    #[inline]
+    pub unsafe fn new(thread: &'t ManagedThread) -> Leaf<'t> {
+        Leaf { thread, not_sent: PhantomData }
+    }
+
+    #[inline]
+    pub fn id(&self) -> ThreadId {
+        self.thread.id()
+    }
+
+    pub fn set_name(&self, name: String) {
+        self.thread.set_name(name);
+    }
+
+    /// The program's `args`.
+    pub fn arguments(&self) -> &'static [String] {
+        &self.thread.runtime.arguments
+    }
+
+    /// A running thread has moved to the foreground, or out of it.
+    pub fn count_as_foreground(&self, counts: bool) {
+        let endings = &self.thread.runtime.endings;
+        if counts { endings.foreground_thread_starts() } else { endings.foreground_thread_ends() }
+    }
+
+    #[inline]
+    fn heap(&self) -> &'t Heap {
+        self.thread.heap()
+    }
+}
+
+/// References.
+impl Leaf<'_> {
+    pub fn root(&self, object: Object) -> Root {
+        // SAFETY: the reference goes straight into a root.
+        self.thread.root(Some(unsafe { object.raw() }))
+    }
+
+    /// Where the root's object is now.
+    pub fn follow(&self, root: &Root) -> Option<Object<'_>> {
+        assert!(root.belongs_to(self.thread.world()), "a root is followed in the world that made it");
+        // SAFETY: the thread is in managed mode in that world, and the reference is at once tied to it.
+        unsafe { root.load().map(|object| self.tie(object)) }
+    }
+
+    /// A handle with no target, which lasts as long as `owner`.
+    pub fn new_weak_handle(&self, owner: Object) -> WeakHandle {
+        // SAFETY: the reference goes straight into the table of weak handles.
+        self.thread.new_weak_handle(unsafe { owner.raw() }, None)
+    }
+
+    pub fn set_weak_target(&self, handle: WeakHandle, target: Option<Object>) {
+        // SAFETY: the reference goes straight into the table of weak handles.
+        self.thread.set_weak_target(handle, target.map(|target| unsafe { target.raw() }));
+    }
+
+    /// Copies array elements that hold references, with the write barrier.
+    ///
+    /// # Safety
+    /// As for [`Heap::copy`].
+    #[inline]
+    pub unsafe fn copy_references(&self, source: Address, target: Address, bytes: usize) {
+        // SAFETY: by this function's contract.
+        unsafe { self.heap().copy(self.thread, source, target, bytes) }
+    }
+
+    /// # Safety
+    /// The thread has passed no safe point since it got `object`.
+    #[inline]
+    unsafe fn tie(&self, object: ObjectRef) -> Object<'_> {
+        // SAFETY: it is not stale yet, and there is no safe point while `self` is borrowed.
+        unsafe { Object::new(object) }
+    }
+}
+
+/// The collector's figures.
+impl Leaf<'_> {
+    pub fn collection_count(&self, generation: u32) -> u64 {
+        self.heap().collection_count(generation)
+    }
+
+    pub fn max_generation(&self) -> u32 {
+        self.heap().max_generation()
+    }
+
+    pub fn generation_of(&self, object: Object) -> u32 {
+        self.heap().generation_of(object)
+    }
+
+    pub fn bytes_allocated(&self) -> usize {
+        self.thread.bytes_allocated()
+    }
+
+    pub fn bytes_allocated_by_all(&self) -> usize {
+        // Asking for the thread's own count adds its current buffer to the total.
+        self.thread.bytes_allocated();
+        self.thread.world().bytes_allocated()
+    }
+
+    pub fn total_pause(&self) -> Duration {
+        self.thread.world().total_pause()
+    }
+}
+
+impl<'t> Blocking<'t> {
+    pub const KIND: NativeKind = NativeKind::Blocking;
+
+    /// # Safety
+    /// As for [`Leaf::new`], and the thread's `exit_frame` leads to all its managed frames.
+    #[inline]
+    pub unsafe fn new(thread: &'t ManagedThread) -> Blocking<'t> {
+        // SAFETY: by this function's contract.
+        Blocking(unsafe { Leaf::new(thread) })
+    }
+
+    /// Stops here if a collection is waiting for this thread.
+    pub fn poll(&mut self) {
+        self.with_collector(|heap, thread| heap.poll(thread));
+    }
+
+    /// Runs `work`, which may block or take long, without holding up collections.
+    pub fn in_native_mode<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        // In this order, a wait to get back into managed mode counts as stopped time.
+        self.with_collector(|_, thread| thread.in_native_mode(|| thread.during(Activity::Native, work)))
+    }
+
+    /// Writes to the console. The text is freed in native mode too, since a huge one takes a while.
+    pub fn write(&mut self, stream: Stream, text: String) {
+        let console = &self.thread.runtime.console;
+        self.use_console(move || console.write(stream, text.as_bytes()));
+    }
+
+    /// Sends buffered output on its way, as before reading input.
+    pub fn flush(&mut self) {
+        let console = &self.thread.runtime.console;
+        self.use_console(|| console.flush());
+    }
+
+    /// Starts a thread that runs the body of `object`, a `Thread`.
+    ///
+    /// # Safety
+    /// The image's thread entry takes an object of that type.
+    pub unsafe fn start_thread(&self, object: Object, is_background: bool) {
+        let (runtime, object) = (self.thread.runtime, self.root(object));
+        let function = runtime.code().thread_entry.expect("a program that starts threads has a thread entry");
+        let started = runtime.spawn(ThreadRole::Worker, is_background, move |thread| {
+            // SAFETY: the new thread is in managed mode, and hands the reference to compiled code
+            // before any safe point. The function is the image's, and takes such an object.
+            unsafe {
+                let argument = object.load();
+                drop(object);
+                thread.call(function, argument);
+            }
+        });
+        started.unwrap_or_else(|fault| self.thread.raise(fault));
+    }
+
+    /// Ends the program with an unhandled exception, such as `System.FormatException`. No reference
+    /// is used afterwards, so a shared borrow is enough.
+    pub fn fail(&self, type_name: &str, message: &str) -> ! {
+        self.thread.raise(Fault::new(type_name.to_owned(), message.to_owned()))
+    }
+
+    /// `Environment.Exit`.
+    pub fn exit(&self, status: i32) -> ! {
+        self.thread.end(Ending::Exit(status))
+    }
+
+    fn use_console(&mut self, work: impl FnOnce() -> io::Result<()>) {
+        if let Err(error) = self.in_native_mode(work) {
+            self.thread.end(Ending::OutputFailed(error));
+        }
+    }
+
+    /// The one way to a safe point: `&mut self` shows that no reference is left.
+    #[inline]
+    fn with_collector<R>(&mut self, work: impl FnOnce(&Heap, &Mutator) -> R) -> R {
+        self.thread.check_stack();
+        work(self.heap(), self.thread)
+    }
+}
+
+/// The `GC.*` calls that may collect, or wait for a collection.
+impl Blocking<'_> {
+    pub fn collect(&mut self, generation: u32) {
+        self.with_collector(|heap, thread| heap.collect(thread, generation, Reason::Induced));
+    }
+
+    pub fn bytes_in_use(&mut self) -> usize {
+        self.with_collector(Heap::bytes_in_use)
+    }
+
+    pub fn start_no_gc_region(&mut self, bytes: usize) -> Result<bool, NoGcRegionError> {
+        self.with_collector(|heap, thread| heap.start_no_gc_region(thread, bytes))
+    }
+
+    pub fn end_no_gc_region(&mut self) -> Result<(), NoGcRegionError> {
+        self.with_collector(Heap::end_no_gc_region)
+    }
+
+    pub fn weak_target(&mut self, handle: WeakHandle) -> Option<Object<'_>> {
+        // SAFETY: the reference is tied to the thread before any safe point.
+        unsafe {
+            let target = self.with_collector(|heap, thread| heap.read_weak(thread, handle))?;
+            Some(self.tie(target))
+        }
+    }
+}
