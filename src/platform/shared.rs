@@ -8,14 +8,20 @@
 use std::arch::asm;
 use std::arch::x86_64::__m128i;
 use std::ffi::{c_int, c_void};
-use std::mem::MaybeUninit;
-use std::ptr;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::{mem, ptr};
 
 /// The integers in a usual block. So many of any size fill whole vectors.
 pub const BLOCK: usize = 16;
 
 type Vector = __m128i;
+
+/// A private copy of a block, in its two forms. There is room for a usual block of the widest integers.
+#[repr(C)]
+union Block<T: SharedInteger, const N: usize> {
+    integers: [T::Plain; N],
+    vectors: [Vector; BLOCK * size_of::<u64>() / size_of::<Vector>()],
+}
 
 /// An integer that threads share.
 ///
@@ -51,28 +57,27 @@ shared_integers!(AtomicU8: u8, AtomicU16: u16, AtomicU32: u32, AtomicU64: u64);
 
 #[inline(always)]
 pub fn get_block<T: SharedInteger, const N: usize>(block: &[T; N]) -> [T::Plain; N] {
-    let mut values = MaybeUninit::<[T::Plain; N]>::uninit();
+    // SAFETY: any bits are a vector.
+    let mut values = Block::<T, N> { vectors: unsafe { mem::zeroed() } };
     for index in 0..vectors_in(block) {
-        // SAFETY: both arrays have a vector at `index`, and the instruction needs no alignment.
+        let place = block.as_ptr().cast::<Vector>().wrapping_add(index);
+        // SAFETY: the block has a vector at `index`, and the instruction needs no alignment.
         unsafe {
-            let (place, vector) = (block.as_ptr().cast::<Vector>().add(index), values.as_mut_ptr());
-            let loaded: Vector;
-            asm!("movdqu {}, [{}]", out(xmm_reg) loaded, in(reg) place, options(readonly, nostack, preserves_flags));
-            vector.cast::<Vector>().add(index).write_unaligned(loaded);
+            asm!("movdqu {}, [{}]", out(xmm_reg) values.vectors[index], in(reg) place, options(readonly, nostack, preserves_flags));
         }
     }
     // SAFETY: a block is whole vectors, so the loop wrote all of it, and any bits are a `Plain`.
-    unsafe { values.assume_init() }
+    unsafe { values.integers }
 }
 
 #[inline(always)]
-pub fn set_block<T: SharedInteger, const N: usize>(block: &[T; N], values: [T::Plain; N]) {
+pub fn set_block<T: SharedInteger, const N: usize>(block: &[T; N], integers: [T::Plain; N]) {
+    let values = Block::<T, N> { integers };
     for index in 0..vectors_in(block) {
-        // SAFETY: both arrays have a vector at `index`, and a `T` may change behind a `&`.
+        let place = block.as_ptr().cast::<Vector>().wrapping_add(index);
+        // SAFETY: both the block and the integers have a vector at `index`, and a `T` may change behind a `&`.
         unsafe {
-            let vector = values.as_ptr().cast::<Vector>().add(index).read_unaligned();
-            let place = block.as_ptr().cast::<Vector>().add(index);
-            asm!("movdqu [{}], {}", in(reg) place, in(xmm_reg) vector, options(nostack, preserves_flags));
+            asm!("movdqu [{}], {}", in(reg) place, in(xmm_reg) values.vectors[index], options(nostack, preserves_flags));
         }
     }
 }

@@ -43,7 +43,7 @@ fn long_work_passes_safe_points() {
             LONG_WORK.iter().map(count).collect::<String>()
         )
     };
-    for collector in ["clr", "semispace"] {
+    for collector in ["clr", "fast", "semispace"] {
         let [short, long] = [8000, 64 * 8000].map(|length| {
             let output =
                 Program::new(&source(length)).output(&format!("{collector} --gc-stress --gc-verify"));
