@@ -61,6 +61,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "threading/task.mini",
     "threading/thread.mini",
     "threading/thread_pool.mini",
+    "threading/watchdog.mini",
     "compiler/intrinsic.mini",
     "compiler/members.mini",
     "compiler/support.mini",
