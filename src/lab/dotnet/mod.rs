@@ -11,6 +11,18 @@ use crate::vm::Source;
 
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
 
+/// The SDK looks for settings in every folder above a project, and some can run commands. Above ours is
+/// one such as `/tmp`, where anyone may write. These searches end at the nearest file, so each gets an
+/// empty one. `program.csproj` turns off those that would go on.
+const EMPTY_SETTINGS: [(&str, &str); 6] = [
+    ("Directory.Build.props", "<Project />"),
+    ("Directory.Build.targets", "<Project />"),
+    ("Directory.Packages.props", "<Project />"),
+    ("Directory.Build.rsp", ""),
+    ("global.json", "{}"),
+    ("nuget.config", "<configuration />"),
+];
+
 /// Builds a program with the .NET SDK, and returns its assembly.
 pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
     let folder = bench.folder()?;
@@ -20,6 +32,9 @@ pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
     fs::write(folder.join("program.cs"), source)?;
     fs::write(folder.join("timer.cs"), include_str!("timer.cs"))?;
     fs::write(folder.join("program.csproj"), include_str!("program.csproj"))?;
+    for (name, text) in EMPTY_SETTINGS {
+        fs::write(folder.join(name), text)?;
+    }
 
     let mut command = dotnet();
     command.current_dir(&folder).args(["build", "--configuration", "Release", "--output", "out"]);
