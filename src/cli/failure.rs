@@ -17,8 +17,6 @@ const BAD_USAGE: u8 = 2;
 pub const COMPILE_ERRORS: u8 = 65;
 const UNREADABLE: u8 = 66;
 const FAULT: u8 = 70;
-/// A shell reports death by a signal as this plus the signal's number.
-const SIGNALLED: u8 = 128;
 
 #[global_allocator]
 static ALLOCATOR: ExitWhenFull = ExitWhenFull {
@@ -69,7 +67,7 @@ impl Failure {
             Failure::Unreadable { .. } => UNREADABLE,
             Failure::Vm(vm::Error::Rejected(_)) => COMPILE_ERRORS,
             Failure::Vm(_) => FAULT,
-            Failure::Lab(lab::Error::Interrupted { signal }) => SIGNALLED + signal,
+            Failure::Lab(lab::Error::Interrupted(request)) => request.exit_status(),
             Failure::Unwritable { .. } | Failure::Lab(_) => FAILED,
         })
     }

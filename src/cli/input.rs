@@ -7,6 +7,7 @@ use std::path::Path;
 use super::Failure;
 use crate::events::units::size;
 use crate::lab::examples::Example;
+use crate::platform::streams::Input;
 use crate::syntax::limits::MAX_SOURCE_BYTES;
 use crate::vm::{self, Source};
 
@@ -14,7 +15,7 @@ use crate::vm::{self, Source};
 pub fn read(path: &Path) -> Result<Source, Failure> {
     let is_stdin = path == "-";
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-    let bytes = if is_stdin { read_to_limit(io::stdin()) } else { File::open(path).and_then(read_to_limit) };
+    let bytes = if is_stdin { read_to_limit(Input) } else { File::open(path).and_then(read_to_limit) };
     match bytes.map_err(|error| explain(&error, &name)).and_then(decode) {
         Ok(text) => Ok(Source { name, text }),
         Err(reason) => Err(Failure::Unreadable { name, reason }),

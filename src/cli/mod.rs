@@ -24,6 +24,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::gc::{COLLECTORS, CollectorSpec};
+use crate::lab;
+use crate::platform::termination;
 use failure::Failure;
 
 const EXAMPLES: &str = "\
@@ -66,7 +68,18 @@ type Outcome = Result<ExitCode, Failure>;
 /// A program's background threads may still be running then, so the process should end.
 pub fn main() -> ExitCode {
     crate::platform::spare_address_space();
-    let outcome = match parse(std::env::args_os().collect()).command {
+    let outcome = parse(std::env::args_os().collect()).map_or_else(answer_for_clap, execute);
+    // An experiment that a signal has stopped says so, and has an exit status for it.
+    let has_answered_signal = matches!(outcome, Err(Failure::Lab(lab::Error::Interrupted(_))));
+    let status = outcome.unwrap_or_else(Failure::report);
+    if !has_answered_signal {
+        termination::obey();
+    }
+    status
+}
+
+fn execute(mini: Mini) -> Outcome {
+    match mini.command {
         Command::Run(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Compare(command) => command.execute(),
@@ -76,23 +89,33 @@ pub fn main() -> ExitCode {
         Command::Explain(command) => command.execute(),
         Command::Examples(command) => command.execute(),
         Command::Completions(command) => command.execute(),
-    };
-    outcome.unwrap_or_else(Failure::report)
+    }
 }
 
-/// Exits on bad usage. `run` may be left out, unless the first word looks more like a misspelt command.
-fn parse(mut words: Vec<OsString>) -> Mini {
+/// Prints the help, the version or a mistake in the arguments, as all other output is printed.
+fn answer_for_clap(answer: clap::Error) -> Outcome {
+    let text = answer.render().ansi().to_string();
+    if answer.use_stderr() {
+        output::tell(&text);
+    } else {
+        output::print_styled(&text)?;
+    }
+    Ok(ExitCode::from(answer.exit_code() as u8))
+}
+
+/// `run` may be left out, unless the first word looks more like a misspelt command.
+fn parse(mut words: Vec<OsString>) -> Result<Mini, clap::Error> {
     if let Some(first) = words.get(1) {
         let word = first.to_string_lossy();
         if !Command::has_subcommand(&word) && !["help", "--help", "-h", "--version", "-V"].contains(&&*word) {
             if input::is_bare_word(first.as_ref()) {
-                unknown_command(&word).exit();
+                return Err(unknown_command(&word));
             }
             words.insert(1, "run".into());
         }
     }
     reports::keep_programs_from_flags(&mut words);
-    Mini::parse_from(words)
+    Mini::try_parse_from(words)
 }
 
 fn unknown_command(word: &str) -> clap::Error {

@@ -5,10 +5,12 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use super::Failure;
+use crate::platform::streams::{self, Output};
 
 /// Writes to standard output, byte for byte.
 pub fn print(text: &str) -> Result<(), Failure> {
@@ -17,12 +19,20 @@ pub fn print(text: &str) -> Result<(), Failure> {
 
 /// Writes to standard output. ANSI styles are kept only on a terminal, and never under `NO_COLOR`.
 pub fn print_styled(text: &str) -> Result<(), Failure> {
-    Destination::Stdout.judge(anstream::stdout().write_all(text.as_bytes()))
+    print(&styled_for(AutoStream::choice(&io::stdout()), text))
 }
 
 /// Writes to standard error, with styles as for [`print_styled`]. If that fails there is no one to tell.
 pub fn tell(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = Output::error().write_all(styled_for(AutoStream::choice(&io::stderr()), text).as_bytes());
+}
+
+fn styled_for(choice: ColorChoice, text: &str) -> String {
+    if choice == ColorChoice::Never {
+        anstream::adapter::strip_str(text).to_string()
+    } else {
+        text.to_owned()
+    }
 }
 
 /// Where a flag such as `--json FILE` leads.
@@ -98,7 +108,7 @@ impl Destination {
     pub fn write(&self, text: &str) -> Result<(), Failure> {
         let bytes = text.as_bytes();
         self.judge(match self {
-            Destination::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Destination::Stdout => Output::standard().write_all(bytes),
             Destination::Stream(path) => {
                 File::options().append(true).open(path).and_then(|mut to| to.write_all(bytes))
             }
@@ -117,7 +127,7 @@ impl Destination {
     fn judge(&self, written: io::Result<()>) -> Result<(), Failure> {
         match (written, self) {
             (Ok(()), _) => Ok(()),
-            (Err(error), _) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            (Err(error), _) if streams::is_unread(&error) => Ok(()),
             (Err(error), Destination::Stdout) => {
                 Err(Failure::Unwritable { name: "standard output".into(), error })
             }

@@ -12,6 +12,7 @@ use crate::events::stats::Stats;
 use crate::events::trace::Trace;
 use crate::events::{Listener, Log, Recorder};
 use crate::gc::{CollectorSpec, parse_size};
+use crate::platform::streams::Output;
 use crate::runtime::{self, Probe, Sabotage};
 use crate::{platform, vm};
 
@@ -67,7 +68,7 @@ pub struct Run {
     #[arg(long, hide = true)]
     count_allocations: bool,
 
-    /// Collect at every Nth allocation, and at polls
+    /// Collect at every Nth allocation, and as often at polls
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     #[arg(help_heading = "Testing")]
     gc_stress: Option<NonZeroU32>,
@@ -102,7 +103,7 @@ impl Run {
             listeners.push(Box::new(recorder));
         }
         if self.gc_log {
-            listeners.push(Box::new(Log::new(std::io::stderr())));
+            listeners.push(Box::new(Log::new(Output::error())));
         }
 
         let compiling_from = platform::now();
@@ -113,8 +114,10 @@ impl Run {
             if shows_summary {
                 output::tell(&stats.to_string());
             }
-            stats_file.map_or(Ok(()), |file| file.write_json(&stats))?;
-            trace_file.map_or(Ok(()), |file| file.write_json(&Trace::of(&record)))?;
+            // One that fails does not cost the other.
+            let stats_written = stats_file.map_or(Ok(()), |file| file.write_json(&stats));
+            let trace_written = trace_file.map_or(Ok(()), |file| file.write_json(&Trace::of(&record)));
+            stats_written.and(trace_written)?;
         }
         // As for any process, only the low byte of the status survives.
         Ok(ExitCode::from(status as u8))
@@ -131,6 +134,7 @@ impl Run {
             sabotage: self.sabotage,
             widen_races: self.widen_races,
             count_allocations: self.count_allocations,
+            catches_signals: true,
             arguments: self.arguments,
             listeners,
         };

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use super::measurement::{Measurement, Run};
-use super::process::{Output, Supervisor};
+use super::process::{self, Output};
 use super::{Error, dotnet};
 use crate::events::stats::Stats;
 use crate::events::table::printable;
@@ -41,7 +41,6 @@ pub enum Runtime {
 }
 
 pub struct Bench {
-    supervisor: Supervisor,
     scratch: TempDir,
     pub(super) timeout: Duration,
     progress: ProgressBar,
@@ -52,8 +51,9 @@ impl Bench {
     pub fn new(timeout: Duration) -> Result<Bench, Error> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs  {wide_msg}");
         let progress = ProgressBar::new(0).with_style(style.expect("the template is valid"));
+        // Dying at once on Ctrl-C would leave the scratch files behind.
+        platform::termination::catch();
         Ok(Bench {
-            supervisor: Supervisor::new()?,
             scratch: TempDir::with_prefix("mini-")?,
             timeout,
             progress: progress.with_finish(ProgressFinish::AndClear),
@@ -133,7 +133,7 @@ impl Bench {
         limit: Duration,
     ) -> Result<Output, Error> {
         self.progress.set_message(printable(label));
-        self.supervisor.run(label, command, limit)
+        process::run(label, command, limit)
     }
 }
 

@@ -35,7 +35,12 @@ pub enum Error {
     #[error("{0}")]
     Disagreement(String),
     #[error("interrupted")]
-    Interrupted { signal: u8 },
+    Interrupted(crate::platform::termination::Request),
+    #[error(
+        "the system refused to start a process or a thread for a measurement: {0}. \
+         Each counts against `ulimit -u`"
+    )]
+    NoProcess(std::io::Error),
     #[error(
         "--with dotnet needs `dotnet` on PATH. Install the .NET 10 SDK from https://dot.net/download, \
          or as your package manager's dotnet-sdk"

@@ -2,80 +2,60 @@
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
 use wait_timeout::ChildExt;
 
 use super::Error;
-use crate::platform;
+use crate::platform::{self, termination};
 
-/// Runs children one at a time, and never leaves one behind.
-pub struct Supervisor {
-    /// The signal that asked us to stop, or 0. Dying at once would leave our scratch files behind.
-    signal: Arc<AtomicUsize>,
-    /// Once set, the signals end the process at once again.
-    is_done: Arc<AtomicBool>,
-}
+/// Returns the child's standard output if it succeeds within `limit`. It never leaves the child behind.
+pub fn run(label: &str, command: &mut Command, limit: Duration) -> Result<Output, Error> {
+    platform::process::end_with_parent(command);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(explain)?;
+    let (mut stdout, mut stderr) = (Output::default(), Output::default());
+    let status = thread::scope(|scope| {
+        let (stdout_pipe, stderr_pipe) = (child.stdout.take(), child.stderr.take());
+        let read_stdout = || stdout_pipe.map(|pipe| stdout.read_from(pipe));
+        let read_stderr = || stderr_pipe.map(|pipe| stderr.read_from(pipe));
+        let status = thread::Builder::new()
+            .spawn_scoped(scope, read_stdout)
+            .and_then(|_| thread::Builder::new().spawn_scoped(scope, read_stderr))
+            .and_then(|_| wait(&mut child, limit));
+        child.kill().and_then(|()| child.wait()).and(status)
+    })
+    .map_err(explain)?;
 
-impl Supervisor {
-    pub fn new() -> io::Result<Supervisor> {
-        let (signal, is_done) = Default::default();
-        for number in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_default(number, Arc::clone(&is_done))?;
-            signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
-        }
-        Ok(Supervisor { signal, is_done })
-    }
-
-    /// Returns the child's standard output if it succeeds within `limit`.
-    pub fn run(&self, label: &str, command: &mut Command, limit: Duration) -> Result<Output, Error> {
-        platform::process::end_with_parent(command);
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (mut stdout, mut stderr) = (Output::default(), Output::default());
-        let status = thread::scope(|scope| {
-            let (stdout_pipe, stderr_pipe) = (child.stdout.take(), child.stderr.take());
-            scope.spawn(|| stdout_pipe.map(|pipe| stdout.read_from(pipe)));
-            scope.spawn(|| stderr_pipe.map(|pipe| stderr.read_from(pipe)));
-            let status = self.wait(&mut child, limit);
-            child.kill().and_then(|()| child.wait()).and(status)
-        })?;
-
-        let label = label.to_owned();
-        let message = || if stderr.tail.is_empty() { stdout.last_lines() } else { stderr.last_lines() };
-        // Ctrl-C reaches the child too, so the signal is asked about before the child's status.
-        match (self.signal.load(Ordering::Relaxed), status) {
-            (0, Some(status)) if status.success() => Ok(stdout),
-            (0, Some(status)) => Err(Error::Failed { label, status, message: message() }),
-            (0, None) => Err(Error::TimedOut { label, limit, message: message() }),
-            (signal, _) => Err(Error::Interrupted { signal: signal as u8 }),
-        }
-    }
-
-    /// Gives `None` if time ran out or a signal came.
-    fn wait(&self, child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
-        const SIGNAL_CHECK: Duration = Duration::from_millis(100);
-        let start = Instant::now();
-        while start.elapsed() < limit && self.signal.load(Ordering::Relaxed) == 0 {
-            if let Some(status) =
-                child.wait_timeout(SIGNAL_CHECK.min(limit.saturating_sub(start.elapsed())))?
-            {
-                return Ok(Some(status));
-            }
-        }
-        Ok(None)
+    let label = label.to_owned();
+    let message = || if stderr.tail.is_empty() { stdout.last_lines() } else { stderr.last_lines() };
+    // Ctrl-C reaches the child too, so the signal is asked about before the child's status.
+    match (termination::requested(), status) {
+        (Some(request), _) => Err(Error::Interrupted(request)),
+        (None, Some(status)) if status.success() => Ok(stdout),
+        (None, Some(status)) => Err(Error::Failed { label, status, message: message() }),
+        (None, None) => Err(Error::TimedOut { label, limit, message: message() }),
     }
 }
 
-impl Drop for Supervisor {
-    fn drop(&mut self) {
-        self.is_done.store(true, Ordering::Relaxed);
+/// Gives `None` if time ran out or a signal came.
+fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    const SIGNAL_CHECK: Duration = Duration::from_millis(100);
+    let start = Instant::now();
+    while start.elapsed() < limit && termination::requested().is_none() {
+        if let Some(status) = child.wait_timeout(SIGNAL_CHECK.min(limit.saturating_sub(start.elapsed())))? {
+            return Ok(Some(status));
+        }
     }
+    Ok(None)
+}
+
+/// The system's words for a limit on processes are "resource temporarily unavailable", which help nobody.
+fn explain(error: io::Error) -> Error {
+    if error.kind() == ErrorKind::WouldBlock { Error::NoProcess(error) } else { Error::Io(error) }
 }
 
 /// What a child printed: a digest of all of it, and its end. A program that prints for ever fills nothing.

@@ -11,6 +11,8 @@ pub mod process;
 pub mod shared;
 pub mod signals;
 pub mod stack;
+pub mod streams;
+pub mod termination;
 pub mod thread;
 
 pub use allocator::ExitWhenFull;

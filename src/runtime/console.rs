@@ -3,8 +3,10 @@
 //! Output to a file or a pipe is buffered, because a system call for each line would swamp what
 //! most programs measure. Output to a terminal is not.
 
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::platform::streams::{self, Output};
 
 const BUFFER_SIZE: usize = 64 << 10;
 
@@ -16,14 +18,15 @@ pub enum Stream {
 
 pub(super) struct Console {
     /// `None` once the program has ended. What its remaining threads write is then dropped.
-    output: Mutex<Option<BufWriter<Stdout>>>,
+    output: Mutex<Option<BufWriter<Output>>>,
+    error: Output,
     is_terminal: bool,
 }
 
 impl Console {
     pub fn new() -> Console {
-        let output = Mutex::new(Some(BufWriter::with_capacity(BUFFER_SIZE, io::stdout())));
-        Console { output, is_terminal: io::stdout().is_terminal() }
+        let output = Mutex::new(Some(BufWriter::with_capacity(BUFFER_SIZE, Output::standard())));
+        Console { output, error: Output::error(), is_terminal: io::stdout().is_terminal() }
     }
 
     /// Writes `text` in one piece, whatever other threads write.
@@ -32,7 +35,12 @@ impl Console {
         if stream == Stream::Error {
             // Both streams may lead to one place, where they should arrive in order.
             output.flush()?;
-            return io::stderr().write_all(text);
+            let mut error_stream = self.error;
+            return match error_stream.write_all(text) {
+                // The program goes on for as long as its results have a reader.
+                Err(error) if streams::is_unread(&error) && !output.get_ref().is_broken() => Ok(()),
+                written => written,
+            };
         }
         output.write_all(text)?;
         if self.is_terminal { output.flush() } else { Ok(()) }
@@ -46,7 +54,7 @@ impl Console {
         self.output().take().as_mut().map_or(Ok(()), Write::flush)
     }
 
-    fn output(&self) -> MutexGuard<'_, Option<BufWriter<Stdout>>> {
+    fn output(&self) -> MutexGuard<'_, Option<BufWriter<Output>>> {
         self.output.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,11 +4,13 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use super::fault::Fault;
 use super::stack_trace::Origin;
+use crate::platform::termination::{self, Request};
 
 pub(super) enum Ending {
     /// The last foreground thread returned, or the program called `Environment.Exit`.
@@ -22,6 +24,8 @@ pub(super) enum Ending {
     /// The verifier's explanation.
     Damage(String),
     OutputFailed(io::Error),
+    /// Ctrl-C, or another signal that asks the process to end.
+    Requested(Request),
 }
 
 impl Ending {
@@ -35,7 +39,8 @@ impl Ending {
 pub(super) struct Endings {
     is_claimed: AtomicBool,
     ending: Mutex<Option<Ending>>,
-    has_ended: Condvar,
+    /// The thread that waits. It parks, because a signal handler could not notify a condition variable.
+    waiter: OnceLock<Thread>,
     foreground_threads: AtomicUsize,
     main_result: AtomicI32,
 }
@@ -50,7 +55,9 @@ impl Endings {
         if !self.is_claimed.swap(true, SeqCst) {
             let ending = describe();
             *self.ending.lock().unwrap_or_else(PoisonError::into_inner) = Some(ending);
-            self.has_ended.notify_one();
+            if let Some(waiter) = self.waiter.get() {
+                waiter.unpark();
+            }
         }
     }
 
@@ -58,10 +65,21 @@ impl Endings {
         self.is_claimed.load(SeqCst)
     }
 
+    /// Gives the ending if there is one, and else waits a while for it: until `timeout` at most.
+    /// It is always the same thread that waits.
     pub fn wait(&self, timeout: Duration) -> Option<Ending> {
-        let ending = self.ending.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.has_ended.wait_timeout_while(ending, timeout, |ending| ending.is_none());
-        waited.unwrap_or_else(PoisonError::into_inner).0.take()
+        self.waiter.get_or_init(thread::current);
+        self.take().or_else(|| {
+            thread::park_timeout(timeout);
+            self.take()
+        })
+    }
+
+    fn take(&self) -> Option<Ending> {
+        if let Some(request) = termination::requested() {
+            self.end(Ending::Requested(request));
+        }
+        self.ending.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     pub fn main_returned(&self, result: i32) {

@@ -2,8 +2,8 @@
 //!
 //! The thread that calls [`Runtime::run`] never runs managed code. It starts the program's main
 //! thread and waits for an [`ending::Ending`]: the last foreground thread returning, an exit, a
-//! fault, or damage to the heap. So there is one way out, on a healthy stack, that flushes the
-//! console and finishes the listeners.
+//! fault, damage to the heap, or Ctrl-C. So there is one way out, on a healthy stack, that flushes
+//! the console and finishes the listeners.
 
 mod ballast;
 mod caller;

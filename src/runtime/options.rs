@@ -24,6 +24,8 @@ pub struct Options {
     pub widen_races: bool,
     /// Whether to charge every allocation to a line, and report them in an event.
     pub count_allocations: bool,
+    /// Whether Ctrl-C ends the program in good order. The caller must then call `termination::obey`.
+    pub catches_signals: bool,
     /// The program's `args`.
     pub arguments: Vec<String>,
     pub listeners: Vec<Box<dyn Listener>>,
@@ -42,6 +44,7 @@ impl Options {
             sabotage: None,
             widen_races: false,
             count_allocations: false,
+            catches_signals: false,
             arguments: Vec::new(),
             listeners: Vec::new(),
         }

@@ -1,6 +1,6 @@
 //! One run of one program, from setting up the heap to the last event.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
@@ -16,7 +16,8 @@ use crate::events::{Event, Events, RunEnd, RunStart, ThreadRole};
 use crate::gc::{
     CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
 };
-use crate::platform;
+use crate::platform::streams::{self, Output};
+use crate::platform::{self, termination};
 use crate::threads::{StoppedWorld, World};
 
 /// The exit status after a fault, or damage to the heap.
@@ -38,6 +39,7 @@ pub struct Runtime {
     collector: CollectorSpec,
     ballast: usize,
     probe: Option<Probe>,
+    catches_signals: bool,
     code: OnceLock<EntryPoints>,
 }
 
@@ -72,6 +74,7 @@ impl Runtime {
             collector: options.collector,
             ballast: options.ballast,
             probe: options.probe,
+            catches_signals: options.catches_signals,
             code: OnceLock::new(),
         })))
     }
@@ -94,6 +97,10 @@ impl Runtime {
         self.code.get_or_init(|| EntryPoints { enter: image.enter, thread_entry: image.thread_entry });
         let compiled_at = platform::now();
         self.load_ballast();
+        // Until now there was nothing to save.
+        if self.catches_signals {
+            termination::catch();
+        }
 
         let (bytes_before, pause_before) = (self.world.bytes_allocated(), self.world.total_pause());
         self.world.events.start(Event::RunStarted(RunStart {
@@ -117,7 +124,7 @@ impl Runtime {
             bytes_allocated: self.world.bytes_allocated() - bytes_before,
             peak_heap_size: self.heap.context().peak_heap_size(),
             total_pause: self.world.total_pause().saturating_sub(pause_before),
-            exit_status: self.report(ending),
+            exit_status: self.conclude(ending),
         };
         let status = end.exit_status;
         self.world.events.finish(gaps.chain(threads).chain(allocations).chain([Event::RunEnded(end)]));
@@ -177,20 +184,27 @@ impl Runtime {
         }
     }
 
-    /// Flushes the program's output, says what went wrong if anything did, and gives the status.
+    /// Gives the exit status. A signal decides it, even if another ending came first: Ctrl-C also ends
+    /// the reader of a pipe, and may come while the last output is being written.
+    fn conclude(&self, ending: Ending) -> i32 {
+        let status = self.report(ending);
+        termination::requested().map_or(status, |request| request.exit_status().into())
+    }
+
+    /// Flushes the program's output, says what went wrong if anything did, and gives the ending's status.
     fn report(&self, ending: Ending) -> i32 {
         // A reader such as `head` closes the pipe when it has seen enough, which is no failure.
-        let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-        let lines = match (ending, self.console.close()) {
-            (Ending::Exit(status), Ok(())) => {
+        let failure = self.console.close().err().filter(|error| !streams::is_unread(error));
+        let lines = match (ending, failure) {
+            (Ending::Exit(status), None) => {
                 if self.world.sabotage.is_some() {
                     tell(NO_DAMAGE);
                 }
                 return status;
             }
-            (Ending::Exit(status), Err(error)) if is_closed_pipe(&error) => return status,
-            (Ending::OutputFailed(error), _) if is_closed_pipe(&error) => return 0,
-            (Ending::OutputFailed(error), _) | (Ending::Exit(_), Err(error)) => {
+            (Ending::Requested(request), None) => return request.exit_status().into(),
+            (Ending::OutputFailed(error), _) if streams::is_unread(&error) => return 0,
+            (Ending::OutputFailed(error), _) | (Ending::Exit(_) | Ending::Requested(_), Some(error)) => {
                 vec![
                     Fault::new("System.IO.IOException", format!("Cannot write the output: {error}."))
                         .to_string(),
@@ -211,7 +225,7 @@ impl Runtime {
 
 /// If standard error cannot be written, the exit status is all that is left to tell with.
 fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = Output::error().write_all(format!("{message}\n").as_bytes());
 }
 
 fn end_on_damage(endings: Arc<Endings>) -> DamageHandler {

@@ -9,6 +9,8 @@ mod examples;
 mod explain;
 mod interrupts;
 mod outputs;
+mod pipes;
+mod processes;
 mod profile;
 mod run;
 #[path = "../support/mod.rs"]

@@ -1,12 +1,12 @@
 //! `Console`: UTF-16 on the heap, UTF-8 outside.
 
 use std::cell::Cell;
-use std::io::{self, BufRead};
 
 use super::export::Export;
 use super::table::natives;
 use super::text::leave;
 use super::views::Text;
+use crate::platform::streams::Input;
 use crate::runtime::{Blocking, Stream};
 
 const END_OF_INPUT: i32 = -1;
@@ -46,7 +46,7 @@ fn read_line(thread: &mut Blocking) -> i32 {
     thread.flush();
     let leave_line =
         |line: Vec<u8>| leave(&String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(&line)));
-    match thread.in_native_mode(|| Some(io::stdin().lock().split(b'\n').next()?.map(leave_line))) {
+    match thread.in_native_mode(|| Some(Input::read_line().transpose()?.map(leave_line))) {
         None => END_OF_INPUT,
         Some(Ok(length)) => length,
         Some(Err(error)) => thread.fail("System.IO.IOException", &format!("Cannot read the input: {error}.")),
