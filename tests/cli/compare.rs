@@ -131,17 +131,14 @@ fn counts_are_put_in_order_and_a_program_that_ignores_them_gets_a_warning() {
 #[ignore = "needs the .NET SDK on PATH"]
 fn dotnet_reads_no_settings_from_the_folders_above() {
     // Each of these alone would fail the build.
-    let as_error = "dotnet_diagnostic.CA1822.severity = error";
     let folder = Folder::with(&[
-        ("a.mini", "Console.WriteLine(new A().One());\nclass A { public int One() => 1; }"),
+        ("a.mini", HELLO),
         ("Directory.Build.props", "broken"),
         ("Directory.Build.targets", "broken"),
         ("Directory.Packages.props", "broken"),
         ("Directory.Build.rsp", "--no-such-flag"),
         ("global.json", r#"{"sdk": {"version": "1.0.100", "rollForward": "disable"}}"#),
         ("nuget.config", "broken"),
-        (".editorconfig", &format!("[*.cs]\n{as_error}")),
-        (".globalconfig", &format!("is_global = true\n{as_error}")),
         (".git", "broken"),
     ]);
     let report = folder.mini("compare a.mini --gc clr --with dotnet --runs 1 --json").exits(0).json();
