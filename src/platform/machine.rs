@@ -39,6 +39,19 @@ pub fn memory_limit() -> usize {
     limits.into_iter().flatten().fold(physical, usize::min)
 }
 
+/// The share of the machine's memory that is in use just now, by any process.
+pub fn memory_load() -> Option<f64> {
+    memory_load_in(&fs::read_to_string("/proc/meminfo").ok()?)
+}
+
+fn memory_load_in(meminfo: &str) -> Option<f64> {
+    let kilobytes = |name| {
+        let value = meminfo.lines().find_map(|line| line.strip_prefix(name))?;
+        value.trim().strip_suffix(" kB")?.parse::<f64>().ok()
+    };
+    Some(1.0 - kilobytes("MemAvailable:")? / kilobytes("MemTotal:")?)
+}
+
 /// The tightest memory limit on the listed control groups, of version 1 or 2, and on their parents.
 fn control_group_limit(mount: &Path, groups: &str) -> Option<usize> {
     let limit_of_line = |line: &str| {
@@ -98,6 +111,12 @@ pub fn address_space_left() -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn memory_that_the_system_could_reclaim_is_no_load() {
+        let meminfo = "MemTotal:    8000 kB\nMemFree:      100 kB\nMemAvailable:    6000 kB\n";
+        assert_eq!(memory_load_in(meminfo), Some(0.25));
+    }
 
     #[test]
     fn the_tightest_limit_of_a_group_and_its_parents_wins() {

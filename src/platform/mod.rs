@@ -18,7 +18,8 @@ pub mod thread;
 pub use allocator::ExitWhenFull;
 pub use clock::{now, processor_time, sleep};
 pub use machine::{
-    address_space_left, cache_size, memory_limit, processor_count, processor_name, spare_address_space,
+    address_space_left, cache_size, memory_limit, memory_load, processor_count, processor_name,
+    spare_address_space,
 };
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch};

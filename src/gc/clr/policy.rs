@@ -11,13 +11,16 @@ use crate::gc::generational::generation::Generation;
 use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
-use crate::gc::generational::policy::{Full, Young};
+use crate::gc::generational::policy::{BackgroundLimits, Full, Young};
 use crate::gc::generational::region::REGION_SIZE;
 use crate::gc::generational::space::Space;
 use crate::platform;
 
 /// Survivors count as few if they are under this share of the least budgets.
 const FEW_SURVIVORS_PERCENT: usize = 6;
+/// A background collection holds up large allocations once the large heap has tripled, and has this size.
+const LARGE_GROWTH: usize = 3;
+const SMALL_LARGE_HEAP: usize = 30 << 20;
 
 pub struct ClrPolicy {
     budgets: Budgets,
@@ -147,5 +150,13 @@ unsafe impl Policy for ClrPolicy {
 
     fn large_heap_limit(&self) -> usize {
         self.budgets.large_heap_limit()
+    }
+
+    fn background_limits(&self, _gen2: usize, large: usize) -> BackgroundLimits {
+        BackgroundLimits {
+            gen2: usize::MAX,
+            large: SMALL_LARGE_HEAP.max(large * LARGE_GROWTH),
+            large_if_memory_is_short: self.budgets.large_heap_limit(),
+        }
     }
 }

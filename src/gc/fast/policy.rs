@@ -13,7 +13,7 @@ use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
 use crate::gc::generational::plan::CompactionPlan;
-use crate::gc::generational::policy::{Full, Young};
+use crate::gc::generational::policy::{BackgroundLimits, Full, Young};
 use crate::gc::generational::region::REGION_SIZE;
 use crate::gc::generational::space::Space;
 use crate::platform;
@@ -22,6 +22,8 @@ use crate::platform;
 const WORTH_COMPACTING: (usize, f64) = (200_000, 0.25);
 /// Above these, gen2 is not collected in the background, which would leave the gaps.
 const TOO_FRAGMENTED: (usize, f64) = (4 << 20, 0.65);
+/// During a background collection, gen2 and the large heap may each grow by their joint size, or else by this.
+const LEAST_HEADROOM: usize = 32 << 20;
 
 fn has_gaps_over((bytes, share): (usize, f64), gen2: &Generation, live: usize) -> bool {
     let gaps = gen2.fragmentation(live);
@@ -170,5 +172,14 @@ unsafe impl Policy for FastPolicy {
 
     fn large_heap_limit(&self) -> usize {
         self.budgets.large_heap_limit
+    }
+
+    fn background_limits(&self, gen2: usize, large: usize) -> BackgroundLimits {
+        let headroom = LEAST_HEADROOM.max(gen2 + large);
+        BackgroundLimits {
+            gen2: gen2 + headroom,
+            large: large + headroom,
+            large_if_memory_is_short: usize::MAX,
+        }
     }
 }

@@ -10,7 +10,11 @@ use super::no_gc::NoGcRegion;
 use super::space::{Grant, Space};
 use crate::events::Reason;
 use crate::object::{NewObject, ObjectRef};
+use crate::platform;
 use crate::threads::Mutator;
+
+/// The share of the machine's memory in use, from which it counts as short of memory.
+const HIGH_MEMORY_LOAD: f64 = 0.95;
 
 impl Generational {
     #[inline]
@@ -26,6 +30,7 @@ impl Generational {
     }
 
     pub(super) fn allocate_large(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
+        self.wait_if_memory_is_short(thread);
         let grant = self.lock_within_budget(thread, Reason::LargeAllocation).grant_large(new.size())?;
         zero(&grant);
         // SAFETY: the grant is zeroed, and has the object's size.
@@ -36,6 +41,16 @@ impl Generational {
         }
         self.map.add_large(object);
         Some(object)
+    }
+
+    /// A background collection lets the large heap overrun its budget, but not until the machine swaps.
+    fn wait_if_memory_is_short(&self, thread: &Mutator) {
+        let space = self.space.lock(thread);
+        let is_overrun = space.large.bytes >= space.large.check_memory_at;
+        drop(space);
+        if is_overrun && platform::memory_load().is_some_and(|load| load >= HIGH_MEMORY_LOAD) {
+            self.collecting(thread).finish_background();
+        }
     }
 
     /// Takes the allocation lock, after collecting if the budget for this kind of allocation is spent.

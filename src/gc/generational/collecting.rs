@@ -113,10 +113,9 @@ impl State {
     }
 
     pub fn set_large_allowance(&self, space: &mut Space) {
-        space.large.collect_at = match &self.cycle {
-            Some(cycle) => cycle.large_limit,
-            None => self.policy.large_heap_limit(),
-        };
+        let limits = self.cycle.as_ref().map(|cycle| cycle.limits);
+        space.large.collect_at = limits.map_or(self.policy.large_heap_limit(), |limits| limits.large);
+        space.large.check_memory_at = limits.map_or(usize::MAX, |limits| limits.large_if_memory_is_short);
     }
 
     /// Takes every thread's buffer away, and makes the nursery part of gen0. Returns the bytes that it had.

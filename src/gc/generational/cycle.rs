@@ -16,7 +16,7 @@ use super::growth::Survival;
 use super::map::{HeapMap, OLDEST, RegionState};
 use super::mark::Marker;
 use super::pause::Pause;
-use super::policy::{Policy, Young};
+use super::policy::{BackgroundLimits, Policy, Young};
 use super::region::{REGION_SIZE, Region};
 use super::walk::walk;
 use crate::events::Reason;
@@ -24,8 +24,6 @@ use crate::gc::Recorder;
 use crate::object::Address;
 
 const REVISITS: u8 = 2;
-/// During a cycle, gen2 and the large heap may each grow by their joint size, or else by this much.
-const LEAST_HEADROOM: usize = 32 << 20;
 
 /// A background collection that is under way.
 pub struct Cycle {
@@ -35,9 +33,7 @@ pub struct Cycle {
     pub recorder: Option<Recorder>,
     /// The bytes of the large heap when the cycle began.
     pub large_before: usize,
-    /// A program that grows gen2 or the large heap to these sizes has to help finish the cycle.
-    gen2_limit: usize,
-    pub large_limit: usize,
+    pub limits: BackgroundLimits,
 }
 
 pub enum Stage {
@@ -63,14 +59,12 @@ impl Cycle {
         pause.map.watch.switch(true);
         let gen2 = pause.generations[OLDEST as usize].bytes;
         let large = pause.space.large.bytes;
-        let headroom = LEAST_HEADROOM.max(gen2 + large);
         Cycle {
             stage: Stage::Marking { revisits_left: REVISITS, next: pause.map.small.start },
             reason: pause.reason,
             recorder: None,
             large_before: large,
-            gen2_limit: gen2 + headroom,
-            large_limit: large + headroom,
+            limits: policy.background_limits(gen2, large),
         }
     }
 
@@ -84,7 +78,7 @@ impl Cycle {
     }
 
     pub fn is_outrun(&self, generations: &[Generation; 3]) -> bool {
-        generations[OLDEST as usize].bytes > self.gen2_limit
+        generations[OLDEST as usize].bytes > self.limits.gen2
     }
 
     /// Revisits the writes to one more region. The extents are those of the small and the large objects.

@@ -26,6 +26,8 @@ pub struct LargeHeap {
     pub bytes: usize,
     /// A gen2 collection is due when `bytes` has reached this.
     pub collect_at: usize,
+    /// From this size on, an allocator waits for the background collection if the machine is short of memory.
+    pub check_memory_at: usize,
 }
 
 impl LargeHeap {
@@ -40,6 +42,7 @@ impl LargeHeap {
             frontier: Frontier::new(&map.large),
             bytes: 0,
             collect_at: 0,
+            check_memory_at: usize::MAX,
         }
     }
 

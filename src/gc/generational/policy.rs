@@ -35,6 +35,18 @@ pub unsafe trait Policy: Send {
 
     /// The size at which the large heap is due to be collected.
     fn large_heap_limit(&self) -> usize;
+
+    /// How far the heap may grow during a background collection that begins with these sizes.
+    fn background_limits(&self, gen2: usize, large: usize) -> BackgroundLimits;
+}
+
+/// The sizes at which a program that outruns a background collection has to help finish it.
+#[derive(Clone, Copy)]
+pub struct BackgroundLimits {
+    pub gen2: usize,
+    pub large: usize,
+    /// A lower limit for the large heap, which holds only while the machine is short of memory.
+    pub large_if_memory_is_short: usize,
 }
 
 /// What is asked of a young collection.
