@@ -1,7 +1,8 @@
 //! Fast paths as functions of their own, for a collector that asks for [`Placement::Helper`].
 //!
 //! A helper does what the inline code would. But its caller loses the registers that any call may change,
-//! and a helper that serves every type has to read the size from the type's descriptor.
+//! and one that serves every type has to read the size from the type's descriptor. Like a helper in a
+//! shared library, it finds its thread's buffer by asking for a thread-local variable.
 //!
 //! [`Placement::Helper`]: crate::gc::Placement::Helper
 
@@ -25,14 +26,18 @@ pub fn mark_card(builder: &mut FunctionBuilder, cards: &Cards, slot: Value, valu
 
 /// Returns a new object, or array of `length`, from the thread's buffer. What is emitted next is the
 /// slow path, for one that does not fit. No large object does, since no buffer is that long.
-pub fn return_from_buffer(builder: &mut FunctionBuilder, descriptor: Value, length: Option<Value>) {
+pub fn return_from_buffer(
+    builder: &mut FunctionBuilder,
+    context: Value,
+    descriptor: Value,
+    length: Option<Value>,
+) {
     let in_context = machine::memory_flags(builder.func, Region::ThreadContext);
     let in_object = machine::memory_flags(builder.func, Region::Program);
     let size = match length {
         None => descriptor_field(builder, descriptor, TypeDescriptor::BASE_SIZE_OFFSET),
         Some(length) => array_size(builder, descriptor, length),
     };
-    let context = builder.ins().get_pinned_reg(POINTER);
     let object = builder.ins().load(POINTER, in_context, context, ThreadContext::CURSOR_OFFSET as i32);
     let limit = builder.ins().load(POINTER, in_context, context, ThreadContext::LIMIT_OFFSET as i32);
     let end = builder.ins().iadd(object, size);

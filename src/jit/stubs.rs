@@ -34,7 +34,9 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
         Symbol::NewObject | Symbol::NewArray => {
             let descriptor = arguments[0];
             let length = arguments.get(1).copied();
-            helpers::return_from_buffer(&mut builder, descriptor, length);
+            let context =
+                call_runtime(&mut builder, entries::current_context as *const (), &[], &[Kind::I64])[0];
+            helpers::return_from_buffer(&mut builder, context, descriptor, length);
             let length = length.unwrap_or_else(|| builder.ins().iconst(clif::types::I32, 0));
             leave(&mut builder, entries::allocate as *const (), &[descriptor, length], &[Kind::Ref])
         }

@@ -5,6 +5,7 @@ use super::ManagedThread;
 use super::fault::Fault;
 use crate::gc::OutOfMemory;
 use crate::object::{NewObject, ObjectRef, TypeDescriptor};
+use crate::threads::{Mutator, ThreadContext};
 
 /// The thread's `poll` word was not zero.
 pub extern "C" fn poll(thread: &ManagedThread) {
@@ -37,6 +38,12 @@ pub unsafe extern "C" fn allocate(
         }
     };
     object.unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
+}
+
+/// For the allocation helpers, which look their thread up instead of keeping it in a register. It is called
+/// directly, and is no safe point.
+pub extern "C" fn current_context(_: &ManagedThread) -> *const ThreadContext {
+    Mutator::current_context()
 }
 
 /// Under `--widen-races`, compiled code calls this between a store and its barrier. It is called

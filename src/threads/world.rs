@@ -11,7 +11,7 @@ use super::lock::Mutex;
 use super::pause_clock::PauseClock;
 use super::safe_points::SafePoints;
 use super::signal_stop::SignalStop;
-use super::{Mutator, ProgramLayout};
+use super::{Mutator, ProgramLayout, ThreadContext};
 use crate::events::{Event, Events, ThreadId, ThreadReport, ThreadRole};
 use crate::platform::signals::{self, OsThread};
 use crate::platform::{self, stack};
@@ -142,6 +142,13 @@ impl Mutator {
             let _attachment = Attachment::new(self);
             in_new_frame(body)
         })
+    }
+
+    /// The context of the calling thread, or null if it is not attached.
+    #[inline]
+    pub fn current_context() -> *const ThreadContext {
+        // The context comes first in a mutator.
+        CURRENT.get().cast()
     }
 
     /// Calls `visit` with the calling thread's mutator, if it is attached. For signal handlers.
