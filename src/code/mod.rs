@@ -24,6 +24,19 @@ pub struct SourcePosition {
     pub file: Arc<str>,
     pub line: u32,
     pub is_library: bool,
+    pub allocates_for: AllocatesFor,
+}
+
+/// Why a call of a method allocates, as the library's `[AllocatesFor]` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AllocatesFor {
+    /// The objects that the caller asked for.
+    Result,
+    /// More room for a collection.
+    Growth,
+    Text,
+    Enumeration,
+    Threading,
 }
 
 /// A position, then the calls through which it was inlined: innermost first.
@@ -105,8 +118,13 @@ mod tests {
 
     #[test]
     fn lookups_respect_the_edges_of_a_method() {
-        let position =
-            SourcePosition { method: "Main".into(), file: "a.mini".into(), line: 7, is_library: false };
+        let position = SourcePosition {
+            method: "Main".into(),
+            file: "a.mini".into(),
+            line: 7,
+            is_library: false,
+            allocates_for: AllocatesFor::Result,
+        };
         let main = CompiledMethod {
             addresses: 200..240,
             stack_maps: vec![(10, Box::new([-8]))],

@@ -8,6 +8,7 @@ use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
 
 use super::{FunctionId, Instruction, Kind, Layout, index_type};
+pub use crate::check::model::AllocatesFor;
 
 index_type!(Var, "v");
 index_type!(BlockId, "block");
@@ -90,6 +91,7 @@ pub struct SourceMethod {
     pub file: std::sync::Arc<str>,
     /// True for all that the user did not write: the library, and the compiler's own adapters.
     pub is_library: bool,
+    pub allocates_for: AllocatesFor,
 }
 
 /// What `[MethodImpl]` asks for.

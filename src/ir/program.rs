@@ -187,4 +187,6 @@ pub struct TypeSet {
 pub struct Native {
     pub name: String,
     pub signature: Signature,
+    /// It writes no memory that the program can see.
+    pub is_pure: bool,
 }

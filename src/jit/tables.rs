@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::sites::Site;
 use super::traps;
-use crate::code::{CompiledMethod, InlineChain, SourcePosition};
-use crate::ir::{Function, Origin, Program};
+use crate::code::{AllocatesFor, CompiledMethod, InlineChain, SourcePosition};
+use crate::ir::{self, Function, Origin, Program};
 
 /// The method's addresses count from zero until it is linked.
 pub fn describe(
@@ -59,7 +59,18 @@ pub fn inline_chain(program: &Program, function: &Function, origin: Origin) -> I
             file: source.file.clone(),
             line: origin.line,
             is_library: source.is_library,
+            allocates_for: allocates_for(source.allocates_for),
         }
     };
     call_sites(function, origin).map(position).collect()
+}
+
+fn allocates_for(purpose: ir::AllocatesFor) -> AllocatesFor {
+    match purpose {
+        ir::AllocatesFor::Result => AllocatesFor::Result,
+        ir::AllocatesFor::Growth => AllocatesFor::Growth,
+        ir::AllocatesFor::Text => AllocatesFor::Text,
+        ir::AllocatesFor::Enumeration => AllocatesFor::Enumeration,
+        ir::AllocatesFor::Threading => AllocatesFor::Threading,
+    }
 }

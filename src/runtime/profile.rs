@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::ManagedThread;
 use super::stack_trace::{self, Origin};
-use crate::code::SourcePosition;
+use crate::code::{AllocatesFor, SourcePosition};
 use crate::events::units::milliseconds;
 use crate::events::{AllocationCause, AllocationSite, ThreadId};
 use crate::gc::OutOfMemory;
@@ -97,8 +97,7 @@ impl Profiler {
         for (thread, counts) in self.threads.lock().expect("counting does not panic").iter() {
             for (&(line, ..), tally) in counts.0.lock().expect("counting does not panic").iter() {
                 let (type_name, cause) = (tally.descriptor.name, cause_of(tally.descriptor, tally.via));
-                // The methods of `Mini` stand for operators, and are not ones that the program names.
-                let via = tally.via.map(|via| &*via.method).filter(|method| !method.starts_with("Mini."));
+                let via = tally.via.map(|via| &*via.method);
                 let site = sites.entry((line, cause, type_name, via)).or_insert_with(|| AllocationSite {
                     line,
                     cause,
@@ -121,20 +120,15 @@ impl Profiler {
     }
 }
 
-/// The library's folders are its subjects, so the file of the method that was called tells what for.
 fn cause_of(descriptor: &TypeDescriptor, via: Option<&SourcePosition>) -> AllocationCause {
-    let is_in = |folder| via.is_some_and(|via| via.file.contains(folder));
-    let is_in_method = |name| via.is_some_and(|via| via.method.contains(name));
-    match descriptor.role {
-        _ if is_in("linq/") || is_in_method("GetEnumerator") => AllocationCause::Enumerator,
-        _ if is_in("threading/") => AllocationCause::Task,
-        Role::Box => AllocationCause::Box,
-        Role::Closure | Role::Delegate => AllocationCause::Closure,
-        Role::String => AllocationCause::String,
-        _ if is_in("text/") => AllocationCause::String,
-        Role::Array if is_in_method("ToArray") => AllocationCause::Array,
-        Role::Array if is_in("collections/") || is_in_method("Resize") => AllocationCause::CollectionGrowth,
-        Role::Array => AllocationCause::Array,
+    match (via.map_or(AllocatesFor::Result, |via| via.allocates_for), descriptor.role) {
+        (AllocatesFor::Enumeration, _) => AllocationCause::Enumerator,
+        (AllocatesFor::Threading, _) => AllocationCause::Task,
+        (_, Role::Box) => AllocationCause::Box,
+        (_, Role::Closure | Role::Delegate) => AllocationCause::Closure,
+        (_, Role::String) | (AllocatesFor::Text, _) => AllocationCause::String,
+        (AllocatesFor::Growth, Role::Array) => AllocationCause::CollectionGrowth,
+        (_, Role::Array) => AllocationCause::Array,
         _ => AllocationCause::New,
     }
 }

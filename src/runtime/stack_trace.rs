@@ -99,7 +99,7 @@ fn fold(mut positions: &[&SourcePosition]) -> Vec<String> {
 }
 
 fn line_of(position: &SourcePosition) -> String {
-    let SourcePosition { method, file, line, is_library } = position;
+    let SourcePosition { method, file, line, is_library, .. } = position;
     if *is_library { format!("   at {method}") } else { format!("   at {method} in {file}:{line}") }
 }
 
@@ -114,6 +114,7 @@ mod tests {
             file: "a.mini".into(),
             line: 3,
             is_library: method.contains('.'),
+            allocates_for: crate::code::AllocatesFor::Result,
         };
         let positions: Vec<_> = methods.into_iter().map(position).collect();
         describe(&positions.iter().collect::<Vec<_>>())

@@ -8,9 +8,7 @@ use crate::syntax::Span;
 impl Binder<'_, '_> {
     /// Refuses a constant format that would only fail when it runs: `x.ToString("0.00")` or `"{0:E2}"`.
     pub(super) fn check_formats(&mut self, method: &MethodRef, arguments: &[Expression]) {
-        let (symbols, symbol) = (self.symbols(), &self.symbols()[method.id]);
-        let takes_format = symbols[symbol.owner].is_library
-            && symbol.parameters.first().is_some_and(|first| &*first.name == "format");
+        let takes_format = self.symbols()[method.id].attributes.takes_format;
         let Some(format) = arguments.first().filter(|_| takes_format) else { return };
         let Some(Constant::String(text)) = format.constant() else { return };
         let text = String::from_utf16_lossy(text);
@@ -41,12 +39,10 @@ impl Binder<'_, '_> {
 
     /// .NET also rounds `decimal`s, and an integer suits those overloads as well as the ones for `double`.
     pub(super) fn check_rounding(&mut self, method: &MethodRef, arguments: &[Argument], span: Span) {
-        let (symbols, name) = (self.symbols(), &self.symbols()[method.id].name);
-        if matches!(&**name, "Floor" | "Ceiling" | "Round" | "Truncate")
-            && symbols.definition_of(method.owner) == symbols.library_definition("System.Math")
-            && arguments[0].value.ty().is_some_and(Type::is_integral)
-        {
-            let message = format!("`Math.{name}` of an integer is ambiguous between `double` and `decimal`");
+        let symbol = &self.symbols()[method.id];
+        if symbol.attributes.is_also_for_decimal && arguments[0].value.ty().is_some_and(Type::is_integral) {
+            let name = self.symbols().display_method(method);
+            let message = format!("`{name}` of an integer is ambiguous between `double` and `decimal`");
             self.error_with_hint(
                 span,
                 message,

@@ -1,7 +1,8 @@
-//! The four attributes that Mini knows. They are words to the compiler, not classes of the library.
+//! The four attributes that a program may use, and those by which the library describes itself. They are
+//! words to the compiler, not classes of the library.
 
 use super::{Container, Declarations, Scope};
-use crate::check::model::MethodAttributes;
+use crate::check::model::{AllocatesFor, MethodAttributes};
 use crate::syntax::tree::{self, BinaryOperator, ExpressionKind};
 
 /// What an attribute is written on.
@@ -42,6 +43,9 @@ impl<'a> Declarations<'a> {
     ) -> Attributes {
         let (mut all, mut seen) = (Attributes::default(), Vec::new());
         for attribute in written {
+            if scope.is_library && read_library_attribute(attribute, &mut all.of_method).is_some() {
+                continue;
+            }
             let Some(name) = self.attribute_name(scope, &attribute.name, target) else { continue };
             let span = attribute.name.span;
             if seen.contains(&name) {
@@ -113,5 +117,32 @@ impl<'a> Declarations<'a> {
                 self.refuse(options.span, &feature, way_round);
             }
         }
+    }
+}
+
+/// `None` if it is not one of the library's own, which [`MethodAttributes`] explains.
+fn read_library_attribute(attribute: &tree::Attribute, all: &mut MethodAttributes) -> Option<()> {
+    let tree::TypeKind::Named { name, .. } = attribute.name.kind else { return None };
+    match (name.text, attribute.arguments) {
+        ("Pure", []) => all.is_pure = true,
+        ("DoesNotReturn", []) => all.does_not_return = true,
+        ("StartsThread", []) => all.starts_thread = true,
+        ("TakesFormat", []) => all.takes_format = true,
+        ("AlsoForDecimal", []) => all.is_also_for_decimal = true,
+        ("AllocatesFor", [purpose]) => all.allocates_for = Some(read_purpose(purpose.value)?),
+        _ => return None,
+    }
+    Some(())
+}
+
+fn read_purpose(written: &tree::Expression) -> Option<AllocatesFor> {
+    let ExpressionKind::Name { name, .. } = written.kind else { return None };
+    match name.text {
+        "Result" => Some(AllocatesFor::Result),
+        "Growth" => Some(AllocatesFor::Growth),
+        "Text" => Some(AllocatesFor::Text),
+        "Enumeration" => Some(AllocatesFor::Enumeration),
+        "Threading" => Some(AllocatesFor::Threading),
+        _ => None,
     }
 }

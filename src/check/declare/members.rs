@@ -11,7 +11,10 @@ impl<'a> Declarations<'a> {
     pub(super) fn declare_members(&mut self, id: DefinitionId) {
         let parts = self.written[id].parts.clone();
         for (scope, declaration) in &parts {
-            self.attributes(scope, declaration.attributes, Target::Type);
+            let attributes = self.attributes(scope, declaration.attributes, Target::Type);
+            if let Some(purpose) = attributes.of_method.allocates_for {
+                self.symbols[id].allocates_for = Some(purpose);
+            }
             let type_parameters = self.own_type_parameters(id).to_vec();
             self.declare_constraints(scope, &type_parameters, &declaration.generics);
             let Definition { outer, access, span, .. } = self.symbols[id];

@@ -90,6 +90,7 @@ pub struct Definition {
     pub is_sealed: bool,
     pub is_static: bool,
     pub is_readonly: bool,
+    pub allocates_for: Option<AllocatesFor>,
     /// Those of the types around it, then its own.
     pub type_parameters: TypeList,
     /// `None` for `object` and for interfaces.
@@ -187,6 +188,30 @@ pub struct MethodAttributes {
     pub no_inlining: bool,
     pub aggressive_inlining: bool,
     pub burst: bool,
+    // Only the library has the rest.
+    /// `[Pure]`: a native that writes no memory that the program can see.
+    pub is_pure: bool,
+    /// `[DoesNotReturn]`: a native that ends the thread or the process.
+    pub does_not_return: bool,
+    /// `[StartsThread]`: a native that has the runtime enter the program on a new thread.
+    pub starts_thread: bool,
+    /// `[TakesFormat]`: the first argument is a format, which is checked if it is a constant.
+    pub takes_format: bool,
+    /// `[AlsoForDecimal]`: .NET has a twin for `decimal`, so there a call with an integer is ambiguous.
+    pub is_also_for_decimal: bool,
+    pub allocates_for: Option<AllocatesFor>,
+}
+
+/// `[AllocatesFor(..)]`, on a method or a type of the library: why a call of it allocates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AllocatesFor {
+    /// The objects that the caller asked for.
+    Result,
+    /// More room for a collection.
+    Growth,
+    Text,
+    Enumeration,
+    Threading,
 }
 
 pub struct Method {
@@ -313,6 +338,13 @@ impl Symbols {
     pub fn instance_fields(&self, ty: Type) -> impl Iterator<Item = (FieldId, Type)> {
         let fields = self.definition_of(ty).map_or(&[][..], |definition| &self[definition].fields);
         fields.iter().filter(|&&id| !self[id].is_static).map(move |&id| (id, self.seen_from(ty, self[id].ty)))
+    }
+
+    /// What a method says that it allocates for, or else the nearest type around it that says.
+    pub fn allocates_for(&self, method: MethodId) -> AllocatesFor {
+        let mut around = std::iter::successors(Some(self[method].owner), |&id| self[id].outer);
+        let of_type = || around.find_map(|id| self[id].allocates_for);
+        self[method].attributes.allocates_for.or_else(of_type).unwrap_or(AllocatesFor::Result)
     }
 
     /// What to substitute in the signature and the body of `method`.

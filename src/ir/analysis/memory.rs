@@ -67,11 +67,7 @@ pub struct Summaries {
 
 impl Summaries {
     pub fn new(program: &Program) -> Self {
-        // A native function of floats alone is mathematics, such as `Sin`.
-        let of_native = |Native { signature, .. }: &Native| match signature.parameters[..] {
-            [_, ..] if signature.parameters.iter().all(|kind| kind.is_float()) => Locations::NONE,
-            _ => Locations::ALL,
-        };
+        let of_native = |native: &Native| if native.is_pure { Locations::NONE } else { Locations::ALL };
         let natives = program.natives.values().map(of_native).collect();
         Summaries { functions: SecondaryMap::with_default(Locations::ALL), natives }
     }

@@ -55,8 +55,12 @@ pub fn lower<'a>(
     if !is_library {
         world.tables.blame = function.span;
     }
-    let description =
-        SourceMethod { name: name(symbols, source, code), file: file.name().into(), is_library };
+    let description = SourceMethod {
+        name: name(symbols, source, code),
+        file: file.name().into(),
+        is_library,
+        allocates_for: symbols.allocates_for(source.method.id),
+    };
     let signature = signature(&mut world, source, code);
     let mut lowering = BodyLowering {
         out: Emitter::new(world, description, &signature, inlining(symbols, function)),

@@ -22,10 +22,12 @@ impl Emitter<'_> {
     fn call_native(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
         let callee = Callee::Native(self.world.native(method));
         let results = self.call_as(method, callee, arguments);
-        match &*self.world.symbols[method.id].name {
-            "Fail" => self.exit(Exit::Unreachable),
-            "StartThread" => _ = self.world.function(Instance::ThreadEntry),
-            _ => {}
+        let attributes = self.world.symbols[method.id].attributes;
+        if attributes.starts_thread {
+            self.world.function(Instance::ThreadEntry);
+        }
+        if attributes.does_not_return {
+            self.exit(Exit::Unreachable);
         }
         results
     }

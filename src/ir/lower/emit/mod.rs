@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 use super::world::World;
 use crate::check::model::Type;
 use crate::ir::{
-    BinaryOp, Block, BlockId, Comparison, Constant, Exit, Function, FunctionBuilder, Inlining, Kind, Op,
-    Scalar, Signature, SourceMethod, Var, Vars,
+    AllocatesFor, BinaryOp, Block, BlockId, Comparison, Constant, Exit, Function, FunctionBuilder, Inlining,
+    Kind, Op, Scalar, Signature, SourceMethod, Var, Vars,
 };
 pub use memory::{Location, Memory};
 
@@ -41,7 +41,8 @@ impl<'a> Emitter<'a> {
 
     /// Starts a function that has no source. Stack traces leave it out.
     pub fn adapter(world: World<'a>, name: String, signature: &Signature) -> Self {
-        let source = SourceMethod { name, file: "".into(), is_library: true };
+        let source =
+            SourceMethod { name, file: "".into(), is_library: true, allocates_for: AllocatesFor::Result };
         Self::new(world, source, signature, Inlining::IfSmall)
     }
 

@@ -97,8 +97,10 @@ impl World<'_> {
     }
 
     pub fn native(&mut self, method: &MethodRef) -> NativeId {
-        let (name, signature) = (self.symbols[method.id].name.to_string(), self.signature(method));
-        self.tables.natives.find_or_add(method.id, |_| Native { name, signature })
+        let name = self.symbols[method.id].name.to_string();
+        let is_pure = self.symbols[method.id].attributes.is_pure;
+        let signature = self.signature(method);
+        self.tables.natives.find_or_add(method.id, |_| Native { name, signature, is_pure })
     }
 
     /// Moves the tables into a program. Every function that was asked for must have been made.
