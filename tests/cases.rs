@@ -7,8 +7,8 @@
 //! | `NAME.out` beside it | print exactly that and exit with 0 |
 //! | `NAME.small.out` too | print that when its argument is `small` |
 //! | `// fault: TYPE` on a line | print `NAME.out`, exit with 70, and name `TYPE` and that line |
-//! | `// error` on a line | be refused, with the first error on that line |
-//! | `// unsupported: WORD` on a line | the same, with `WORD` in the message |
+//! | `// error: TEXT` on a line | be refused, with the first error on that line and `TEXT` in its message |
+//! | `// unsupported: TEXT` on a line | the same, for valid C# that Mini lacks |
 //!
 //! Tests are named `FOLDER::NAME::COLLECTOR::MODE`, so `cargo test --test cases -- ::clr::stress` picks some.
 //! `cargo test --test cases -- --ignored races` runs each threaded stress case 100 times under each collector.
@@ -77,7 +77,7 @@ const RACE_RUNS: usize = 100;
 enum Expectation {
     Success,
     Fault { exception: String, line: usize },
-    Rejection { word: String, line: usize },
+    Rejection { text: String, line: usize },
 }
 
 fn main() -> ExitCode {
@@ -104,8 +104,8 @@ fn stem(path: &Path) -> String {
 fn trials_of(folder: &str, case: PathBuf) -> Vec<Trial> {
     let name = format!("{folder}::{}", stem(&case));
     let expectation = expectation_of(&case);
-    if let Expectation::Rejection { word, line } = expectation {
-        return vec![trial(name, move || assert_rejected(&case, &word, line))];
+    if let Expectation::Rejection { text, line } = expectation {
+        return vec![trial(name, move || assert_rejected(&case, &text, line))];
     }
     let run = |(collector, mode): (&'static str, Mode)| {
         let (case, expectation) = (case.clone(), expectation.clone());
@@ -163,23 +163,25 @@ fn expectation_of(case: &Path) -> Expectation {
     let source = fs::read_to_string(case).unwrap();
     let marked = source.lines().zip(1..).find_map(|(text, line)| {
         let (_, comment) = text.rsplit_once("// ")?;
-        match comment.split_whitespace().collect::<Vec<_>>()[..] {
-            ["fault:", exception] => Some(Expectation::Fault { exception: exception.to_owned(), line }),
-            ["unsupported:", word] => Some(Expectation::Rejection { word: word.to_lowercase(), line }),
-            ["error"] => Some(Expectation::Rejection { word: String::new(), line }),
+        let (mark, text) = comment.split_once(": ").unwrap_or((comment.trim_end(), ""));
+        let text = text.trim().to_owned();
+        match mark {
+            "fault" => Some(Expectation::Fault { exception: text, line }),
+            "error" | "unsupported" => Some(Expectation::Rejection { text, line }),
             _ => None,
         }
     });
     marked.unwrap_or(Expectation::Success)
 }
 
-fn assert_rejected(case: &Path, word: &str, line: usize) {
+fn assert_rejected(case: &Path, text: &str, line: usize) {
+    assert!(!text.is_empty(), "the case must quote its message: `// error: TEXT`");
     let finished = finish(mini(["check", "--format", "json"]).arg(case));
     assert_eq!(finished.status, Some(65), "{}", finished.stderr);
     let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
     let first = &report["diagnostics"][0];
     assert_eq!(first["line"], line, "{first}");
-    assert!(first["message"].as_str().unwrap().to_lowercase().contains(word), "no `{word}` in {first}");
+    assert!(first["message"].as_str().unwrap().contains(text), "no \"{text}\" in {first}");
 }
 
 fn assert_runs(case: &Path, collector: &str, mode: Mode, expectation: &Expectation) {

@@ -20,6 +20,8 @@ mod recovery;
 mod render;
 mod report;
 mod source;
+#[cfg(test)]
+mod tests;
 mod token;
 pub mod tree;
 
