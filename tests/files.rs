@@ -18,15 +18,19 @@ if (점수 > 0) {
 Console.WriteLine(args[0]); // 끝
 ";
 
-fn ways_to_save(text: &str) -> [(&'static str, String); 7] {
+fn ways_to_save(text: &str) -> [(&'static str, Vec<u8>); 10] {
+    let marked = format!("\u{feff}{text}");
     [
-        ("plain", text.to_owned()),
-        ("byte order mark", format!("\u{feff}{text}")),
-        ("CRLF", text.replace('\n', "\r\n")),
-        ("tabs", text.replace("    ", "\t")),
-        ("no final newline", text.trim_end().to_owned()),
-        ("trailing spaces", text.replace('\n', "  \n")),
-        ("no-break spaces", text.replace("    ", "\u{a0}\u{a0}")),
+        ("plain", text.into()),
+        ("byte order mark", marked.clone().into()),
+        ("UTF-16", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("big-endian UTF-16", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("CRLF", text.replace('\n', "\r\n").into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("tabs", text.replace("    ", "\t").into()),
+        ("no final newline", text.trim_end().into()),
+        ("trailing spaces", text.replace('\n', "  \n").into()),
+        ("no-break spaces", text.replace("    ", "\u{a0}\u{a0}").into()),
     ]
 }
 
@@ -113,11 +117,44 @@ fn a_dash_reads_standard_input() {
 }
 
 #[test]
-fn another_encoding_is_refused_with_its_line() {
-    let utf_16: Vec<u8> = format!("\u{feff}{PROGRAM}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_refused(run_beside("a.mini", utf_16, &["a.mini"]), 66, "line 1 is not valid UTF-8");
-    let latin_1 = b"int x = 1;\n// caf\xe9\n";
-    assert_refused(run_beside("a.mini", latin_1, &["a.mini"]), 66, "line 2 is not valid UTF-8");
+fn comments_may_be_in_any_encoding() {
+    let text = "// WORD\n#region WORD\nConsole.Write(/* WORD */ 42); // WORD\n#endregion";
+    for (encoding, word) in [(encoding_rs::EUC_KR, "똠방각하 점수"), (encoding_rs::WINDOWS_1252, "“café”")]
+    {
+        let text = text.replace("WORD", word);
+        let finished = run_beside("a.mini", encoding.encode(&text).0, &["a.mini"]);
+        assert_eq!((finished.status, &*finished.stdout), (Some(0), "42"), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn code_in_another_encoding_is_refused_with_its_line() {
+    for code in ["var s = \"é\";", "var s = $\"{1}é\";", "var s = @\"é\";", "var c = 'é';", "int café;"]
+    {
+        let text = format!("// é\n{code}");
+        let finished = run_beside("a.mini", encoding_rs::WINDOWS_1252.encode(&text).0, &["a.mini"]);
+        assert_refused(finished, 66, "line 2 is not valid UTF-8; save the file with the UTF-8 encoding");
+    }
+    let unmarked: Vec<u8> = "int x = 1;".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_refused(run_beside("a.mini", unmarked, &["a.mini"]), 65, "UTF-16 with no byte order mark");
+}
+
+#[test]
+fn a_replacement_character_that_is_really_there_is_text() {
+    assert_eq!(run_beside("a.mini", "Console.Write((int)'\u{fffd}');", &["a.mini"]).stdout, "65533");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_a_diagnostic_in_json() {
+    for (file, line, reason) in [("a.mini", 2, "not valid UTF-8"), ("b.mini", 1, "no such file")] {
+        let finished = run_beside("a.mini", b"\nint caf\xe9;", &["check", "--format", "json", file]);
+        assert_eq!(finished.status, Some(66));
+        let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
+        let error = &report["diagnostics"][0];
+        assert_eq!(error["file"], file);
+        assert_eq!(error["line"], line);
+        assert!(error["message"].as_str().unwrap().contains(reason), "{error}");
+    }
 }
 
 #[test]

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::failure::COMPILE_ERRORS;
 use super::output::Destination;
-use super::{Outcome, input};
-use crate::{syntax, vm};
+use super::{Failure, Outcome, input};
+use crate::syntax::{self, DiagnosticRecord};
+use crate::vm;
 
 /// Report every error in a program without running it
 #[derive(Args)]
@@ -33,7 +34,20 @@ enum Format {
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let diagnostics = match vm::check(input::read(&self.file)?) {
+        let source = input::read(&self.file);
+        if let Err(failure @ Failure::Unreadable { name, line, .. }) = &source
+            && self.format == Format::Json
+        {
+            print_json(&[DiagnosticRecord {
+                severity: "error",
+                message: failure.to_string(),
+                file: name.clone(),
+                line: line.unwrap_or(1),
+                column: 1,
+                hint: None,
+            }])?;
+        }
+        let diagnostics = match vm::check(source?) {
             Ok(()) => Vec::new(),
             Err(vm::Error::Rejected(rejected)) if self.format == Format::Json => {
                 syntax::records(&rejected.sources, &rejected.diagnostics)
@@ -41,8 +55,12 @@ impl Check {
             Err(error) => return Err(error.into()),
         };
         if self.format == Format::Json {
-            Destination::Stdout.write_json(&json!({ "version": 1, "diagnostics": diagnostics }))?;
+            print_json(&diagnostics)?;
         }
         Ok(if diagnostics.is_empty() { ExitCode::SUCCESS } else { COMPILE_ERRORS.into() })
     }
+}
+
+fn print_json(diagnostics: &[DiagnosticRecord]) -> Result<(), Failure> {
+    Destination::Stdout.write_json(&json!({ "version": 1, "diagnostics": diagnostics }))
 }

@@ -29,7 +29,7 @@ pub enum Failure {
     #[error("{0}")]
     Usage(String),
     #[error("cannot read {name}: {reason}")]
-    Unreadable { name: String, reason: String },
+    Unreadable { name: String, reason: String, line: Option<u32> },
     #[error("cannot write {name}: {error}")]
     Unwritable { name: String, error: io::Error },
     #[error(transparent)]

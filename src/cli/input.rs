@@ -8,6 +8,7 @@ use super::Failure;
 use crate::events::units::size;
 use crate::lab::examples::Example;
 use crate::platform::streams::Input;
+use crate::syntax;
 use crate::syntax::limits::MAX_SOURCE_BYTES;
 use crate::vm::{self, Source};
 
@@ -16,9 +17,9 @@ pub fn read(path: &Path) -> Result<Source, Failure> {
     let is_stdin = path == "-";
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
     let bytes = if is_stdin { read_to_limit(Input) } else { File::open(path).and_then(read_to_limit) };
-    match bytes.map_err(|error| explain(&error, &name)).and_then(decode) {
-        Ok(text) => Ok(Source { name, text }),
-        Err(reason) => Err(Failure::Unreadable { name, reason }),
+    match bytes {
+        Ok(bytes) => decode(name, &bytes),
+        Err(error) => Err(Failure::Unreadable { reason: explain(&error, &name), name, line: None }),
     }
 }
 
@@ -53,13 +54,17 @@ fn explain(error: &io::Error, name: &str) -> String {
     }
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
+/// A file is UTF-8, unless a byte order mark says that it is UTF-16. Comments may be in any encoding.
+fn decode(name: String, bytes: &[u8]) -> Result<Source, Failure> {
     if bytes.len() > MAX_SOURCE_BYTES {
-        return Err(format!("it is larger than the limit of {}", size(MAX_SOURCE_BYTES)));
+        let reason = format!("it is larger than the limit of {}", size(MAX_SOURCE_BYTES));
+        return Err(Failure::Unreadable { name, reason, line: None });
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
-        format!("line {line} is not valid UTF-8; save the file with the UTF-8 encoding")
-    })
+    let (text, encoding, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
+    if has_bad_bytes && let Some(line) = syntax::first_line_of_code_with(char::REPLACEMENT_CHARACTER, &text) {
+        let reason =
+            format!("line {line} is not valid {}; save the file with the UTF-8 encoding", encoding.name());
+        return Err(Failure::Unreadable { name, reason, line: Some(line) });
+    }
+    Ok(Source { name, text: text.into_owned() })
 }

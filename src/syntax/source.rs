@@ -72,7 +72,7 @@ impl SourceFile {
 
     /// The text of a line, counting from 1, without its line ending.
     pub fn line_text(&self, line: u32) -> &str {
-        self.text()[self.line_start(line)..].lines().next().unwrap_or("")
+        self.text()[self.line_start(line)..].split(['\r', '\n']).next().unwrap_or("")
     }
 
     /// The byte offset at which a line starts, counting lines from 1.
@@ -82,8 +82,10 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            let after_newlines = self.text().match_indices('\n').map(|(offset, _)| offset + 1);
-            std::iter::once(0).chain(after_newlines).collect()
+            let text = self.text();
+            let after_breaks = text.match_indices(['\r', '\n']).map(|(offset, _)| offset + 1);
+            let is_within_crlf = |offset: usize| text[offset - 1..].starts_with("\r\n");
+            std::iter::once(0).chain(after_breaks.filter(|&offset| !is_within_crlf(offset))).collect()
         })
     }
 }

@@ -11,7 +11,7 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::report::{Report, not_in_mini};
 use super::token::{Token, TokenKind};
-use super::{Diagnostic, Span};
+use super::{Diagnostic, Origin, Sources, Span};
 use outline::Outline;
 pub use outline::{Detail, end_of_type};
 use strings::Interpolation;
@@ -41,6 +41,17 @@ pub fn tokenize_part(report: &mut Report, part: Span, detail: Detail) -> Vec<Tok
         lexer.recover(*error, text.len());
     }
     lexer.tokens
+}
+
+/// The first line of a text on which a character stands outside comments and directives.
+pub fn first_line_of_code_with(character: char, text: &str) -> Option<u32> {
+    let mut sources = Sources::default();
+    let id = sources.add("", text.to_owned(), Origin::User);
+    let file = sources.file(id);
+    tokenize(&mut Report::new(file), Detail::Bodies).iter().find_map(|token| {
+        let offset = file.text()[token.start as usize..token.end as usize].find(character)?;
+        Some(file.line_of(token.start + offset as u32))
+    })
 }
 
 struct Lexer<'a, 'r> {
@@ -162,6 +173,9 @@ impl<'a> Lexer<'a, '_> {
         let shown = if character == '\\' { "\\".into() } else { character.escape_debug().to_string() };
         let hint = match character {
             '“' | '”' | '‘' | '’' | '`' => "use straight quotes: \"text\" or 'c'",
+            '\0' => {
+                "if this file is UTF-32, or UTF-16 with no byte order mark, save it with the UTF-8 encoding"
+            }
             '–' | '—' | '−' => "use a plain `-`",
             _ => "it may stand only in a string or a comment",
         };
