@@ -1,24 +1,42 @@
-/* C twins of the .mini programs beside this file, on the real libgc: `twins PROGRAM ARGUMENTS`.
+/* C twins of the .mini programs beside this file, on a real Boehm collector: `twins PROGRAM ARGUMENTS`.
  *
- * libgc is set up as Unity builds it: every allocation takes the global lock, there is one marker,
- * and collection is incremental, with a manual write barrier, a 3 ms limit and a full collection
- * after 19 partial ones. Objects have Mini's sizes, with a 16-byte header. */
+ * It builds against libgc 8.2 or Unity's fork of 7.7, and uses either as IL2CPP does. Every
+ * allocation takes the global lock and is counted, and objects with references are typed. There is
+ * one marker. Collection is incremental, with a manual write barrier, a 3 ms limit and a full
+ * collection after 19 partial ones. Objects have Mini's sizes, with a 16-byte header. */
 #define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
 #include <gc/gc.h>
+#include <gc/gc_gcj.h>
 #include <gc/gc_inline.h>
+#include <gc/gc_typed.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+/* The least allocation between collections, as Mini's `min-trigger`. */
+#ifndef MIN_TRIGGER
+#define MIN_TRIGGER (256 << 10)
+#endif
 
 /* ---- Objects ---- */
 
 /* Allocation that bypasses the thread-local free lists of a stock libgc. */
 extern void *GC_malloc_kind_global(size_t bytes, int kind);
 
+/* The marker expects the bitmap of references in the second word. */
 typedef struct {
-  const void *type, *monitor;
+  size_t size;
+  GC_descr references;
+} Class;
+
+typedef struct {
+  const Class *class;
+  void *monitor;
 } Header;
 
 typedef struct {
@@ -27,24 +45,36 @@ typedef struct {
   void *elements[];
 } Array;
 
-static const char descriptor[8];
+static const Class untyped_class;
+static atomic_ulong objects_made;
 
-static inline void *new_object(size_t bytes) {
-  Header *header = GC_malloc_kind_global(bytes, GC_I_NORMAL);
-  header->type = descriptor;
-  return header;
+/* A class whose first fields are its references. */
+static Class make_class(size_t size, int references) {
+  int header_words = sizeof(Header) / sizeof(void *);
+  GC_word bitmap = ((1UL << references) - 1) << header_words;
+  return (Class){size, GC_make_descriptor(&bitmap, header_words + references)};
 }
 
-static inline void *new_pointer_free(size_t bytes) {
+/* IL2CPP's compiled code calls its runtime for each `new`, so these are not inlined. */
+__attribute__((noinline)) static void *new_object(const Class *class) {
+  void *object = GC_gcj_malloc(class->size, (void *)class);
+  objects_made++;
+  return object;
+}
+
+__attribute__((noinline)) static void *new_pointer_free(size_t bytes) {
   Header *header = GC_malloc_kind_global(bytes, GC_I_PTRFREE);
   memset(header, 0, bytes);
-  header->type = descriptor;
+  header->class = &untyped_class;
+  objects_made++;
   return header;
 }
 
-static Array *new_array(int length) {
-  Array *array = new_object(sizeof(Array) + (size_t)length * sizeof(void *));
+__attribute__((noinline)) static Array *new_array(int length) {
+  Array *array = GC_malloc_kind_global(sizeof(Array) + length * sizeof(void *), GC_I_NORMAL);
+  array->header.class = &untyped_class;
   array->length = length;
+  objects_made++;
   return array;
 }
 
@@ -83,7 +113,7 @@ static inline long step(long x) { return x * 6364136223846793005L + 144269504088
 /* ---- allocate.mini ---- */
 
 enum Mode { ALLOCATE_ONLY, ALLOCATE_RARELY, COLLECTOR_OFF, COMPUTE_ONLY };
-enum { RING = 1024, MAX_THREADS = 64 };
+enum { RING = 1024, MAX_THREADS = 1000 };
 
 typedef struct Item {
   Header header;
@@ -91,19 +121,20 @@ typedef struct Item {
   long value;
 } Item;
 
+static Class item_class;
+
 typedef struct {
   enum Mode mode;
   int count;
 } Job;
 
 static inline Item *new_item(long value) {
-  Item *item = new_object(sizeof(Item));
+  Item *item = new_object(&item_class);
   item->value = value;
   return item;
 }
 
-static void *work(void *argument) {
-  Job job = *(Job *)argument;
+static long work(Job job) {
   Array *ring = new_array(RING);
   long x = 1;
   if (job.mode == ALLOCATE_RARELY)
@@ -121,7 +152,16 @@ static void *work(void *argument) {
   for (int i = 0; i < RING; i++)
     if (ring->elements[i])
       x += ((Item *)ring->elements[i])->value;
-  return (void *)x;
+  return x;
+}
+
+static void *run_thread(void *job) {
+  struct GC_stack_base stack;
+  GC_get_stack_base(&stack);
+  GC_register_my_thread(&stack);
+  long result = work(*(Job *)job);
+  GC_unregister_my_thread();
+  return (void *)result;
 }
 
 static void allocate(enum Mode mode, int thread_count, int count) {
@@ -132,7 +172,7 @@ static void allocate(enum Mode mode, int thread_count, int count) {
     GC_disable();
   start_clock();
   for (int i = 0; i < thread_count; i++)
-    pthread_create(&threads[i], NULL, work, &job);
+    pthread_create(&threads[i], NULL, run_thread, &job);
   for (int i = 0; i < thread_count; i++) {
     void *result;
     pthread_join(threads[i], &result);
@@ -148,8 +188,10 @@ typedef struct Node {
   struct Node *left, *right;
 } Node;
 
+static Class node_class;
+
 static Node *make_tree(int depth) {
-  Node *node = new_object(sizeof(Node));
+  Node *node = new_object(&node_class);
   if (depth > 0) {
     STORE(node->left, make_tree(depth - 1));
     STORE(node->right, make_tree(depth - 1));
@@ -173,10 +215,11 @@ static void binary_trees(int max_depth) {
 
 /* ---- gcbench.mini ---- */
 
+static Class wide_node_class;
 static long nodes_made;
 
 static Node *new_node(Node *left, Node *right) {
-  Node *node = new_object(sizeof(Node) + 2 * sizeof(int));
+  Node *node = new_object(&wide_node_class);
   STORE(node->left, left);
   STORE(node->right, right);
   nodes_made++;
@@ -237,6 +280,8 @@ typedef struct Entity {
   long id, hits;
 } Entity;
 
+static Class entity_class;
+
 static int next_random(int bound) {
   static long seed = 1;
   seed = step(seed);
@@ -278,7 +323,7 @@ static Array *build_world(int chunks) {
     Array *chunk = new_array(CHUNK);
     STORE(world->elements[c], chunk);
     for (int i = 0; i < CHUNK; i++) {
-      Entity *entity = new_object(sizeof(Entity));
+      Entity *entity = new_object(&entity_class);
       entity->id = c * CHUNK + i;
       STORE(entity->data, new_pointer_free(sizeof(Payload)));
       entity->data->a = i;
@@ -305,14 +350,27 @@ static void frames(int chunks, int frame_count) {
   printf("max=%ld\n", worst);
 }
 
-int main(int argc, char **argv) {
+static void set_up_collector(void) {
+#if GC_VERSION_MAJOR >= 8 /* Unity's fork is built this way */
   GC_set_markers_count(1);
   GC_set_manual_vdb_allowed(1);
+#endif
+  GC_set_no_dls(1); /* the C library's data holds no roots */
   GC_INIT();
   GC_allow_register_threads(); /* without this, a one-thread program would skip the lock */
+  GC_init_gcj_malloc(0, NULL);
   GC_enable_incremental();
   GC_set_time_limit(3);
   GC_set_full_freq(19);
+  GC_set_min_bytes_allocd(MIN_TRIGGER);
+}
+
+int main(int argc, char **argv) {
+  set_up_collector();
+  item_class = make_class(sizeof(Item), 1);
+  node_class = make_class(sizeof(Node), 2);
+  wide_node_class = make_class(sizeof(Node) + 2 * sizeof(int), 2);
+  entity_class = make_class(sizeof(Entity), 2);
 
   if (argc == 5 && !strcmp(argv[1], "allocate") && atoi(argv[3]) <= MAX_THREADS)
     allocate(atoi(argv[2]), atoi(argv[3]), atoi(argv[4]));

@@ -108,7 +108,7 @@ impl Heap {
     ///
     /// # Safety
     /// The result is not used after the thread's next safe point.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn allocate(&self, thread: &Mutator, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
         self.stress_allocation(thread);
         // SAFETY: by this function's contract.
@@ -119,7 +119,7 @@ impl Heap {
     ///
     /// # Safety
     /// The result is not used after the thread's next safe point.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn allocate_unstressed(
         &self,
         thread: &Mutator,
@@ -212,7 +212,6 @@ impl Heap {
     #[cold]
     fn stress_step(&self, thread: &Mutator, step: u64) {
         self.collector.stress_step(thread, step);
-        self.context.world.let_stopped_threads_run();
     }
 }
 

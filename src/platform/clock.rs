@@ -17,16 +17,25 @@ pub fn now() -> Duration {
 /// `std::thread::sleep` starts again after a signal with the time that was left. That leaves out the time
 /// spent in the handler, so a thread that a collector stops often enough would never wake.
 pub fn sleep(duration: Duration) {
-    let deadline = read(libc::CLOCK_MONOTONIC).saturating_add(duration);
-    let deadline = libc::timespec {
-        tv_sec: deadline.as_secs().try_into().unwrap_or(libc::time_t::MAX),
-        tv_nsec: deadline.subsec_nanos().into(),
-    };
+    let deadline = to_timespec(read(libc::CLOCK_MONOTONIC).saturating_add(duration));
     // SAFETY: the call only reads `deadline`.
     let sleep_until_deadline = || unsafe {
         libc::clock_nanosleep(libc::CLOCK_MONOTONIC, libc::TIMER_ABSTIME, &deadline, ptr::null_mut())
     };
     while sleep_until_deadline() == libc::EINTR {}
+}
+
+/// Sleeps for `duration`, or until the thread has handled a signal.
+pub fn sleep_until_signal(duration: Duration) {
+    // SAFETY: the call only reads its first argument.
+    unsafe { libc::nanosleep(&to_timespec(duration), ptr::null_mut()) };
+}
+
+fn to_timespec(duration: Duration) -> libc::timespec {
+    libc::timespec {
+        tv_sec: duration.as_secs().try_into().unwrap_or(libc::time_t::MAX),
+        tv_nsec: duration.subsec_nanos().into(),
+    }
 }
 
 /// The processor time that all threads of the process have used.

@@ -31,6 +31,8 @@ impl From<Activity> for State {
     }
 }
 
+/// Aligned so that counting one thread's bytes never takes a cache line from another thread.
+#[repr(align(64))]
 pub(super) struct Account {
     pub id: ThreadId,
     pub role: ThreadRole,

@@ -9,7 +9,7 @@ const SPINS: u32 = 400;
 /// Set in the count once the waiter sleeps, so that the last arrival calls the kernel only then.
 const ASLEEP: u32 = 1 << 31;
 
-/// A count of threads that have yet to stop. Arriving is safe in a signal handler.
+/// A count of threads that have yet to stop, or to go on. Arriving is safe in a signal handler.
 #[derive(Default)]
 pub(super) struct Countdown(AtomicU32);
 
@@ -24,6 +24,7 @@ impl Countdown {
         }
     }
 
+    /// Spins for a moment, and then sleeps.
     pub fn wait_for_all(&self) {
         for _ in 0..SPINS {
             match self.0.load(SeqCst) as usize {
@@ -32,6 +33,13 @@ impl Countdown {
                 awaited if awaited >= platform::processor_count() => break,
                 _ => std::hint::spin_loop(),
             }
+        }
+        self.sleep_until_all_arrive();
+    }
+
+    pub fn sleep_until_all_arrive(&self) {
+        if self.0.load(SeqCst) == 0 {
+            return;
         }
         loop {
             match self.0.fetch_or(ASLEEP, SeqCst) | ASLEEP {

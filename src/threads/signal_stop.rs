@@ -3,15 +3,18 @@
 //! Each thread is sent a signal, whose handler publishes the thread's registers and sleeps. The
 //! thread may have been anywhere, even inside `malloc` or holding a lock. So until the world
 //! resumes, the stopper must not allocate, print or take a lock that another thread uses.
+//!
+//! The stopper sleeps twice, as on the semaphore of Unity's bdwgc: until every thread has stopped,
+//! and until every thread has woken again.
 
 use std::ptr;
 use std::sync::Once;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
+use super::Mutator;
 use super::countdown::Countdown;
 use super::world::Attached;
-use super::{Mutator, World};
 use crate::platform::futex;
 use crate::platform::signals::{self, Handler, Interrupted};
 
@@ -29,7 +32,8 @@ pub(super) struct SignalStop {
     awaited: Countdown,
     /// Counts the ends of stops. Stopped threads sleep on it.
     resumptions: AtomicU32,
-    threads_in_handler: AtomicU32,
+    /// How many threads are stopped.
+    stopped: AtomicU32,
 }
 
 impl SignalStop {
@@ -38,29 +42,33 @@ impl SignalStop {
         INSTALL.call_once(signals::handle_stops::<SignalStop>);
         for thread in threads {
             self.awaited.expect_one();
+            self.stopped.fetch_add(1, SeqCst);
             thread.mutator().interruption.is_expected.store(true, SeqCst);
             // SAFETY: a thread leaves the registry before it ends, and the registry is locked.
             unsafe { thread.os_thread.interrupt() };
         }
-        self.awaited.wait_for_all();
+        self.awaited.sleep_until_all_arrive();
     }
 
+    /// Does nothing if no thread is stopped.
     pub fn resume(&self) {
-        self.resumptions.fetch_add(1, SeqCst);
-        if self.threads_in_handler.load(SeqCst) > 0 {
+        let stopped = self.stopped.swap(0, SeqCst);
+        if stopped > 0 {
+            (0..stopped).for_each(|_| self.awaited.expect_one());
+            self.resumptions.fetch_add(1, SeqCst);
             futex::wake_all(&self.resumptions);
+            self.awaited.sleep_until_all_arrive();
         }
     }
 
     fn sleep_until_resumed(&self, thread: &Mutator, registers: &Interrupted) {
         let resumptions = self.resumptions.load(SeqCst);
-        self.threads_in_handler.fetch_add(1, SeqCst);
         thread.interruption.registers.store(ptr::from_ref(registers).cast_mut(), SeqCst);
         self.awaited.arrive();
         while self.resumptions.load(SeqCst) == resumptions {
             futex::wait(&self.resumptions, resumptions);
         }
-        self.threads_in_handler.fetch_sub(1, SeqCst);
+        self.awaited.arrive();
     }
 }
 
@@ -72,19 +80,5 @@ impl Handler for SignalStop {
             }
         });
         true
-    }
-}
-
-impl World {
-    /// Gives the threads of the last stop a chance to move. A thread that is signalled again before
-    /// it has left the handler runs no instruction between the two stops.
-    pub fn let_stopped_threads_run(&self) {
-        const PATIENCE: usize = 64;
-        for _ in 0..PATIENCE {
-            if self.signal_stop.threads_in_handler.load(SeqCst) == 0 {
-                return;
-            }
-            std::thread::yield_now();
-        }
     }
 }

@@ -1,12 +1,14 @@
 //! The path of one `new`: lock, pop a free list, unlock; and what happens when the list is empty.
 
 use std::hint::black_box;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Cell, FreeList};
 use super::heap::Grant;
 use super::size_class::{BLOCK_SIZE, EXTRA_BYTE, Kind, SizeClass};
+use super::state::{Boehm, LockHolder, State};
 use super::sweep::sweep_zeroes;
-use super::{Boehm, LockHolder, State, thread_local};
+use super::{pacing, thread_local};
 use crate::events::{Activity, Reason};
 use crate::object::layout::WORD;
 use crate::object::{NewObject, ObjectRef};
@@ -17,22 +19,42 @@ impl Boehm {
     /// thread's registers, so it keeps the cell, and it finds no descriptor, so it does not scan it.
     #[inline]
     pub(super) fn allocate_object(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
-        let (kind, size) = (Kind::of(new.descriptor), new.size());
+        // Most objects are instances of a typed class. They get a copy of the code in which that is known.
+        if !new.descriptor.has_elements()
+            && !self.settings.thread_local
+            && !self.poisons
+            && Kind::of(new.descriptor) == Kind::Typed
+        {
+            return self.allocate_kind(thread, new, Kind::Typed);
+        }
+        self.allocate_any(thread, new)
+    }
+
+    #[inline(never)]
+    fn allocate_any(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
+        self.allocate_kind(thread, new, Kind::of(new.descriptor))
+    }
+
+    #[inline(always)]
+    fn allocate_kind(&self, thread: &Mutator, new: NewObject, kind: Kind) -> Option<ObjectRef> {
+        let size = new.size();
+        let is_swept_to_zero = sweep_zeroes(kind, self.poisons);
         let Grant { cell, is_zeroed } = match SizeClass::of(kind, size) {
-            Some(class) => {
-                let is_zeroed = sweep_zeroes(kind, self.context.is_verifying());
-                Grant { cell: self.take_small(thread, class)?, is_zeroed }
-            }
+            Some(class) => Grant { cell: self.take_small(thread, class)?, is_zeroed: is_swept_to_zero },
             None => self.take_large(thread, kind, size)?,
         };
         thread.dangerous_instant();
         // SAFETY: the cell is this thread's now, and has room for `size` bytes.
-        unsafe {
+        let object = unsafe {
             if !is_zeroed {
                 (cell.address() + WORD).zero(size - WORD);
             }
-            Some(new.initialize(cell.address()))
+            new.initialize(cell.address())
+        };
+        if self.settings.count_objects {
+            self.object_count.0.fetch_add(1, Relaxed);
         }
+        Some(object)
     }
 
     #[inline(always)]
@@ -40,15 +62,19 @@ impl Boehm {
         if self.settings.thread_local
             && let Some(list) = thread_local::list_of(thread, class)
         {
-            return list.pop().or_else(|| self.refill_local(thread, class, list));
+            if list.is_empty() {
+                self.refill_local(thread, class, list)?;
+            }
+            // SAFETY: only the list's own thread, which is this one, takes from it.
+            return unsafe { list.pop() };
         }
         let cell = self.state.briefly(
             thread,
             #[inline(always)]
-            |state| {
-                let cell = match state.heap.free_lists[class.index()].pop() {
+            move |state| {
+                let cell = match state.sweeper.pop(class) {
                     Some(cell) => cell,
-                    None => self.refill(thread, state, class)?.pop()?,
+                    None => self.refill_and_pop(thread, state, class)?,
                 };
                 state.pacer.allocated += class.cell_size();
                 Some(cell)
@@ -61,28 +87,28 @@ impl Boehm {
         Some(cell)
     }
 
-    /// Returns the class's shared list, no longer empty, unless the heap is at its limit.
+    /// `None` if the heap is at its limit.
     #[cold]
-    fn refill<'a>(&self, thread: &Mutator, state: &'a mut State, class: SizeClass) -> Option<&'a FreeList> {
+    fn refill_and_pop(&self, thread: &Mutator, state: &mut State, class: SizeClass) -> Option<Cell> {
         // This is no part of a wait for the lock that may still be being timed.
-        thread.during(Activity::Running, || self.as_holder(thread, state, |holder| holder.refill(class)))?;
-        Some(&state.heap.free_lists[class.index()])
+        thread.during(Activity::Running, || LockHolder { boehm: self, thread, state }.refill(class))?;
+        state.sweeper.pop(class)
     }
 
     #[cold]
-    fn refill_local(&self, thread: &Mutator, class: SizeClass, list: &FreeList) -> Option<Cell> {
-        let mut state = self.state.lock(thread);
-        list.take_from(self.refill(thread, &mut state, class)?);
-        state.pacer.allocated += list.cells().count() * class.cell_size();
-        list.pop()
+    fn refill_local(&self, thread: &Mutator, class: SizeClass, list: &FreeList) -> Option<()> {
+        self.with_lock(thread, |holder| {
+            holder.refill(class)?;
+            holder.state.pacer.allocated += holder.state.sweeper.hand_over(class, list) * class.cell_size();
+            Some(())
+        })
     }
 
     #[cold]
     fn take_large(&self, thread: &Mutator, kind: Kind, size: usize) -> Option<Grant> {
         let blocks = (size + EXTRA_BYTE).div_ceil(BLOCK_SIZE);
-        let mut state = self.state.lock(thread);
         // The optimiser must hold the address itself at the unlock, not a block number to derive it from.
-        black_box(self.as_holder(thread, &mut state, |holder| holder.take_large(kind, blocks)))
+        self.with_lock(thread, |holder| black_box(holder.take_large(kind, blocks)))
     }
 }
 
@@ -90,14 +116,20 @@ impl LockHolder<'_> {
     /// Finds cells for a class in the cheapest way that works, after a share of the marking.
     fn refill(&mut self, class: SizeClass) -> Option<()> {
         loop {
-            if self.boehm.settings.time_limit.is_some() {
-                self.collect_a_little(1, Reason::Allocation);
-            }
-            if self.state.heap.continue_sweep(class) || self.state.heap.add_block(class) {
-                self.boehm.context.note_heap_size(self.state.heap.resident_bytes());
+            let is_swept = self.without_spinners(|holder| {
+                if holder.boehm.settings.time_limit.is_some() {
+                    holder.collect_a_little(1, Reason::Allocation);
+                }
+                holder.state.sweeper.sweep_for(&mut holder.state.heap, class)
+            });
+            if is_swept {
                 return Some(());
             }
-            self.collect_or_grow(1, Reason::Allocation)?;
+            if self.state.sweeper.add_block(&mut self.state.heap, class) {
+                self.note_heap_size();
+                return Some(());
+            }
+            self.without_spinners(|holder| holder.collect_or_grow(1, Reason::Allocation))?;
         }
     }
 
@@ -108,7 +140,7 @@ impl LockHolder<'_> {
         loop {
             if let Some(grant) = self.state.heap.take_large(kind, blocks) {
                 self.state.pacer.allocated += blocks * BLOCK_SIZE;
-                self.boehm.context.note_heap_size(self.state.heap.resident_bytes());
+                self.note_heap_size();
                 return Some(grant);
             }
             self.collect_or_grow(blocks, Reason::LargeAllocation)?;
@@ -123,7 +155,15 @@ impl LockHolder<'_> {
             self.collect_a_little(blocks, reason);
             return Some(());
         }
-        let growth = self.state.pacer.plan_growth(&self.state.heap, blocks);
+        let growth = pacing::growth(&self.state.heap, blocks);
         self.state.heap.grow(growth).then_some(())
+    }
+
+    /// Every `new` reads the cache line that holds the peak, so it is written only when it changes.
+    fn note_heap_size(&self) {
+        let resident = self.state.heap.resident_bytes();
+        if resident > self.boehm.context.peak_heap_size() {
+            self.boehm.context.note_heap_size(resident);
+        }
     }
 }

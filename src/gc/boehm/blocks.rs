@@ -10,7 +10,7 @@ use std::{io, iter, slice};
 
 use super::cell::Cell;
 use super::size_class::{BLOCK_SIZE, Kind, SizeClass};
-use crate::object::Address;
+use crate::object::{Address, ObjectRef};
 use crate::platform::Reservation;
 
 /// A block's number in the row.
@@ -79,7 +79,7 @@ impl Contents {
 pub struct Header {
     /// A bit for each cell, of which there are at most 128. A large object uses the first.
     marks: [AtomicU64; 2],
-    pub contents: Contents,
+    contents: Contents,
     /// How many collections had finished when the block was last swept or freed.
     pub last_used: u32,
     /// The next block on whichever [`BlockList`] this one is on.
@@ -87,11 +87,25 @@ pub struct Header {
 }
 
 impl Header {
+    #[inline]
+    pub fn contents(&self) -> Contents {
+        self.contents
+    }
+
+    /// # Safety
+    /// Nothing uses what the block holds. If it is given cells, the first word of each is zeroed
+    /// before the lock is released or anything is marked.
+    pub unsafe fn set_contents(&mut self, contents: Contents) {
+        self.contents = contents;
+    }
+
     pub fn marks(&self) -> u128 {
         u128::from(self.marks[0].load(Relaxed)) | u128::from(self.marks[1].load(Relaxed)) << 64
     }
 
-    pub fn clear_marks(&mut self) {
+    /// # Safety
+    /// The block is not waiting for the lazy sweep, which would take all its objects for dead.
+    pub unsafe fn clear_marks(&mut self) {
         self.marks = Default::default();
     }
 
@@ -172,10 +186,11 @@ impl Blocks {
         Ok(())
     }
 
-    /// Whether `address` is in the heap, or in the `margin` of bytes that it may grow into next.
+    /// The addresses of the heap, and of the `margin` of bytes that it may grow into next.
     #[inline]
-    pub fn is_near(&self, address: Address, margin: usize) -> bool {
-        address.0.wrapping_sub(self.memory.start()) < self.memory.size().min(self.count * BLOCK_SIZE + margin)
+    pub fn surroundings(&self, margin: usize) -> Range<Address> {
+        let start = Address(self.memory.start());
+        start..start + self.memory.size().min(self.count * BLOCK_SIZE + margin)
     }
 
     #[inline]
@@ -201,8 +216,7 @@ impl Blocks {
         let index = ((address.0 % BLOCK_SIZE) * reciprocal as usize) >> 32;
         let offset = index * class.cell_size();
         (offset + class.cell_size() <= BLOCK_SIZE).then(|| {
-            // SAFETY: a whole cell of this block starts at `offset`, as just checked.
-            let cell = unsafe { Cell::at(address.align_down(BLOCK_SIZE) + offset) };
+            let cell = Cell::at(address.align_down(BLOCK_SIZE) + offset);
             Hit { cell, kind: class.kind, mark: header.mark_bit(index) }
         })
     }
@@ -210,13 +224,19 @@ impl Blocks {
     fn find_large(&self, block: Block) -> Option<Hit<'_>> {
         let first = self.first_of(block);
         let Contents::Large { kind, .. } = self[first].contents else { return None };
-        // SAFETY: a large object's cell starts at its first block.
-        let cell = unsafe { Cell::at(self.address(first)) };
+        let cell = Cell::at(self.address(first));
         Some(Hit { cell, kind, mark: self[first].mark_bit(0) })
     }
 
+    /// The object that `address` points into. It may be a dead one that has not been swept yet.
+    pub fn object_containing(&self, address: Address) -> Option<ObjectRef> {
+        let cell = self.find(address)?.cell;
+        // SAFETY: the headers have just said that this is a cell.
+        unsafe { cell.object() }
+    }
+
     /// The block itself, unless it continues a large object.
-    pub fn first_of(&self, block: Block) -> Block {
+    fn first_of(&self, block: Block) -> Block {
         match self[block].contents {
             Contents::LargeTail { first } => first,
             _ => block,
@@ -225,8 +245,18 @@ impl Blocks {
 
     /// The first block of everything in the heap: of each free run, large object and small block.
     pub fn starts(&self) -> impl Iterator<Item = Block> {
+        self.starts_from(Block::FIRST)
+    }
+
+    /// Those of [`Blocks::starts`] that are at `first` or above.
+    pub fn starts_from(&self, first: Block) -> impl Iterator<Item = Block> {
         let within = |block: Block| (block < self.end()).then_some(block);
-        iter::successors(within(Block::FIRST), move |&block| within(block + self[block].contents.span()))
+        iter::successors(within(first), move |&block| within(block + self[block].contents.span()))
+    }
+
+    /// The address of each page of what starts at `first`.
+    pub fn pages(&self, first: Block) -> impl Iterator<Item = Address> {
+        (0..self[first].contents.span()).map(move |later| self.address(first + later))
     }
 
     /// The size of each of the block's cells, and their number. A large object is one cell.
@@ -245,8 +275,7 @@ impl Blocks {
         iter::from_fn(move || {
             let index = left.trailing_zeros() as usize;
             left &= left.wrapping_sub(1);
-            // SAFETY: the block holds `count` cells of this size, from its start.
-            (index < count).then(|| unsafe { Cell::at(start + index * size) })
+            (index < count).then(|| Cell::at(start + index * size))
         })
     }
 

@@ -5,8 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::pacing::RootSizes;
+use super::state::{Cycle, LockHolder, State};
 use super::verify::View;
-use super::{LockHolder, State, picture, thread_local};
+use super::{picture, thread_local};
 use crate::events::{Activity, Impact, Reason};
 use crate::gc::{Moment, Recorder};
 use crate::platform;
@@ -16,17 +17,6 @@ use crate::threads::StoppedWorld;
 const STEPS_PER_BLOCK: usize = 10;
 /// A stopped mark reads the clock once in this many steps.
 const STEPS_PER_CLOCK_READING: usize = 4;
-
-/// A collection that has begun.
-pub struct Cycle {
-    is_full: bool,
-    /// How many more stops may be abandoned at the time limit. The one after those has no limit.
-    timed_stops_left: u32,
-    /// Steps done in an abandoned stop. Allocators owe that many fewer.
-    credit: usize,
-    is_first_stop: bool,
-    roots: RootSizes,
-}
 
 /// When a stop gives up and lets the world run, with marking unfinished.
 #[derive(Clone, Copy)]
@@ -63,7 +53,8 @@ impl LockHolder<'_> {
             }
         } else if self.state.pacer.should_collect() {
             self.as_collector(|holder| {
-                holder.begin(holder.state.pacer.next_is_full(), reason);
+                let is_full = holder.state.pacer.choose_full();
+                holder.begin(is_full, reason);
                 holder.stop_within_time_limit();
             });
         }
@@ -104,14 +95,18 @@ impl LockHolder<'_> {
     }
 
     fn begin(&mut self, is_full: bool, reason: Reason) {
-        let heap = &mut self.state.heap;
+        let State { heap, sweeper, .. } = self.state;
         let kind = if is_full { "full" } else { "partial" };
         let mut recorder =
             self.boehm.context.begin_collection(self.thread.id(), kind, reason, heap.used_bytes());
         if is_full {
             recorder.phase("clear marks", Impact::AllocatorsStalled, || {
                 heap.blacklist.age();
-                on_clean_stack(|| heap.finish_sweep_and_clear_marks());
+                let is_demanded = matches!(reason, Reason::Induced | Reason::OutOfMemory);
+                if self.boehm.settings.incremental && !is_demanded {
+                    on_clean_stack(|| sweeper.sweep_recent_blocks(heap));
+                }
+                sweeper.clear_marks(heap);
             });
         }
         let timed_stops_left = if is_full { 2 } else { 1 };
@@ -170,7 +165,9 @@ impl LockHolder<'_> {
             is_finished
         });
         if is_finished {
-            self.finish(cycle, recorder);
+            // SAFETY: marking came to its end in a stop, and the lock has kept cells from being taken
+            // since, other than the marked ones of thread-local lists.
+            unsafe { self.finish(cycle, recorder) };
         } else {
             cycle.is_first_stop = false;
             cycle.timed_stops_left = cycle.timed_stops_left.saturating_sub(1);
@@ -185,7 +182,11 @@ impl LockHolder<'_> {
         }
         let mut marker = marking.marker(heap);
         stopped.for_each_possible_root(|word, _| marker.mark(word));
-        cycle.roots = RootSizes { stacks: stopped.stack_bytes(), statics: stopped.static_bytes() };
+        cycle.roots = RootSizes {
+            threads: stopped.threads().count(),
+            stacks: stopped.stack_bytes(),
+            statics: stopped.static_bytes(),
+        };
     }
 
     /// Returns whether marking is finished.
@@ -221,9 +222,14 @@ impl LockHolder<'_> {
     }
 
     /// The other threads are running again, but cannot allocate until this is done.
-    fn finish(&mut self, cycle: Cycle, mut recorder: Recorder) {
-        let State { heap, pacer, .. } = self.state;
-        let survivors = recorder.phase("start sweep", Impact::AllocatorsStalled, || heap.start_sweep());
+    ///
+    /// # Safety
+    /// Marking is finished, and every cell that is still in use is marked.
+    unsafe fn finish(&mut self, cycle: Cycle, mut recorder: Recorder) {
+        let State { heap, sweeper, pacer, .. } = self.state;
+        // SAFETY: this function's contract is the sweep's.
+        let start_sweep = || unsafe { sweeper.start(heap) };
+        let survivors = recorder.phase("start sweep", Impact::AllocatorsStalled, start_sweep);
         pacer.finish_collection(cycle.is_full, heap, survivors, cycle.roots);
         self.boehm.collections.fetch_add(1, Relaxed);
         let (used, resident) = (heap.used_bytes(), heap.resident_bytes());

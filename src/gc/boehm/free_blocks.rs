@@ -8,7 +8,7 @@ use std::mem;
 use super::blacklist::Blacklist;
 use super::blocks::{Block, BlockList, Blocks, Contents};
 
-/// A run that has been idle for this many collections goes back to the system.
+/// A run that has been idle for more than this many collections goes back to the system.
 const IDLE_COLLECTIONS: u32 = 6;
 /// Runs up to this length have a list for each length; longer ones, a list for each doubling.
 const EXACT_LENGTHS: usize = 32;
@@ -35,7 +35,7 @@ pub struct Run {
 impl Run {
     fn at(blocks: &Blocks, first: Block) -> Option<Run> {
         let header = (first < blocks.end()).then(|| &blocks[first])?;
-        let Contents::FreeRun { resident, blocks: length } = header.contents else { return None };
+        let Contents::FreeRun { resident, blocks: length } = header.contents() else { return None };
         Some(Run { first, length: length as usize, resident, idle_since: header.last_used })
     }
 
@@ -45,7 +45,10 @@ impl Run {
 
     fn write_header(self, blocks: &mut Blocks) {
         let header = &mut blocks[self.first];
-        header.contents = Contents::FreeRun { resident: self.resident, blocks: self.length as u32 };
+        // SAFETY: this file makes runs only of the blocks given to `FreeBlocks::add`, which are free.
+        unsafe {
+            header.set_contents(Contents::FreeRun { resident: self.resident, blocks: self.length as u32 })
+        };
         header.last_used = self.idle_since;
     }
 
@@ -100,7 +103,10 @@ impl FreeBlocks {
     }
 
     /// Adds blocks whose headers, but for the first, say [`Contents::Free`].
-    pub fn add(&mut self, blocks: &mut Blocks, run: Run) {
+    ///
+    /// # Safety
+    /// Nothing uses those blocks, and they are on no list. Unless the run is `resident`, they read as zero.
+    pub unsafe fn add(&mut self, blocks: &mut Blocks, run: Run) {
         self.may_merge = true;
         self.file(blocks, run);
     }
@@ -121,7 +127,7 @@ impl FreeBlocks {
     /// Follows a sweep: merges what it has freed, and returns idle runs to the system.
     pub fn tidy(&mut self, blocks: &mut Blocks, collections: u32) {
         let return_if_idle = |blocks: &Blocks, run: Run| {
-            if !run.resident || collections.wrapping_sub(run.idle_since) < IDLE_COLLECTIONS {
+            if !run.resident || collections.wrapping_sub(run.idle_since) <= IDLE_COLLECTIONS {
                 return run;
             }
             // SAFETY: the run comes from the free lists.
@@ -138,7 +144,8 @@ impl FreeBlocks {
             if !blacklist.contains(blocks.address(run.first)) {
                 return Some(run);
             }
-            blocks[run.first].contents = Contents::Dropped;
+            // SAFETY: the block comes from the free lists.
+            unsafe { blocks[run.first].set_contents(Contents::Dropped) };
         }
     }
 
@@ -177,7 +184,8 @@ impl FreeBlocks {
         // A run that has been swallowed stays on its old list, but its header no longer starts a run.
         old.for_each_run(blocks, |blocks, mut run| {
             while let Some(next) = Run::at(blocks, run.end()).filter(|&next| belong_together(run, next)) {
-                blocks[next.first].contents = Contents::Free;
+                // SAFETY: its header says that the block is free.
+                unsafe { blocks[next.first].set_contents(Contents::Free) };
                 run = run.joined(next);
             }
             run.write_header(blocks);

@@ -1,7 +1,10 @@
 //! The allocation lock: one flag for the whole process, taken by test-and-set.
 //!
-//! There is no queue. A waiter spins, then yields, then sleeps for longer and longer, and nobody
+//! There is no queue. A waiter spins, then yields, then sleeps for longer and longer, and no unlock
 //! wakes it. So the lock is unfair: whoever released it last usually takes it next.
+//!
+//! A stop of the world ends a sleep early, but the stopper still holds the lock when the waiter tries
+//! again. Where collections are frequent, a waiter therefore sleeps on while one thread runs alone.
 
 use std::hint::black_box;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,7 +27,8 @@ const LAST_DOUBLING: u32 = 24;
 /// Aligned so that the flag's cache line, which waiters fight over, holds nothing read-only.
 #[repr(C, align(64))]
 pub struct AllocationLock<T> {
-    /// Up while the holder refills or collects. That takes long, so waiters do not spin.
+    /// Up while the holder marks, sweeps or grows the heap for a refill, and for `GC.Collect`. That takes
+    /// long, so waiters do not spin.
     is_collecting: AtomicBool,
     spin_limit: AtomicU32,
     /// How many spins the last successful spinner needed.
@@ -70,7 +74,7 @@ impl<T> AllocationLock<T> {
     #[cold]
     #[inline(never)]
     fn wait(&self) -> Guard<'_, T> {
-        self.spin().unwrap_or_else(|| self.yield_then_sleep())
+        self.flag.try_lock().or_else(|| self.spin()).unwrap_or_else(|| self.yield_then_sleep())
     }
 
     fn spin(&self) -> Option<Guard<'_, T>> {
@@ -100,7 +104,7 @@ impl<T> AllocationLock<T> {
             }
             match sleep_after(failures) {
                 None => thread::yield_now(),
-                Some(duration) => platform::sleep(duration),
+                Some(duration) => platform::sleep_until_signal(duration),
             }
             failures = LAST_DOUBLING.min(failures + 1);
         }

@@ -11,12 +11,16 @@ use super::mark::{MarkStack, MarkedHeap, Marker};
 use super::page_set::PageSet;
 use super::parallel_mark::Crew;
 
+/// Written pages come first, until the stack has this many entries: half of what bdwgc's starts with.
+const FULL_ENOUGH: usize = 2048;
+
 pub struct MarkPhase {
     stack: MarkStack,
     /// The pages that were dirty when the world last stopped.
     written: PageSet,
     rescan: Rescan,
     crew: Option<Crew>,
+    typed_work: usize,
 }
 
 /// Which black objects must still be scanned again.
@@ -33,14 +37,20 @@ enum Rescan {
 }
 
 impl MarkPhase {
-    pub fn new(markers: usize) -> io::Result<MarkPhase> {
+    pub fn new(markers: usize, typed_work: usize) -> io::Result<MarkPhase> {
         let crew = (markers > 1).then(|| Crew::start(markers - 1)).transpose()?;
-        Ok(MarkPhase { stack: MarkStack::new()?, written: PageSet::new(), rescan: Rescan::Nothing, crew })
+        Ok(MarkPhase {
+            stack: MarkStack::new()?,
+            written: PageSet::new(),
+            rescan: Rescan::Nothing,
+            crew,
+            typed_work,
+        })
     }
 
     pub fn marker<'a>(&'a mut self, heap: &'a Heap) -> Marker<'a> {
         let heap = MarkedHeap { blocks: &heap.blocks, blacklist: &heap.blacklist };
-        Marker { heap, stack: &mut self.stack, has_rivals: false }
+        Marker { heap, stack: &mut self.stack, has_rivals: false, typed_work: self.typed_work }
     }
 
     /// Reads and clears the dirty bits. The world must be stopped, and earlier work finished.
@@ -52,10 +62,16 @@ impl MarkPhase {
         }
     }
 
-    /// Does about a page of scanning. Returns `false`, having done none, if none is left.
+    /// Does about a page of scanning, or else rescans one block. Returns `false`, having done
+    /// neither, if nothing is left.
     pub fn step(&mut self, heap: &Heap) -> bool {
-        if self.stack.is_empty() && !self.push_next_rescan(heap) {
-            return false;
+        let is_time_for_pages =
+            matches!(self.rescan, Rescan::WrittenPages { .. }) && self.stack.len() < FULL_ENOUGH;
+        if is_time_for_pages && self.rescan_next_block(heap) {
+            return true;
+        }
+        if self.stack.is_empty() {
+            return self.rescan_next_block(heap);
         }
         self.marker(heap).step();
         true
@@ -64,24 +80,26 @@ impl MarkPhase {
     /// Does all that is left, with every marker.
     pub fn finish(&mut self, heap: &Heap) {
         if self.crew.is_some() {
-            while matches!(self.rescan, Rescan::WrittenPages { .. }) && self.push_next_rescan(heap) {}
+            while matches!(self.rescan, Rescan::WrittenPages { .. }) && self.rescan_next_block(heap) {}
         }
-        if let Some(crew) = &self.crew {
+        if let Some(crew) = &mut self.crew {
             crew.drain(MarkedHeap { blocks: &heap.blocks, blacklist: &heap.blacklist }, &mut self.stack);
         }
         while self.step(heap) {}
     }
 
-    /// Pushes the black objects of the next block that needs it. Returns `false` if none does.
-    fn push_next_rescan(&mut self, heap: &Heap) -> bool {
+    /// Rescans the next block that needs it. Returns `false` if none does.
+    fn rescan_next_block(&mut self, heap: &Heap) -> bool {
         let blocks = &heap.blocks;
+        let objects_from =
+            |from| blocks.starts_from(from).filter(|&block| blocks[block].contents().kind().is_some());
         let next = match self.rescan {
             Rescan::Nothing => None,
+            // One written page is enough to rescan the whole of a large object.
             Rescan::WrittenPages { from } => {
-                let page = self.written.first_between(blocks.address(from), blocks.address(blocks.end()));
-                page.and_then(|page| blocks.containing(page))
+                objects_from(from).find(|&block| blocks.pages(block).any(|page| self.written.contains(page)))
             }
-            Rescan::Everything { from } => (from < blocks.end()).then_some(from),
+            Rescan::Everything { from } => objects_from(from).next(),
         };
         let Some(next) = next else {
             let overflowed = mem::take(&mut self.stack.overflowed);
@@ -89,11 +107,9 @@ impl MarkPhase {
                 if overflowed { Rescan::Everything { from: Block::FIRST } } else { Rescan::Nothing };
             return overflowed;
         };
-        // One written page is enough to rescan the whole of a large object.
-        let first = blocks.first_of(next);
-        self.marker(heap).push_marked(first);
+        self.marker(heap).rescan(next);
         if let Rescan::WrittenPages { from } | Rescan::Everything { from } = &mut self.rescan {
-            *from = first + blocks[first].contents.span();
+            *from = next + blocks[next].contents().span();
         }
         true
     }

@@ -7,6 +7,7 @@
 //! Every `new` takes one global [`lock`] and pops a cell from the free list of its [`size_class`].
 //! An empty list is refilled by the lazy [`sweep`], else from [`free_blocks`], else by growing
 //! the heap. All collector work is done by allocating threads, while they hold that lock.
+//! Threads also meet outside it, at the dirty bits and at the count of objects.
 //!
 //! # Phases
 //! 1. A *full* collection clears the marks. A *partial* one keeps them, so that what survived
@@ -29,7 +30,8 @@
 //! # Departures from the original
 //! The heap is one reserved range, so block headers are a flat table. Roots are scanned only in a
 //! stop, where weak references are cleared too. The trigger has a floor. Thread-local lists also
-//! serve typed objects in incremental mode. `docs/boehm.md` lists these and the smaller ones.
+//! serve typed objects in incremental mode. A step counts a typed object by its size.
+//! `docs/boehm.md` lists these and the smaller ones.
 
 mod allocate;
 mod blacklist;
@@ -47,24 +49,20 @@ mod parallel_mark;
 mod picture;
 mod settings;
 mod size_class;
+mod state;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod thread_local;
 mod verify;
 
+use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{io, mem};
+use std::sync::atomic::Ordering::Relaxed;
 
-use self::collect::Cycle;
-use self::heap::Heap;
-use self::lock::AllocationLock;
-use self::mark_phase::MarkPhase;
-use self::pacing::Pacer;
-use self::page_set::PageSet;
 use self::settings::Settings;
-use super::{Collector, DirtyPages, Factory, FastPaths, GcContext, NoGcRegionError, Recorder, SpecError};
+use self::state::Boehm;
+use super::{Collector, DirtyPages, Factory, FastPaths, NoGcRegionError, SpecError};
 use crate::events::Reason;
 use crate::object::{NewObject, ObjectRef, Slot};
 use crate::threads::Mutator;
@@ -72,56 +70,6 @@ use crate::threads::Mutator;
 pub fn configure(given: &mut super::Settings) -> Result<Factory, SpecError> {
     let settings = Settings::read(given)?;
     Ok(Box::new(move |context| Ok(Arc::new(Boehm::new(settings, context)?))))
-}
-
-struct Boehm {
-    settings: Settings,
-    context: Arc<GcContext>,
-    /// The pages that references have been stored into since the world last stopped.
-    dirty: PageSet,
-    /// How many collections have finished.
-    collections: AtomicU64,
-    state: AllocationLock<State>,
-}
-
-/// All that the allocation lock guards.
-struct State {
-    heap: Heap,
-    pacer: Pacer,
-    marking: MarkPhase,
-    in_progress: Option<(Cycle, Recorder)>,
-    /// Unity's `GCMode.Disabled`: nothing collects, not even `GC.Collect`.
-    in_no_gc_region: bool,
-}
-
-/// A thread that holds the allocation lock, and so is the only one that may collect.
-struct LockHolder<'a> {
-    boehm: &'a Boehm,
-    thread: &'a Mutator,
-    state: &'a mut State,
-}
-
-impl Boehm {
-    fn new(settings: Settings, context: Arc<GcContext>) -> io::Result<Boehm> {
-        let state = AllocationLock::new(State {
-            heap: Heap::new(context.max_heap, context.is_verifying())?,
-            pacer: Pacer::new(settings),
-            marking: MarkPhase::new(settings.markers)?,
-            in_progress: None,
-            in_no_gc_region: false,
-        });
-        Ok(Boehm { settings, context, dirty: PageSet::new(), collections: AtomicU64::new(0), state })
-    }
-
-    /// Runs work that holds the lock for long: a refill or a collection.
-    fn as_holder<R>(
-        &self,
-        thread: &Mutator,
-        state: &mut State,
-        work: impl FnOnce(&mut LockHolder) -> R,
-    ) -> R {
-        self.state.while_collecting(|| work(&mut LockHolder { boehm: self, thread, state }))
-    }
 }
 
 // SAFETY: nothing moves, and a cell is reused only after a mark from every possible root has missed it.
@@ -146,11 +94,11 @@ unsafe impl Collector for Boehm {
 
     /// There are no generations: any request is for a full collection.
     fn collect(&self, thread: &Mutator, _generation: u32, reason: Reason) {
-        self.as_holder(thread, &mut self.state.lock(thread), |holder| holder.collect_fully(reason));
+        self.with_lock(thread, |holder| holder.without_spinners(|holder| holder.collect_fully(reason)));
     }
 
     fn stress_step(&self, thread: &Mutator, step: u64) {
-        self.as_holder(thread, &mut self.state.lock(thread), |holder| holder.stress(step));
+        self.with_lock(thread, |holder| holder.without_spinners(|holder| holder.stress(step)));
     }
 
     fn bytes_in_use(&self, thread: &Mutator) -> usize {

@@ -43,20 +43,6 @@ impl PageSet {
         word.load(Relaxed) >> bit & 1 == 1
     }
 
-    /// The first page of the set from `page` up to `end`.
-    pub fn first_between(&self, mut page: Address, end: Address) -> Option<Address> {
-        while page < end {
-            let (word, bit) = self.position(page);
-            match word.load(Relaxed) >> bit {
-                0 => page += (64 - bit) * BLOCK_SIZE,
-                bits => {
-                    return Some(page + bits.trailing_zeros() as usize * BLOCK_SIZE).filter(|&at| at < end);
-                }
-            }
-        }
-        None
-    }
-
     /// Makes this set what `other` was, and empties `other`. Nobody may be adding to either.
     pub fn take_from(&self, other: &PageSet) {
         for (to, from) in self.0.iter().zip(other.0.iter()) {

@@ -55,7 +55,7 @@ impl Crew {
     }
 
     /// Scans everything on `stack`, and all that it leads to, with the helpers' help.
-    pub fn drain(&self, heap: MarkedHeap<'_>, stack: &mut MarkStack) {
+    pub fn drain(&mut self, heap: MarkedHeap<'_>, stack: &mut MarkStack) {
         let mut pool = self.shared.lock();
         // SAFETY: helpers use the reference only while they count as busy, and this function does
         // not return until none does and the reference is gone from the pool.
@@ -115,7 +115,7 @@ impl Shared {
         pool.busy += 1;
         self.publish_demand(&pool);
         drop(pool);
-        let mut marker = Marker { heap, stack, has_rivals: true };
+        let mut marker = Marker { heap, stack, has_rivals: true, typed_work: 0 };
         while !marker.stack.is_empty() {
             marker.step();
             if marker.stack.len() > 1 && self.wants_work.load(Relaxed) {

@@ -1,11 +1,10 @@
 //! Draws the blocks, marks, free lists and dirty pages for `mini explain`.
 
-use super::LockHolder;
 use super::blocks::Contents;
 use super::size_class::{BLOCK_SIZE, Kind};
+use super::state::{LockHolder, State};
 use crate::events::Step;
 use crate::gc::{Canvas, Recorder};
-use crate::object::Address;
 use crate::threads::StoppedWorld;
 
 pub const STOPPED: Step = Step {
@@ -38,10 +37,10 @@ impl LockHolder<'_> {
         if !recorder.wants_pictures() {
             return;
         }
-        let heap = &mut self.state.heap;
+        let State { heap, sweeper, .. } = self.state;
         for block in heap.blocks.starts().collect::<Vec<_>>() {
-            if let Contents::Small { class, .. } = heap.blocks[block].contents {
-                heap.continue_sweep(class);
+            if let Contents::Small { class, .. } = heap.blocks[block].contents() {
+                sweeper.sweep_for(heap, class);
             }
         }
         recorder
@@ -52,27 +51,28 @@ impl LockHolder<'_> {
         let heap = &self.state.heap;
         for block in heap.blocks.starts() {
             let (header, start) = (&heap.blocks[block], heap.blocks.address(block));
-            let name = match header.contents.kind() {
+            let name = match header.contents().kind() {
                 Some(Kind::Typed) => "block of typed objects",
                 Some(Kind::Conservative) => "block of objects that are scanned whole",
                 Some(Kind::PointerFree) => "block of pointer-free objects",
-                None if header.contents == Contents::Dropped => "blacklisted block",
+                None if header.contents() == Contents::Dropped => "blacklisted block",
                 None => "free blocks",
             };
             let (cell_size, _) = heap.blocks.cell_layout(block);
-            let range = start..start + header.contents.span() * BLOCK_SIZE;
-            canvas.area(name, range.clone(), cell_size);
+            let range = start..start + header.contents().span() * BLOCK_SIZE;
+            canvas.area(name, range, cell_size);
             for (index, cell) in heap.blocks.cells(block, u128::MAX).enumerate() {
-                if let Some(object) = cell.object() {
+                if let Some(object) = heap.blocks.object_containing(cell.address()) {
                     canvas.object(object, cell_size, header.marks() >> index & 1 == 1);
                 }
             }
-            let pages = (range.start.0..range.end.0).step_by(BLOCK_SIZE).map(Address);
-            for page in pages.filter(|&page| cell_size > 0 && self.boehm.dirty.contains(page)) {
+            for page in
+                heap.blocks.pages(block).filter(|&page| cell_size > 0 && self.boehm.dirty.contains(page))
+            {
                 canvas.dirty(page, BLOCK_SIZE);
             }
         }
-        for cell in heap.free_lists.iter().flat_map(|list| list.cells()) {
+        for cell in self.state.sweeper.free_cells() {
             let Some(block) = heap.blocks.containing(cell.address()) else { continue };
             canvas.free(cell.address(), heap.blocks.cell_layout(block).0);
         }

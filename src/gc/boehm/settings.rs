@@ -1,4 +1,4 @@
-//! What `--gc boehm:KEY=VALUE` can change. The defaults are Unity's.
+//! What `--gc boehm:KEY=VALUE` can change. The defaults are Unity's, but for `typed-work`.
 
 use std::time::Duration;
 
@@ -18,7 +18,12 @@ pub struct Settings {
     pub full_every: usize,
     /// The least number of bytes allocated between collections.
     pub min_trigger: usize,
+    /// The least that a step of marking counts for scanning a typed object. bdwgc does not know the
+    /// object's size there, and counts 256 bytes.
+    pub typed_work: usize,
     pub thread_local: bool,
+    /// Whether every `new` increments a global count, as in IL2CPP.
+    pub count_objects: bool,
     pub markers: usize,
     pub collect: bool,
 }
@@ -29,10 +34,22 @@ impl Settings {
         let slice = given.duration("slice", "3ms")?;
         let full_every = given.count("full-every", "20", 1..=1_000_000)?;
         let min_trigger = given.size("min-trigger", "256K", 0..=1 << 40)?;
+        let typed_work = given.size("typed-work", "0", 0..=4096)?;
         let thread_local = given.switch("thread-local", "off")?;
+        let count_objects = given.switch("count-objects", "on")?;
         let markers = given.count("markers", "1", 1..=MAX_MARKERS)?;
         let collect = given.switch("collect", "on")?;
         let time_limit = (incremental && markers == 1).then_some(slice);
-        Ok(Settings { incremental, time_limit, full_every, min_trigger, thread_local, markers, collect })
+        Ok(Settings {
+            incremental,
+            time_limit,
+            full_every,
+            min_trigger,
+            typed_work,
+            thread_local,
+            count_objects,
+            markers,
+            collect,
+        })
     }
 }

@@ -15,8 +15,8 @@ pub const EXTRA_BYTE: usize = 1;
 const MAX_GRANULES: usize = BLOCK_SIZE / 2 / GRANULE;
 /// Up to here, every number of granules is a class of its own.
 const TINY_GRANULES: usize = 24;
-/// A class this wide does not fit in bdwgc's one-word bitmap of references.
-const BITMAP_WORDS: usize = 62;
+/// How much of an object bdwgc's one-word bitmap of references can describe.
+pub const BITMAP_BYTES: usize = 62 * WORD;
 
 /// How the marker scans an object. A block holds objects of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,8 @@ pub enum Kind {
     PointerFree,
     /// Only the references that the descriptor lists are followed.
     Typed,
-    /// Every word is taken for a possible pointer: reference arrays and very wide classes.
+    /// Every word is taken for a possible pointer: reference arrays, and classes with a reference
+    /// too far in for the bitmap.
     Conservative,
 }
 
@@ -34,9 +35,13 @@ impl Kind {
 
     #[inline]
     pub fn of(descriptor: &TypeDescriptor) -> Kind {
+        let is_beyond_bitmap = |&offset: &u32| offset as usize + WORD >= BITMAP_BYTES;
+        let is_wide = descriptor.base_size as usize >= BITMAP_BYTES;
         if !descriptor.has_references() {
             Kind::PointerFree
-        } else if descriptor.is_reference_array() || descriptor.base_size as usize >= BITMAP_WORDS * WORD {
+        } else if descriptor.is_reference_array()
+            || (is_wide && descriptor.references.iter().any(is_beyond_bitmap))
+        {
             Kind::Conservative
         } else {
             Kind::Typed

@@ -23,7 +23,8 @@ pub fn forget_lists(thread: &Mutator) {
 /// The shared lists are simply emptied after each collection, but a thread may have been stopped
 /// halfway through popping one of its own. So those stay, and are marked to keep the sweep off them.
 pub fn mark_lists(stopped: &StoppedWorld, blocks: &Blocks) {
-    let cells = stopped.threads().flat_map(lists_of).flat_map(FreeList::cells);
+    // SAFETY: the other threads are stopped, and this one is collecting.
+    let cells = stopped.threads().flat_map(lists_of).flat_map(|list| unsafe { list.cells() });
     cells.filter_map(|cell| blocks.find(cell.address())).for_each(|hit| hit.mark.set());
 }
 

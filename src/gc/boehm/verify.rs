@@ -33,7 +33,7 @@ impl HeapView for View<'_> {
     }
 
     fn object_containing(&self, word: Address) -> Option<ObjectRef> {
-        self.blocks.find(word)?.cell.object()
+        self.blocks.object_containing(word)
     }
 
     /// Marks stay set, so before a stop they tell the old objects from the new.

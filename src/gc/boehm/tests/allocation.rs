@@ -1,11 +1,16 @@
 //! Sizes, kinds, the trigger, growth and the limit.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::*;
 use crate::events::Reason;
+use crate::gc::boehm::settings::Settings;
 use crate::gc::boehm::size_class::{BLOCK_SIZE, Kind, SizeClass};
+use crate::gc::boehm::state::Boehm;
 use crate::gc::harness::{BYTES, ENTRIES, NODE, OBJECTS, slot_of, value_of};
-use crate::gc::{FastPaths, NoGcRegionError, OutOfMemory};
-use crate::object::{Role, TypeDescriptor};
+use crate::gc::{FastPaths, GcContext, NoGcRegionError, OutOfMemory};
+use crate::object::{NewObject, Role, TypeDescriptor};
 
 #[test]
 fn compiled_code_needs_no_stack_maps_or_polls_and_a_barrier_only_if_incremental() {
@@ -37,10 +42,10 @@ fn classes_are_every_granule_to_384_bytes_and_then_fill_their_blocks() {
 
 #[test]
 fn the_kind_follows_from_the_descriptor() {
-    let class = |size| TypeDescriptor::fixed(9, "Wide", Role::Class, size, &[16], &["Field"]);
+    let class = |references| TypeDescriptor::fixed(9, "Wide", Role::Class, 1000, references, &["Field"]);
     assert_eq!([&LEAF, &BYTES].map(Kind::of), [Kind::PointerFree; 2]);
-    assert_eq!([&NODE, &ENTRIES, &class(61 * 8)].map(Kind::of), [Kind::Typed; 3]);
-    assert_eq!([&OBJECTS, &class(62 * 8)].map(Kind::of), [Kind::Conservative; 2]);
+    assert_eq!([&NODE, &ENTRIES, &class(&[60 * 8])].map(Kind::of), [Kind::Typed; 3]);
+    assert_eq!([&OBJECTS, &class(&[61 * 8])].map(Kind::of), [Kind::Conservative; 2]);
 }
 
 #[test]
@@ -147,4 +152,21 @@ fn a_no_gc_region_ignores_its_budget_and_blocks_even_an_induced_collection() {
         assert_eq!(collector.end_no_gc_region(thread), Ok(()));
     });
     assert_eq!(churn_until_collected(&harness).number, 1);
+}
+
+#[test]
+fn every_object_is_counted_whatever_its_kind_and_size() {
+    let count_with = |given| {
+        let harness = Harness::new("boehm");
+        let settings = Settings::read(&mut crate::gc::Settings::parse("boehm", given).unwrap()).unwrap();
+        let context = GcContext::new(Arc::clone(&harness.world), 1 << 20, None).unwrap();
+        let boehm = Boehm::new(settings, Arc::new(context)).unwrap();
+        here(&harness, |thread| {
+            for (descriptor, length) in [(&NODE, 0), (&LEAF, 0), (&OBJECTS, 3), (&BYTES, 10_000)] {
+                boehm.allocate_object(thread, NewObject { descriptor, length }).unwrap();
+            }
+        });
+        boehm.object_count.0.load(Relaxed)
+    };
+    assert_eq!(["", "thread-local=on", "count-objects=off"].map(count_with), [4, 4, 0]);
 }

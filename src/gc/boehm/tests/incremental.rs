@@ -23,6 +23,14 @@ fn every_20th_collection_is_full() {
 }
 
 #[test]
+fn an_induced_collection_does_not_put_off_the_next_full_one() {
+    let harness = unverified("boehm:full-every=3");
+    assert_eq!(kinds(&harness, 2), ["partial"; 2]);
+    collect_fully(&harness);
+    assert_eq!(kinds(&harness, 1), ["full"]);
+}
+
+#[test]
 fn a_full_collection_comes_early_when_much_survives() {
     let harness = unverified("boehm");
     let _live = elsewhere(&harness, |thread| list(thread, 20_000));

@@ -69,7 +69,7 @@ fn a_number_in_a_static_field_retains_garbage() {
 #[test]
 fn a_number_in_an_object_retains_garbage_only_if_the_object_is_scanned_conservatively() {
     static NARROW: TypeDescriptor = TypeDescriptor::fixed(8, "Narrow", Role::Class, 64, &[16], &["Field"]);
-    static WIDE: TypeDescriptor = TypeDescriptor::fixed(9, "Wide", Role::Class, 512, &[16], &["Field"]);
+    static WIDE: TypeDescriptor = TypeDescriptor::fixed(9, "Wide", Role::Class, 512, &[504], &["Field"]);
     for (descriptor, retains) in [(&BYTES, false), (&ENTRIES, false), (&NARROW, false), (&WIDE, true)] {
         let harness = Harness::new("boehm");
         let (watch, inverted) = garbage(&harness, &LEAF, 0);

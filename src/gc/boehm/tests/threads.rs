@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::mpsc;
+use std::sync::{Barrier, mpsc};
 
 use super::*;
 use crate::events::Event;
@@ -95,4 +95,22 @@ fn threads_that_allocate_at_once_lose_nothing() {
         thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| harness.run(build_and_check))));
         assert!(harness.collections().len() > 5, "{settings}");
     }
+}
+
+#[test]
+fn each_thread_puts_off_the_next_collection_by_a_third_of_its_stack() {
+    const THREADS: usize = 60;
+    let harness = unverified("boehm:min-trigger=0");
+    let gate = Barrier::new(THREADS + 1);
+    let wait_twice = |_: &TestThread| (0..2).for_each(|_| _ = gate.wait());
+    let allocated = thread::scope(|scope| {
+        (0..THREADS).for_each(|_| _ = scope.spawn(|| harness.run(wait_twice)));
+        gate.wait();
+        collect_fully(&harness);
+        let before = harness.world.bytes_allocated();
+        churn_until_collected(&harness);
+        gate.wait();
+        (harness.world.bytes_allocated() - before) / 32 * 48
+    });
+    assert!(allocated > THREADS * (7 << 10) / 3, "{allocated}");
 }
