@@ -3,8 +3,8 @@
 //! There is no queue. A waiter spins, then yields, then sleeps for longer and longer, and no unlock
 //! wakes it. So the lock is unfair: whoever released it last usually takes it next.
 //!
-//! A stop of the world ends a sleep early, but the stopper still holds the lock when the waiter tries
-//! again. Where collections are frequent, a waiter therefore sleeps on while one thread runs alone.
+//! A stop of the world ends all but the longest sleep early, but the stopper still holds the lock when
+//! the waiter tries again. Where collections are frequent, it therefore sleeps on while one thread runs alone.
 
 use std::hint::black_box;
 use std::sync::atomic::Ordering::Relaxed;
@@ -104,6 +104,9 @@ impl<T> AllocationLock<T> {
             }
             match sleep_after(failures) {
                 None => thread::yield_now(),
+                // In bdwgc a stop ends the longest sleep too, so a waiter may only ever try while a
+                // stopper holds the lock, and starve.
+                Some(duration) if failures == LAST_DOUBLING => platform::sleep(duration),
                 Some(duration) => platform::sleep_until_signal(duration),
             }
             failures = LAST_DOUBLING.min(failures + 1);
