@@ -15,6 +15,7 @@ pub enum Figure {
     /// Peak resident memory.
     Memory,
     Collections,
+    Gen2Collections,
     WorstFrame,
 }
 
@@ -25,7 +26,7 @@ impl Figure {
                 format!("{:.1} ms", value / 1000.0)
             }
             Figure::Memory => format!("{:.0} MB", value / 1024.0),
-            Figure::Collections => format!("{value:.0}"),
+            Figure::Collections | Figure::Gen2Collections => format!("{value:.0}"),
         }
     }
 }
@@ -113,6 +114,7 @@ impl Run {
             Figure::Memory => return Ok(self.peak_kilobytes),
             Figure::Time => "us",
             Figure::Collections => "gcs",
+            Figure::Gen2Collections => "g2",
             Figure::WorstFrame => "max",
         };
         let value = self.printed(name).and_then(|text| text.parse().ok());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::measure::Figure::{self, Collections, Memory, Time, WholeProcess, WorstFrame};
+use crate::measure::Figure::{self, Collections, Gen2Collections, Memory, Time, WholeProcess, WorstFrame};
 use Runtime::{BareC, Dotnet, Java, Libgc};
 
 /// One line of a table: the figure of side `a` divided by that of side `b`.
@@ -38,7 +38,8 @@ pub struct Work {
 
 const BOEHM: Runtime = Runtime::Mini("boehm");
 const CLR: Runtime = Runtime::Mini("clr");
-const ADAPTIVE: Runtime = Runtime::Mini("clr:gen0=adaptive");
+const HELPERS: Runtime = Runtime::Mini("clr:helpers=call");
+const FAST: Runtime = Runtime::Mini("fast");
 
 // The same work in all, on one thread and on two. The arguments are mode, threads and count.
 const LONG: [&str; 2] = ["allocate 0 1 40000000", "allocate 0 2 20000000"];
@@ -50,6 +51,8 @@ const COMPUTE: [&str; 2] = ["allocate 3 1 400000000", "allocate 3 2 200000000"];
 const TREES: &str = "binary_trees 18";
 const GCBENCH: &str = "gcbench 16";
 const FRAMES: &str = "frames 2000 1000";
+const SMALL_CHURN: &str = "churn 400000 5000000 10 0";
+const LARGE_CHURN: &str = "churn 400000 10000 20 100000";
 
 pub fn calibration() -> Vec<Row> {
     vec![
@@ -61,6 +64,16 @@ pub fn calibration() -> Vec<Row> {
         versus("big heap, worst frame: boehm / libgc", WorstFrame, FRAMES, BOEHM, Libgc),
         versus("collections: boehm / libgc", Collections, SHORT[0], BOEHM, Libgc),
         versus("collections: clr / .NET", Collections, LONG[0], CLR, Dotnet),
+        versus("gen2 collections, small churn: clr / .NET", Gen2Collections, SMALL_CHURN, CLR, Dotnet),
+        versus("gen2 collections, large churn: clr / .NET", Gen2Collections, LARGE_CHURN, CLR, Dotnet),
+        versus("big heap, worst frame: clr / .NET", WorstFrame, FRAMES, CLR, Dotnet),
+        versus("big heap, memory: clr / .NET", Memory, FRAMES, CLR, Dotnet),
+        versus("allocation: clr / .NET", Time, LONG[0], CLR, Dotnet),
+        versus("binary trees: clr / .NET", Time, TREES, CLR, Dotnet),
+        versus("GCBench: clr / .NET", Time, GCBENCH, CLR, Dotnet),
+        versus("allocation: clr with helpers / .NET", Time, LONG[0], HELPERS, Dotnet),
+        versus("binary trees: clr with helpers / .NET", Time, TREES, HELPERS, Dotnet),
+        versus("GCBench: clr with helpers / .NET", Time, GCBENCH, HELPERS, Dotnet),
         scaling("boehm, allocation", BOEHM, SHORT),
         scaling("libgc, allocation", Libgc, SHORT),
         scaling("boehm, rare allocation", BOEHM, RARE),
@@ -74,18 +87,17 @@ pub fn calibration() -> Vec<Row> {
 
 pub fn speed() -> Vec<Row> {
     vec![
-        versus("allocation: clr / .NET", Time, LONG[0], CLR, Dotnet),
-        versus("allocation, 2 threads: clr / .NET", Time, LONG[1], CLR, Dotnet),
-        versus("binary trees: clr / .NET", Time, TREES, CLR, Dotnet),
-        versus("GCBench: clr / .NET", Time, GCBENCH, CLR, Dotnet),
-        versus("binary trees, memory: clr / .NET", Memory, TREES, CLR, Dotnet),
-        versus("big heap, memory: clr / .NET", Memory, FRAMES, CLR, Dotnet),
-        versus("big heap, worst frame: clr / .NET", WorstFrame, FRAMES, CLR, Dotnet),
-        versus("big heap, worst frame: adaptive / .NET", WorstFrame, FRAMES, ADAPTIVE, Dotnet),
-        versus("allocation: adaptive / Java Serial", Time, LONG[0], ADAPTIVE, Java),
-        versus("binary trees: adaptive / Java Serial", Time, TREES, ADAPTIVE, Java),
-        versus("allocation: adaptive / bare C bump loop", Time, LONG[0], ADAPTIVE, BareC),
-        versus("hello from source: clr / precompiled .NET", WholeProcess, "hello", CLR, Dotnet),
+        versus("allocation: fast / .NET", Time, LONG[0], FAST, Dotnet),
+        versus("allocation, 2 threads: fast / .NET", Time, LONG[1], FAST, Dotnet),
+        versus("binary trees: fast / .NET", Time, TREES, FAST, Dotnet),
+        versus("GCBench: fast / .NET", Time, GCBENCH, FAST, Dotnet),
+        versus("binary trees, memory: fast / .NET", Memory, TREES, FAST, Dotnet),
+        versus("big heap, memory: fast / .NET", Memory, FRAMES, FAST, Dotnet),
+        versus("big heap, worst frame: fast / .NET", WorstFrame, FRAMES, FAST, Dotnet),
+        versus("allocation: fast / Java Serial", Time, LONG[0], FAST, Java),
+        versus("binary trees: fast / Java Serial", Time, TREES, FAST, Java),
+        versus("allocation: fast / bare C bump loop", Time, LONG[0], FAST, BareC),
+        versus("hello from source: fast / precompiled .NET", WholeProcess, "hello", FAST, Dotnet),
     ]
 }
 
@@ -96,9 +108,9 @@ pub fn suite() -> io::Result<Vec<Row>> {
         if source.extension().is_some_and(|extension| extension == "mini") {
             let work = Work { source, arguments: Vec::new() };
             rows.push(Row {
-                title: format!("{}: clr / .NET", work.name()),
+                title: format!("{}: fast / .NET", work.name()),
                 figure: WholeProcess,
-                a: Side { runtime: CLR, work: work.clone() },
+                a: Side { runtime: FAST, work: work.clone() },
                 b: Side { runtime: Dotnet, work },
             });
         }

@@ -45,7 +45,7 @@ fn whatever_mini_adds_goes_to_standard_error() {
     let folder = Folder::with(&[("a.mini", WORKERS)]);
     let finished = folder.mini("run --stats --gc-log --probe native a.mini").exits(0);
     assert_eq!(finished.stdout, "done\n");
-    finished.tells("[gc 1 at").tells("collector clr:").tells("allocators stalled").tells("probe saw");
+    finished.tells("[gc 1 at").tells("collector fast:").tells("allocators stalled").tells("probe saw");
 }
 
 #[test]
