@@ -32,6 +32,8 @@ pub struct HeapOptions {
 pub enum SetupError {
     #[error("cannot reserve address space for a heap of {}: {source}; try a smaller --max-heap", format_size(*.size))]
     Reserve { size: usize, source: io::Error },
+    #[error("the collector's threads cannot be started: {0}. Each takes one process (`ulimit -u`)")]
+    NoThread(io::Error),
     #[error("there is nothing to sabotage: `{collector}` {why}")]
     NothingToSabotage { collector: String, why: &'static str },
 }
@@ -50,10 +52,14 @@ pub struct Heap {
 impl Heap {
     pub fn new(world: &Arc<World>, options: HeapOptions) -> Result<Heap, SetupError> {
         let size = heap_limit(options.max_heap);
-        let no_room = |source| SetupError::Reserve { size, source };
+        // Of all that a collector asks of the system, only a thread is refused with "try again".
+        let refused = |source: io::Error| match source.kind() {
+            io::ErrorKind::WouldBlock => SetupError::NoThread(source),
+            _ => SetupError::Reserve { size, source },
+        };
         let context = GcContext::new(Arc::clone(world), size, options.on_damage);
-        let context = Arc::new(context.map_err(no_room)?);
-        let collector = options.collector.factory()(Arc::clone(&context)).map_err(no_room)?;
+        let context = Arc::new(context.map_err(refused)?);
+        let collector = options.collector.factory()(Arc::clone(&context)).map_err(refused)?;
         let fast_paths = sabotaged(collector.fast_paths(), world.sabotage)
             .map_err(|why| SetupError::NothingToSabotage { collector: options.collector.to_string(), why })?;
         Ok(Heap { collector, context, fast_paths, stress: options.stress.map(Stress::new) })

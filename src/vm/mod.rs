@@ -39,8 +39,6 @@ pub enum Error {
          It takes {megabytes} MB of address space (`ulimit -v`) and one process (`ulimit -u`)"
     )]
     NoCompilerThread { cause: std::io::Error, megabytes: usize },
-    #[error("the collector's threads cannot be started: {0}. Each takes one process (`ulimit -u`)")]
-    NoCollectorThread(std::io::Error),
     #[error(transparent)]
     Setup(#[from] SetupError),
     #[error(transparent)]
@@ -58,7 +56,7 @@ pub fn check(source: Source) -> Result<(), Error> {
 pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     let mut program = lower(source)?;
     let runtime::Options { verify, widen_races, .. } = options.runtime;
-    let runtime = Runtime::new(options.runtime).map_err(explain)?;
+    let runtime = Runtime::new(options.runtime)?;
     let fast_paths = runtime.fast_paths();
     passes::prepare(&mut program, jit::plan(fast_paths, options.optimize));
     let compiled = Job::new(&program, fast_paths, verify)?.widening_races(widen_races).compile()?;
@@ -68,14 +66,4 @@ pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     drop(program);
     // SAFETY: the image was just compiled for this runtime's fast paths, and the JIT frees none of it.
     Ok(unsafe { runtime.run(compiled.image) })
-}
-
-/// A collector reports all that the system refuses it in one way. Only a thread is refused as "try again".
-fn explain(error: SetupError) -> Error {
-    match error {
-        SetupError::Reserve { source, .. } if source.kind() == std::io::ErrorKind::WouldBlock => {
-            Error::NoCollectorThread(source)
-        }
-        error => Error::Setup(error),
-    }
 }
