@@ -3,8 +3,8 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    Block, BlockId, Constant, Exit, Function, Inlining, Instruction, Kind, Layout, Op, Origin, Signature,
-    SlotId, SourceMethod, Var, Vars,
+    Block, BlockId, Constant, Exit, Function, Inlining, Instruction, Kind, Layout, Op, Signature, SlotId,
+    SourceLine, SourceMethod, Var, Vars,
 };
 
 pub struct FunctionBuilder {
@@ -81,7 +81,7 @@ impl FunctionBuilder {
         self.function
     }
 
-    fn origin(&self) -> Origin {
-        Origin { line: self.line, inlined: None }
+    fn origin(&self) -> SourceLine {
+        SourceLine { line: self.line, inlined: None }
     }
 }

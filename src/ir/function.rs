@@ -105,7 +105,7 @@ pub enum Inlining {
 
 /// The line that an instruction came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Origin {
+pub struct SourceLine {
     /// Counted from 1. Zero where the compiler made the code up.
     pub line: u32,
     /// The inlined call that the line belongs to, or `None` for a line of the function itself.
@@ -115,7 +115,7 @@ pub struct Origin {
 #[derive(Clone, Copy, Debug)]
 pub struct InlinedCall {
     pub callee: FunctionId,
-    pub call_site: Origin,
+    pub call_site: SourceLine,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -123,7 +123,7 @@ pub struct Block {
     pub parameters: Vec<Var>,
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
-    pub exit_origin: Origin,
+    pub exit_origin: SourceLine,
     /// Whether this starts a loop that the optimiser made, and whose turns are so few that it needs no poll.
     pub heads_strip: bool,
 }

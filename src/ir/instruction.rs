@@ -10,8 +10,8 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    FunctionId, Kind, Label, NativeId, Origin, Scalar, SelectorId, SlotId, StringId, TypeId, TypeSetId, Var,
-    Vars,
+    FunctionId, Kind, Label, NativeId, Scalar, SelectorId, SlotId, SourceLine, StringId, TypeId, TypeSetId,
+    Var, Vars,
 };
 
 #[derive(Clone, Debug)]
@@ -19,11 +19,11 @@ pub struct Instruction {
     /// The variables that are assigned, after all operands have been read.
     pub results: Vars,
     pub op: Op,
-    pub origin: Origin,
+    pub origin: SourceLine,
 }
 
 impl Instruction {
-    pub fn new(results: impl IntoIterator<Item = Var>, op: Op, origin: Origin) -> Self {
+    pub fn new(results: impl IntoIterator<Item = Var>, op: Op, origin: SourceLine) -> Self {
         Instruction { results: results.into_iter().collect(), op, origin }
     }
 

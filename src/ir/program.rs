@@ -5,7 +5,7 @@
 
 use cranelift_entity::PrimaryMap;
 
-use super::{Function, Origin, Signature, SourceMethod, index_type};
+use super::{Function, Signature, SourceLine, SourceMethod, index_type};
 
 index_type!(FunctionId, "fn");
 index_type!(TypeId, "type");
@@ -44,7 +44,7 @@ pub struct Program {
 
 impl Program {
     /// The method in which a line of `function` was written. It is another one if the line was inlined.
-    pub fn source_of<'a>(&'a self, function: &'a Function, origin: Origin) -> &'a SourceMethod {
+    pub fn source_of<'a>(&'a self, function: &'a Function, origin: SourceLine) -> &'a SourceMethod {
         &origin.inlined.map_or(function, |call| &self.functions[function.inlined[call].callee]).source
     }
 }

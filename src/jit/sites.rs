@@ -3,11 +3,11 @@
 //! Cranelift carries one number, a *source location*, from each CLIF instruction to its machine code. Mini
 //! makes it an index into a table of [`Site`]s, from which come both stack traces and labelled listings.
 
-use crate::ir::{Callee, Label, Op, Origin};
+use crate::ir::{Callee, Label, Op, SourceLine};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Site {
-    pub origin: Origin,
+    pub origin: SourceLine,
     pub purpose: Purpose,
     pub subject: Option<Subject>,
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::sites::Site;
 use super::traps;
 use crate::code::{AllocatesFor, CompiledMethod, InlineChain, SourcePosition};
-use crate::ir::{self, Function, Origin, Program};
+use crate::ir::{self, Function, Program, SourceLine};
 
 /// The method's addresses count from zero until it is linked.
 pub fn describe(
@@ -21,7 +21,7 @@ pub fn describe(
     });
     let traps = buffer.traps().iter().filter_map(|trap| Some((trap.offset, traps::trap_for(trap.code)?)));
 
-    let mut chains = FxHashMap::<Origin, InlineChain>::default();
+    let mut chains = FxHashMap::<SourceLine, InlineChain>::default();
     let mut chain =
         |origin| chains.entry(origin).or_insert_with(|| inline_chain(program, function, origin)).clone();
     let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
@@ -43,16 +43,16 @@ pub fn describe(
 }
 
 /// The origin, then the call that it was inlined at, and so on out to a line of `function` itself.
-fn call_sites(function: &Function, origin: Origin) -> impl Iterator<Item = Origin> {
+fn call_sites(function: &Function, origin: SourceLine) -> impl Iterator<Item = SourceLine> {
     std::iter::successors(Some(origin), |origin| origin.inlined.map(|call| function.inlined[call].call_site))
 }
 
-fn outermost(function: &Function, origin: Origin) -> Origin {
+fn outermost(function: &Function, origin: SourceLine) -> SourceLine {
     call_sites(function, origin).last().unwrap_or(origin)
 }
 
-pub fn inline_chain(program: &Program, function: &Function, origin: Origin) -> InlineChain {
-    let position = |origin: Origin| {
+pub fn inline_chain(program: &Program, function: &Function, origin: SourceLine) -> InlineChain {
+    let position = |origin: SourceLine| {
         let source = program.source_of(function, origin);
         SourcePosition {
             method: source.name.as_str().into(),

@@ -12,7 +12,7 @@ use cranelift_entity::EntityRef;
 use crate::ir::analysis::{Graph, Heat};
 use crate::ir::{
     Base, BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction,
-    Op, Origin, Place, Program, SlotId, Var,
+    Op, Place, Program, SlotId, SourceLine, Var,
 };
 
 // The largest callee, in instructions, that is inlined...
@@ -120,9 +120,9 @@ fn splice(
     // The callee's tables are appended to the caller's, so each index moves by a fixed amount.
     let this_call = function.inlined.push(InlinedCall { callee: callee_id, call_site: call.origin });
     let (first_slot, first_block) = (function.slots.len(), function.blocks.len());
-    let origin = |origin: Origin| {
+    let origin = |origin: SourceLine| {
         let moved = |inner: InlineId| InlineId::new(this_call.index() + 1 + inner.index());
-        Origin { inlined: Some(origin.inlined.map_or(this_call, moved)), ..origin }
+        SourceLine { inlined: Some(origin.inlined.map_or(this_call, moved)), ..origin }
     };
     for inner in callee.inlined.values() {
         function.inlined.push(InlinedCall { call_site: origin(inner.call_site), ..*inner });

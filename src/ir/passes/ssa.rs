@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::ir::analysis::Graph;
-use crate::ir::{BlockId, Constant, Function, Instruction, Op, Origin, Var};
+use crate::ir::{BlockId, Constant, Function, Instruction, Op, SourceLine, Var};
 
 type Blocks = SmallVec<[BlockId; 2]>;
 
@@ -37,7 +37,7 @@ pub fn convert(function: &mut Function) {
         mark_live_blocks(var, occurrences, &graph, &mut marks);
         if marks[Function::ENTRY].live == Some(var) {
             let zero = Op::Constant(Constant::zero(function.vars[var]));
-            zeroes.push(Instruction::new([var], zero, Origin::default()));
+            zeroes.push(Instruction::new([var], zero, SourceLine::default()));
         }
         let mut pending = occurrences.assigned_in.clone();
         while let Some(block) = pending.pop() {

@@ -29,7 +29,7 @@ use super::symbols::Symbol;
 use super::{Job, traps};
 use crate::code::Trap;
 use crate::ir::analysis::{Definitions, Graph, Heat};
-use crate::ir::{BlockId, Function, Instruction, Op, Origin, SlotId, Var};
+use crate::ir::{BlockId, Function, Instruction, Op, SlotId, SourceLine, Var};
 
 /// Gives the CLIF, and the site that each of its source locations stands for.
 pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) {
@@ -52,7 +52,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         imports: FxHashMap::default(),
         roots: job.fast_paths.has_safe_points().then(|| Roots::new(function, &graph)),
         sites: Vec::new(),
-        origin: Origin::default(),
+        origin: SourceLine::default(),
         subject: None,
         is_cold: false,
         context: None,
@@ -83,7 +83,7 @@ struct Translator<'a> {
     roots: Option<Roots>,
     sites: Vec<Site>,
     /// Where the instruction being translated came from.
-    origin: Origin,
+    origin: SourceLine,
     subject: Option<Subject>,
     /// Whether the block being translated is rarely run, and belongs at the end of the function.
     is_cold: bool,
