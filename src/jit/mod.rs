@@ -38,7 +38,7 @@ use self::natives::LinkedNative;
 use self::symbols::Symbol;
 use crate::code::{CodeTable, CompiledMethod};
 use crate::gc::{Allocation, Barrier, FastPaths};
-use crate::ir::passes::{Plan, reachable};
+use crate::ir::passes::{PassOptions, reachable};
 use crate::ir::{Layout, NativeId, Program};
 use crate::runtime::{Enter, Image};
 use crate::threads::{ProgramLayout, StaticLayout};
@@ -58,7 +58,7 @@ pub enum JitError {
 }
 
 /// What the IR's passes may assume of a collector with these fast paths.
-pub fn plan(fast_paths: FastPaths, optimize: bool) -> Plan {
+pub fn pass_options(fast_paths: FastPaths, optimize: bool) -> PassOptions {
     let largest_group = match fast_paths.allocation() {
         Allocation::Bump(bump) => Some(bump.largest_group),
         Allocation::Call => None,
@@ -67,7 +67,7 @@ pub fn plan(fast_paths: FastPaths, optimize: bool) -> Plan {
         Barrier::Cards(cards) => cards.born_young_up_to,
         Barrier::DirtyPages(_) | Barrier::None => None,
     };
-    Plan {
+    PassOptions {
         optimize,
         polls: fast_paths.has_safe_points(),
         bump_allocation: largest_group.is_some(),
@@ -95,7 +95,7 @@ pub struct Compiled {
 }
 
 impl<'a> Job<'a> {
-    /// `program` has been through the passes with the [`plan`] for these fast paths.
+    /// `program` has been through the passes with the [`pass_options`] for these fast paths.
     pub fn new(program: &'a Program, fast_paths: FastPaths, verify: bool) -> Result<Job<'a>, JitError> {
         let natives = program.natives.values().map(natives::resolve).collect::<Result<_, _>>()?;
         Ok(Job {

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::{Error, Source, lower};
-use crate::ir::passes::{self, Plan};
+use crate::ir::passes::{self, PassOptions};
 use crate::syntax::{self, Diagnostic, Origin, Sources};
 
 const NAME: &str = "fuzz.mini";
@@ -16,7 +16,7 @@ pub fn fuzz(text: &str) {
         return;
     }
     match lower(Source { name: NAME.to_owned(), text: text.to_owned() }) {
-        Ok(mut program) => passes::prepare(&mut program, Plan::EVERY_PASS),
+        Ok(mut program) => passes::prepare(&mut program, PassOptions::EVERY_PASS),
         Err(Error::Rejected(rejected)) => show(&rejected.sources, &rejected.diagnostics),
         Err(error) => panic!("{error}"),
     }

@@ -1,12 +1,12 @@
 //! Golden tests of the optimiser. Each program is written to show one pass, and its snapshot is the IR of the
 //! method `Subject`.
 
-use crate::ir::passes::{self, Plan};
+use crate::ir::passes::{self, PassOptions};
 use crate::ir::{Printer, Program};
 use crate::vm::{self, Source};
 
 /// `call` is made in a loop, so that `Subject` counts as worth optimising.
-fn listing(call: &str, members: &str, plan: Plan) -> String {
+fn listing(call: &str, members: &str, options: PassOptions) -> String {
     let text = format!(
         "using System.Runtime.CompilerServices;
          class Node {{ public Node Next; public int Value; }}
@@ -16,7 +16,7 @@ fn listing(call: &str, members: &str, plan: Plan) -> String {
          }}"
     );
     let mut program = vm::lower(Source { name: "test.mini".to_owned(), text }).expect("the program is valid");
-    passes::prepare(&mut program, plan);
+    passes::prepare(&mut program, options);
     print_subject(&program)
 }
 
@@ -38,7 +38,7 @@ macro_rules! golden {
         #[test]
         #[allow(clippy::needless_update)]
         fn $name() {
-            let listing = listing($call, $members, Plan { $($field: $value,)* ..Plan::EVERY_PASS });
+            let listing = listing($call, $members, PassOptions { $($field: $value,)* ..PassOptions::EVERY_PASS });
             insta::assert_snapshot!(stringify!($name), listing, $members);
         }
     )*};

@@ -93,7 +93,7 @@ impl Prepared {
         let options =
             runtime::Options { max_heap: Some(MAX_HEAP), ..runtime::Options::new(collector.clone()) };
         let fast_paths = Runtime::new(options)?.fast_paths();
-        passes::prepare(&mut program, jit::plan(fast_paths, optimize));
+        passes::prepare(&mut program, jit::pass_options(fast_paths, optimize));
         // This copy of the program is only ever listed, so it can do without the names that .NET would print.
         program.types.values_mut().for_each(|it| it.name = as_in_source(&it.name));
         program.type_sets.values_mut().for_each(|it| it.name = as_in_source(&it.name));

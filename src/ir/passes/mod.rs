@@ -31,7 +31,7 @@ use super::{Function, FunctionId, Op, Program};
 
 /// What the passes need to know of the run, and of its collector.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct PassOptions {
     pub optimize: bool,
     /// Threads stop only where they poll or allocate.
     pub polls: bool,
@@ -44,10 +44,10 @@ pub struct Plan {
     pub born_young_up_to: Option<usize>,
 }
 
-impl Plan {
-    /// A plan under which every pass runs, for testing them with no collector at hand.
+impl PassOptions {
+    /// Options under which every pass runs, for testing them with no collector at hand.
     #[cfg(any(test, fuzzing))]
-    pub const EVERY_PASS: Plan = Plan {
+    pub const EVERY_PASS: PassOptions = PassOptions {
         optimize: true,
         polls: true,
         bump_allocation: true,
@@ -57,10 +57,10 @@ impl Plan {
 }
 
 /// Runs every pass. Afterwards, the functions that [`reachable`] lists are ready for the JIT.
-pub fn prepare(program: &mut Program, plan: Plan) {
+pub fn prepare(program: &mut Program, options: PassOptions) {
     for id in reachable(program) {
         let mut function = program.functions[id].clone();
-        if plan.optimize {
+        if options.optimize {
             faults::cut_paths(&mut function, program);
         }
         blocks::tidy(&mut function);
@@ -68,7 +68,7 @@ pub fn prepare(program: &mut Program, plan: Plan) {
         program.functions[id] = function;
     }
     let mut summaries = Summaries::new(program);
-    if plan.optimize {
+    if options.optimize {
         let order = reachable(program);
         let often = called_often(program, &order);
         for id in order {
@@ -77,18 +77,18 @@ pub fn prepare(program: &mut Program, plan: Plan) {
         }
     }
     let order = reachable(program);
-    if plan.optimize {
-        order.iter().for_each(|&id| optimize_loops(program, id, &summaries, plan));
+    if options.optimize {
+        order.iter().for_each(|&id| optimize_loops(program, id, &summaries, options));
     }
-    if plan.polls {
-        polls::insert(program, &order, plan);
+    if options.polls {
+        polls::insert(program, &order, options);
     }
     for id in order {
-        if plan.optimize && plan.largest_group > 0 {
-            allocations::merge(&mut program.functions[id], &program.types, plan.largest_group);
+        if options.optimize && options.largest_group > 0 {
+            allocations::merge(&mut program.functions[id], &program.types, options.largest_group);
         }
-        if plan.optimize
-            && let Some(largest) = plan.born_young_up_to
+        if options.optimize
+            && let Some(largest) = options.born_young_up_to
         {
             young_stores::mark(&mut program.functions[id], &program.types, largest);
         }
@@ -130,7 +130,7 @@ fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, 
 }
 
 /// Comes after all inlining, since it makes functions larger.
-fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, plan: Plan) {
+fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, options: PassOptions) {
     let function = &mut program.functions[id];
     if function.is_huge() {
         return;
@@ -150,7 +150,7 @@ fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, 
     let strips = strips::design_all(&program.functions[id], program, summaries);
     let function = &mut program.functions[id];
     if !strips.is_empty() {
-        strips.into_iter().for_each(|strip| strips::build(function, strip, plan));
+        strips.into_iter().for_each(|strip| strips::build(function, strip, options));
         repair(function, summaries);
     }
     dead_code::remove(function);

@@ -13,7 +13,7 @@ use std::mem::replace;
 
 use cranelift_entity::SecondaryMap;
 
-use super::Plan;
+use super::PassOptions;
 use crate::ir::analysis::{Graph, find_loops};
 use crate::ir::{Block, BlockId, Callee, Exit, Function, FunctionId, Instruction, Op, Program};
 
@@ -21,7 +21,7 @@ use crate::ir::{Block, BlockId, Callee, Exit, Function, FunctionId, Instruction,
 const SHORT_CALLS: u32 = 1000;
 
 /// `order` has callees before their callers. Only recursion breaks that, so a call ahead counts as endless.
-pub fn insert(program: &mut Program, order: &[FunctionId], plan: Plan) {
+pub fn insert(program: &mut Program, order: &[FunctionId], options: PassOptions) {
     let mut lengths = SecondaryMap::with_default(u32::MAX);
     let mut longest_target = SecondaryMap::<_, Option<u32>>::new();
     for &id in order {
@@ -37,8 +37,8 @@ pub fn insert(program: &mut Program, order: &[FunctionId], plan: Plan) {
             }),
             _ => 0,
         };
-        let length = poll_function(&mut program.functions[id], plan, length_of_call);
-        if plan.optimize {
+        let length = poll_function(&mut program.functions[id], options, length_of_call);
+        if options.optimize {
             lengths[id] = length;
         }
     }
@@ -47,12 +47,12 @@ pub fn insert(program: &mut Program, order: &[FunctionId], plan: Plan) {
 /// Gives the most instructions that a call of the function adds to the time since the last poll.
 fn poll_function(
     function: &mut Function,
-    plan: Plan,
+    options: PassOptions,
     mut length_of_call: impl FnMut(&Instruction) -> u32,
 ) -> u32 {
     let graph = Graph::of(function);
     let will_stop = |instruction: &Instruction| match instruction.op {
-        Op::New(_) | Op::NewArray(..) => plan.optimize && plan.bump_allocation,
+        Op::New(_) | Op::NewArray(..) => options.optimize && options.bump_allocation,
         _ => instruction.op == Op::Poll,
     };
     let mut back_edges = Vec::new();

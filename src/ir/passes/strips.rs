@@ -13,7 +13,7 @@
 //! copy that lacks what does not change, the tests and bounds checks that follow a counter, and the poll. A strip
 //! is short enough that the collector never waits long.
 
-use super::Plan;
+use super::PassOptions;
 use super::loop_copies::{Turn, add_turn, clone_turn, redirect_back_edges};
 use crate::ir::analysis::{Definitions, Fact, Graph, Heat, Loop, Summaries, Turns, find_loops};
 use crate::ir::{
@@ -115,7 +115,7 @@ fn test_gap(Fact(how, low, high): Fact, turns: &Turns) -> Option<Gap> {
 }
 
 /// Afterwards the function needs converting to SSA form again.
-pub fn build(function: &mut Function, Strip { body, bare, gaps, most_turns }: Strip, plan: Plan) {
+pub fn build(function: &mut Function, Strip { body, bare, gaps, most_turns }: Strip, options: PassOptions) {
     let header = body.header;
     let origin = function.blocks[header].exit_origin;
     let parameters = function.blocks[header].parameters.clone();
@@ -123,7 +123,7 @@ pub fn build(function: &mut Function, Strip { body, bare, gaps, most_turns }: St
     let left = function.vars.push(Kind::I32);
     let with_next = |target| Edge { target, arguments: next.clone() };
 
-    let poll = Vec::from_iter(plan.polls.then(|| Instruction::new([], Op::Poll, origin)));
+    let poll = Vec::from_iter(options.polls.then(|| Instruction::new([], Op::Poll, origin)));
     let again = Block { instructions: poll, exit: Exit::Jump(with_next(header)), ..Block::default() };
     let again = function.blocks.push(again);
     let [after_careful, after_bare] = [(); 2].map(|()| function.blocks.push(Block::default()));
