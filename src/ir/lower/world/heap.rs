@@ -36,7 +36,7 @@ pub enum TypeTest {
 }
 
 #[derive(Default)]
-pub(super) struct Heap {
+pub(super) struct HeapTypes {
     pub(super) types: Table<Allocated, TypeId, HeapType>,
     pub(super) selectors: Table<(Type, MethodRef), SelectorId, Selector>,
     tests: Table<TypeTest, TypeSetId, TypeTest>,

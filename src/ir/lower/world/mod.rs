@@ -34,7 +34,7 @@ pub struct World<'a> {
 pub struct Tables {
     functions: functions::Functions,
     layouts: layout::Layouts,
-    heap: heap::Heap,
+    heap: heap::HeapTypes,
     statics: statics::Statics,
     natives: Table<MethodId, NativeId, Native>,
     strings: Table<Rc<[u16]>, StringId, Vec<u16>>,
