@@ -124,8 +124,8 @@ pub struct Block {
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
     pub exit_origin: SourceLine,
-    /// Whether this starts a loop that the optimiser made, and whose turns are so few that it needs no poll.
-    pub heads_strip: bool,
+    /// Whether this starts the inner loop that strip mining made, which is too short to need a poll.
+    pub is_strip_header: bool,
 }
 
 impl Block {

@@ -99,12 +99,12 @@ golden! {
         "Subject()",
         "int Subject() => flag + flag; static volatile int flag = 1;"
     );
-    strips_leave_out_invariants_checks_and_polls(
+    strip_mining_leaves_out_invariants_checks_and_polls(
         "Subject(null, 1)",
         "void Subject(Node node, int n) { for (int i = 0; i < n; i++) sums[i] = node.Value; }
          static readonly long[] sums = new long[9];"
     );
-    unroll_writes_out_a_few_turns(
+    unroll_writes_out_a_few_iterations(
         "Subject(null)",
         "int Subject(int[] a) { int sum = 0; for (int i = -1; i <= 1; i++) if (i != 0) sum += a[i + 1]; return sum; }"
     );
@@ -116,7 +116,7 @@ golden! {
         "Subject(1, 2)",
         "int Subject(int a, int b) => a > b ? a - b : b;"
     );
-    polls_are_left_out_where_every_turn_allocates(
+    polls_are_left_out_where_every_iteration_allocates(
         "Subject(1)",
         "void Subject(int n) { while (n != 1) { new Node(); n /= 2; } while (n != 0) n /= 2; }"
     );

@@ -61,7 +61,7 @@ impl<'a> Definitions<'a> {
         }
     }
 
-    /// Whether `var` has its value before `block` starts, and so keeps it while a loop there turns.
+    /// Whether `var` has its value before `block` starts, and so keeps it throughout a loop there.
     pub fn is_defined_before(&self, var: Var, block: BlockId) -> bool {
         self.block(var).is_some_and(|home| home != block && self.graph.dominates(home, block))
     }

@@ -61,7 +61,7 @@ impl Loop {
         (if_true != if_false).then_some(if_true)
     }
 
-    /// The instructions that run in every turn that ends at `latch`.
+    /// The instructions that run in every iteration that ends at `latch`.
     pub fn always_before<'a>(
         &'a self,
         latch: BlockId,

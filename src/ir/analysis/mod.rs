@@ -4,16 +4,16 @@ mod calls;
 mod definitions;
 mod graph;
 mod heat;
+mod induction;
 mod liveness;
 mod loops;
 mod memory;
-mod turns;
 
 pub use calls::{called_often, reachable};
 pub use definitions::{Definitions, Fact};
 pub use graph::Graph;
 pub use heat::Heat;
+pub use induction::Induction;
 pub use liveness::Liveness;
 pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
-pub use turns::Turns;

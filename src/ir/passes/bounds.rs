@@ -112,7 +112,7 @@ impl Proof<'_> {
                 from == length || (sign.not_negative(from, home) && self.below(from, length, home))
             }
             Some(_) => false,
-            // Induction needs a length that stays the same while the loop turns.
+            // Induction needs a length that stays the same throughout the loop.
             None if definitions.is_defined_before(length, home) => {
                 self.by_induction(value, |proof, incoming, from| proof.below(incoming, length, from))
             }

@@ -1,4 +1,4 @@
-//! Copying a loop's blocks, for [`unroll`](super::unroll) and [`strips`](super::strips).
+//! Copying a loop's blocks, for [`unroll`](super::unroll) and [`strip_mining`](super::strip_mining).
 //!
 //! A copy assigns the same variables as the original, and [`ssa`](super::ssa) tells them apart afterwards.
 
@@ -8,19 +8,19 @@ use crate::ir::analysis::Loop;
 use crate::ir::{Block, BlockId, Function};
 
 /// A loop's blocks, each with the number of its original, in order.
-pub type Turn = Vec<(BlockId, Block)>;
+pub type Iteration = Vec<(BlockId, Block)>;
 
-pub fn clone_turn(function: &Function, body: &Loop) -> Turn {
-    let mut turn: Turn = body.blocks.iter().map(|&id| (id, function.blocks[id].clone())).collect();
-    turn.sort_by_key(|&(id, _)| id);
-    turn
+pub fn clone_iteration(function: &Function, body: &Loop) -> Iteration {
+    let mut iteration: Iteration = body.blocks.iter().map(|&id| (id, function.blocks[id].clone())).collect();
+    iteration.sort_by_key(|&(id, _)| id);
+    iteration
 }
 
 /// Adds the blocks to the function, with their back edges going to `next`. Gives the copy of the header.
-pub fn add_turn(function: &mut Function, body: &Loop, turn: Turn, next: BlockId) -> BlockId {
-    let (first, originals) = (function.blocks.len(), Vec::from_iter(turn.iter().map(|&(id, _)| id)));
+pub fn add_iteration(function: &mut Function, body: &Loop, iteration: Iteration, next: BlockId) -> BlockId {
+    let (first, originals) = (function.blocks.len(), Vec::from_iter(iteration.iter().map(|&(id, _)| id)));
     let copy_of = |id| originals.binary_search(&id).map_or(id, |position| BlockId::new(first + position));
-    for (_, mut block) in turn {
+    for (_, mut block) in iteration {
         for edge in block.exit.edges_mut() {
             edge.target = if edge.target == body.header { next } else { copy_of(edge.target) };
         }
@@ -29,7 +29,7 @@ pub fn add_turn(function: &mut Function, body: &Loop, turn: Turn, next: BlockId)
     copy_of(body.header)
 }
 
-/// Makes the loop's own blocks go on to `next` instead of turning again.
+/// Makes the loop's own blocks go on to `next` instead of back to its header.
 pub fn redirect_back_edges(function: &mut Function, body: &Loop, next: BlockId) {
     for &id in &body.blocks {
         for edge in function.blocks[id].exit.edges_mut().filter(|edge| edge.target == body.header) {

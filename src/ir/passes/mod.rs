@@ -21,7 +21,7 @@ mod selects;
 mod simplify;
 mod slots;
 mod ssa;
-mod strips;
+mod strip_mining;
 mod unroll;
 mod young_stores;
 
@@ -147,10 +147,10 @@ fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, 
     if selects::run(function) {
         clean(function);
     }
-    let strips = strips::design_all(&program.functions[id], program, summaries);
+    let strips = strip_mining::plan_all(&program.functions[id], program, summaries);
     let function = &mut program.functions[id];
     if !strips.is_empty() {
-        strips.into_iter().for_each(|strip| strips::build(function, strip, options));
+        strips.into_iter().for_each(|strip| strip_mining::build(function, strip, options));
         repair(function, summaries);
     }
     dead_code::remove(function);

@@ -3,11 +3,11 @@
 //! A thread can run for long in only two ways: by looping or by calling. So a poll on each back edge, and
 //! one where a function that has called others returns, bound the time to a safe point.
 //!
-//! The optimiser leaves out those that the bound does not need: within one of a loop's [`strips`], after calls
+//! The optimiser leaves out those that the bound does not need: within a strip of [`strip_mining`], after calls
 //! that are known to be short, and wherever an allocation is certain, since that soon uses up the thread's
 //! buffer and the refill is a safe point.
 //!
-//! [`strips`]: super::strips
+//! [`strip_mining`]: super::strip_mining
 
 use std::mem::replace;
 
@@ -56,7 +56,7 @@ fn poll_function(
         _ => instruction.op == Op::Poll,
     };
     let mut back_edges = Vec::new();
-    for body in find_loops(&graph).iter().filter(|body| !function.blocks[body.header].heads_strip) {
+    for body in find_loops(&graph).iter().filter(|body| !function.blocks[body.header].is_strip_header) {
         let unchecked = |&latch: &BlockId| !body.always_before(latch, function, &graph).any(will_stop);
         back_edges.extend(graph.latches(body.header).filter(unchecked).map(|latch| (latch, body.header)));
     }

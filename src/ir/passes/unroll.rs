@@ -1,14 +1,14 @@
-//! Writes out every turn of a loop that has only a few, such as `for (dx = -1; dx <= 1; dx++)`.
+//! Writes out every iteration of a loop that has only a few, such as `for (dx = -1; dx <= 1; dx++)`.
 //!
 //! The counter is then a constant in each copy, and the tests on it fold away.
 
 use super::fold;
-use super::loop_copies::{add_turn, clone_turn, redirect_back_edges};
+use super::loop_copies::{add_iteration, clone_iteration, redirect_back_edges};
 use crate::ir::analysis::{Definitions, Fact, Graph, Loop, find_loops};
 use crate::ir::{Block, Constant, Exit, Function, Op, Var};
 
-const MOST_TURNS: usize = 8;
-/// The most instructions in all the turns together.
+const MOST_ITERATIONS: usize = 8;
+/// The most instructions in all the iterations together.
 const LARGEST_RESULT: usize = 240;
 
 /// Unrolls innermost loops. Says whether the function changed. It then needs converting to SSA form again.
@@ -19,21 +19,21 @@ pub fn run(function: &mut Function) -> bool {
     let graph = Graph::of(function);
     let definitions = Definitions::of(function, &graph);
     let chosen = find_loops(&graph).into_iter().filter_map(|body| {
-        let turns = count_turns(&body, function, &definitions)?;
-        let is_worthwhile = body.instructions(function).nth(LARGEST_RESULT / turns.max(1)).is_none()
+        let iterations = count_iterations(&body, function, &definitions)?;
+        let is_worthwhile = body.instructions(function).nth(LARGEST_RESULT / iterations.max(1)).is_none()
             && body.is_innermost(&graph)
             && !body.instructions(function).any(|it| matches!(it.op, Op::Call(..)));
-        is_worthwhile.then_some((body, turns))
+        is_worthwhile.then_some((body, iterations))
     });
     let chosen = Vec::from_iter(chosen);
 
-    for (body, turns) in &chosen {
-        // The loop's own blocks are the first turn. The last copy only runs the test that fails.
+    for (body, iterations) in &chosen {
+        // The loop's own blocks are the first iteration. The last copy only runs the test that fails.
         let parameters = function.blocks[body.header].parameters.clone();
         let mut next = function.blocks.push(Block { parameters, ..Block::default() });
-        for _ in 0..*turns {
-            let turn = clone_turn(function, body);
-            next = add_turn(function, body, turn, next);
+        for _ in 0..*iterations {
+            let iteration = clone_iteration(function, body);
+            next = add_iteration(function, body, iteration, next);
         }
         redirect_back_edges(function, body, next);
     }
@@ -41,7 +41,7 @@ pub fn run(function: &mut Function) -> bool {
 }
 
 /// Needs a header that compares a counter with a constant, and a counter that starts as one.
-fn count_turns(body: &Loop, function: &Function, definitions: &Definitions) -> Option<usize> {
+fn count_iterations(body: &Loop, function: &Function, definitions: &Definitions) -> Option<usize> {
     let Exit::Branch(condition, edges) = &function.blocks[body.header].exit else { return None };
     let Fact(how, left, right) = definitions.fact_when(*condition, body.stays_when(edges)?)?;
     let start_and_step = |var: Var| {
@@ -53,8 +53,9 @@ fn count_turns(body: &Loop, function: &Function, definitions: &Definitions) -> O
         Some((definitions.int(start)?, body.step_of_counter(var, definitions)?))
     };
     let (left, right) = (start_and_step(left)?, start_and_step(right)?);
-    let at = |(start, step): (i32, i32), turn: usize| {
-        Constant::I32(start.wrapping_add(step.wrapping_mul(turn as i32)))
+    let at = |(start, step): (i32, i32), iteration: usize| {
+        Constant::I32(start.wrapping_add(step.wrapping_mul(iteration as i32)))
     };
-    (0..=MOST_TURNS).find(|&turn| fold::compare(how, at(left, turn), at(right, turn)) == Some(false))
+    (0..=MOST_ITERATIONS)
+        .find(|&iteration| fold::compare(how, at(left, iteration), at(right, iteration)) == Some(false))
 }

@@ -40,7 +40,7 @@ impl Translator<'_> {
         }
     }
 
-    /// Cranelift rebuilds a float constant from an integer register in every turn of a loop. As the first lane
+    /// Cranelift rebuilds a float constant from an integer register in every iteration of a loop. As the first lane
     /// of a vector constant, it is one load in front of the loop.
     fn pooled_float(&mut self, vector: clif::Type, bits: u128) -> Value {
         let pooled = self.builder.func.dfg.constants.insert(bits.to_le_bytes()[..].into());

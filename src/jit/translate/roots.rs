@@ -70,7 +70,7 @@ impl Roots {
     }
 }
 
-/// What a loop uses, unless each turn makes a call, which would push it out of its register anyway.
+/// What a loop uses, unless each iteration makes a call, which would push it out of its register anyway.
 fn worth_a_register(body: &Loop, function: &Function, graph: &Graph) -> FxHashSet<Var> {
     let is_call = |op: &Op| matches!(op, Op::Call(Callee::Direct(_) | Callee::Virtual(_), _));
     let always_calls = |latch| body.always_before(latch, function, graph).any(|it| is_call(&it.op));
@@ -141,7 +141,7 @@ impl Translator<'_> {
     }
 
     /// Where paths meet, a reference is expected where the common paths have it, and rare paths adapt. A loop
-    /// saves its references beforehand, so that no turn has to.
+    /// saves its references beforehand, so that no iteration has to.
     pub(super) fn choose_where_roots_enter(&mut self, id: BlockId, block: clif::Block) {
         let (Some(roots), arrivals @ [_, ..]) = (&self.roots, &self.arrivals[id][..]) else { return };
         let all_cold = arrivals.iter().all(|arrival| arrival.is_cold);

@@ -7,7 +7,7 @@ use crate::ir::BlockId;
 #[derive(Clone, Copy)]
 pub(super) enum Enclosing<'a> {
     Loop {
-        next_turn: BlockId,
+        next_iteration: BlockId,
         after: BlockId,
     },
     Switch {
@@ -43,7 +43,7 @@ impl<'a> BodyLowering<'a> {
                 Enclosing::Cleanup(_) => None,
             }),
             StatementKind::Continue => self.leave(|enclosing| match enclosing {
-                Enclosing::Loop { next_turn, .. } => Some(next_turn),
+                Enclosing::Loop { next_iteration, .. } => Some(next_iteration),
                 Enclosing::Switch { .. } | Enclosing::Cleanup(_) => None,
             }),
             StatementKind::Return(value) => {
@@ -80,7 +80,7 @@ impl<'a> BodyLowering<'a> {
 
     fn loop_statement(&mut self, repeated: &'a Loop) {
         let line = self.out.code.line;
-        let [top, next_turn, after] = self.out.new_blocks();
+        let [top, next_iteration, after] = self.out.new_blocks();
         self.out.enter(top);
         self.enter_scope(repeated.locals.iter());
         if repeated.tests_first {
@@ -89,12 +89,12 @@ impl<'a> BodyLowering<'a> {
             self.out.enter(body);
         }
 
-        self.enclosing.push(Enclosing::Loop { next_turn, after });
+        self.enclosing.push(Enclosing::Loop { next_iteration, after });
         self.statement(&repeated.body);
         self.enclosing.pop();
 
         self.out.code.line = line;
-        self.out.enter(next_turn);
+        self.out.enter(next_iteration);
         self.effects(&repeated.step);
         if repeated.tests_first {
             self.out.jump(top);

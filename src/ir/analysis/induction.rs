@@ -1,21 +1,22 @@
-//! What happens in every turn of a loop, and how each of those values changes from one turn to the next.
+//! Induction variables: the values that change by a constant *step* from one iteration of a loop to the next.
+//! One whose step is 0 is a loop invariant.
 
 use rustc_hash::FxHashMap;
 
 use super::{Definitions, Graph, Locations, Loop, Summaries};
 use crate::ir::{BinaryOp, BlockId, Function, Op, Var};
 
-pub struct Turns<'a> {
+pub struct Induction<'a> {
     body: &'a Loop,
     definitions: &'a Definitions<'a>,
     written: Locations,
-    /// The blocks that every complete turn goes through, from the header on.
+    /// The blocks that every complete iteration goes through, from the header on.
     pub path: Vec<BlockId>,
-    /// What each turn adds to a variable of the path, wrapping round. Only an `i32` has a step other than 0.
+    /// What each iteration adds to a variable of the path, wrapping round. Only an `i32` has a step other than 0.
     steps: FxHashMap<Var, i32>,
 }
 
-impl<'a> Turns<'a> {
+impl<'a> Induction<'a> {
     pub fn of(
         body: &'a Loop,
         function: &Function,
@@ -29,27 +30,27 @@ impl<'a> Turns<'a> {
         path.retain(|&id| graph.latches(body.header).all(|latch| graph.dominates(id, latch)));
         path.sort_by_key(|&id| graph.position(id));
 
-        let mut turns = Turns { body, definitions, written, path, steps: FxHashMap::default() };
+        let mut induction = Induction { body, definitions, written, path, steps: FxHashMap::default() };
         for &counter in &function.blocks[body.header].parameters {
-            turns.steps.extend(body.step_of_counter(counter, definitions).map(|step| (counter, step)));
+            induction.steps.extend(body.step_of_counter(counter, definitions).map(|step| (counter, step)));
         }
-        for id in turns.path.clone() {
+        for id in induction.path.clone() {
             for instruction in &function.blocks[id].instructions {
-                if let Some(step) = turns.step_of_result(&instruction.op) {
-                    turns.steps.extend(instruction.results.iter().map(|&var| (var, step)));
+                if let Some(step) = induction.step_of_result(&instruction.op) {
+                    induction.steps.extend(instruction.results.iter().map(|&var| (var, step)));
                 }
             }
         }
-        turns
+        induction
     }
 
-    /// What each turn adds to `var`, if that is always the same.
+    /// What each iteration adds to `var`, if that is always the same.
     pub fn step(&self, var: Var) -> Option<i32> {
         let is_inside = self.definitions.block(var).is_some_and(|home| self.body.blocks.contains(&home));
         if is_inside { self.steps.get(&var).copied() } else { Some(0) }
     }
 
-    /// Whether an operation of the path would only repeat what it did in the last turn.
+    /// Whether an operation of the path would only repeat what it did in the last iteration.
     pub fn is_invariant(&self, op: &Op) -> bool {
         let mut invariant = match op {
             Op::Load(access) => !self.written.overlaps(Locations::of(access)),
