@@ -81,7 +81,7 @@ golden! {
          static int Twice(int n) => n + n;
          [MethodImpl(MethodImplOptions.NoInlining)] static int Kept(int n) => n;"
     );
-    jumps_skip_the_test_of_an_inlined_bool(
+    jump_threading_skips_the_test_of_an_inlined_bool(
         "Subject(null)",
         "void Subject(Node node) { if (IsLast(node)) node.Value = 1; }
          static bool IsLast(Node node) => node != null && node.Next == null;"
@@ -91,11 +91,11 @@ golden! {
         "int Subject(int n) { var c = new Counter(); c.Add(n); c.Add(n); return c.Total; }
          struct Counter { public int Total; public void Add(int n) => Total += n; }"
     );
-    redundancy_reloads_only_what_a_store_may_have_changed(
+    value_numbering_reloads_only_what_a_store_may_have_changed(
         "Subject(null, null)",
         "int Subject(Node a, Node b) { int first = a.Next.Value; b.Value = 0; return first + a.Next.Value; }"
     );
-    redundancy_keeps_volatile_loads(
+    value_numbering_keeps_volatile_loads(
         "Subject()",
         "int Subject() => flag + flag; static volatile int flag = 1;"
     );
@@ -112,7 +112,7 @@ golden! {
         "Subject(null)",
         "void Subject(int[] a) { for (int i = a.Length - 1; i >= 0; i--) a[i] = a[i + 1]; }"
     );
-    selects_replace_a_choice_between_integers(
+    if_conversion_replaces_a_choice_between_integers(
         "Subject(1, 2)",
         "int Subject(int a, int b) => a > b ? a - b : b;"
     );

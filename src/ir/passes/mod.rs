@@ -12,17 +12,17 @@ mod dead_code;
 mod devirtualize;
 mod faults;
 mod fold;
+mod if_conversion;
 mod inline;
-mod jumps;
+mod jump_threading;
 mod loop_copies;
 mod polls;
-mod redundancy;
-mod selects;
+mod scalar_replacement;
 mod simplify;
-mod slots;
 mod ssa;
 mod strip_mining;
 mod unroll;
+mod value_numbering;
 mod young_stores;
 
 pub use super::analysis::reachable;
@@ -112,11 +112,11 @@ fn optimize_calls(program: &mut Program, id: FunctionId, is_called_often: bool, 
             clean(&mut function);
         }
         if inlined || is_first_round {
-            if jumps::thread(&mut function) | slots::split(&mut function) {
+            if jump_threading::thread(&mut function) | scalar_replacement::split(&mut function) {
                 ssa::convert(&mut function);
                 clean(&mut function);
             }
-            if redundancy::remove(&mut function, summaries) {
+            if value_numbering::remove(&mut function, summaries) {
                 clean(&mut function);
             }
         }
@@ -144,7 +144,7 @@ fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, 
     }
     bounds::remove_checks(function);
     // The proofs about bounds read the branches that this removes.
-    if selects::run(function) {
+    if if_conversion::run(function) {
         clean(function);
     }
     let strips = strip_mining::plan_all(&program.functions[id], program, summaries);
@@ -160,7 +160,7 @@ fn optimize_loops(program: &mut Program, id: FunctionId, summaries: &Summaries, 
 fn repair(function: &mut Function, summaries: &Summaries) {
     ssa::convert(function);
     clean(function);
-    if redundancy::remove(function, summaries) {
+    if value_numbering::remove(function, summaries) {
         clean(function);
     }
 }

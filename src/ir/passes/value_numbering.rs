@@ -1,4 +1,4 @@
-//! Removes an instruction when a dominating one has done the same already (value numbering).
+//! Value numbering: removes an instruction when a dominating one has done the same already.
 //!
 //! That covers arithmetic, lengths, null and bounds checks, and loads. A load is the same as an earlier
 //! load or store only if nothing in between may have written its location. To see that, each class of

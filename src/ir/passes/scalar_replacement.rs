@@ -1,4 +1,4 @@
-//! Splits a stack slot into one variable for each of its scalars.
+//! Scalar replacement: splits a stack slot into one variable for each of its scalars.
 //!
 //! A local lives in a slot because its address was taken, usually just to call a method of its struct.
 //! Once those calls are inlined no `ref` to it is left, and its fields can live in registers.

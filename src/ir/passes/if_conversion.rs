@@ -1,5 +1,5 @@
-//! Replaces a branch that only chooses between integers, as in `Math.Max` or `if (hit) count++`, with
-//! computing both sides and selecting one.
+//! If-conversion: replaces a branch that only chooses between integers, as in `Math.Max` or `if (hit) count++`,
+//! with computing both sides and selecting one.
 //!
 //! Such a branch usually depends on the data, and one wrong prediction costs as much as dozens of additions.
 
