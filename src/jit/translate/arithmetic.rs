@@ -15,7 +15,7 @@ const LONGEST_CHAIN: u8 = 64;
 impl Translator<'_> {
     /// Cranelift computes a value only where an effect needs it. After a thousand lines of `sum += F()` it would
     /// still hold every result, and take quadratic time to find them registers. A store makes it catch up.
-    pub(super) fn limit_postponement(&mut self, instruction: &Instruction, value: Value) {
+    pub(super) fn break_long_chain(&mut self, instruction: &Instruction, value: Value) {
         if instruction.op.depends_only_on_operands() {
             let mut length = 0;
             instruction.op.for_each_use(|var| length = length.max(self.chain_lengths[var] + 1));

@@ -5,18 +5,18 @@ use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, InstructionData
 use cranelift_frontend::Switch;
 
 use super::Translator;
-use super::roots::Whereabouts;
+use super::roots::RootLocations;
 use crate::ir::{BlockId, Edge, Exit, Function, Kind, Var};
 use crate::jit::{machine, traps};
 
 /// A jump that is not yet written. Only when all the ways into a block are known can it be decided where
 /// that block wants its references.
 #[derive(Clone)]
-pub(super) struct Arrival<'a> {
-    /// An empty block, which is to pass the arguments and jump on.
-    relay: clif::Block,
+pub(super) struct PendingJump<'a> {
+    /// An empty block that splits the edge. It is to pass the arguments and jump on.
+    edge_block: clif::Block,
     edge: &'a Edge,
-    pub references: Whereabouts,
+    pub references: RootLocations,
     pub is_cold: bool,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Translator<'a> {
                 self.builder.ins().trap(traps::UNREACHABLE);
             }
         }
-        // A switch passes no arguments, so even its back edges go through relays.
+        // A switch passes no arguments, so even its back edges get edge blocks.
         for back_edge in exit.edges().filter(|edge| self.graph.dominates(edge.target, id)) {
             self.finish_jumps_to(back_edge.target);
         }
@@ -96,17 +96,17 @@ impl<'a> Translator<'a> {
         let mut switch = Switch::new();
         for (case, edge) in cases {
             let unsigned = if is_narrow { u64::from(*case as u32) } else { *case as u64 };
-            switch.set_entry(unsigned.into(), self.way_along(edge));
+            switch.set_entry(unsigned.into(), self.split_edge(edge));
         }
-        let otherwise = self.way_along(default);
+        let otherwise = self.split_edge(default);
         switch.emit(&mut self.builder, value, otherwise);
     }
 
-    /// A back edge needs no relay, since its loop has decided where it wants its references.
+    /// A back edge needs no edge block, since its loop has decided where it wants its references.
     fn destination(&mut self, from: BlockId, edge: &'a Edge) -> (clif::Block, Vec<BlockArg>) {
         match self.graph.dominates(edge.target, from) {
             true => (self.clif_block(edge.target), self.arguments_along(edge)),
-            false => (self.way_along(edge), Vec::new()),
+            false => (self.split_edge(edge), Vec::new()),
         }
     }
 
@@ -116,7 +116,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A block without parameters from which control goes along `edge`.
-    fn way_along(&mut self, edge: &'a Edge) -> clif::Block {
+    fn split_edge(&mut self, edge: &'a Edge) -> clif::Block {
         let references = self.references_along(edge);
         let is_only_way = self.graph.only_predecessor(edge.target).is_some();
         if edge.arguments.is_empty() && (is_only_way || references.is_empty()) {
@@ -124,14 +124,14 @@ impl<'a> Translator<'a> {
             return self.clif_block(edge.target);
         }
         let is_cold = self.is_cold || self.heat[edge.target].is_cold();
-        let relay = if is_cold { self.new_cold_block() } else { self.new_block() };
-        self.arrivals[edge.target].push(Arrival { relay, edge, references, is_cold });
-        relay
+        let edge_block = if is_cold { self.new_cold_block() } else { self.new_block() };
+        self.pending_jumps[edge.target].push(PendingJump { edge_block, edge, references, is_cold });
+        edge_block
     }
 
     fn finish_jumps_to(&mut self, id: BlockId) {
-        for Arrival { relay, edge, references, .. } in std::mem::take(&mut self.arrivals[id]) {
-            self.builder.switch_to_block(relay);
+        for PendingJump { edge_block, edge, references, .. } in std::mem::take(&mut self.pending_jumps[id]) {
+            self.builder.switch_to_block(edge_block);
             self.resume_with(references);
             let (target, arguments) = (self.clif_block(id), self.arguments_along(edge));
             self.builder.ins().jump(target, &arguments);

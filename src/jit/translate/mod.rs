@@ -21,7 +21,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
 pub use self::arithmetic::remainder_address;
-use self::control::Arrival;
+use self::control::PendingJump;
 use self::roots::Roots;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
 use super::sites::{Purpose, Site, Subject};
@@ -45,7 +45,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         builder: FunctionBuilder::new(&mut clif, &mut context),
         heat: Heat::of_blocks(function, &graph, job.program),
         blocks: SecondaryMap::new(),
-        arrivals: SecondaryMap::new(),
+        pending_jumps: SecondaryMap::new(),
         values: SecondaryMap::with_capacity(function.vars.len()),
         chain_lengths: SecondaryMap::new(),
         slots: SecondaryMap::new(),
@@ -73,7 +73,7 @@ struct Translator<'a> {
     builder: FunctionBuilder<'a>,
     heat: SecondaryMap<BlockId, Heat>,
     blocks: SecondaryMap<BlockId, Option<clif::Block>>,
-    arrivals: SecondaryMap<BlockId, Vec<Arrival<'a>>>,
+    pending_jumps: SecondaryMap<BlockId, Vec<PendingJump<'a>>>,
     values: SecondaryMap<Var, Option<Value>>,
     /// How many arithmetic instructions lead up to each variable, one after another.
     chain_lengths: SecondaryMap<Var, u8>,
@@ -145,7 +145,7 @@ impl Translator<'_> {
             Op::Poll => return self.poll(&live),
         };
         self.define_all(&instruction.results, &[result]);
-        self.limit_postponement(instruction, result);
+        self.break_long_chain(instruction, result);
     }
 
     fn value(&mut self, var: Var) -> Value {

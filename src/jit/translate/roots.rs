@@ -14,12 +14,13 @@ use crate::jit::machine::{self, POINTER, Region};
 
 /// Where a reference is up to date at some point in the code. It is always in at least one of the two.
 #[derive(Clone, Copy)]
-pub struct Held {
+pub struct RootLocation {
     in_register: Option<Value>,
     in_slot: bool,
 }
 
-pub type Whereabouts = Vec<(Var, Held)>;
+/// Where each of some references is.
+pub type RootLocations = Vec<(Var, RootLocation)>;
 
 pub struct Roots {
     liveness: Liveness,
@@ -30,9 +31,9 @@ pub struct Roots {
     /// The references in locals whose address is taken. They are in every stack map.
     pub permanent: Vec<(clif::StackSlot, u32)>,
     /// Where each block expects its live references.
-    expected: SecondaryMap<BlockId, Whereabouts>,
+    expected: SecondaryMap<BlockId, RootLocations>,
     /// Where the references are right now.
-    held: FxHashMap<Var, Held>,
+    locations: FxHashMap<Var, RootLocation>,
     /// What is live across each of the current block's remaining safe points, last first.
     upcoming: Vec<Vec<Var>>,
 }
@@ -53,20 +54,21 @@ impl Roots {
             slots: FxHashMap::default(),
             permanent: Vec::new(),
             expected: SecondaryMap::new(),
-            held: FxHashMap::default(),
+            locations: FxHashMap::default(),
             upcoming: Vec::new(),
         }
     }
 
     pub fn define(&mut self, var: Var, value: Value) {
         if self.liveness.is_tracked(var) {
-            self.held.insert(var, Held { in_register: Some(value), in_slot: false });
+            self.locations.insert(var, RootLocation { in_register: Some(value), in_slot: false });
         }
     }
 
     /// After a safe point, every reference in a register is stale.
     pub fn keep_only_slots_of(&mut self, live: &[Var]) {
-        self.held = live.iter().map(|&var| (var, Held { in_register: None, in_slot: true })).collect();
+        self.locations =
+            live.iter().map(|&var| (var, RootLocation { in_register: None, in_slot: true })).collect();
     }
 }
 
@@ -89,22 +91,22 @@ impl Translator<'_> {
 
     /// The present value of `var`, if it is a reference that a collection may have changed.
     pub(super) fn current_reference(&mut self, var: Var) -> Option<Value> {
-        let held = *self.roots.as_ref()?.held.get(&var)?;
-        held.in_register.or_else(|| {
+        let location = *self.roots.as_ref()?.locations.get(&var)?;
+        location.in_register.or_else(|| {
             let slot = self.slot_of(var)?;
             let address = self.builder.ins().stack_addr(POINTER, slot, 0);
             let in_register = Some(self.load(Region::Spills, POINTER, address, 0));
-            self.roots.as_mut()?.held.insert(var, Held { in_register, ..held });
+            self.roots.as_mut()?.locations.insert(var, RootLocation { in_register, ..location });
             in_register
         })
     }
 
     /// Puts a reference in its slot, unless it is there already, and gives the slot.
-    pub(super) fn save(&mut self, var: Var) -> Option<clif::StackSlot> {
+    pub(super) fn spill(&mut self, var: Var) -> Option<clif::StackSlot> {
         let slot = self.slot_of(var)?;
-        let held = self.roots.as_mut()?.held.get_mut(&var)?;
-        if let Held { in_register: Some(value), in_slot: false } = *held {
-            held.in_slot = true;
+        let location = self.roots.as_mut()?.locations.get_mut(&var)?;
+        if let RootLocation { in_register: Some(value), in_slot: false } = *location {
+            location.in_slot = true;
             let address = self.builder.ins().stack_addr(POINTER, slot, 0);
             self.store(Region::Spills, value, address, 0);
         }
@@ -117,24 +119,24 @@ impl Translator<'_> {
         Some(*slot.or_insert_with(|| self.builder.create_sized_stack_slot(machine::word_slot())))
     }
 
-    pub(super) fn where_held(&self, live: &[Var]) -> Whereabouts {
-        self.roots.iter().flat_map(|roots| live.iter().map(|var| (*var, roots.held[var]))).collect()
+    pub(super) fn locations_of(&self, live: &[Var]) -> RootLocations {
+        self.roots.iter().flat_map(|roots| live.iter().map(|var| (*var, roots.locations[var]))).collect()
     }
 
-    pub(super) fn resume_with(&mut self, references: Whereabouts) {
+    pub(super) fn resume_with(&mut self, references: RootLocations) {
         if let Some(roots) = &mut self.roots {
-            roots.held = references.into_iter().collect();
+            roots.locations = references.into_iter().collect();
         }
     }
 
     /// The references that are live in the edge's target, and then those that it passes.
-    pub(super) fn references_along(&self, edge: &Edge) -> Whereabouts {
+    pub(super) fn references_along(&self, edge: &Edge) -> RootLocations {
         let Some(Roots { liveness, .. }) = &self.roots else { return Vec::new() };
         let passed = edge.arguments.iter().filter(|&&var| liveness.is_tracked(var));
-        self.where_held(&Vec::from_iter(liveness.on_entry(edge.target).iter().chain(passed).copied()))
+        self.locations_of(&Vec::from_iter(liveness.on_entry(edge.target).iter().chain(passed).copied()))
     }
 
-    pub(super) fn roots_enter_as(&mut self, id: BlockId, references: Whereabouts) {
+    pub(super) fn roots_enter_as(&mut self, id: BlockId, references: RootLocations) {
         if let Some(roots) = &mut self.roots {
             roots.expected[id] = references;
         }
@@ -143,26 +145,30 @@ impl Translator<'_> {
     /// Where paths meet, a reference is expected where the common paths have it, and rare paths adapt. A loop
     /// saves its references beforehand, so that no iteration has to.
     pub(super) fn choose_where_roots_enter(&mut self, id: BlockId, block: clif::Block) {
-        let (Some(roots), arrivals @ [_, ..]) = (&self.roots, &self.arrivals[id][..]) else { return };
-        let all_cold = arrivals.iter().all(|arrival| arrival.is_cold);
-        let common: Vec<_> = arrivals.iter().filter(|arrival| all_cold || !arrival.is_cold).collect();
+        let (Some(roots), pending_jumps @ [_, ..]) = (&self.roots, &self.pending_jumps[id][..]) else {
+            return;
+        };
+        let all_cold = pending_jumps.iter().all(|jump| jump.is_cold);
+        let common: Vec<_> = pending_jumps.iter().filter(|jump| all_cold || !jump.is_cold).collect();
         let mut expected = Vec::new();
         for (position, &var) in roots.liveness.on_entry(id).iter().enumerate() {
-            let held = || common.iter().map(|arrival| arrival.references[position].1);
+            let locations = || common.iter().map(|jump| jump.references[position].1);
             let (in_register, in_slot) = match &roots.wanted_in_loop[id] {
                 Some(wanted) => (wanted.contains(&var), true),
-                None if held().all(|it| it.in_slot) => (held().all(|it| it.in_register.is_some()), true),
+                None if locations().all(|it| it.in_slot) => {
+                    (locations().all(|it| it.in_register.is_some()), true)
+                }
                 None => (true, false),
             };
             let in_register = in_register.then(|| self.builder.append_block_param(block, POINTER));
-            expected.push((var, Held { in_register, in_slot }));
+            expected.push((var, RootLocation { in_register, in_slot }));
         }
         self.roots_enter_as(id, expected);
     }
 
     pub(super) fn enter_with_roots(&mut self, id: BlockId) {
         if let Some(roots) = &mut self.roots {
-            roots.held = roots.expected[id].iter().copied().collect();
+            roots.locations = roots.expected[id].iter().copied().collect();
             roots.upcoming = roots.liveness.across_safe_points(self.function, id);
         }
     }
@@ -171,23 +177,28 @@ impl Translator<'_> {
     /// it travels as a block parameter.
     pub(super) fn roots_passed_to(&mut self, id: BlockId) -> Vec<Value> {
         let expected = self.roots.as_ref().map(|roots| roots.expected[id].clone());
-        self.conform_to(&expected.unwrap_or_default())
+        self.move_roots_to(&expected.unwrap_or_default())
     }
 
     /// Gives `block` a parameter for each of these references that is in a register.
-    pub(super) fn as_parameters_of(&mut self, block: clif::Block, mut wanted: Whereabouts) -> Whereabouts {
-        for (_, held) in &mut wanted {
-            held.in_register = held.in_register.map(|_| self.builder.append_block_param(block, POINTER));
+    pub(super) fn as_parameters_of(
+        &mut self,
+        block: clif::Block,
+        mut wanted: RootLocations,
+    ) -> RootLocations {
+        for (_, location) in &mut wanted {
+            location.in_register =
+                location.in_register.map(|_| self.builder.append_block_param(block, POINTER));
         }
         wanted
     }
 
     /// Saves and loads until the references are where they are wanted, and gives those wanted in registers.
-    pub(super) fn conform_to(&mut self, wanted: &[(Var, Held)]) -> Vec<Value> {
-        for &(var, _) in wanted.iter().filter(|(_, held)| held.in_slot) {
-            self.save(var);
+    pub(super) fn move_roots_to(&mut self, wanted: &[(Var, RootLocation)]) -> Vec<Value> {
+        for &(var, _) in wanted.iter().filter(|(_, location)| location.in_slot) {
+            self.spill(var);
         }
-        let in_registers = wanted.iter().filter(|(_, held)| held.in_register.is_some());
+        let in_registers = wanted.iter().filter(|(_, location)| location.in_register.is_some());
         in_registers.map(|&(var, _)| self.value(var)).collect()
     }
 }

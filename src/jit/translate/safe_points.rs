@@ -23,7 +23,7 @@ impl Translator<'_> {
         live: &[Var],
         call: impl FnOnce(&mut Self) -> clif::Inst,
     ) -> clif::Inst {
-        let saved: Vec<_> = live.iter().filter_map(|&var| self.save(var)).map(|slot| (slot, 0)).collect();
+        let saved: Vec<_> = live.iter().filter_map(|&var| self.spill(var)).map(|slot| (slot, 0)).collect();
         let call = call(self);
         if let Some(roots) = &mut self.roots {
             for &(slot, offset) in saved.iter().chain(&roots.permanent) {
@@ -50,7 +50,7 @@ impl Translator<'_> {
         slow: impl FnOnce(&mut Self) -> Vec<Value>,
     ) -> Vec<Value> {
         let (slow_block, after) = (self.new_cold_block(), self.new_block());
-        let wanted = self.where_held(live);
+        let wanted = self.locations_of(live);
         for &is_slow in reasons {
             let fast_block = self.new_block();
             self.builder.ins().brif(is_slow, slow_block, &[], fast_block, &[]);
@@ -59,7 +59,7 @@ impl Translator<'_> {
 
         let rejoin = |this: &mut Self, results: Vec<Value>| {
             let arguments: Vec<_> =
-                results.iter().copied().chain(this.conform_to(&wanted)).map(BlockArg::Value).collect();
+                results.iter().copied().chain(this.move_roots_to(&wanted)).map(BlockArg::Value).collect();
             this.builder.ins().jump(after, &arguments);
             results.len()
         };
@@ -72,8 +72,8 @@ impl Translator<'_> {
         self.context = context;
 
         let results = (0..count).map(|_| self.builder.append_block_param(after, POINTER)).collect();
-        let held = self.as_parameters_of(after, wanted);
-        self.resume_with(held);
+        let locations = self.as_parameters_of(after, wanted);
+        self.resume_with(locations);
         self.builder.switch_to_block(after);
         results
     }
