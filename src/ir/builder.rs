@@ -21,7 +21,8 @@ impl FunctionBuilder {
         let mut blocks = PrimaryMap::new();
         let current = blocks.push(Block { parameters, ..Block::default() });
         let results = signature.results.clone();
-        let (slots, inlined) = (PrimaryMap::new(), PrimaryMap::new());
+        let slots = PrimaryMap::new();
+        let inlined = PrimaryMap::new();
         let function = Function { source, inlining, results, vars, slots, blocks, inlined };
         FunctionBuilder { function, current, line: 0 }
     }
@@ -73,7 +74,8 @@ impl FunctionBuilder {
     pub fn exit_then(&mut self, exit: Exit, next: BlockId) {
         let origin = self.origin();
         let block = &mut self.function.blocks[self.current];
-        (block.exit, block.exit_origin) = (exit, origin);
+        block.exit = exit;
+        block.exit_origin = origin;
         self.current = next;
     }
 

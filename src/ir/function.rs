@@ -73,7 +73,8 @@ impl Function {
     /// Moves a block's exit to a new block with these parameters, to make room for code in between.
     pub fn split_exit(&mut self, id: BlockId, parameters: &[Var]) -> BlockId {
         let block = &mut self.blocks[id];
-        let (exit, exit_origin) = (std::mem::take(&mut block.exit), block.exit_origin);
+        let exit = std::mem::take(&mut block.exit);
+        let exit_origin = block.exit_origin;
         self.blocks.push(Block { parameters: parameters.to_vec(), exit, exit_origin, ..Block::default() })
     }
 

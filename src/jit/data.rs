@@ -70,7 +70,9 @@ fn describe(program: &Program, id: TypeId) -> TypeDescriptor {
         in_element.map_or(label, |(_, path)| path.trim_start_matches('.')).to_owned().leak()
     };
     let names = Vec::leak(references.iter().map(name_of).collect());
-    let (id, name, size) = (id.as_u32(), heap_type.name.clone().leak(), heap_type.layout.size);
+    let id = id.as_u32();
+    let name = heap_type.name.clone().leak();
+    let size = heap_type.layout.size;
     match heap_type.role.has_elements() {
         true => TypeDescriptor::sequence(id, name, role, size, offsets_from(0), names),
         false => TypeDescriptor::fixed(
@@ -93,7 +95,8 @@ fn freeze_strings(
     let start = Address::of(zeroed_words(bytes / WORD).as_ptr());
     let mut next = start;
     let freeze = |text: &Vec<u16>| {
-        let (address, string) = (next, string_for(text));
+        let address = next;
+        let string = string_for(text);
         next += string.size();
         // SAFETY: the zeroed block was sized as the sum of these strings, which nothing else uses yet, and
         // this one's size includes `text.len()` elements.

@@ -26,7 +26,8 @@ impl Dispatch {
         program: &Program,
         describe: impl Fn(TypeId) -> TypeDescriptor,
     ) -> (Dispatch, PrimaryMap<TypeId, &'static TypeDescriptor>) {
-        let (mut positions, mut lengths) = (SecondaryMap::new(), SecondaryMap::<TypeId, usize>::new());
+        let mut positions = SecondaryMap::new();
+        let mut lengths = SecondaryMap::<TypeId, usize>::new();
         // The most widely shared selectors go first, which leaves the fewest gaps.
         let mut selectors = Vec::from_iter(&program.selectors);
         selectors.sort_by_key(|(_, selector)| Reverse(selector.targets.len()));
@@ -35,7 +36,8 @@ impl Dispatch {
             positions[id] = receivers().map(|receiver| lengths[receiver]).max().unwrap_or(0) + 1;
             receivers().for_each(|receiver| lengths[receiver] = positions[id]);
         }
-        let (mut tables, mut descriptors) = (PrimaryMap::new(), PrimaryMap::new());
+        let mut tables = PrimaryMap::new();
+        let mut descriptors = PrimaryMap::new();
         for id in program.types.keys() {
             let (table, descriptor) = table_then(lengths[id], describe(id));
             tables.push(table);

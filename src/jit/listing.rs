@@ -80,7 +80,8 @@ impl Job<'_> {
     }
 
     pub fn machine_code(&self, id: FunctionId) -> Result<MachineCode, JitError> {
-        let (symbol, mut context) = (Symbol::Function(id), Context::new());
+        let symbol = Symbol::Function(id);
+        let mut context = Context::new();
         let (_, sites) = unit::clif_for(self, symbol);
         let unit = unit::compile(self, symbol, &mut context)?;
         let located = context.compiled_code().expect("it has just been compiled").buffer.get_srclocs_sorted();
@@ -104,7 +105,8 @@ impl Job<'_> {
 
     /// What each address that is built into the code stands for.
     pub fn address_names(&self) -> FxHashMap<usize, String> {
-        let (program, data) = (self.program, &self.data);
+        let program = self.program;
+        let data = &self.data;
         let mut names = FxHashMap::default();
         let mut name = |address: Address, name: String| names.insert(address.0, name);
         name(data.statics, "statics".into());

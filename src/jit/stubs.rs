@@ -74,8 +74,8 @@ fn enter(builder: &mut FunctionBuilder, arguments: &[Value]) -> Vec<Value> {
     };
     let callers_register = builder.ins().get_pinned_reg(POINTER);
     let slot = builder.create_sized_stack_slot(machine::word_slot());
-    let (flags, saved) =
-        (machine::memory_flags(builder.func, Region::Spills), builder.ins().stack_addr(POINTER, slot, 0));
+    let flags = machine::memory_flags(builder.func, Region::Spills);
+    let saved = builder.ins().stack_addr(POINTER, slot, 0);
     builder.ins().store(flags, callers_register, saved, 0);
 
     builder.ins().set_pinned_reg(context);
@@ -112,14 +112,14 @@ pub fn call_runtime(
         returns: results.iter().map(|&kind| AbiParam::new(machine::type_of(kind))).collect(),
         call_conv: NATIVE_CALL,
     };
-    let (signature, target) =
-        (builder.import_signature(signature), builder.ins().iconst(POINTER, target.addr() as i64));
+    let signature = builder.import_signature(signature);
+    let target = builder.ins().iconst(POINTER, target.addr() as i64);
     let call = builder.ins().call_indirect(signature, target, &arguments);
     builder.inst_results(call).to_vec()
 }
 
 fn store_to_context(builder: &mut FunctionBuilder, value: Value, offset: usize) {
-    let (flags, context) =
-        (machine::memory_flags(builder.func, Region::ThreadContext), builder.ins().get_pinned_reg(POINTER));
+    let flags = machine::memory_flags(builder.func, Region::ThreadContext);
+    let context = builder.ins().get_pinned_reg(POINTER);
     builder.ins().store(flags, value, context, offset as i32);
 }

@@ -23,7 +23,8 @@ fn listing(call: &str, members: &str, options: PassOptions) -> String {
 fn print_subject(program: &Program) -> String {
     let function =
         program.functions.values().find(|it| it.source.name == "Test.Subject").expect("it is called");
-    let (printer, mut lines) = (Printer { program, function }, Vec::new());
+    let printer = Printer { program, function };
+    let mut lines = Vec::new();
     for (id, block) in &function.blocks {
         lines.push(printer.block_header(id));
         let code =

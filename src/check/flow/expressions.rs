@@ -150,7 +150,7 @@ impl Flow<'_> {
         let local = self.variables.local(slot);
         if self.is_outer(slot) {
             self.outer_reads.insert(slot);
-        } else if self.blamed.insert(local) {
+        } else if self.reported.insert(local) {
             let name = self.variables.name(slot);
             let hint = if self.variables.is_struct(slot) {
                 "assign all of its fields first, or start it as `default`"

@@ -107,7 +107,8 @@ impl Flow<'_> {
     /// Walks a function's code, and gives what is known when it returns.
     fn function(&mut self, id: FunctionId, start: State) -> State {
         let function = &self.body.functions[id];
-        let outer = (replace(&mut self.state, start), replace(&mut self.exits, Exits::new(id)));
+        let outer_state = replace(&mut self.state, start);
+        let outer_exits = replace(&mut self.exits, Exits::new(id));
         self.statements(&function.block.statements);
         if self.state.is_reachable() && ![Type::VOID, Type::ERROR].contains(&function.result) {
             let name = function.symbol.map_or("this lambda".into(), |id| match self.symbols[id].kind {
@@ -120,8 +121,8 @@ impl Flow<'_> {
             self.diagnostics.push(error.with_hint("add a `return` or a `throw` at its end"));
         }
         self.leave_function(function.span);
-        self.state = outer.0;
-        replace(&mut self.exits, outer.1).returns
+        self.state = outer_state;
+        replace(&mut self.exits, outer_exits).returns
     }
 
     pub(super) fn leave_function(&mut self, span: Span) {
@@ -129,7 +130,7 @@ impl Flow<'_> {
             if self.body.locals[parameter].mode == Mode::Out
                 && let Some(slot) = self.variables.slot_of_local(parameter)
                 && !self.variables.is_assigned(slot, &self.state)
-                && self.blamed.insert(parameter)
+                && self.reported.insert(parameter)
             {
                 let name = &self.body.locals[parameter].name;
                 let error = Diagnostic::error(

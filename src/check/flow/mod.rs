@@ -1,6 +1,6 @@
-//! Follows every path through a method, and reports what C# forbids on any of them: reading a variable
-//! that has no value yet, leaving without a result or with an `out` parameter unassigned, and running off
-//! the end of a `switch` section.
+//! Definite assignment and reachability. Follows every path through a method, and reports what C# forbids on
+//! any of them: reading a variable that has no value yet, leaving without a result or with an `out` parameter
+//! unassigned, and running off the end of a `switch` section.
 //!
 //! One walk in source order is enough. A variable never loses its value, so going round a loop again teaches
 //! nothing new. Only local functions need more: each is walked first, to get a summary of what it does to
@@ -36,8 +36,8 @@ pub fn analyse(symbols: &Symbols, body: &Body, diagnostics: &mut Vec<Diagnostic>
 
 /// Whether some path runs off the end of a function. The rest of `body` need not be bound yet.
 pub fn can_end(symbols: &Symbols, body: &Body, function: FunctionId) -> bool {
-    let mut unheard = Vec::new();
-    let mut flow = Flow::new(symbols, body, &mut unheard);
+    let mut ignored = Vec::new();
+    let mut flow = Flow::new(symbols, body, &mut ignored);
     flow.exits = Exits::new(function);
     flow.statements(&body.functions[function].block.statements);
     flow.state.is_reachable()
@@ -56,7 +56,7 @@ struct Flow<'a> {
     state: State,
     exits: Exits,
     /// The variables that have had their one error.
-    blamed: FxHashSet<LocalId>,
+    reported: FxHashSet<LocalId>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Flow<'a> {
             outer_reads: BTreeSet::new(),
             state: State::start(),
             exits: Exits::new(FunctionId::ROOT),
-            blamed: FxHashSet::default(),
+            reported: FxHashSet::default(),
             diagnostics,
         }
     }

@@ -45,7 +45,8 @@ impl State {
         if !self.has(slot)
             && let Some(words) = &mut self.assigned
         {
-            let ((word, mask), words) = (word_and_mask(slot), Rc::make_mut(words));
+            let (word, mask) = word_and_mask(slot);
+            let words = Rc::make_mut(words);
             words.resize(words.len().max(word + 1), 0);
             words[word] |= mask;
         }

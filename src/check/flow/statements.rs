@@ -40,17 +40,18 @@ impl Flow<'_> {
     }
 
     fn repeat(&mut self, repeated: &Loop) {
-        let outer = (self.exits.breaks.leave(), self.exits.continues.leave());
+        let outer_breaks = self.exits.breaks.leave();
+        let outer_continues = self.exits.continues.leave();
         if repeated.tests_first {
             self.test_loop(&repeated.condition);
         }
         self.statement(&repeated.body);
-        self.state.join(replace(&mut self.exits.continues, outer.1));
+        self.state.join(replace(&mut self.exits.continues, outer_continues));
         repeated.step.iter().for_each(|step| self.expression(step));
         if !repeated.tests_first {
             self.test_loop(&repeated.condition);
         }
-        self.state = replace(&mut self.exits.breaks, outer.0);
+        self.state = replace(&mut self.exits.breaks, outer_breaks);
     }
 
     fn test_loop(&mut self, condition: &Expression) {
@@ -61,7 +62,8 @@ impl Flow<'_> {
 
     fn switch(&mut self, value: &Expression, sections: &[Section]) {
         self.expression(value);
-        let (tested, outer_breaks) = (self.state.leave(), self.exits.breaks.leave());
+        let tested = self.state.leave();
+        let outer_breaks = self.exits.breaks.leave();
         // A constant value selects one label, and the others cannot be reached.
         let known = if let Some(&Constant::Integer(known)) = value.constant() { Some(known) } else { None };
         let labels = || sections.iter().flat_map(|section| &section.labels);

@@ -37,8 +37,14 @@ pub struct Variables<'a> {
 
 impl<'a> Variables<'a> {
     pub fn new(symbols: &'a Symbols, body: &'a Body) -> Self {
-        let (of_local, of_field, field_counts) = Default::default();
-        Self { symbols, body, slots: PrimaryMap::new(), of_local, of_field, field_counts }
+        Self {
+            symbols,
+            body,
+            slots: PrimaryMap::new(),
+            of_local: FxHashMap::default(),
+            of_field: FxHashMap::default(),
+            field_counts: FxHashMap::default(),
+        }
     }
 
     /// Gives a slot to each variable that starts without a value, and to each of its fields that the code names.
@@ -86,10 +92,11 @@ impl<'a> Variables<'a> {
             ExpressionKind::Local(local) => self.slot_of_local(*local),
             ExpressionKind::Field { receiver: Some(receiver), field } => {
                 self.field_count(receiver.ty)?;
-                let key = (self.slot_of(receiver)?, field.id);
+                let whole = self.slot_of(receiver)?;
+                let key = (whole, field.id);
                 if !self.of_field.contains_key(&key) {
-                    let child = self.add(self.local(key.0), Some(key), place.ty);
-                    self.slots[key.0].children.push(child);
+                    let child = self.add(self.local(whole), Some(key), place.ty);
+                    self.slots[whole].children.push(child);
                     self.of_field.insert(key, child);
                 }
                 Some(self.of_field[&key])

@@ -51,7 +51,8 @@ impl Outline {
 
     /// Quotes the line on which `span` starts, unless that was the last to be quoted.
     pub fn quote_start_of(&mut self, sources: &Sources, span: Span) {
-        let (file, number) = (sources.file(span.file), sources.line(span));
+        let file = sources.file(span.file);
+        let number = sources.line(span);
         let start = file.line_start(number) as u32;
         let line = Some(Span { start, end: start, ..span });
         if std::mem::replace(&mut self.quoted, line) != line {

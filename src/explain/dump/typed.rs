@@ -44,7 +44,8 @@ fn methods(symbols: &Symbols) -> Vec<Candidate<Part>> {
     ids.sort_by_key(|&id| (symbols[id].span, id));
     ids.dedup();
     let candidate = |id: MethodId| {
-        let (owner, type_arguments) = (symbols[id].owner, symbols[id].type_parameters.clone());
+        let owner = symbols[id].owner;
+        let type_arguments = symbols[id].type_parameters.clone();
         let method = MethodRef { id, owner: symbols.own_type(owner), type_arguments };
         Candidate {
             name: symbols.display_method(&method),

@@ -52,7 +52,8 @@ fn parse_offset(text: &str) -> Option<u32> {
 fn decode(machine: &MachineCode) -> Vec<Instruction> {
     let decoder = Capstone::new().x86().mode(ArchMode::Mode64).build().expect("Capstone is built for x86");
     let mut instructions: Vec<Instruction> = Vec::new();
-    let (mut start, mut end) = (0, machine.code.len() as u32);
+    let mut start = 0;
+    let mut end = machine.code.len() as u32;
     let mut table = None;
     // Zeros pad the code up to the constants.
     while machine.code.get(start as usize..end as usize).is_some_and(|rest| rest.iter().any(|&it| it != 0)) {
@@ -69,7 +70,8 @@ fn decode(machine: &MachineCode) -> Vec<Instruction> {
         }
         let decoded = decoder.disasm_count(&machine.code[start as usize..], start.into(), 1);
         let Some(one) = decoded.as_ref().ok().and_then(|decoded| decoded.first()) else { break };
-        let (mnemonic, operands) = (one.mnemonic().unwrap_or_default(), one.op_str().unwrap_or_default());
+        let mnemonic = one.mnemonic().unwrap_or_default();
+        let operands = one.op_str().unwrap_or_default();
         let instruction = Instruction {
             start,
             end: start + one.len() as u32,
@@ -96,7 +98,8 @@ fn site_at(machine: &MachineCode, offset: u32) -> Option<&(std::ops::Range<u32>,
 /// places such an instruction just before its first use, so that is whose site it gets here.
 fn attribute(machine: &MachineCode, instructions: &[Instruction]) -> Vec<Site> {
     let prologue_end = machine.sites.first().map_or(0, |(range, _)| range.start);
-    let (mut sites, mut user) = (Vec::new(), Site::default());
+    let mut sites = Vec::new();
+    let mut user = Site::default();
     for instruction in instructions.iter().rev() {
         user = match site_at(machine, instruction.start) {
             _ if instruction.start < prologue_end => Site::default(),
@@ -124,7 +127,8 @@ impl Lister<'_> {
         let targets = Vec::from_iter(targets);
         let label = |offset| targets.binary_search(&offset).ok().map(|index| format!("L{}", index + 1));
 
-        let (mut rows, mut context) = (Vec::new(), PINNED);
+        let mut rows = Vec::new();
+        let mut context = PINNED;
         for (instruction, site) in instructions.iter().zip(attribute(machine, &instructions)) {
             let Instruction { start, end, ref mnemonic, .. } = *instruction;
             if let Some(label) = label(start) {

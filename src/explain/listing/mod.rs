@@ -149,7 +149,8 @@ impl Lister<'_> {
             Form::Clif => self.clif_rows(id),
             Form::Assembly => self.assembly_rows(&self.job.machine_code(id)?),
         };
-        let (mut method, mut runs) = (function.source.name.clone(), self.group(function, rows));
+        let mut method = function.source.name.clone();
+        let mut runs = self.group(function, rows);
         if hides_library {
             method = format!("The program's code inlined in {method}");
             runs.retain(|run| run.own_line().is_some());

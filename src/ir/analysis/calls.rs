@@ -7,7 +7,8 @@ use crate::ir::{Callee, FunctionId, Instruction, Op, Program, SelectorId};
 
 /// The functions that can run, callees before their callers wherever recursion allows.
 pub fn reachable(program: &Program) -> Vec<FunctionId> {
-    let (mut seen, mut seen_selectors) = (EntitySet::new(), EntitySet::new());
+    let mut seen = EntitySet::new();
+    let mut seen_selectors = EntitySet::new();
     let mut order = Vec::new();
     let mut stack: Vec<_> =
         program.thread_entry.into_iter().chain([program.entry]).map(|id| (id, false)).collect();
@@ -31,8 +32,10 @@ pub fn reachable(program: &Program) -> Vec<FunctionId> {
 pub fn called_often(program: &Program, order: &[FunctionId]) -> EntitySet<FunctionId> {
     let mut rank = SecondaryMap::new();
     order.iter().enumerate().for_each(|(index, &id)| rank[id] = index);
-    let (mut warm_calls, mut pending) = (SecondaryMap::<FunctionId, Vec<&Instruction>>::new(), Vec::new());
-    let (mut followed, mut searched_for_recursion) = (EntitySet::new(), EntitySet::new());
+    let mut warm_calls = SecondaryMap::<FunctionId, Vec<&Instruction>>::new();
+    let mut pending = Vec::new();
+    let mut followed = EntitySet::new();
+    let mut searched_for_recursion = EntitySet::new();
     for &id in order {
         let function = &program.functions[id];
         let heat = Heat::of_blocks(function, &Graph::of(function), program);

@@ -30,7 +30,8 @@ impl Graph {
                 predecessors[edge.target].push(block);
             }
         }
-        let (dominator, dominated) = (for_each_block(function), for_each_block(function));
+        let dominator = for_each_block(function);
+        let dominated = for_each_block(function);
         let mut graph = Graph { order, predecessors, dominator, dominated };
         graph.find_dominators(function);
         graph.sort_by_dominance(function);

@@ -84,7 +84,9 @@ impl Liveness {
     /// Numbers the references so that two which are ever live together differ. One stack slot then serves
     /// each number, and a long function does not get a huge frame. This is linear-scan allocation.
     pub fn share_slots(&self, function: &Function, graph: &Graph) -> SecondaryMap<Var, u32> {
-        let (mut now, mut births, mut last_use) = (0, Vec::new(), SecondaryMap::<Var, usize>::new());
+        let mut now = 0;
+        let mut births = Vec::new();
+        let mut last_use = SecondaryMap::<Var, usize>::new();
         for block in graph.order.iter().map(|&id| &function.blocks[id]) {
             births.extend(block.parameters.iter().map(|&var| (var, now)));
             for instruction in &block.instructions {

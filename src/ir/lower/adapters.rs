@@ -28,14 +28,16 @@ pub fn unboxing(mut world: World, ty: Type, method: &MethodRef) -> Function {
 /// Starts the `Invoke` of one kind of delegate.
 fn start_invoke(mut world: World, delegate: Type) -> (Emitter, MethodRef) {
     let invoke = world.symbols.delegate_signature(delegate).expect("a delegate type has an Invoke");
-    let (name, signature) = (world.symbols.display_method(&invoke), world.virtual_signature(&invoke));
+    let name = world.symbols.display_method(&invoke);
+    let signature = world.virtual_signature(&invoke);
     (Emitter::adapter(world, name, &signature), invoke)
 }
 
 /// The `Invoke` of a delegate that was made from a method group.
 pub fn invoke_method(world: World, delegate: Type, bound: &BoundMethod) -> Function {
     let (mut out, invoke) = start_invoke(world, delegate);
-    let (method, mut arguments) = (&bound.method, out.parameters());
+    let method = &bound.method;
+    let mut arguments = out.parameters();
     let delegate = arguments.remove(0);
     if bound.has_receiver {
         arguments.insert_many(0, out.load(&Memory::delegate_target(delegate), Type::OBJECT));
@@ -54,7 +56,8 @@ pub fn invoke_method(world: World, delegate: Type, bound: &BoundMethod) -> Funct
 /// The `Invoke` of a delegate that was made from a lambda or a local function. It fetches the environments.
 pub fn invoke_nested(world: World, delegate: Type, source: &SourceFunction, code: &MethodCode) -> Function {
     let (mut out, invoke) = start_invoke(world, delegate);
-    let (parameters, scopes) = (out.parameters(), &code.scopes);
+    let parameters = out.parameters();
+    let scopes = &code.scopes;
     let mut arguments = Vars::new();
     if let Some((&innermost, outer)) = scopes.needs[source.function].split_last() {
         let closure = out.load(&Memory::delegate_target(parameters[0]), Type::OBJECT)[0];
@@ -90,7 +93,8 @@ fn start_derived<'a>(
 /// Of several names for one value, the first counts.
 pub fn enum_name(world: World, ty: Type, members: &[(Name, i128)]) -> Function {
     let mut out = start_derived(world, ty, "EnumName", 1, Kind::Ref);
-    let (value, kind) = (out.parameters()[0], out.world.scalar(ty).kind());
+    let value = out.parameters()[0];
+    let kind = out.world.scalar(ty).kind();
     let mut seen = FxHashSet::default();
     let named: Vec<_> = (members.iter().filter(|(_, value)| seen.insert(*value)))
         .map(|(name, value)| (name, switch_case(*value, kind), out.code.new_block()))
@@ -118,7 +122,8 @@ pub fn fields_equal(world: World, ty: Type) -> Function {
     let mut out = start_derived(world, ty, "FieldsEqual", 2, Kind::I32);
     let parameters = out.parameters();
     let (left, right) = parameters.split_at(parameters.len() / 2);
-    let (left, right) = (split(&mut out.world, ty, left), split(&mut out.world, ty, right));
+    let left = split(&mut out.world, ty, left);
+    let right = split(&mut out.world, ty, right);
     let [same, different] = out.new_blocks();
     for ((field, left), (_, right)) in left.into_iter().zip(right) {
         let equal = out.equal_as_objects(field, &[left, right].concat());

@@ -32,8 +32,16 @@ pub struct Scope {
     pub variables: Vec<LocalId>,
     /// The scopes further out that the delegates which hold this environment also need.
     pub links: Vec<ScopeId>,
-    /// How many functions lie around the scope, and how many blocks within its own.
-    depth: (usize, usize),
+    depth: Depth,
+}
+
+/// An outer scope compares less than one inside it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Depth {
+    /// How many functions lie around the scope.
+    functions: usize,
+    /// How many blocks lie around it within its own function.
+    blocks: usize,
 }
 
 #[derive(Default)]
@@ -52,9 +60,10 @@ impl Scopes {
         if body.functions.len() == 1 {
             return scopes;
         }
-        scopes.add(body, body.this.iter(), (0, 0), Storage::Receiver);
+        scopes.add(body, body.this.iter(), Depth::default(), Storage::Receiver);
         for (id, function) in &body.functions {
-            let depth = (std::iter::successors(Some(id), |&id| body.functions[id].parent).count(), 0);
+            let enclosing = std::iter::successors(Some(id), |&id| body.functions[id].parent);
+            let depth = Depth { functions: enclosing.count(), blocks: 0 };
             scopes.add(body, function.parameters.iter().chain(&function.block.locals), depth, Storage::Stack);
             function.block.statements.iter().for_each(|statement| scopes.visit(body, statement, depth));
         }
@@ -71,8 +80,8 @@ impl Scopes {
         scopes
     }
 
-    fn visit(&mut self, body: &Body, statement: &Statement, depth: (usize, usize)) {
-        let inside = (depth.0, depth.1 + 1);
+    fn visit(&mut self, body: &Body, statement: &Statement, depth: Depth) {
+        let inside = Depth { blocks: depth.blocks + 1, ..depth };
         match &statement.kind {
             StatementKind::Block(Block { locals, statements }) => {
                 self.add(body, locals.iter(), inside, Storage::Stack);
@@ -99,7 +108,7 @@ impl Scopes {
         &mut self,
         body: &Body,
         locals: impl Iterator<Item = &'b LocalId>,
-        depth: (usize, usize),
+        depth: Depth,
         storage: Storage,
     ) {
         let variables: Vec<LocalId> = locals.copied().filter(|&id| body.locals[id].is_captured).collect();
@@ -128,7 +137,8 @@ impl Scopes {
 
     /// The layout of an environment in one instance of `method`: its links, then its variables.
     pub fn shape(&self, world: &mut World, body: &Body, method: &MethodRef, id: ScopeId) -> Rc<Shape> {
-        let (symbols, scope) = (world.symbols, &self.all[id]);
+        let symbols = world.symbols;
+        let scope = &self.all[id];
         world.environment_shape((method.clone(), id), || {
             let with = symbols.substitution_for(method);
             let links = scope.links.iter().map(|&link| (self.link_name(link).into(), Type::OBJECT));

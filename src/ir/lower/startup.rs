@@ -67,8 +67,13 @@ struct Dependencies<'a> {
 impl<'a> Dependencies<'a> {
     /// Ranks each node above all that it depends on. The nodes of a cycle share one rank.
     fn rank(tables: &'a Tables, roots: &[FunctionId], follows_virtual_calls: bool) -> FxHashMap<Node, usize> {
-        let (open, positions, ranks) = Default::default();
-        let mut search = Dependencies { tables, follows_virtual_calls, open, positions, ranks };
+        let mut search = Dependencies {
+            tables,
+            follows_virtual_calls,
+            open: Vec::new(),
+            positions: FxHashMap::default(),
+            ranks: FxHashMap::default(),
+        };
         for &root in roots {
             search.visit(Node::Function(root));
         }

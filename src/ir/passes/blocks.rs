@@ -21,7 +21,8 @@ pub fn tidy(function: &mut Function) {
             let copy = |(&to, from)| Instruction::new([to], Op::Copy(from), block.exit_origin);
             let copies: Vec<_> = next.parameters.iter().zip(edge.arguments).map(copy).collect();
             block.instructions.extend(copies.into_iter().chain(next.instructions));
-            (block.exit, block.exit_origin) = (next.exit, next.exit_origin);
+            block.exit = next.exit;
+            block.exit_origin = next.exit_origin;
             joined[edge.target] = true;
         }
     }

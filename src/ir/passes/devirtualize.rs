@@ -123,11 +123,13 @@ fn call_with_guards(
     };
     for (receiver, target) in guards.tested {
         let set = TypeSet { name: program.types[receiver].name.clone(), members: vec![receiver] };
-        let (set, matches) = (program.type_sets.push(set), function.vars.push(Kind::I32));
+        let set = program.type_sets.push(set);
+        let matches = function.vars.push(Kind::I32);
         let [matched, other] = [(); 2].map(|()| function.blocks.push(Block::default()));
         let block = &mut function.blocks[id];
         block.instructions.push(Instruction::new([matches], Op::IsType(arguments[0], set), origin));
-        (block.exit, block.exit_origin) = (Exit::Branch(matches, [matched.into(), other.into()]), origin);
+        block.exit = Exit::Branch(matches, [matched.into(), other.into()]);
+        block.exit_origin = origin;
         end_with_call(function, matched, Callee::Direct(target));
         id = other;
     }

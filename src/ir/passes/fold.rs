@@ -62,8 +62,10 @@ where
 }
 
 fn integer_binary(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
-    let (a, b) = (left.as_integer()?, right.as_integer()?);
-    let (unsigned_a, unsigned_b) = (left.as_unsigned()?, right.as_unsigned()?);
+    let a = left.as_integer()?;
+    let b = right.as_integer()?;
+    let unsigned_a = left.as_unsigned()?;
+    let unsigned_b = right.as_unsigned()?;
     let shift = b & if left.kind() == Kind::I32 { 31 } else { 63 };
     let value = match op {
         BinaryOp::Add => a.wrapping_add(b),

@@ -18,8 +18,9 @@ pub fn run(function: &mut Function) -> bool {
     let graph = Graph::of(function);
     for &id in &graph.order {
         let Exit::Branch(condition, edges) = &function.blocks[id].exit else { continue };
-        let (condition, [(then, if_true), (otherwise, if_false)]) =
-            (*condition, edges.each_ref().map(|edge| follow(function, &graph, edge)));
+        let condition = *condition;
+        let (then, if_true) = follow(function, &graph, &edges[0]);
+        let (otherwise, if_false) = follow(function, &graph, &edges[1]);
         let pairs = || if_true.arguments.iter().copied().zip(if_false.arguments.iter().copied());
         let differing = || pairs().filter(|(one, other)| one != other);
         if if_true.target != if_false.target

@@ -44,7 +44,8 @@ pub fn run(
     let mut blocks: Vec<BlockId> = function.blocks.keys().collect();
     blocks.sort_by_key(|&id| Reverse(heat[id]));
 
-    let (mut growth, mut changed) = (0, false);
+    let mut growth = 0;
+    let mut changed = false;
     for mut id in blocks {
         let usual_limit = usual_limit(heat[id], is_called_often);
         let is_cold = heat[id].is_cold();
@@ -67,7 +68,8 @@ pub fn run(
             match limit.and_then(|limit| size_within(callee, limit)) {
                 Some(size) => {
                     id = splice(function, id, instruction, callee_id, callee);
-                    (growth, changed) = (growth + size, true);
+                    growth = growth + size;
+                    changed = true;
                 }
                 None => function.blocks[id].instructions.push(instruction),
             }
@@ -119,7 +121,8 @@ fn splice(
 
     // The callee's tables are appended to the caller's, so each index moves by a fixed amount.
     let this_call = function.inlined.push(InlinedCall { callee: callee_id, call_site: call.origin });
-    let (first_slot, first_block) = (function.slots.len(), function.blocks.len());
+    let first_slot = function.slots.len();
+    let first_block = function.blocks.len();
     let origin = |origin: SourceLine| {
         let moved = |inner: InlineId| InlineId::new(this_call.index() + 1 + inner.index());
         SourceLine { inlined: Some(origin.inlined.map_or(this_call, moved)), ..origin }

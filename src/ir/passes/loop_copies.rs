@@ -18,7 +18,8 @@ pub fn clone_iteration(function: &Function, body: &Loop) -> Iteration {
 
 /// Adds the blocks to the function, with their back edges going to `next`. Gives the copy of the header.
 pub fn add_iteration(function: &mut Function, body: &Loop, iteration: Iteration, next: BlockId) -> BlockId {
-    let (first, originals) = (function.blocks.len(), Vec::from_iter(iteration.iter().map(|&(id, _)| id)));
+    let first = function.blocks.len();
+    let originals = Vec::from_iter(iteration.iter().map(|&(id, _)| id));
     let copy_of = |id| originals.binary_search(&id).map_or(id, |position| BlockId::new(first + position));
     for (_, mut block) in iteration {
         for edge in block.exit.edges_mut() {

@@ -62,7 +62,8 @@ fn poll_function(
     }
 
     // Calls inside a loop are followed by its poll, so only forward edges matter here.
-    let (mut called, mut has_stopped) = (SecondaryMap::<BlockId, u32>::new(), SecondaryMap::new());
+    let mut called = SecondaryMap::<BlockId, u32>::new();
+    let mut has_stopped = SecondaryMap::new();
     let mut longest = 0;
     for &id in &graph.order {
         let block = &mut function.blocks[id];

@@ -99,7 +99,9 @@ impl Known {
         if let Some(simpler) = self.fold(op) {
             *op = simpler;
         }
-        if let (Some(&result), false) = (instruction.results.last(), matches!(op, Op::Call(..))) {
+        if let Some(&result) = instruction.results.last()
+            && !matches!(op, Op::Call(..))
+        {
             self.0[result] = Some(op.clone());
         }
         match *op {

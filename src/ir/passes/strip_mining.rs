@@ -49,7 +49,8 @@ pub fn plan_all(function: &Function, program: &Program, summaries: &Summaries) -
     if loops.is_empty() {
         return Vec::new();
     }
-    let (definitions, heat) = (Definitions::of(function, &graph), Heat::of_blocks(function, &graph, program));
+    let definitions = Definitions::of(function, &graph);
+    let heat = Heat::of_blocks(function, &graph, program);
     // Next to a call a check costs little, and a hoisted value would only be spilled around it.
     let often_calls = |&id: &BlockId| {
         !heat[id].is_cold() && function.blocks[id].instructions.iter().any(|it| matches!(it.op, Op::Call(..)))
@@ -70,7 +71,8 @@ pub fn plan_all(function: &Function, program: &Program, summaries: &Summaries) -
 /// Gives nothing if an unchecked iteration would be no shorter.
 fn plan(body: &Loop, function: &Function, definitions: &Definitions, induction: &Induction) -> Option<Strip> {
     let mut unchecked = clone_iteration(function, body);
-    let (mut gaps, mut saves_work) = (Vec::new(), false);
+    let mut gaps = Vec::new();
+    let mut saves_work = false;
     for (_, block) in unchecked.iter_mut().filter(|(id, _)| induction.path.contains(id)) {
         block.instructions.retain(|instruction| match instruction.op {
             ref op if induction.is_invariant(op) => {
@@ -110,7 +112,8 @@ fn test_gap(Fact(how, low, high): Fact, induction: &Induction) -> Option<Gap> {
         Comparison::LessOrEqual | Comparison::LessOrEqualUnsigned => true,
         Comparison::Equal | Comparison::NotEqual => return None,
     };
-    let (rise, fall) = (induction.step(low)?, induction.step(high)?);
+    let rise = induction.step(low)?;
+    let fall = induction.step(high)?;
     let speed = rise.unsigned_abs().saturating_add(fall.unsigned_abs());
     (rise >= 0 && fall <= 0 && speed != 0).then_some(Gap { low: Some(low), high, may_meet, speed })
 }

@@ -52,7 +52,8 @@ fn count_iterations(body: &Loop, function: &Function, definitions: &Definitions)
         let (start, _) = entering.next().filter(|_| entering.next().is_none())?;
         Some((definitions.int(start)?, body.step_of_counter(var, definitions)?))
     };
-    let (left, right) = (start_and_step(left)?, start_and_step(right)?);
+    let left = start_and_step(left)?;
+    let right = start_and_step(right)?;
     let at = |(start, step): (i32, i32), iteration: usize| {
         Constant::I32(start.wrapping_add(step.wrapping_mul(iteration as i32)))
     };

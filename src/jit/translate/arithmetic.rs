@@ -66,7 +66,8 @@ impl Translator<'_> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Var, right: Var) -> Value {
         let kind = self.function.vars[left];
-        let (a, b) = (self.value(left), self.value(right));
+        let a = self.value(left);
+        let b = self.value(right);
         if op == BinaryOp::Remainder && kind.is_float() {
             return self.float_remainder(kind, a, b);
         }
@@ -127,7 +128,8 @@ impl Translator<'_> {
             Comparison::LessUnsigned => (IntCC::UnsignedLessThan, FloatCC::LessThan),
             Comparison::LessOrEqualUnsigned => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
         };
-        let (a, b) = (self.value(left), self.value(right));
+        let a = self.value(left);
+        let b = self.value(right);
         let holds = match self.function.vars[left].is_float() {
             true => self.builder.ins().fcmp(on_floats, a, b),
             false => self.builder.ins().icmp(on_integers, a, b),

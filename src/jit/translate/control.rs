@@ -65,12 +65,13 @@ impl<'a> Translator<'a> {
     /// Cranelift places the second target of a branch straight after it, so the likelier side goes there.
     fn branch(&mut self, from: BlockId, condition: Var, [then, otherwise]: &'a [Edge; 2]) {
         let condition = self.value(condition);
-        let (if_true, if_false) = (self.destination(from, then), self.destination(from, otherwise));
+        let (if_true, true_arguments) = self.destination(from, then);
+        let (if_false, false_arguments) = self.destination(from, otherwise);
         if self.heat[then.target] < self.heat[otherwise.target] {
-            self.builder.ins().brif(condition, if_true.0, &if_true.1, if_false.0, &if_false.1);
+            self.builder.ins().brif(condition, if_true, &true_arguments, if_false, &false_arguments);
         } else {
             let opposite = self.opposite(condition);
-            self.builder.ins().brif(opposite, if_false.0, &if_false.1, if_true.0, &if_true.1);
+            self.builder.ins().brif(opposite, if_false, &false_arguments, if_true, &true_arguments);
         }
     }
 
@@ -133,7 +134,8 @@ impl<'a> Translator<'a> {
         for PendingJump { edge_block, edge, references, .. } in std::mem::take(&mut self.pending_jumps[id]) {
             self.builder.switch_to_block(edge_block);
             self.resume_with(references);
-            let (target, arguments) = (self.clif_block(id), self.arguments_along(edge));
+            let target = self.clif_block(id);
+            let arguments = self.arguments_along(edge);
             self.builder.ins().jump(target, &arguments);
         }
     }

@@ -28,7 +28,8 @@ impl Translator<'_> {
             let slot = self.builder.create_sized_stack_slot(StackSlotData { size, ..machine::word_slot() });
             self.slots[id] = Some(slot);
             for field in layout.references() {
-                let (null, start) = (self.address(0), self.builder.ins().stack_addr(POINTER, slot, 0));
+                let null = self.address(0);
+                let start = self.builder.ins().stack_addr(POINTER, slot, 0);
                 self.store(Region::Program, null, start, field.offset as usize);
                 self.roots.iter_mut().for_each(|roots| roots.permanent.push((slot, field.offset)));
             }
@@ -96,7 +97,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn store_without_barrier(&mut self, access: Access, value: Var) {
-        let (start, value) = (self.start_of(access.place.base), self.value(value));
+        let start = self.start_of(access.place.base);
+        let value = self.value(value);
         let value = self.narrow(value, access.scalar);
         // x86-64 keeps stores in order. A volatile one only has to be safe from Cranelift, which may not
         // merge or drop memory accesses across a sequence point.
@@ -117,7 +119,8 @@ impl Translator<'_> {
                 let value = this.value(var);
                 this.reinterpret(value, ty.as_int())
             };
-            let (address, value) = (this.address_of(access.place), bits_of(this, operand));
+            let address = this.address_of(access.place);
+            let value = bits_of(this, operand);
             let flags = machine::memory_flags(this.builder.func, Region::Program);
             let old = match op {
                 AtomicOp::Add => this.builder.ins().atomic_rmw(ty, flags, AtomicRmwOp::Add, address, value),
@@ -147,7 +150,8 @@ impl Translator<'_> {
 
     /// One unsigned comparison does for both ends: a negative index looks like a huge one.
     pub(super) fn check_bounds(&mut self, index: Var, length: Var) {
-        let (index, length) = (self.value(index), self.value(length));
+        let index = self.value(index);
+        let length = self.value(length);
         self.label(Purpose::BoundsCheck);
         let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
         self.fault_if(is_outside, Trap::IndexOutOfRange);

@@ -98,12 +98,14 @@ impl Translator<'_> {
         let block = &self.function.blocks[id];
         self.begin_block(id);
         for instruction in &block.instructions {
-            (self.origin, self.subject, self.context) =
-                (instruction.origin, Subject::of(&instruction.op), None);
+            self.origin = instruction.origin;
+            self.subject = Subject::of(&instruction.op);
+            self.context = None;
             self.label(Purpose::Program);
             self.instruction(instruction);
         }
-        (self.origin, self.subject) = (block.exit_origin, None);
+        self.origin = block.exit_origin;
+        self.subject = None;
         self.label(Purpose::Program);
         self.end_block(id);
     }

@@ -145,9 +145,11 @@ impl Translator<'_> {
     /// Where paths meet, a reference is expected where the common paths have it, and rare paths adapt. A loop
     /// saves its references beforehand, so that no iteration has to.
     pub(super) fn choose_where_roots_enter(&mut self, id: BlockId, block: clif::Block) {
-        let (Some(roots), pending_jumps @ [_, ..]) = (&self.roots, &self.pending_jumps[id][..]) else {
+        let Some(roots) = &self.roots else { return };
+        let pending_jumps = &self.pending_jumps[id];
+        if pending_jumps.is_empty() {
             return;
-        };
+        }
         let all_cold = pending_jumps.iter().all(|jump| jump.is_cold);
         let common: Vec<_> = pending_jumps.iter().filter(|jump| all_cold || !jump.is_cold).collect();
         let mut expected = Vec::new();

@@ -49,7 +49,8 @@ impl Translator<'_> {
         fast: impl FnOnce(&mut Self) -> Vec<Value>,
         slow: impl FnOnce(&mut Self) -> Vec<Value>,
     ) -> Vec<Value> {
-        let (slow_block, after) = (self.new_cold_block(), self.new_block());
+        let slow_block = self.new_cold_block();
+        let after = self.new_block();
         let wanted = self.locations_of(live);
         for &is_slow in reasons {
             let fast_block = self.new_block();
@@ -93,7 +94,8 @@ impl Translator<'_> {
     /// address to really be somewhere until now, and Cranelift keeps only values that are used.
     pub(super) fn keep_alive(&mut self, object: Var) {
         if self.roots.is_none() {
-            let (object, null) = (self.value(object), self.address(0));
+            let object = self.value(object);
+            let null = self.address(0);
             self.store_to_context(object, ThreadContext::PENDING_STORE_OFFSET);
             self.builder.ins().sequence_point();
             self.store_to_context(null, ThreadContext::PENDING_STORE_OFFSET);

@@ -77,7 +77,8 @@ impl<'a> BodyLowering<'a> {
         let target = self.out.world.implementation(ty, method);
         if self.out.world.constructs_struct(&target) {
             // One constructor calls another.
-            let (this, constructed) = (self.location(receiver), self.call_with(&target, Vars::new(), rest));
+            let this = self.location(receiver);
+            let constructed = self.call_with(&target, Vars::new(), rest);
             self.out.write(&this, ty, &constructed);
             return Vars::new();
         }

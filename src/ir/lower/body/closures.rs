@@ -37,7 +37,8 @@ impl<'a> BodyLowering<'a> {
     /// Makes a new environment for the scope that declares these locals, if any of them is captured.
     pub(super) fn enter_scope(&mut self, mut locals: impl Iterator<Item = &'a LocalId>) {
         let Some(&(id, _)) = locals.find_map(|local| self.scopes.homes.get(local)) else { return };
-        let (scope, shape) = (&self.scopes.all[id], self.environment_shape(id));
+        let scope = &self.scopes.all[id];
+        let shape = self.environment_shape(id);
         if scope.storage == Storage::Stack {
             let layout = self.out.world.layout(&shape, "captured");
             self.environments.insert(id, Base::Slot(self.out.code.new_slot(layout)));
@@ -109,7 +110,8 @@ impl<'a> BodyLowering<'a> {
         // A delegate with no target is made once. Threads may race to make it, and any of theirs will do.
         let name = format!("cached {}", self.symbols.display(ty));
         let cache = Memory::at(self.out.world.delegate_cache(heap_type, &name), name);
-        let (result, [missing, done]) = (self.out.load(&cache, ty), self.out.new_blocks());
+        let result = self.out.load(&cache, ty);
+        let [missing, done] = self.out.new_blocks();
         let is_missing = self.out.is_null(result[0]);
         self.out.branch(is_missing, missing, done);
         self.out.enter(missing);

@@ -37,7 +37,8 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn match_type(&mut self, operand: &'a Expression, target: Type, binding: Option<LocalId>, no: BlockId) {
-        let (value, from) = (self.value(operand), self.type_of(operand));
+        let value = self.value(operand);
+        let from = self.type_of(operand);
         self.out.require_type(&value, from, target, no);
         let Some(binding) = binding.filter(|_| self.out.is_reachable()) else { return };
         let converted = if self.out.world.is_value(from) {

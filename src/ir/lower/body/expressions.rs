@@ -42,7 +42,8 @@ impl<'a> BodyLowering<'a> {
                 one(self.out.length(array))
             }
             ExpressionKind::Assign { place, value } => {
-                let (location, value) = (self.location(place), self.value(value));
+                let location = self.location(place);
+                let value = self.value(value);
                 self.out.write(&location, self.type_of(place), &value);
                 value
             }
@@ -73,7 +74,8 @@ impl<'a> BodyLowering<'a> {
             }
             ExpressionKind::Convert { conversion, operand } => self.convert(*conversion, operand, ty),
             ExpressionKind::IsNull(operand) => {
-                let (value, is_value) = (self.value(operand), self.out.world.is_value(self.type_of(operand)));
+                let value = self.value(operand);
+                let is_value = self.out.world.is_value(self.type_of(operand));
                 one(if is_value { self.out.bool(false) } else { self.out.is_null(value[0]) })
             }
             ExpressionKind::Concatenate(parts) => one(self.concatenate(parts)),
@@ -115,7 +117,8 @@ impl<'a> BodyLowering<'a> {
         let length = self.out.int(elements.len() as i32);
         let array = self.out.new_array(ty, length);
         for (index, element) in elements.iter().enumerate() {
-            let (value, index) = (self.value(element), self.out.int(index as i32));
+            let value = self.value(element);
+            let index = self.out.int(index as i32);
             let memory = self.out.element(array[0], index, element_type);
             self.out.store(&memory, element_type, &value);
         }
@@ -129,7 +132,8 @@ impl<'a> BodyLowering<'a> {
         then: &'a Expression,
         otherwise: &'a Expression,
     ) -> Vars {
-        let (result, [yes, no, done]) = (self.out.new_vars(ty), self.out.new_blocks());
+        let result = self.out.new_vars(ty);
+        let [yes, no, done] = self.out.new_blocks();
         self.condition(condition, yes, no);
         for (block, branch) in [(yes, then), (no, otherwise)] {
             self.out.enter(block);
@@ -142,7 +146,8 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn convert(&mut self, conversion: Conversion, operand: &'a Expression, to: Type) -> Vars {
-        let (value, from) = (self.value(operand), self.type_of(operand));
+        let value = self.value(operand);
+        let from = self.type_of(operand);
         match conversion {
             Conversion::Numeric => {
                 one(self.out.convert(value[0], self.out.world.scalar(from), self.out.world.scalar(to)))
@@ -154,7 +159,8 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn unary(&mut self, operator: UnaryOperator, operand: &'a Expression) -> Var {
-        let (value, kind) = (self.scalar(operand), self.out.world.scalar(self.type_of(operand)).kind());
+        let value = self.scalar(operand);
+        let kind = self.out.world.scalar(self.type_of(operand)).kind();
         match operator {
             UnaryOperator::Negate => self.out.code.value(kind, Op::Unary(UnaryOp::Negate, value)),
             UnaryOperator::Complement => self.out.code.value(kind, Op::Unary(UnaryOp::Complement, value)),
@@ -170,7 +176,8 @@ impl<'a> BodyLowering<'a> {
     fn binary(&mut self, operator: BinaryOperator, left: &'a Expression, right: &'a Expression) -> Var {
         let ty = self.type_of(left);
         let is_null_test = [left, right].iter().any(|side| side.constant() == Some(&tree::Constant::Null));
-        let (left, right) = (self.scalar(left), self.scalar(right));
+        let left = self.scalar(left);
+        let right = self.scalar(right);
         let equality = match ty {
             Type::STRING if !is_null_test => "StringsEqual",
             Type::DELEGATE if !is_null_test => "DelegatesEqual",

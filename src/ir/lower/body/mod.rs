@@ -49,7 +49,8 @@ pub fn lower<'a>(
     source: &'a SourceFunction,
     code: &'a MethodCode,
 ) -> Result<Function, Vec<Diagnostic>> {
-    let (symbols, function) = (world.symbols, &code.body.functions[source.function]);
+    let symbols = world.symbols;
+    let function = &code.body.functions[source.function];
     let file = world.sources.file(function.span.file);
     let is_library = file.origin() == Origin::Library;
     if !is_library {
@@ -88,7 +89,8 @@ pub fn lower<'a>(
 
 /// Such as `List<int>.Add`, `Program.Main.Helper` or `Program.Main.lambda`.
 fn name(symbols: &Symbols, source: &SourceFunction, code: &MethodCode) -> String {
-    let (method, function) = (symbols.display_method(&source.method), &code.body.functions[source.function]);
+    let method = symbols.display_method(&source.method);
+    let function = &code.body.functions[source.function];
     match function.symbol {
         _ if function.parent.is_none() => method,
         Some(local) => format!("{method}.{}", symbols[local].name),
@@ -110,7 +112,8 @@ fn signature(world: &mut World, source: &SourceFunction, code: &MethodCode) -> S
     if source.function == tree::FunctionId::ROOT {
         return world.signature(&source.method);
     }
-    let (symbols, function) = (world.symbols, &code.body.functions[source.function]);
+    let symbols = world.symbols;
+    let function = &code.body.functions[source.function];
     let with = symbols.substitution_for(&source.method);
     let needs = code.scopes.needs[source.function].iter();
     let mut parameters: Vec<_> =

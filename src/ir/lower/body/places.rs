@@ -12,7 +12,8 @@ impl<'a> BodyLowering<'a> {
             ExpressionKind::Local(id) => self.local(*id),
             ExpressionKind::Field { receiver, field } => self.field(receiver.as_deref(), *field),
             ExpressionKind::Element { array, index } => {
-                let (array, wide_index) = (self.scalar(array), self.scalar(index));
+                let array = self.scalar(array);
+                let wide_index = self.scalar(index);
                 let index = self.out.narrow_index(wide_index, self.type_of(index));
                 Location::Memory(self.out.element(array, index, self.type_of(expression)).unchecked())
             }

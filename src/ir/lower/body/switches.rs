@@ -16,11 +16,14 @@ type Test<'a> = (&'a Expression, BlockId);
 
 impl<'a> BodyLowering<'a> {
     pub(super) fn switch(&mut self, subject: &'a Expression, sections: &'a [Section]) {
-        let (value, ty) = (self.value(subject), self.type_of(subject));
+        let value = self.value(subject);
+        let ty = self.type_of(subject);
         let blocks: Vec<BlockId> = sections.iter().map(|_| self.out.code.new_block()).collect();
         let after = self.out.code.new_block();
 
-        let (mut cases, mut tests, mut default) = (Vec::new(), Vec::new(), after);
+        let mut cases = Vec::new();
+        let mut tests = Vec::new();
+        let mut default = after;
         for (section, &block) in sections.iter().zip(&blocks) {
             for label in &section.labels {
                 match label {

@@ -55,7 +55,8 @@ impl<'a> BodyLowering<'a> {
 
     /// A part as a string of its own, which is never null.
     fn text_of(&mut self, part: &'a TextPart) -> Var {
-        let (mut arguments, ty) = (self.value(&part.value), self.type_of(&part.value));
+        let mut arguments = self.value(&part.value);
+        let ty = self.type_of(&part.value);
         let text = if let Some(format) = &part.format {
             arguments.push(self.out.literal(format));
             self.out.formatted_text(ty, &arguments)
@@ -70,7 +71,8 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn join(&mut self, fragments: &[Fragment]) -> Var {
-        let (mut known, mut measured) = (0, Vec::new());
+        let mut known = 0;
+        let mut measured = Vec::new();
         for &fragment in fragments {
             match fragment {
                 Fragment::Text(_, Some(length)) => known += length as i64,

@@ -51,7 +51,8 @@ impl Emitter<'_> {
 
     /// `object as T`.
     pub fn try_cast(&mut self, object: Var, from: Type, to: Type) -> Vars {
-        let (result, done) = (self.zero(to), self.code.new_block());
+        let result = self.zero(to);
+        let done = self.code.new_block();
         self.require_type(&[object], from, to, done);
         self.assign(&result, &[object]);
         self.enter(done);

@@ -65,7 +65,8 @@ impl Emitter<'_> {
     }
 
     pub fn struct_field(&mut self, whole: &Location, field: FieldRef) -> Location {
-        let (member, symbol) = (self.world.member(field), &self.world.symbols[field.id]);
+        let member = self.world.member(field);
+        let symbol = &self.world.symbols[field.id];
         match whole {
             Location::Variables(vars) => Location::Variables(vars[member.pieces].into()),
             Location::Memory(whole) => {

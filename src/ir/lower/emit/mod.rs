@@ -35,7 +35,8 @@ impl<'a> Emitter<'a> {
     pub fn new(world: World<'a>, source: SourceMethod, signature: &Signature, inlining: Inlining) -> Self {
         let mut code = FunctionBuilder::new(source, signature, inlining);
         let nowhere = code.new_block();
-        let (reached, known) = (EntitySet::new(), FxHashMap::default());
+        let reached = EntitySet::new();
+        let known = FxHashMap::default();
         Emitter { world, code, reached, nowhere, is_reachable: true, known }
     }
 
@@ -121,7 +122,8 @@ impl<'a> Emitter<'a> {
 
     /// Turns a choice between two blocks into a `bool`.
     pub fn truth_of(&mut self, yes: BlockId, no: BlockId) -> Var {
-        let (result, done) = (self.code.new_var(Kind::I32), self.code.new_block());
+        let result = self.code.new_var(Kind::I32);
+        let done = self.code.new_block();
         for (block, truth) in [(yes, 1), (no, 0)] {
             self.enter(block);
             self.code.assign(one(result), Op::Constant(Constant::I32(truth)));
@@ -166,7 +168,8 @@ impl<'a> Emitter<'a> {
 
     /// Goes on only if `object` is not null.
     pub fn leave_if_null(&mut self, object: Var, target: BlockId) {
-        let (is_null, next) = (self.is_null(object), self.code.new_block());
+        let is_null = self.is_null(object);
+        let next = self.code.new_block();
         self.branch(is_null, target, next);
         self.enter(next);
     }

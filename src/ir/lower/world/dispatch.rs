@@ -38,7 +38,8 @@ impl World<'_> {
             Some(DefinitionKind::Delegate) => ("Mini.DelegateMembers", Vec::new()),
             _ => ("Mini.ArrayMembers`1", vec![symbols.element_of(receiver)?]),
         };
-        let (class, wanted) = (self.library_class(class), &symbols[method.id]);
+        let class = self.library_class(class);
+        let wanted = &symbols[method.id];
         let mut candidates = symbols.methods_named(class, &wanted.name);
         let found = candidates.find(|&id| symbols[id].parameters.len() == wanted.parameters.len() + 1)?;
         Some(MethodRef::new(found, symbols.named(class, &arguments)))

@@ -77,7 +77,8 @@ impl World<'_> {
     }
 
     pub fn delegate_type(&mut self, delegate: Delegate) -> TypeId {
-        let (ty, allocated) = (delegate.ty, Allocated::Delegate(Rc::new(delegate)));
+        let ty = delegate.ty;
+        let allocated = Allocated::Delegate(Rc::new(delegate));
         if let Some(id) = self.tables.heap.types.find(&allocated) {
             return id;
         }
