@@ -15,9 +15,11 @@ pub fn describe(
     sites: &[Site],
 ) -> CompiledMethod {
     let buffer = &code.buffer;
-    // Cranelift counts a slot from the stack pointer, which is `frame_size` below the frame pointer.
     let stack_maps = buffer.user_stack_maps().iter().map(|(return_offset, frame_size, map)| {
-        (*return_offset, map.entries().map(|(_, offset)| offset as i32 - *frame_size as i32).collect())
+        // Cranelift counts a slot from the stack pointer, and the runtime from the frame pointer.
+        let from_frame_pointer =
+            |(_, from_stack_pointer): (_, u32)| from_stack_pointer as i32 - *frame_size as i32;
+        (*return_offset, map.entries().map(from_frame_pointer).collect())
     });
     let traps = buffer.traps().iter().filter_map(|trap| Some((trap.offset, traps::trap_for(trap.code)?)));
 

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 
@@ -84,33 +85,38 @@ impl Liveness {
     /// Numbers the references so that two which are ever live together differ. One stack slot then serves
     /// each number, and a long function does not get a huge frame. This is linear-scan allocation.
     pub fn share_slots(&self, function: &Function, graph: &Graph) -> SecondaryMap<Var, u32> {
-        let mut now = 0;
-        let mut births = Vec::new();
-        let mut last_use = SecondaryMap::<Var, usize>::new();
-        for block in graph.order.iter().map(|&id| &function.blocks[id]) {
-            births.extend(block.parameters.iter().map(|&var| (var, now)));
-            for instruction in &block.instructions {
-                now += 1;
-                instruction.op.for_each_use(|var| last_use[var] = now);
-                births.extend(instruction.results.iter().map(|&var| (var, now)));
-            }
-            now += 1;
-            block.exit.for_each_use(|var| last_use[var] = now);
-            block
-                .exit
-                .edges()
-                .flat_map(|edge| self.on_entry(edge.target))
-                .for_each(|&var| last_use[var] = now);
-        }
-
         let mut numbers = SecondaryMap::new();
+        // Each number in use, with the end of the interval that has it. The earliest end is on top.
         let mut taken_until = BinaryHeap::new();
-        for (var, birth) in births.into_iter().filter(|&(var, _)| self.tracked[var]) {
-            let is_free = taken_until.peek().is_some_and(|&(Reverse(end), _)| end < birth);
+        for (var, interval) in self.live_intervals(function, graph) {
+            let is_free = taken_until.peek().is_some_and(|&(Reverse(end), _)| end < interval.start);
             let reused = if is_free { taken_until.pop() } else { None };
             numbers[var] = reused.map_or(taken_until.len() as u32, |(_, number)| number);
-            taken_until.push((Reverse(last_use[var]), numbers[var]));
+            taken_until.push((Reverse(interval.end), numbers[var]));
         }
         numbers
+    }
+
+    /// From each reference's definition to the last place where it is live, counted in instructions along
+    /// `graph.order`. The intervals are in the order of their starts.
+    fn live_intervals(&self, function: &Function, graph: &Graph) -> Vec<(Var, Range<usize>)> {
+        let mut now = 0;
+        let mut starts = Vec::new();
+        let mut ends = SecondaryMap::<Var, usize>::new();
+        for block in graph.order.iter().map(|&id| &function.blocks[id]) {
+            starts.extend(block.parameters.iter().map(|&var| (var, now)));
+            for instruction in &block.instructions {
+                now += 1;
+                instruction.op.for_each_use(|var| ends[var] = now);
+                starts.extend(instruction.results.iter().map(|&var| (var, now)));
+            }
+            now += 1;
+            block.exit.for_each_use(|var| ends[var] = now);
+            for &var in block.exit.edges().flat_map(|edge| self.on_entry(edge.target)) {
+                ends[var] = now;
+            }
+        }
+        starts.retain(|&(var, _)| self.tracked[var]);
+        starts.into_iter().map(|(var, start)| (var, start..ends[var])).collect()
     }
 }

@@ -14,40 +14,44 @@ const MOST_OBJECTS: usize = 8;
 pub fn merge(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>, most_bytes: usize) {
     for block in function.blocks.values_mut() {
         let mut remaining = std::mem::take(&mut block.instructions).into_iter();
+        // How many of the `new`s ahead have room reserved already.
         let mut reserved = 0;
-        while let Some(instruction) = remaining.as_slice().first() {
-            if reserved == 0 && matches!(instruction.op, Op::New(_)) {
-                let group = group_at_start(remaining.as_slice(), types, most_bytes);
-                if group.len() > 1 {
-                    reserved = group.len();
-                    block.instructions.push(Instruction::new([], Op::Reserve(group), instruction.origin));
+        while let Some(mut instruction) = remaining.next() {
+            if let Op::New(id) = instruction.op {
+                if reserved == 0 {
+                    let group = group_from(&instruction, remaining.as_slice(), types, most_bytes);
+                    if group.len() > 1 {
+                        reserved = group.len();
+                        block.instructions.push(Instruction::new([], Op::Reserve(group), instruction.origin));
+                    }
+                }
+                if reserved > 0 {
+                    instruction.op = Op::NewReserved(id);
+                    reserved -= 1;
                 }
             }
-            block.instructions.extend(remaining.next().map(|instruction| match instruction.op {
-                Op::New(id) if reserved > 0 => {
-                    reserved -= 1;
-                    Instruction { op: Op::NewReserved(id), ..instruction }
-                }
-                _ => instruction,
-            }));
+            block.instructions.push(instruction);
         }
     }
 }
 
-/// The types allocated before any other kind of safe point, which could take the buffer away.
-fn group_at_start(
-    instructions: &[Instruction],
+/// The types allocated from `first` on, until any other kind of safe point, which could take the buffer away.
+fn group_from(
+    first: &Instruction,
+    following: &[Instruction],
     types: &PrimaryMap<TypeId, HeapType>,
     most_bytes: usize,
 ) -> Vec<TypeId> {
+    let mut group = Vec::new();
     let mut bytes = 0;
-    let safe_points = instructions.iter().filter(|instruction| instruction.op.is_safe_point());
-    let group = safe_points.map_while(|instruction| match instruction.op {
-        Op::New(id) => {
-            bytes += types[id].layout.size as usize;
-            (bytes <= most_bytes).then_some(id)
+    let safe_points = std::iter::once(first).chain(following).filter(|it| it.op.is_safe_point());
+    for instruction in safe_points.take(MOST_OBJECTS) {
+        let Op::New(id) = instruction.op else { break };
+        bytes += types[id].layout.size as usize;
+        if bytes > most_bytes {
+            break;
         }
-        _ => None,
-    });
-    group.take(MOST_OBJECTS).collect()
+        group.push(id);
+    }
+    group
 }

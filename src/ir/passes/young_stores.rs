@@ -22,6 +22,7 @@ pub fn mark(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>, large
     };
     let mut small = EntitySet::new();
     small.extend(function.instructions().filter(is_small).map(|it| it.results[0]));
+    // An object is young at the start of a block if it is so at the end of every predecessor.
     // A back edge has no entry yet when its loop is reached, so nothing counts as young there.
     let mut young_on_exit = SecondaryMap::<BlockId, Vec<Var>>::new();
     for &id in &graph.order {

@@ -3,6 +3,16 @@
 //! With [`Allocation::Call`] it is a call to the collector. With [`Allocation::Bump`] the thread owns a
 //! zeroed buffer, and `new` is: add the size to the cursor, compare with the limit, store the cursor, store
 //! the type. Only when the buffer is used up does the slow path ask the collector for another.
+//!
+//! ```text
+//! object = thread.cursor
+//! if object + size > thread.limit:  refill(size); object = thread.cursor      the slow path
+//! thread.cursor = object + size
+//! object.descriptor = the type's
+//! ```
+//!
+//! Each of these may start a collection, so each is given `live`: the references that are still needed
+//! afterwards, and that its stack map must list.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value, types};
@@ -31,6 +41,7 @@ impl Translator<'_> {
                 self.bump_by_constant(object, id);
                 object
             }
+            // The collector has no buffers, or this object is too large for one.
             _ => {
                 let no_elements = self.builder.ins().iconst(types::I32, 0);
                 self.allocate_by_call(id, no_elements, live)
@@ -38,8 +49,10 @@ impl Translator<'_> {
         }
     }
 
+    /// One limit check for a group of objects. Each then comes from [`Self::new_reserved`].
     pub(super) fn reserve(&mut self, ids: &[TypeId], live: &[Var]) {
-        self.reserved = Some(self.make_room(ids.iter().map(|&id| self.size_of(id)).sum(), live));
+        let total_size = ids.iter().map(|&id| self.size_of(id)).sum();
+        self.reserved = Some(self.make_room(total_size, live));
     }
 
     pub(super) fn new_reserved(&mut self, id: TypeId) -> Value {
@@ -65,6 +78,7 @@ impl Translator<'_> {
         let count = self.builder.ins().uextend(POINTER, length);
         let bytes =
             self.builder.ins().imul_imm_u(count, i64::from(self.job.data.descriptors[id].element_size));
+        // Add the header, and round up to whole words.
         let padded = self.builder.ins().iadd_imm_u(bytes, (ELEMENTS_OFFSET + WORD - 1) as i64);
         let size = self.builder.ins().band_imm_s(padded, -(WORD as i64));
         let (array, end, is_full) = self.compare_with_limit(size);
@@ -79,6 +93,7 @@ impl Translator<'_> {
             this.label(Purpose::AllocationSlowPath);
             let descriptor = this.descriptor(id);
             this.call_slow_path(Symbol::AllocateRarely, &[descriptor, length], live);
+            // A slow path restores every register, so its result comes through the thread's context.
             vec![this.load_from_context(POINTER, ThreadContext::RESULT_OFFSET)]
         };
         self.fast_or_slow(&[is_large, is_full], live, fast, slow)[0]
@@ -107,7 +122,8 @@ impl Translator<'_> {
             this.call_slow_path(Symbol::Refill, &[size], live);
             vec![this.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET)]
         };
-        let cursor = self.fast_or_slow(&[is_full], live, |_| vec![cursor], refill)[0];
+        let keep_cursor = |_: &mut Self| vec![cursor];
+        let cursor = self.fast_or_slow(&[is_full], live, keep_cursor, refill)[0];
         self.label(Purpose::AllocationFastPath);
         cursor
     }
@@ -117,10 +133,11 @@ impl Translator<'_> {
         let cursor = self.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET);
         let end = self.builder.ins().iadd(cursor, size);
         let limit = self.load_from_context(POINTER, ThreadContext::LIMIT_OFFSET);
-        (cursor, end, self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, limit))
+        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
+        (cursor, end, is_full)
     }
 
-    /// Gives the new cursor.
+    /// Makes an object of a fixed size at the cursor, which is `object`, and gives the new cursor.
     fn bump_by_constant(&mut self, object: Value, id: TypeId) -> Value {
         let size = self.size_of(id);
         let end = self.builder.ins().iadd_imm_u(object, size as i64);
@@ -128,6 +145,7 @@ impl Translator<'_> {
         end
     }
 
+    /// Moves the cursor to `end`, and writes the header. The buffer was zeroed, so the fields need no store.
     fn bump(&mut self, object: Value, end: Value, id: TypeId) {
         self.store_to_context(end, ThreadContext::CURSOR_OFFSET);
         let descriptor = self.descriptor(id);

@@ -23,7 +23,9 @@ impl Translator<'_> {
         live: &[Var],
         call: impl FnOnce(&mut Self) -> clif::Inst,
     ) -> clif::Inst {
-        let saved: Vec<_> = live.iter().filter_map(|&var| self.spill(var)).map(|slot| (slot, 0)).collect();
+        let spill_slots = live.iter().filter_map(|&var| self.spill(var));
+        // A stack map lists each reference as a slot and an offset within it.
+        let saved: Vec<_> = spill_slots.map(|slot| (slot, 0)).collect();
         let call = call(self);
         if let Some(roots) = &mut self.roots {
             for &(slot, offset) in saved.iter().chain(&roots.permanent) {
@@ -41,10 +43,13 @@ impl Translator<'_> {
     }
 
     /// Runs `slow` if any of the conditions holds and `fast` if not, and gives the addresses that either produces.
-    /// The slow side ends by putting every reference back where the fast side has it.
+    ///
+    /// The slow side is a safe point, which leaves every reference in its stack slot. It ends by loading them back
+    /// to where the fast side has them, so the code that follows is the same for both, and the fast side pays
+    /// nothing.
     pub(super) fn fast_or_slow(
         &mut self,
-        reasons: &[Value],
+        conditions: &[Value],
         live: &[Var],
         fast: impl FnOnce(&mut Self) -> Vec<Value>,
         slow: impl FnOnce(&mut Self) -> Vec<Value>,
@@ -52,7 +57,7 @@ impl Translator<'_> {
         let slow_block = self.new_cold_block();
         let after = self.new_block();
         let wanted = self.locations_of(live);
-        for &is_slow in reasons {
+        for &is_slow in conditions {
             let fast_block = self.new_block();
             self.builder.ins().brif(is_slow, slow_block, &[], fast_block, &[]);
             self.builder.switch_to_block(fast_block);
@@ -67,6 +72,7 @@ impl Translator<'_> {
         let results = fast(self);
         rejoin(self, results);
         self.builder.switch_to_block(slow_block);
+        // The slow side reads the pinned register anew, so that no copy has to outlive its call.
         let context = self.context.take();
         let results = slow(self);
         let count = rejoin(self, results);

@@ -71,25 +71,25 @@ impl<'a> BodyLowering<'a> {
         &mut self,
         receiver: &'a Expression,
         method: &MethodRef,
-        rest: &'a [Expression],
+        operands: &'a [Expression],
     ) -> Vars {
         let ty = self.type_of(receiver);
         let target = self.out.world.implementation(ty, method);
         if self.out.world.constructs_struct(&target) {
             // One constructor calls another.
             let this = self.location(receiver);
-            let constructed = self.call_with(&target, Vars::new(), rest);
+            let constructed = self.call_with(&target, Vars::new(), operands);
             self.out.write(&this, ty, &constructed);
             return Vars::new();
         }
         if self.out.world.takes_this_by_ref(&target) {
             let this = self.by_reference(receiver);
-            return self.call_with(&target, this, rest);
+            return self.call_with(&target, this, operands);
         }
         // C# passes the receiver's address here too, so the method sees what the arguments have written to it.
         let location = self.location(receiver);
         let location = self.out.checked(location);
-        let arguments = self.arguments(Vars::new(), self.modes(method), rest);
+        let arguments = self.arguments(Vars::new(), self.modes(method), operands);
         let mut all = self.out.read(&location, ty);
         if !self.symbols[target.id].is_static {
             all = self.out.upcast(all, ty, target.owner);
@@ -104,10 +104,10 @@ impl<'a> BodyLowering<'a> {
         receiver: &'a Expression,
         method: &MethodRef,
         is_virtual: bool,
-        rest: &'a [Expression],
+        operands: &'a [Expression],
     ) -> Vars {
         let object = self.scalar(receiver);
-        let arguments = self.arguments(one(object), self.modes(method), rest);
+        let arguments = self.arguments(one(object), self.modes(method), operands);
         if !self.is_this(receiver) {
             self.out.code.effect(Op::CheckNull(object));
         }
@@ -134,26 +134,29 @@ impl<'a> BodyLowering<'a> {
         &mut self,
         function: tree::FunctionId,
         type_arguments: &TypeList,
-        rest: &'a [Expression],
+        operands: &'a [Expression],
         result: Type,
     ) -> Vars {
         let body = self.body;
         let modes = body.functions[function].parameters.iter().map(|&id| body.locals[id].mode);
         let environments = self.environments_for(function);
-        let arguments = self.arguments(environments, modes, rest);
+        let arguments = self.arguments(environments, modes, operands);
         let results = self.out.world.kinds(result);
         self.out.call_instance(Instance::Source(self.nested(function, type_arguments)), &results, &arguments)
     }
 
-    /// The object is allocated after the arguments have been evaluated.
-    pub(super) fn construct(&mut self, constructor: &MethodRef, rest: &'a [Expression]) -> Vars {
+    /// `new C(a, b)` is three steps: evaluate the arguments, allocate a zeroed object, and call the constructor
+    /// with that object as its `this`.
+    pub(super) fn construct(&mut self, constructor: &MethodRef, operands: &'a [Expression]) -> Vars {
+        // A string's size depends on the arguments, so a static method of the library allocates it.
         if constructor.owner == Type::STRING {
-            return self.call_with(&self.out.world.string_factory(constructor), Vars::new(), rest);
+            return self.call_with(&self.out.world.string_factory(constructor), Vars::new(), operands);
         }
+        // A struct is not allocated. Its constructor returns its fields.
         if self.out.world.constructs_struct(constructor) {
-            return self.call_with(constructor, Vars::new(), rest);
+            return self.call_with(constructor, Vars::new(), operands);
         }
-        let mut arguments = self.arguments(Vars::new(), self.modes(constructor), rest);
+        let mut arguments = self.arguments(Vars::new(), self.modes(constructor), operands);
         let heap_type = self.out.world.heap_type(constructor.owner);
         let object = self.out.code.value(Kind::Ref, Op::New(heap_type));
         arguments.insert(0, object);
@@ -161,8 +164,9 @@ impl<'a> BodyLowering<'a> {
         one(object)
     }
 
-    fn call_with(&mut self, method: &MethodRef, this: Vars, rest: &'a [Expression]) -> Vars {
-        let arguments = self.arguments(this, self.modes(method), rest);
+    /// Calls exactly `method`. `this` is already evaluated, and is empty if the method takes none.
+    fn call_with(&mut self, method: &MethodRef, this: Vars, operands: &'a [Expression]) -> Vars {
+        let arguments = self.arguments(this, self.modes(method), operands);
         self.out.call(method, &arguments)
     }
 
@@ -175,9 +179,9 @@ impl<'a> BodyLowering<'a> {
         &mut self,
         mut all: Vars,
         modes: impl Iterator<Item = Mode>,
-        rest: &'a [Expression],
+        operands: &'a [Expression],
     ) -> Vars {
-        for (mode, argument) in modes.zip(rest) {
+        for (mode, argument) in modes.zip(operands) {
             all.extend(if mode == Mode::Value { self.value(argument) } else { self.by_reference(argument) });
         }
         all
