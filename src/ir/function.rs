@@ -5,22 +5,9 @@
 //! values meet at block parameters. Every later stage relies on that.
 
 use cranelift_entity::PrimaryMap;
-use smallvec::SmallVec;
 
-use super::{FunctionId, Instruction, Kind, Layout, index_type};
+use super::{BlockId, FunctionId, InlineId, Instruction, Kind, Layout, SlotId, SourceLine, Var, Vars};
 pub use crate::check::model::AllocatesFor;
-
-index_type!(Var, "v");
-index_type!(BlockId, "block");
-index_type!(
-    /// Stack memory for a local whose address is taken.
-    SlotId,
-    "slot"
-);
-index_type!(InlineId, "inline");
-
-/// A short list of variables, such as the scalars of one struct.
-pub type Vars = SmallVec<[Var; 2]>;
 
 /// A struct is passed and returned as its scalars, and a `ref` as an object and an offset.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,7 +31,7 @@ pub struct Function {
 }
 
 impl Function {
-    pub const ENTRY: BlockId = BlockId(0);
+    pub const ENTRY: BlockId = BlockId::FIRST;
 
     pub fn parameters(&self) -> &[Var] {
         &self.blocks[Self::ENTRY].parameters
@@ -102,15 +89,6 @@ pub enum Inlining {
     IfSmall,
     Aggressive,
     Never,
-}
-
-/// The line that an instruction came from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct SourceLine {
-    /// Counted from 1. Zero where the compiler made the code up.
-    pub line: u32,
-    /// The inlined call that the line belongs to, or `None` for a line of the function itself.
-    pub inlined: Option<InlineId>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -10,7 +10,7 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    FunctionId, Kind, Label, NativeId, Scalar, SelectorId, SlotId, SourceLine, StringId, TypeId, TypeSetId,
+    FunctionId, InlineId, Kind, Label, NativeId, Scalar, SelectorId, SlotId, StringId, TypeId, TypeSetId,
     Var, Vars,
 };
 
@@ -41,6 +41,15 @@ impl Instruction {
             _ => true,
         }
     }
+}
+
+/// The line that an instruction came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SourceLine {
+    /// Counted from 1. Zero where the compiler made the code up.
+    pub line: u32,
+    /// The inlined call that the line belongs to, or `None` for a line of the function itself.
+    pub inlined: Option<InlineId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,7 @@
 //! What each kind of expression reads and assigns.
 
-use super::Flow;
-use super::state::State;
-use super::variables::Slot;
+use super::state::{Slot, State};
+use super::walk::Flow;
 use crate::check::model::{
     BinaryOperator, Callee, Constant, Expression, ExpressionKind as Kind, Mode, Type, UnaryOperator,
 };

@@ -10,17 +10,14 @@ mod expressions;
 mod functions;
 mod state;
 mod statements;
+mod summaries;
 mod variables;
+mod walk;
 
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashSet;
-
-use super::model::{Body, FunctionId, LocalId, Symbols};
+use super::model::{Body, FunctionId, Symbols};
 use crate::syntax::Diagnostic;
-use functions::LocalFunctions;
-use state::State;
-use variables::{Slot, Variables};
+use summaries::LocalFunctions;
+use walk::{Exits, Flow};
 
 /// A function that is walked twice reports its errors twice; the checker drops repeats.
 pub fn analyse(symbols: &Symbols, body: &Body, diagnostics: &mut Vec<Diagnostic>) {
@@ -41,54 +38,4 @@ pub fn can_end(symbols: &Symbols, body: &Body, function: FunctionId) -> bool {
     flow.exits = Exits::new(function);
     flow.statements(&body.functions[function].block.statements);
     flow.state.is_reachable()
-}
-
-struct Flow<'a> {
-    symbols: &'a Symbols,
-    body: &'a Body,
-    variables: Variables<'a>,
-    local_functions: LocalFunctions,
-    /// The method or local function that is being walked. A lambda is walked as part of the one around it.
-    walked: FunctionId,
-    /// The variables of the functions around `walked` that it reads before it assigns them.
-    outer_reads: BTreeSet<Slot>,
-    /// What is known at the point that the walk has reached.
-    state: State,
-    exits: Exits,
-    /// The variables that have had their one error.
-    reported: FxHashSet<LocalId>,
-    diagnostics: &'a mut Vec<Diagnostic>,
-}
-
-impl<'a> Flow<'a> {
-    /// A walk that follows no variable yet.
-    fn new(symbols: &'a Symbols, body: &'a Body, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
-        Self {
-            symbols,
-            body,
-            variables: Variables::new(symbols, body),
-            local_functions: LocalFunctions::default(),
-            walked: FunctionId::ROOT,
-            outer_reads: BTreeSet::new(),
-            state: State::start(),
-            exits: Exits::new(FunctionId::ROOT),
-            reported: FxHashSet::default(),
-            diagnostics,
-        }
-    }
-}
-
-/// What is known on all the jumps seen so far, out of the innermost function, loop and `switch`.
-struct Exits {
-    function: FunctionId,
-    returns: State,
-    breaks: State,
-    continues: State,
-}
-
-impl Exits {
-    fn new(function: FunctionId) -> Self {
-        let none = State::unreachable;
-        Self { function, returns: none(), breaks: none(), continues: none() }
-    }
 }

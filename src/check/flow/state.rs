@@ -2,9 +2,12 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, entity_impl};
 
-use super::variables::Slot;
+/// A variable, or a field of a struct variable, that either has a value or has none yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u32);
+entity_impl!(Slot);
 
 #[derive(Clone)]
 pub struct State {

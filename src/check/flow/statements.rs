@@ -2,8 +2,8 @@
 
 use std::mem::replace;
 
-use super::Flow;
 use super::state::State;
+use super::walk::Flow;
 use crate::check::model::{
     Constant, Expression, ExpressionKind, Label, Loop, Section, Statement, StatementKind,
 };

@@ -3,18 +3,14 @@
 //! A struct can be filled one field at a time, so `p` and `p.X` each have a slot. Assigning `p` assigns
 //! `p.X`, and assigning the last of its fields assigns `p`. Only the fields that the code names get a slot.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-use super::state::State;
+use super::state::{Slot, State};
 use crate::check::model::{
     Body, DefinitionId, DefinitionKind, Expression, ExpressionKind, FieldId, LocalId, LocalKind, Mode,
     Symbols, Type,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(u32);
-entity_impl!(Slot);
 
 struct SlotData {
     local: LocalId,

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::MethodCode;
 use super::emit::{Emitter, Location, Memory, one, switch_case};
+use super::scopes::MethodCode;
 use super::world::{BoundMethod, Instance, SourceFunction, World};
 use crate::check::model::{FieldRef, MethodRef, Name, Type};
 use crate::ir::{Base, Callee, Exit, Function, Kind, Place, Signature, Var, Vars};
@@ -62,7 +62,7 @@ pub fn invoke_nested(world: World, delegate: Type, source: &SourceFunction, code
     if let Some((&innermost, outer)) = scopes.needs[source.function].split_last() {
         let closure = out.load(&Memory::delegate_target(parameters[0]), Type::OBJECT)[0];
         for &scope in outer {
-            let shape = scopes.shape(&mut out.world, &code.body, &source.method, innermost);
+            let shape = out.world.environment_shape(scopes, &code.body, &source.method, innermost);
             let link = scopes.all[innermost].links.iter().position(|&link| link == scope);
             let offset = shape.members[link.expect("a closure links to what its delegates need")].offset;
             let name = format!("closure.{}", scopes.link_name(scope));

@@ -22,11 +22,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::model::{self as tree, Body, MethodId, MethodKind, MethodRef};
+use crate::check::model::{self as tree, MethodId, MethodKind, MethodRef};
 use crate::check::{Checked, Checker};
 use crate::ir::{Function, FunctionId, Inlining, Program};
 use crate::syntax::{Diagnostic, Sources};
-use scopes::Scopes;
+use scopes::{MethodCode, Scopes};
 use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
 
 /// Lowers everything that the entry point can reach.
@@ -57,12 +57,6 @@ pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Di
     program.functions[main].inlining = Inlining::Never;
     let errors = burst::check(&program, &lowering.burst_roots, lowering.checker.symbols(), sources);
     if errors.is_empty() { Ok(program) } else { Err(errors) }
-}
-
-/// A method's typed tree, and where its captured variables live. All instances of the method share it.
-struct MethodCode {
-    body: Rc<Body>,
-    scopes: Scopes,
 }
 
 struct Lowering<'a, 'source> {

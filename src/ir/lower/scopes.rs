@@ -12,8 +12,7 @@ use std::rc::Rc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::world::{Shape, World};
-use crate::check::model::{Block, Body, FunctionId, LocalId, MethodRef, Statement, StatementKind, Type};
+use crate::check::model::{Block, Body, FunctionId, LocalId, Statement, StatementKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(u32);
@@ -52,6 +51,12 @@ pub struct Scopes {
     pub homes: FxHashMap<LocalId, (ScopeId, usize)>,
     /// For each function, the scopes of other functions that it uses, outermost first.
     pub needs: SecondaryMap<FunctionId, Vec<ScopeId>>,
+}
+
+/// A method's typed tree, and where its captured variables live. All instances of the method share it.
+pub struct MethodCode {
+    pub body: Rc<Body>,
+    pub scopes: Scopes,
 }
 
 impl Scopes {
@@ -133,20 +138,6 @@ impl Scopes {
                 links.push(*id);
             }
         }
-    }
-
-    /// The layout of an environment in one instance of `method`: its links, then its variables.
-    pub fn shape(&self, world: &mut World, body: &Body, method: &MethodRef, id: ScopeId) -> Rc<Shape> {
-        let symbols = world.symbols;
-        let scope = &self.all[id];
-        world.environment_shape((method.clone(), id), || {
-            let with = symbols.substitution_for(method);
-            let links = scope.links.iter().map(|&link| (self.link_name(link).into(), Type::OBJECT));
-            let variables = scope.variables.iter().map(|&local| &body.locals[local]);
-            links
-                .chain(variables.map(|local| (local.name.clone(), symbols.substitute(local.ty, &with))))
-                .collect()
-        })
     }
 
     pub fn link_name(&self, link: ScopeId) -> &'static str {

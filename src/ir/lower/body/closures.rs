@@ -16,7 +16,7 @@ pub(super) fn environment_kinds(scopes: &Scopes, scope: ScopeId) -> &'static [Ki
 
 impl<'a> BodyLowering<'a> {
     fn environment_shape(&mut self, scope: ScopeId) -> Rc<Shape> {
-        self.scopes.shape(&mut self.out.world, self.body, self.method, scope)
+        self.out.world.environment_shape(self.scopes, self.body, self.method, scope)
     }
 
     pub(super) fn receive_environment(&mut self, scope: ScopeId, vars: &[Var]) {

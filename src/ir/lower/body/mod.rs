@@ -14,9 +14,8 @@ mod text;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::MethodCode;
 use super::emit::{Emitter, Location, Memory};
-use super::scopes::{ScopeId, Scopes};
+use super::scopes::{MethodCode, ScopeId, Scopes};
 use super::world::{SourceFunction, World};
 use crate::check::model::{
     self as tree, Body, Expression, LocalId, MethodRef, Mode, Substitution, Symbols, Type,

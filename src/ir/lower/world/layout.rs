@@ -8,8 +8,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::World;
-use crate::check::model::{FieldId, FieldRef, MethodRef, Name, Primitive, Type};
-use crate::ir::lower::scopes::ScopeId;
+use crate::check::model::{Body, FieldId, FieldRef, MethodRef, Name, Primitive, Type};
+use crate::ir::lower::scopes::{ScopeId, Scopes};
 use crate::ir::{FieldLayout, Kind, Layout, Scalar};
 
 /// Each scalar of a struct takes a variable in every function that handles one, so structs have limits.
@@ -149,15 +149,28 @@ impl World<'_> {
         shape
     }
 
+    /// The layout of an environment in one instance of `method`: its links, then its variables.
     pub fn environment_shape(
         &mut self,
-        key: EnvironmentKey,
-        variables: impl FnOnce() -> Vec<(Name, Type)>,
+        scopes: &Scopes,
+        body: &Body,
+        method: &MethodRef,
+        id: ScopeId,
     ) -> Rc<Shape> {
+        let key = (method.clone(), id);
         if let Some(shape) = self.tables.layouts.environments.get(&key) {
             return shape.clone();
         }
-        let shape = Rc::new(self.pack(0, &variables(), true));
+        let scope = &scopes.all[id];
+        let with = self.symbols.substitution_for(method);
+        let mut fields: Vec<(Name, Type)> = Vec::new();
+        for &link in &scope.links {
+            fields.push((scopes.link_name(link).into(), Type::OBJECT));
+        }
+        for local in scope.variables.iter().map(|&local| &body.locals[local]) {
+            fields.push((local.name.clone(), self.symbols.substitute(local.ty, &with)));
+        }
+        let shape = Rc::new(self.pack(0, &fields, true));
         self.tables.layouts.environments.insert(key, shape.clone());
         shape
     }
