@@ -1,6 +1,6 @@
 //! Holds the source to `docs/architecture.md`: its table of folders, and the paths that it names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -141,4 +141,161 @@ fn the_files_that_the_map_and_the_course_name_exist() {
     assert!(paths.len() > 20);
     let missing: Vec<_> = paths.into_iter().filter(|path| !root().join(path).exists()).collect();
     assert!(missing.is_empty(), "{missing:?}");
+}
+
+/// The folders whose modules still import each other in a circle.
+const HAVE_CIRCLES: &[&str] =
+    &["check/model", "cli", "events", "lab", "object", "runtime", "syntax/tree", "threads"];
+
+/// The names and the punctuation of paths. Any other character is a token of its own.
+fn tokens(code: &str) -> Vec<&str> {
+    let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut tokens = Vec::new();
+    let mut rest = code.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let length = match rest.find(|letter| !is_name(letter)).unwrap_or(rest.len()) {
+            0 if rest.starts_with("::") => 2,
+            0 => first.len_utf8(),
+            name => name,
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
+/// Adds the paths that `tokens` start with, such as `a::b` and `a::c` for `a::{b, c}`. Gives what follows them.
+fn read_paths<'a, 'b>(
+    mut tokens: &'b [&'a str],
+    mut path: Vec<&'a str>,
+    paths: &mut Vec<Vec<&'a str>>,
+) -> &'b [&'a str] {
+    while let [name, "::", rest @ ..] = tokens {
+        path.push(name);
+        tokens = rest;
+    }
+    match tokens {
+        ["{", rest @ ..] => {
+            tokens = rest;
+            while !matches!(tokens, [] | ["}", ..]) {
+                tokens = read_paths(tokens, path.clone(), paths);
+            }
+        }
+        [",", ..] | [] => {}
+        [last, ..] => paths.push([&path[..], &[last]].concat()),
+    }
+    tokens.get(1..).unwrap_or_default()
+}
+
+/// Every path that follows one of the words `after`, or that starts with `crate` or `super`.
+fn paths_in<'a>(code: &'a str, after: &[&str]) -> Vec<Vec<&'a str>> {
+    let tokens = tokens(code);
+    let mut rest = &tokens[..];
+    let mut paths = Vec::new();
+    while let [first, following @ ..] = rest {
+        rest = match rest {
+            ["crate" | "super", "::", ..] => read_paths(rest, Vec::new(), &mut paths),
+            _ if after.contains(first) => read_paths(following, Vec::new(), &mut paths),
+            _ => following,
+        };
+    }
+    paths
+}
+
+/// The code of each module, by its path from the crate's root.
+type Modules = BTreeMap<Vec<String>, String>;
+
+/// The child of `folder` that is called `name`, or from which its `mod.rs` takes that name.
+fn child_with(modules: &Modules, folder: &[String], name: &str) -> Option<String> {
+    let code_of = |child: &str| modules.get(&[folder, &[child.to_owned()]].concat());
+    if code_of(name).is_some() {
+        return Some(name.to_owned());
+    }
+    let declares = |code: &String| {
+        let keywords = ["struct", "enum", "type", "trait", "fn", "const", "static"];
+        tokens(code).windows(2).any(|pair| keywords.contains(&pair[0]) && pair[1] == name)
+    };
+    paths_in(modules.get(folder)?, &["use"]).into_iter().find_map(|path| {
+        let path = path.strip_prefix(&["self"]).unwrap_or(&path);
+        let code = code_of(path[0])?;
+        let gives_name = path.last() == Some(&name) || (path.last() == Some(&"*") && declares(code));
+        gives_name.then(|| path[0].to_owned())
+    })
+}
+
+/// For each folder that has a circle, the children that are in one. A subfolder counts as one child. What a
+/// `mod.rs` itself declares is open to all its children, since that is how one type's methods span several files.
+fn circles(modules: &Modules) -> BTreeMap<String, BTreeSet<String>> {
+    let mut imports = BTreeMap::<&[String], BTreeSet<(String, String)>>::new();
+    for (module, code) in modules {
+        for path in paths_in(code, &[]) {
+            let supers = path.iter().take_while(|&&part| part == "super").count();
+            let start = if supers == 0 { &[] } else { &module[..module.len().saturating_sub(supers)] };
+            let target: Vec<&str> =
+                start.iter().map(String::as_str).chain(path[supers.max(1)..].iter().copied()).collect();
+            let shared = module.iter().zip(&target).take_while(|(ours, theirs)| ours == theirs).count();
+            let folder = &module[..shared];
+            if let (Some(importer), Some(name)) = (module.get(shared), target.get(shared))
+                && let Some(imported) = child_with(modules, folder, name)
+                && imported != *importer
+            {
+                imports.entry(folder).or_default().insert((importer.clone(), imported));
+            }
+        }
+    }
+    let mut circles = BTreeMap::new();
+    for (folder, mut edges) in imports {
+        // An import is in no circle if nothing leads to it, or nothing leads on from it.
+        let is_loose = |(from, to): &(String, String), edges: &BTreeSet<(String, String)>| {
+            !edges.iter().any(|(_, end)| end == from) || !edges.iter().any(|(start, _)| start == to)
+        };
+        while let Some(loose) = edges.iter().find(|edge| is_loose(edge, &edges)).cloned() {
+            edges.remove(&loose);
+        }
+        if !edges.is_empty() {
+            circles.insert(folder.join("/"), edges.into_iter().map(|(from, _)| from).collect());
+        }
+    }
+    circles
+}
+
+fn module_of(file: &Path) -> Vec<String> {
+    let path = file.with_extension("");
+    path.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod").collect()
+}
+
+#[test]
+fn a_circle_is_found_however_it_is_written() {
+    let circles_with = |last: &str| {
+        let files = [
+            ("top/mod.rs", "pub use self::a::A; pub use b::*; pub struct Shared;"),
+            ("top/a.rs", "use super::{B, Shared};"),
+            ("top/b.rs", "pub struct B(crate::top::c::inner::C);"),
+            ("top/c/mod.rs", ""),
+            ("top/c/inner.rs", last),
+            ("top/d.rs", "use super::a::A;"),
+        ];
+        circles(
+            &files.into_iter().map(|(file, code)| (module_of(Path::new(file)), code.to_owned())).collect(),
+        )
+    };
+    assert!(circles_with("use crate::top::Shared;").is_empty());
+    for import in ["use super::super::A;", "use crate::{other, top::{Shared, a::{self, A}}};"] {
+        assert_eq!(Vec::from_iter(&circles_with(import)["top"]), ["a", "b", "c"], "{import}");
+    }
+}
+
+#[test]
+fn imports_run_one_way_inside_a_folder_too() {
+    let mut modules = Modules::new();
+    for (file, code) in rules().iter().flat_map(|rule| files_of(rule.folder)) {
+        let module = module_of(&file);
+        if !module.iter().any(|part| part == "tests") {
+            let before_tests = code.split("mod tests {").next().unwrap();
+            modules.insert(module, before_tests.to_owned());
+        }
+    }
+    let mut circles = circles(&modules);
+    circles.retain(|folder, _| !HAVE_CIRCLES.contains(&folder.as_str()));
+    assert!(circles.is_empty(), "these modules import each other in a circle: {circles:?}");
 }
