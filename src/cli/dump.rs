@@ -3,18 +3,20 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
 use super::{Outcome, input, output};
 use crate::explain::Selection;
-use crate::explain::dump::{Request, Stage, dump};
+use crate::explain::dump::{Pass, Request, Stage, dump};
 use crate::gc::CollectorSpec;
 
 const EXAMPLES: &str = "\
 Examples:
   mini dump ast game.mini --method Update
   mini dump asm game.mini --gc boehm --method Enemy.Spawn
-  mini dump ir game.mini --no-opt --method List.Add";
+  mini dump ir game.mini --no-opt --method List.Add
+  mini dump ir game.mini --after inline";
 
 /// Print one stage of the compiler
 #[derive(Args)]
@@ -38,12 +40,27 @@ pub struct Dump {
     /// Turn Mini's own optimisation passes off
     #[arg(long)]
     no_opt: bool,
+    /// For ir: show it as it is after this pass has first run
+    #[arg(long, value_name = "PASS", value_parser = pass_parser())]
+    after: Option<Pass>,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    let named = |name: String| Pass::all().into_iter().find(|pass| pass.name() == name);
+    let names = PossibleValuesParser::new(Pass::all().into_iter().map(Pass::name));
+    names.map(move |name| named(name).expect("clap accepts only these names"))
 }
 
 impl Dump {
     pub fn execute(self) -> Outcome {
         let selection = Selection { method: self.method, library: self.library };
-        let request = Request { stage: self.stage, collector: self.gc, selection, optimize: !self.no_opt };
+        let request = Request {
+            stage: self.stage,
+            collector: self.gc,
+            selection,
+            optimize: !self.no_opt,
+            after: self.after,
+        };
         output::print_styled(&dump(input::read(&self.file)?, &request)?)?;
         Ok(ExitCode::SUCCESS)
     }

@@ -7,6 +7,7 @@
 //! - [`program`], [`function`], [`instruction`], [`layout`] and [`ids`] are the data, each made of those after
 //!   it. [`builder`] writes it and [`print`] shows it.
 //! - [`lower`] makes it from the typed tree, and [`passes`] improve it with the help of [`analysis`].
+//! - [`verify`] states the rules that all of them keep.
 #![forbid(unsafe_code)]
 
 pub mod analysis;
@@ -19,6 +20,7 @@ mod lower;
 pub mod passes;
 mod print;
 mod program;
+mod verify;
 
 pub use builder::FunctionBuilder;
 pub use function::*;

@@ -73,6 +73,7 @@ pub fn pass_options(fast_paths: FastPaths, optimize: bool) -> PassOptions {
         bump_allocation: largest_group.is_some(),
         largest_group: largest_group.unwrap_or(0),
         born_young_up_to,
+        verify: false,
     }
 }
 

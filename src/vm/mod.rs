@@ -10,7 +10,7 @@ mod tests;
 pub use front_end::{Rejected, lower, with_checked, with_sources};
 
 use crate::gc::SetupError;
-use crate::ir::passes;
+use crate::ir::passes::{self, PassOptions};
 use crate::jit::{self, JitError, Job};
 use crate::runtime::{self, Runtime};
 
@@ -58,7 +58,7 @@ pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     let runtime::Options { verify, widen_races, .. } = options.runtime;
     let runtime = Runtime::new(options.runtime)?;
     let fast_paths = runtime.fast_paths();
-    passes::prepare(&mut program, jit::pass_options(fast_paths, options.optimize));
+    passes::prepare(&mut program, PassOptions { verify, ..jit::pass_options(fast_paths, options.optimize) });
     let compiled = Job::new(&program, fast_paths, verify)?.widening_races(widen_races).compile()?;
     if options.perf_map {
         perf_map::write(&compiled.symbols).map_err(Error::PerfMap)?;

@@ -156,6 +156,25 @@ fn a_method_that_is_always_inlined_is_shown_in_its_caller() {
 }
 
 #[test]
+fn the_ir_is_listed_after_any_pass() {
+    let source = "static class P {\nstatic int Twice(int x) => x * 2;\n\
+                  static int Main(string[] a) { int n = a.Length; while (n > 9) n /= 3; return Twice(n); } }";
+    let after = |words: &str| dump_of(source, &format!("ir --method Main --after {words}"));
+    let has_block_parameter =
+        |listing: String| listing.lines().any(|line| line.contains("jump block") && line.contains('('));
+    assert!(!has_block_parameter(after("blocks")) && has_block_parameter(after("ssa")));
+    assert!(after("devirtualize").contains("call P.Twice") && !after("inline").contains("call P.Twice"));
+    assert!(!after("strip_mining").contains("poll") && after("polls").contains("poll"));
+    assert_eq!(after("young_stores"), dump_of(source, "ir --method Main"));
+    // A pass that is skipped leaves the IR as it was.
+    assert_eq!(after("inline --no-opt"), after("ssa --no-opt"));
+
+    let folder = Folder::with(&[("a.mini", source)]);
+    folder.mini("dump ir a.mini --after inlining").exits(2).tells("value_numbering");
+    folder.mini("dump asm a.mini --after inline").exits(2).tells("takes no --after");
+}
+
+#[test]
 fn a_local_function_or_a_property_has_one_name_at_every_stage() {
     let source = "\
         Console.Write(Twice(new Unit().Health) + 1000);

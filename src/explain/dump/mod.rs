@@ -11,6 +11,7 @@ mod typed;
 use super::listing::{Form, Prepared};
 use super::{Error, Selection};
 use crate::gc::CollectorSpec;
+pub use crate::ir::passes::Pass;
 use crate::syntax::{Diagnostic, Origin, SourceFile, Sources};
 use crate::vm::{self, Source};
 
@@ -39,11 +40,16 @@ pub struct Request {
     pub collector: CollectorSpec,
     pub selection: Selection,
     pub optimize: bool,
+    /// For the stage `ir`: shows it after this pass instead of after the last.
+    pub after: Option<Pass>,
 }
 
 /// The text has ANSI styles. A stage needs only those before it, so `ast` works despite a type error.
 pub fn dump(source: Source, request: &Request) -> Result<String, Error> {
     let selection = &request.selection;
+    if request.after.is_some() && request.stage != Stage::Ir {
+        return Err(Error::Usage("only the stage `ir` has passes, so this one takes no --after".into()));
+    }
     match request.stage {
         Stage::Tokens | Stage::Layout if selection.method.is_some() => {
             Err(Error::Usage("this stage is not divided into methods, so it takes no --method".into()))
@@ -68,6 +74,6 @@ fn files<'a>(sources: &'a Sources, selection: &Selection) -> impl Iterator<Item 
 
 impl Request {
     fn prepare(&self, source: Source) -> Result<Prepared, vm::Error> {
-        Prepared::new(source, &self.collector, self.optimize)
+        Prepared::after(self.after, source, &self.collector, self.optimize)
     }
 }

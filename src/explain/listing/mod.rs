@@ -15,7 +15,8 @@ use super::selection::Candidate;
 use super::{Error, Selection, as_in_source};
 use crate::code::SourcePosition;
 use crate::gc::{CollectorSpec, FastPaths};
-use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, SourceMethod, passes};
+use crate::ir::passes::{self, Pass, PassOptions};
+use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, SourceMethod};
 use crate::jit::{self, Job, Purpose, Site, Subject};
 use crate::runtime::{self, Runtime};
 use crate::vm::{self, Source};
@@ -89,11 +90,25 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(source: Source, collector: &CollectorSpec, optimize: bool) -> Result<Prepared, vm::Error> {
+        Prepared::after(None, source, collector, optimize)
+    }
+
+    /// With a pass, the program is left as it was after that one, and can be listed only as IR.
+    pub fn after(
+        pass: Option<Pass>,
+        source: Source,
+        collector: &CollectorSpec,
+        optimize: bool,
+    ) -> Result<Prepared, vm::Error> {
         let mut program = vm::lower(source)?;
         let options =
             runtime::Options { max_heap: Some(MAX_HEAP), ..runtime::Options::new(collector.clone()) };
         let fast_paths = Runtime::new(options)?.fast_paths();
-        passes::prepare(&mut program, jit::pass_options(fast_paths, optimize));
+        let options = PassOptions { verify: true, ..jit::pass_options(fast_paths, optimize) };
+        match pass {
+            Some(pass) => passes::show_after(pass, &mut program, options),
+            None => passes::prepare(&mut program, options),
+        }
         // This copy of the program is only ever listed, so it can do without the names that .NET would print.
         program.types.values_mut().for_each(|it| it.name = as_in_source(&it.name));
         program.type_sets.values_mut().for_each(|it| it.name = as_in_source(&it.name));

@@ -18,8 +18,14 @@ use crate::ir::{
 /// Past this many tests, a jump through the table is faster.
 const MOST_TESTS: usize = 3;
 
-/// Tests are added only in the first round, so no call gets them twice.
-pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool, is_first_round: bool) {
+/// Whether a call with a few targets may become tests of its receiver's type.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TypeTests {
+    Allowed,
+    None,
+}
+
+pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool, tests: TypeTests) {
     let depends_on_type =
         |it: &Instruction| matches!(it.op, Op::IsType(..) | Op::Call(Callee::Virtual(_), _));
     if !function.instructions().any(depends_on_type) {
@@ -30,7 +36,8 @@ pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool
         function.instructions().filter_map(|it| exact_type(it, program)).collect();
     for mut id in function.blocks.keys() {
         let heat = heat[id];
-        let wants_tests = is_first_round && (heat.is_in_loop() || (is_called_often && !heat.is_cold()));
+        let runs_often = heat.is_in_loop() || (is_called_often && !heat.is_cold());
+        let wants_tests = tests == TypeTests::Allowed && runs_often;
         for mut instruction in take(&mut function.blocks[id].instructions) {
             match &mut instruction.op {
                 Op::IsType(object, set) if let Some(exact) = exact_types.get(object) => {

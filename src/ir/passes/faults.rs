@@ -3,19 +3,24 @@
 //! The path to a fault then no longer rejoins the code around it. What was known before a check is still
 //! known after it, and the path can be laid out of the way.
 
-use crate::ir::{Callee, Exit, Function, Instruction, Op, Program};
+use crate::ir::{Callee, Exit, Function, FunctionId, Instruction, Op, Program};
 
 /// What followed the call is left unreachable.
-pub fn cut_paths(function: &mut Function, program: &Program) {
+pub fn cut_paths(program: &mut Program, id: FunctionId) {
     let never_returns = |instruction: &Instruction| match instruction.op {
         Op::Call(Callee::Direct(callee), _) => !can_return(&program.functions[callee]),
         _ => false,
     };
-    for block in function.blocks.values_mut() {
-        if let Some(position) = block.instructions.iter().position(never_returns) {
-            block.instructions.truncate(position + 1);
-            block.exit = Exit::Unreachable;
+    let mut cuts = Vec::new();
+    for (block, contents) in &program.functions[id].blocks {
+        if let Some(position) = contents.instructions.iter().position(never_returns) {
+            cuts.push((block, position));
         }
+    }
+    for (block, position) in cuts {
+        let block = &mut program.functions[id].blocks[block];
+        block.instructions.truncate(position + 1);
+        block.exit = Exit::Unreachable;
     }
 }
 

@@ -32,7 +32,7 @@ const GROWTH: usize = 600;
 /// No function gains more than this, whatever is requested, so nested requests cannot explode.
 const MOST_GROWTH: usize = 5000;
 
-/// Says whether the function changed.
+/// Says whether the function changed. Only callees that pass `is_ready` are inlined.
 pub fn run(
     function: &mut Function,
     program: &Program,

@@ -13,33 +13,41 @@ use std::mem::replace;
 
 use cranelift_entity::SecondaryMap;
 
-use super::PassOptions;
+use super::options::PassOptions;
 use crate::ir::analysis::{Graph, find_loops};
-use crate::ir::{Block, BlockId, Callee, Exit, Function, FunctionId, Instruction, Op, Program};
+use crate::ir::{Block, BlockId, Callee, Exit, Function, FunctionId, Instruction, Op, Program, SelectorId};
 
 /// The most instructions that a function's calls may take before it has to poll.
 const SHORT_CALLS: u32 = 1000;
 
-/// `order` has callees before their callers. Only recursion breaks that, so a call ahead counts as endless.
-pub fn insert(program: &mut Program, order: &[FunctionId], options: PassOptions) {
-    let mut lengths = SecondaryMap::with_default(u32::MAX);
-    let mut longest_target = SecondaryMap::<_, Option<u32>>::new();
-    for &id in order {
+pub struct Polls {
+    options: PassOptions,
+    /// The most instructions that a call of each function can run without a poll.
+    lengths: SecondaryMap<FunctionId, u32>,
+    /// The greatest length among each selector's targets.
+    longest_target: SecondaryMap<SelectorId, Option<u32>>,
+}
+
+impl Polls {
+    pub fn new(options: PassOptions) -> Polls {
+        Polls { options, lengths: SecondaryMap::with_default(u32::MAX), longest_target: SecondaryMap::new() }
+    }
+
+    /// Callees come here before their callers. Only recursion breaks that, so one that has not counts as endless.
+    pub fn insert(&mut self, program: &mut Program, id: FunctionId) {
         let length_of_call = |instruction: &Instruction| match instruction.op {
-            Op::Call(Callee::Direct(callee), _) => lengths[callee],
-            Op::Call(Callee::Virtual(selector), _) => *longest_target[selector].get_or_insert_with(|| {
-                program.selectors[selector]
-                    .targets
-                    .iter()
-                    .map(|&(_, target)| lengths[target])
-                    .max()
-                    .unwrap_or(0)
-            }),
+            Op::Call(Callee::Direct(callee), _) => self.lengths[callee],
+            Op::Call(Callee::Virtual(selector), _) => {
+                *self.longest_target[selector].get_or_insert_with(|| {
+                    let targets = program.selectors[selector].targets.iter();
+                    targets.map(|&(_, target)| self.lengths[target]).max().unwrap_or(0)
+                })
+            }
             _ => 0,
         };
-        let length = poll_function(&mut program.functions[id], options, length_of_call);
-        if options.optimize {
-            lengths[id] = length;
+        let length = poll_function(&mut program.functions[id], self.options, length_of_call);
+        if self.options.optimize {
+            self.lengths[id] = length;
         }
     }
 }

@@ -13,11 +13,12 @@
 //! the loop invariants, the tests and bounds checks on induction variables, and the poll. A strip is short
 //! enough that the collector never waits long.
 
-use super::PassOptions;
 use super::loop_copies::{Iteration, add_iteration, clone_iteration, redirect_back_edges};
+use super::options::PassOptions;
 use crate::ir::analysis::{Definitions, Fact, Graph, Heat, Induction, Loop, Summaries, find_loops};
 use crate::ir::{
-    BinaryOp, Block, BlockId, Comparison, Constant, Edge, Exit, Function, Instruction, Kind, Op, Program, Var,
+    BinaryOp, Block, BlockId, Comparison, Constant, Edge, Exit, Function, FunctionId, Instruction, Kind, Op,
+    Program, Var,
 };
 
 /// The largest loop that is copied, in instructions. In a longer one, the savings hardly show.
@@ -34,7 +35,7 @@ struct Gap {
     speed: u32,
 }
 
-pub struct Strip {
+struct Strip {
     body: Loop,
     /// The code of an unchecked iteration. It assigns the same variables as the peeled one, and uses the rest of those.
     unchecked: Iteration,
@@ -42,8 +43,18 @@ pub struct Strip {
     most_iterations: i32,
 }
 
+/// Says whether the function changed. It then needs converting to SSA form again.
+pub fn run(program: &mut Program, id: FunctionId, summaries: &Summaries, options: PassOptions) -> bool {
+    let strips = plan_all(&program.functions[id], program, summaries);
+    let changed = !strips.is_empty();
+    for strip in strips {
+        build(&mut program.functions[id], strip, options);
+    }
+    changed
+}
+
 /// Finds the loops that would gain.
-pub fn plan_all(function: &Function, program: &Program, summaries: &Summaries) -> Vec<Strip> {
+fn plan_all(function: &Function, program: &Program, summaries: &Summaries) -> Vec<Strip> {
     let graph = Graph::of(function);
     let loops = find_loops(&graph);
     if loops.is_empty() {
@@ -118,8 +129,7 @@ fn test_gap(Fact(how, low, high): Fact, induction: &Induction) -> Option<Gap> {
     (rise >= 0 && fall <= 0 && speed != 0).then_some(Gap { low: Some(low), high, may_meet, speed })
 }
 
-/// Afterwards the function needs converting to SSA form again.
-pub fn build(
+fn build(
     function: &mut Function,
     Strip { body, unchecked, gaps, most_iterations }: Strip,
     options: PassOptions,

@@ -1,0 +1,188 @@
+//! The order of the passes.
+
+use Condition::*;
+use Pass::*;
+use Step::{CleanUp, If, Run, Summarize};
+
+/// Everything that happens between lowering and the JIT.
+#[rustfmt::skip]
+pub const PIPELINE: &[Stage] = &[
+    Stage::EachFunction(&[
+        Run(Lower),
+        If(Optimizing, &[Run(Faults)]),
+        Run(Blocks),
+        Run(Ssa),
+    ]),
+    Stage::FindHotFunctions,
+    // A function's callees have been through this stage already, so what is inlined is optimised code.
+    Stage::EachFunction(&[If(Optimizing, &[
+        CleanUp,
+        If(NotHuge, &[
+            Run(Devirtualize),
+            Run(Inline),
+            If(Changed, &[CleanUp]),
+            Run(JumpThreading),
+            Run(ScalarReplacement),
+            If(OutOfSsa, &[Run(Ssa), CleanUp]),
+            Run(ValueNumbering),
+            If(Changed, &[CleanUp]),
+            Run(Renumber),
+            // Inlining can reveal which object a virtual call goes to. A recursive function is also ready to
+            // be inlined into itself by now.
+            If(HasCalls, &[
+                Run(InlineAgain),
+                If(Changed, &[
+                    CleanUp,
+                    Run(JumpThreading),
+                    Run(ScalarReplacement),
+                    If(OutOfSsa, &[Run(Ssa), CleanUp]),
+                    Run(ValueNumbering),
+                    If(Changed, &[CleanUp]),
+                ]),
+            ]),
+        ]),
+        Run(Renumber),
+        Summarize,
+    ])]),
+    // The loop passes make functions larger, so they wait until all inlining is done.
+    Stage::EachFunction(&[
+        If(Optimizing, &[If(NotHuge, &[
+            Run(Unroll),
+            If(Changed, REPAIR),
+            // Once more, for a loop inside a loop.
+            Run(Unroll),
+            If(Changed, REPAIR),
+            // Its proofs read the branches that if-conversion removes.
+            Run(Bounds),
+            Run(IfConversion),
+            If(Changed, &[CleanUp]),
+            Run(StripMining),
+            If(Changed, REPAIR),
+            Run(DeadCode),
+        ])]),
+        If(CollectorPolls, &[Run(Polls)]),
+        If(Optimizing, &[Run(Allocations), Run(YoungStores)]),
+    ]),
+];
+
+/// What follows a pass that has copied code.
+const REPAIR: &[Step] = &[Run(Ssa), CleanUp, Run(ValueNumbering), If(Changed, &[CleanUp])];
+
+/// One round of [`Step::CleanUp`].
+pub const CLEAN_UP: [Pass; 3] = [Simplify, DeadCode, Blocks];
+
+pub enum Stage {
+    /// Takes each reachable function through all these steps, callees before their callers.
+    EachFunction(&'static [Step]),
+    /// Guesses which functions run often, and so deserve more inlining.
+    FindHotFunctions,
+}
+
+pub enum Step {
+    Run(Pass),
+    If(Condition, &'static [Step]),
+    /// Runs [`CLEAN_UP`] until no more branches fold.
+    CleanUp,
+    /// Records what the function may write, so that its callers can keep loaded values across a call of it.
+    Summarize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Condition {
+    /// There is no `--no-opt`.
+    Optimizing,
+    CollectorPolls,
+    NotHuge,
+    HasCalls,
+    /// The pass just before has changed the function.
+    Changed,
+    /// A pass has assigned some variable more than once.
+    OutOfSsa,
+}
+
+/// Each is described at the top of its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Changes nothing. It stands for lowering, so that its result can be verified and listed too.
+    Lower,
+    Faults,
+    Blocks,
+    Ssa,
+    Simplify,
+    DeadCode,
+    Devirtualize,
+    Inline,
+    JumpThreading,
+    ScalarReplacement,
+    ValueNumbering,
+    /// Drops the variables that no longer occur, so that inlining does not copy them.
+    Renumber,
+    /// Devirtualises, this time with no type tests, and then inlines, even a function into itself.
+    InlineAgain,
+    Unroll,
+    Bounds,
+    IfConversion,
+    StripMining,
+    Polls,
+    Allocations,
+    YoungStores,
+}
+
+impl Pass {
+    /// Every pass, in the order in which each first runs.
+    pub fn all() -> Vec<Pass> {
+        let mut all = Vec::new();
+        for stage in PIPELINE {
+            let Stage::EachFunction(steps) = stage else { continue };
+            for pass in steps.iter().flat_map(Step::passes) {
+                if !all.contains(&pass) {
+                    all.push(pass);
+                }
+            }
+        }
+        all
+    }
+
+    /// As `mini dump ir --after` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Lower => "lower",
+            Faults => "faults",
+            Blocks => "blocks",
+            Ssa => "ssa",
+            Simplify => "simplify",
+            DeadCode => "dead_code",
+            Devirtualize => "devirtualize",
+            Inline => "inline",
+            JumpThreading => "jump_threading",
+            ScalarReplacement => "scalar_replacement",
+            ValueNumbering => "value_numbering",
+            Renumber => "renumber",
+            InlineAgain => "inline_again",
+            Unroll => "unroll",
+            Bounds => "bounds",
+            IfConversion => "if_conversion",
+            StripMining => "strip_mining",
+            Polls => "polls",
+            Allocations => "allocations",
+            YoungStores => "young_stores",
+        }
+    }
+
+    /// Whether its changes assign a variable in several places, and leave the repair to [`Pass::Ssa`].
+    pub fn breaks_ssa(self) -> bool {
+        matches!(self, JumpThreading | ScalarReplacement | Unroll | StripMining)
+    }
+}
+
+impl Step {
+    /// The passes that this step may run.
+    pub fn passes(&self) -> Vec<Pass> {
+        match self {
+            Run(pass) => vec![*pass],
+            If(_, steps) => steps.iter().flat_map(Step::passes).collect(),
+            CleanUp => CLEAN_UP.to_vec(),
+            Summarize => Vec::new(),
+        }
+    }
+}
