@@ -17,9 +17,21 @@ use crate::object::TypeDescriptor;
 use crate::object::layout::{DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, LENGTH_OFFSET, WORD};
 use crate::threads::ThreadContext;
 
-/// The barrier for a store of `value` into `slot`.
-pub fn mark_card(builder: &mut FunctionBuilder, cards: &Cards, slot: Value, value: Value) {
+/// The barrier for a store of `value` into `slot`. A store through a `ref` comes with the `object` of that
+/// `ref`, which is null for a local or a static.
+pub fn mark_card(
+    builder: &mut FunctionBuilder,
+    cards: &Cards,
+    slot: Value,
+    value: Value,
+    object: Option<Value>,
+) {
     let done = builder.create_block();
+    if let Some(object) = object {
+        let in_heap = builder.create_block();
+        builder.ins().brif(object, in_heap, &[], done, &[]);
+        builder.switch_to_block(in_heap);
+    }
     CardBarrier { builder, cards, is_cold: false }.emit(Store { slot, value, is_value_new: false }, done);
     builder.switch_to_block(done);
 }

@@ -40,11 +40,11 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
             let length = length.unwrap_or_else(|| builder.ins().iconst(clif::types::I32, 0));
             leave(&mut builder, entries::allocate as *const (), &[descriptor, length], &[Kind::Ref])
         }
-        Symbol::WriteBarrier => {
+        Symbol::WriteBarrier | Symbol::WriteBarrierThroughRef => {
             let Barrier::Cards(cards) = job.fast_paths.barrier() else {
                 unreachable!("only the card barrier has a helper")
             };
-            helpers::mark_card(&mut builder, &cards, arguments[0], arguments[1]);
+            helpers::mark_card(&mut builder, &cards, arguments[0], arguments[1], arguments.get(2).copied());
             Vec::new()
         }
         Symbol::AllocateRarely => {

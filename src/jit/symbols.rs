@@ -18,6 +18,8 @@ pub enum Symbol {
     NewObject,
     NewArray,
     WriteBarrier,
+    /// For a store through a `ref`, which may lead outside the heap.
+    WriteBarrierThroughRef,
     Refill,
     Poll,
     /// The way in, from Rust to a managed function.
@@ -25,12 +27,13 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    const PLAIN: [Symbol; 8] = [
+    const PLAIN: [Symbol; 9] = [
         Symbol::Allocate,
         Symbol::AllocateRarely,
         Symbol::NewObject,
         Symbol::NewArray,
         Symbol::WriteBarrier,
+        Symbol::WriteBarrierThroughRef,
         Symbol::Refill,
         Symbol::Poll,
         Symbol::Enter,
@@ -44,6 +47,7 @@ impl Symbol {
             Symbol::NewObject => "helper.new_object".to_owned(),
             Symbol::NewArray => "helper.new_array".to_owned(),
             Symbol::WriteBarrier => "helper.write_barrier".to_owned(),
+            Symbol::WriteBarrierThroughRef => "helper.write_barrier_through_ref".to_owned(),
             Symbol::Refill => "runtime.refill".to_owned(),
             Symbol::Poll => "runtime.poll".to_owned(),
             Symbol::Enter => "runtime.enter".to_owned(),
@@ -62,6 +66,8 @@ impl Symbol {
             Symbol::AllocateRarely => (SLOW_PATH_CALL, &[Kind::I64, Kind::I32], &[]),
             // The slot, and what has been stored in it.
             Symbol::WriteBarrier => (MANAGED_CALL, &[Kind::I64, Kind::Ref], &[]),
+            // The same, and the object of the `ref`.
+            Symbol::WriteBarrierThroughRef => (MANAGED_CALL, &[Kind::I64, Kind::Ref, Kind::Ref], &[]),
             Symbol::Refill => (SLOW_PATH_CALL, &[Kind::I64], &[]),
             Symbol::Poll => (SLOW_PATH_CALL, &[], &[]),
             // The thread's context, the function to run, and its argument.

@@ -1,7 +1,7 @@
 //! Programs as large as people or their code generators write. Each is also run at a tenth of its size.
 
 use crate::support::{finish, mini};
-use crate::{nest, repeat, save};
+use crate::{live_values, nest, nested_loops, repeat, save};
 
 /// `program` gives the source for a size, and the number that it prints. `zero` is no constant to the compiler.
 fn assert_runs(name: &str, full_size: usize, program: impl Fn(usize) -> (String, usize)) {
@@ -107,4 +107,53 @@ fn brackets_nested_1_000_deep() {
 #[test]
 fn a_tree_nearly_25_000_levels_high() {
     assert_runs("height", 24_900, |height| (format!("Console.WriteLine({}zero);", "~".repeat(height)), 0));
+}
+
+#[test]
+fn loops_nested_200_deep() {
+    assert_runs("loops", 200, |depth| (nested_loops(depth), 1));
+}
+
+#[test]
+fn references_alive_across_1_000_allocations() {
+    assert_runs("live", 1_000, |count| (live_values(count, "new int[zero + 1]", ".Length", ""), count));
+}
+
+/// The struct is copied into an old object, directly and through a `ref`, and through a `ref` to a local.
+fn wide_struct(count: usize) -> (String, usize) {
+    let fields = repeat(count, |n| format!("public int[] F{n};\n"));
+    let last = format!("F{}", count - 1);
+    let source = format!(
+        "var old = new Holder();
+         GC.Collect();
+         GC.Collect();
+         Holder.Make(out old.A);
+         old.B = Holder.Made();
+         Holder.Make(out Wide local);
+         GC.Collect(0);
+         Console.WriteLine(old.A.{last}.Length + old.B.{last}.Length + local.{last}.Length);
+         struct Wide {{ {fields} }}
+         class Holder {{
+             public Wide A, B;
+             public static Wide Made() => new Wide {{ {last} = new int[7] }};
+             public static void Make(out Wide wide) => wide = Made();
+         }}"
+    );
+    (source, 21)
+}
+
+#[test]
+fn a_struct_of_2_000_references() {
+    assert_runs("wide", 2_000, wide_struct);
+}
+
+#[test]
+fn a_wide_struct_is_copied_with_its_barriers() {
+    let path = save("wide-verified", &wide_struct(100).0);
+    for collector in ["boehm", "clr", "fast"] {
+        for flags in [&["--gc-verify"][..], &["--gc-verify", "--no-opt"], &["--gc-verify", "--gc-stress"]] {
+            let finished = finish(mini(["run", "--gc", collector]).args(flags).arg(&path));
+            assert_eq!(finished.stdout, "21\n", "{collector} {flags:?}: {}", finished.stderr);
+        }
+    }
 }

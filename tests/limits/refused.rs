@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::{Finished, finish};
-use crate::{nest, repeat, save};
+use crate::{live_values, nest, nested_loops, repeat, save};
 
 fn run_capped(path: &Path, collector: &str) -> Finished {
     let script = r#"ulimit -v 2000000 && exec "$@""#;
@@ -113,6 +113,27 @@ fn structs_too_large_or_too_deep() {
     };
     assert_refused("wide-struct", &chain(60, "A, B"), "larger than 16384 bytes");
     assert_refused("deep-struct", &chain(5_000, "A"), "more than 100 structs deep");
+}
+
+#[test]
+fn loops_nested_too_deep() {
+    for depth in [201, 10_000] {
+        assert_refused(
+            &format!("loops-{depth}"),
+            &nested_loops(depth),
+            "loops are nested more than 200 deep",
+        );
+    }
+}
+
+#[test]
+fn too_many_values_alive() {
+    let message = "`Program.Main` keeps too many values alive";
+    assert_refused("live-references", &live_values(20_000, "new int[1]", ".Length", ""), message);
+    let branch = "if (args.Length > 0) return;";
+    assert_refused("live-numbers", &live_values(20_000, "args.Length + 1", "", branch), message);
+    let calls = repeat(20_000, |n| format!("Make(out var v{n});\n"));
+    assert_refused("live-addresses", &(calls + "void Make(out object made) => made = null;"), message);
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod induction;
 mod liveness;
 mod loops;
 mod memory;
+mod occurrences;
+mod pressure;
 
 pub use calls::{called_often, reachable};
 pub use definitions::{Definitions, Fact};
@@ -17,3 +19,5 @@ pub use induction::Induction;
 pub use liveness::Liveness;
 pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
+pub use occurrences::Occurrences;
+pub use pressure::pressure_exceeds;

@@ -24,10 +24,14 @@ use rustc_hash::FxHashMap;
 
 use crate::check::model::{self as tree, MethodId, MethodKind, MethodRef};
 use crate::check::{Checked, Checker};
+use crate::ir::analysis::pressure_exceeds;
 use crate::ir::{Function, FunctionId, Inlining, Program};
 use crate::syntax::{Diagnostic, Sources};
 use scopes::{MethodCode, Scopes};
 use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
+
+/// The passes, the register allocator and the stack maps all take time and memory in proportion to this.
+const MAX_PRESSURE: usize = 10_000_000;
 
 /// Lowers everything that the entry point can reach.
 pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
@@ -77,9 +81,21 @@ impl Lowering<'_, '_> {
     fn drain(&mut self) -> Result<(), Vec<Diagnostic>> {
         while let Some((id, instance)) = self.tables.next_request()? {
             let function = self.make(id, &instance)?;
+            self.limit_pressure(&function);
             self.tables.define(id, function);
         }
         Ok(())
+    }
+
+    fn limit_pressure(&mut self, function: &Function) {
+        if pressure_exceeds(function, MAX_PRESSURE) {
+            let message = format!(
+                "`{}` keeps too many values alive: summed over its calls and branches, more than {MAX_PRESSURE}",
+                function.source.name
+            );
+            self.tables
+                .refuse(message, "split it into smaller methods, or keep the values in an array or a class");
+        }
     }
 
     fn make(&mut self, id: FunctionId, instance: &Instance) -> Result<Function, Vec<Diagnostic>> {

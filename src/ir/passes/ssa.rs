@@ -10,22 +10,14 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::ir::analysis::Graph;
+use crate::ir::analysis::{Graph, Occurrences};
 use crate::ir::{BlockId, Constant, Function, Instruction, Op, SourceLine, Var};
 
 type Blocks = SmallVec<[BlockId; 2]>;
 
-#[derive(Clone, Default)]
-struct Occurrences {
-    /// One entry for each assignment.
-    assigned_in: Blocks,
-    /// The blocks that read a value which was assigned before they started.
-    read_on_entry_to: Blocks,
-}
-
 pub fn convert(function: &mut Function) {
     let graph = Graph::of(function);
-    let occurrences = find_occurrences(function, &graph);
+    let occurrences = Occurrences::of(function, &graph);
     let frontiers = dominance_frontiers(&graph);
 
     let mut renamed = SecondaryMap::<Var, bool>::with_capacity(function.vars.len());
@@ -57,35 +49,6 @@ pub fn convert(function: &mut Function) {
         block.exit.edges_mut().for_each(|edge| edge.arguments.extend(added[edge.target].iter().copied()));
     }
     rename(function, &graph, &renamed);
-}
-
-impl Occurrences {
-    fn is_single_assignment(&self, graph: &Graph) -> bool {
-        match self.assigned_in[..] {
-            [] => self.read_on_entry_to.is_empty(),
-            [only] => self.read_on_entry_to.iter().all(|&user| user != only && graph.dominates(only, user)),
-            _ => false,
-        }
-    }
-}
-
-fn find_occurrences(function: &Function, graph: &Graph) -> SecondaryMap<Var, Occurrences> {
-    let mut found = SecondaryMap::<Var, Occurrences>::with_capacity(function.vars.len());
-    for &id in &graph.order {
-        let read = |seen: &mut Occurrences| {
-            if seen.assigned_in.last() != Some(&id) && seen.read_on_entry_to.last() != Some(&id) {
-                seen.read_on_entry_to.push(id);
-            }
-        };
-        let block = &function.blocks[id];
-        block.parameters.iter().for_each(|&var| found[var].assigned_in.push(id));
-        for instruction in &block.instructions {
-            instruction.op.for_each_use(|var| read(&mut found[var]));
-            instruction.results.iter().for_each(|&var| found[var].assigned_in.push(id));
-        }
-        block.exit.for_each_use(|var| read(&mut found[var]));
-    }
-    found
 }
 
 fn dominance_frontiers(graph: &Graph) -> SecondaryMap<BlockId, Blocks> {

@@ -3,11 +3,11 @@
 //! A collector that traces only part of the heap, or traces while the program runs, would otherwise miss
 //! a reference that was put into an object it is not going to visit.
 
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, types};
+use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, Value, types};
 
 use super::Translator;
 use crate::gc::{Barrier, Cards, DirtyPages, Placement};
-use crate::ir::{Access, Base, Op, Scalar, Var};
+use crate::ir::{Access, Base, Instruction, Op, Scalar, Var};
 use crate::jit::cards::{CardBarrier, Store};
 use crate::jit::machine::{self, Region};
 use crate::jit::sites::Purpose;
@@ -15,6 +15,20 @@ use crate::jit::stubs;
 use crate::jit::symbols::Symbol;
 use crate::runtime::entries;
 use crate::threads::ThreadContext;
+
+/// The most references that are stored in a row with their barriers inline.
+const MOST_INLINE_BARRIERS: usize = 64;
+
+pub fn is_store(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Store(..) | Op::StoreYoung(..))
+}
+
+/// Whether a run of stores should call a helper for its card barriers. An inline barrier has several blocks, and
+/// all the values that are still to be stored are live in each, so allocating registers would take quadratic time.
+pub fn is_bulk_copy(run: &[Instruction]) -> bool {
+    let has_barrier = |it: &&Instruction| matches!(it.op, Op::Store(Access { scalar: Scalar::Ref, .. }, _));
+    run.iter().filter(has_barrier).count() > MOST_INLINE_BARRIERS
+}
 
 impl Translator<'_> {
     pub(super) fn store_with_barrier(&mut self, access: Access, value: Var) {
@@ -89,6 +103,9 @@ impl Translator<'_> {
             && matches!(self.definitions.op(value), Some(Op::New(_) | Op::NewReserved(_)));
         let slot = self.address_of(access.place);
         let value = self.value(value);
+        if self.is_in_bulk_copy {
+            return self.call_barrier_helper(access.place.base, slot, value);
+        }
         let done = self.new_block();
         if let Base::Ref { object, .. } = access.place.base {
             // A `ref` to a local or a static has no object.
@@ -109,5 +126,17 @@ impl Translator<'_> {
             }
         }
         self.builder.switch_to_block(done);
+    }
+
+    /// A barrier that adds no block to its caller.
+    fn call_barrier_helper(&mut self, base: Base, slot: Value, value: Value) {
+        let (symbol, arguments) = match base {
+            Base::Ref { object, .. } => {
+                (Symbol::WriteBarrierThroughRef, vec![slot, value, self.value(object)])
+            }
+            _ => (Symbol::WriteBarrier, vec![slot, value]),
+        };
+        let helper = self.import(symbol);
+        self.builder.ins().call(helper, &arguments);
     }
 }

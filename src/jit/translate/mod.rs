@@ -21,6 +21,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
 pub use self::arithmetic::remainder_address;
+use self::barriers::{is_bulk_copy, is_store};
 use self::control::PendingJump;
 use self::roots::Roots;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
@@ -55,6 +56,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         origin: SourceLine::default(),
         subject: None,
         is_cold: false,
+        is_in_bulk_copy: false,
         context: None,
         reserved: None,
     };
@@ -87,6 +89,8 @@ struct Translator<'a> {
     subject: Option<Subject>,
     /// Whether the block being translated is rarely run, and belongs at the end of the function.
     is_cold: bool,
+    /// Whether the instruction is one of the many stores that copy a large struct.
+    is_in_bulk_copy: bool,
     /// A copy of the pinned register, kept for the length of one instruction's fast path.
     context: Option<Value>,
     /// Where the next object goes that an [`Op::Reserve`] has made room for.
@@ -97,12 +101,15 @@ impl Translator<'_> {
     fn block(&mut self, id: BlockId) {
         let block = &self.function.blocks[id];
         self.begin_block(id);
-        for instruction in &block.instructions {
-            self.origin = instruction.origin;
-            self.subject = Subject::of(&instruction.op);
-            self.context = None;
-            self.label(Purpose::Program);
-            self.instruction(instruction);
+        for run in block.instructions.chunk_by(|one, next| is_store(one) && is_store(next)) {
+            self.is_in_bulk_copy = is_bulk_copy(run);
+            for instruction in run {
+                self.origin = instruction.origin;
+                self.subject = Subject::of(&instruction.op);
+                self.context = None;
+                self.label(Purpose::Program);
+                self.instruction(instruction);
+            }
         }
         self.origin = block.exit_origin;
         self.subject = None;

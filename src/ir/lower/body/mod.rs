@@ -83,6 +83,8 @@ pub fn lower<'a>(
     if function.result == Type::VOID {
         lowering.return_with(Vars::new());
     }
+    // A limit on the function as a whole is blamed on its head.
+    lowering.at(function.span);
     Ok(lowering.out.finish())
 }
 

@@ -4,6 +4,9 @@ use super::BodyLowering;
 use crate::check::model::{Expression, Loop, Statement, StatementKind};
 use crate::ir::BlockId;
 
+/// Each loop is analysed together with all those inside it, so a nest takes time in proportion to its depth squared.
+const MAX_LOOP_DEPTH: usize = 200;
+
 #[derive(Clone, Copy)]
 pub(super) enum Enclosing<'a> {
     Loop {
@@ -79,6 +82,11 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn loop_statement(&mut self, repeated: &'a Loop) {
+        let outer_loops = self.enclosing.iter().filter(|it| matches!(it, Enclosing::Loop { .. })).count();
+        if outer_loops == MAX_LOOP_DEPTH {
+            let message = format!("loops are nested more than {MAX_LOOP_DEPTH} deep");
+            return self.out.world.tables.refuse(message, "move the inner loops to a method of their own");
+        }
         let line = self.out.code.line;
         let [top, next_iteration, after] = self.out.new_blocks();
         self.out.enter(top);

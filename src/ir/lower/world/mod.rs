@@ -46,7 +46,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    fn refuse(&mut self, message: String, hint: &str) {
+    pub fn refuse(&mut self, message: String, hint: &str) {
         self.refusal.get_or_insert(Diagnostic::error(self.blame, message).with_hint(hint));
     }
 
