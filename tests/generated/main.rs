@@ -51,9 +51,9 @@ fn all_ways_agree(seed: u64) -> Result<(), Failed> {
     if !ends_properly(&expected, seed) {
         return Err(format!("`{plainest}` ended with {:?}:\n{}", expected.status, expected.stderr).into());
     }
-    for flags in
-        ["--gc boehm", "--gc clr", "--gc boehm --gc-stress --gc-verify", "--gc clr --gc-stress --gc-verify"]
-    {
+    let plain = ["boehm", "clr", "fast"].map(|collector| format!("--gc {collector}"));
+    let stressed = plain.clone().map(|flags| flags + " --gc-stress --gc-verify");
+    for flags in plain.iter().chain(&stressed) {
         // A fault's stack trace is compared too: inlining must not show in it.
         let (expected, actual) = (transcript(&expected), transcript(&run(&path, flags)));
         if let Some((left, right)) = expected.lines().zip(actual.lines()).find(|(left, right)| left != right)

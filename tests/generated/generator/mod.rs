@@ -3,7 +3,7 @@
 //! A program has its own [`types`], a static variable of each, some [`functions`], and a `Run` method that
 //! calls them and prints a hash of what it sees. Three rules make it fit to compare:
 //!
-//! - **It is deterministic.** It uses no thread, clock, hash code or `GC` call.
+//! - **It is deterministic.** It uses no clock, hash code or `GC` call, and its [`threads`] do not race.
 //! - **It ends soon.** Loops are counted, a function calls only earlier ones, and each has a [`scope`] with a
 //!   budget of work, which also keeps allocations few enough to collect at every one.
 //! - **It seldom faults.** References are never null and arrays never empty, and indices and divisors are
@@ -17,6 +17,7 @@ mod numbers;
 mod places;
 mod scope;
 mod statements;
+mod threads;
 mod types;
 
 use std::ops::Range;
@@ -44,6 +45,8 @@ struct Generator {
     scope: Scope,
     /// The static fields and methods written so far.
     statics: String,
+    /// The declarations of `g0`, `g1` and so on, without `static`.
+    variable_of_each_type: Vec<String>,
     names: u32,
     reckless: bool,
 }
@@ -56,6 +59,7 @@ impl Generator {
             favourites: Vec::new(),
             scope: Scope::default(),
             statics: String::new(),
+            variable_of_each_type: Vec::new(),
             names: 0,
             reckless: false,
         }
@@ -77,7 +81,14 @@ impl Generator {
         }
         steps.push(self.observe_all(&self.scope.variables[statics.len()..]));
         steps.push(self.observe_all(&statics));
-        steps.extend(reckless_function.map(|function| self.observed_call(&function)));
+        let reckless_call = reckless_function.map(|function| self.observed_call(&function));
+        if self.one_in(2) {
+            let count = self.dice.u32(1..=3);
+            let workers = self.define_workers(count);
+            steps.insert(0, workers.start);
+            steps.push(workers.join);
+        }
+        steps.extend(reckless_call);
 
         let body: String = steps.into_iter().map(|step| step + "Console.WriteLine(Hash);\n").collect();
         // A huge method is compiled another way, with other registers and stack maps.

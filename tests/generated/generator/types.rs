@@ -108,7 +108,9 @@ impl Generator {
         let ty = self.types.len();
         self.types.push(Definition { name: name.clone(), kind, fields, methods: String::new() });
         let value = self.new_value(ty, 0);
-        self.statics += &format!("static {name} g{ty} = {value};\n");
+        let declaration = format!("{name} g{ty} = {value};\n");
+        self.statics += &format!("static {declaration}");
+        self.variable_of_each_type.push(declaration);
         self.declare(&format!("g{ty}"), ty, Access::Ref, Home::Static);
     }
 
