@@ -18,6 +18,8 @@ mod sites;
 mod stubs;
 mod symbols;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod traps;
 mod unit;

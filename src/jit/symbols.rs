@@ -27,7 +27,7 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    const PLAIN: [Symbol; 9] = [
+    pub const PLAIN: [Symbol; 9] = [
         Symbol::Allocate,
         Symbol::AllocateRarely,
         Symbol::NewObject,
@@ -88,7 +88,7 @@ impl Symbol {
     }
 
     /// Cranelift names a callee by two numbers.
-    fn encode(self) -> UserExternalName {
+    pub fn encode(self) -> UserExternalName {
         match self {
             Symbol::Function(id) => UserExternalName::new(0, id.as_u32()),
             Symbol::Native(id) => UserExternalName::new(1, id.as_u32()),
