@@ -1,5 +1,6 @@
-//! Everything that depends on the operating system or the CPU. A port starts here, and ends by
-//! telling `build.rs`, which refuses all but x86-64 Linux.
+//! What Mini needs of the operating system beyond Rust's library, and the layout of stack frames.
+//! A port starts here, goes on to the few other files that `docs/architecture.md` lists as
+//! depending on the CPU, and ends by telling `build.rs`, which refuses all but x86-64 Linux.
 
 mod allocator;
 mod clock;
