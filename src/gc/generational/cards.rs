@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::region::{REGION_SIZE, Region};
-use super::table::Table;
+use super::table::{Fixed, Table};
 use crate::object::Address;
 
 pub const CARD_SIZE: usize = 256;
@@ -21,8 +21,8 @@ const TO_GEN0: u8 = 1;
 const TO_GEN1: u8 = 2;
 
 pub struct CardTable {
-    pub cards: Table<AtomicU8>,
-    pub bundles: Table<AtomicU8>,
+    pub cards: Table<AtomicU8, Fixed<CARD_SIZE>>,
+    pub bundles: Table<AtomicU8, Fixed<REGION_SIZE>>,
 }
 
 /// The marks that a collection of `generation`, 0 or 1, must follow.
@@ -34,7 +34,7 @@ fn marks_for(generation: u8) -> u8 {
 /// All of these are for a stopped world.
 impl CardTable {
     pub fn new(heap: &Range<Address>) -> io::Result<CardTable> {
-        Ok(CardTable { cards: Table::new(heap, CARD_SIZE)?, bundles: Table::new(heap, REGION_SIZE)? })
+        Ok(CardTable { cards: Table::new(heap, Fixed)?, bundles: Table::new(heap, Fixed)? })
     }
 
     pub fn commit(&self, range: &Range<Address>) -> io::Result<()> {

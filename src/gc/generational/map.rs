@@ -15,7 +15,7 @@ use super::design::Design;
 use super::mark_bits::MarkBits;
 use super::region::{REGION_SIZE, Region};
 use super::starts::Starts;
-use super::table::Table;
+use super::table::{Fixed, Table};
 use super::walk::walk;
 use super::watch::WriteWatch;
 use crate::object::{Address, ObjectRef, Slot};
@@ -43,10 +43,10 @@ pub struct HeapMap {
     pub small: Range<Address>,
     pub large: Range<Address>,
     /// What the write barrier compares. An evacuation adds a flag while the world is stopped.
-    pub generations: Table<AtomicU8>,
-    states: Table<AtomicU8>,
+    pub generations: Table<AtomicU8, Fixed<REGION_SIZE>>,
+    states: Table<AtomicU8, Fixed<REGION_SIZE>>,
     /// For each page of a large object, 1 + its distance in pages from the first. Otherwise 0.
-    large_pages: Table<AtomicU32>,
+    large_pages: Table<AtomicU32, Fixed<PAGE_SIZE>>,
     pub cards: CardTable,
     pub starts: Starts,
     pub marks: MarkBits,
@@ -71,9 +71,9 @@ impl HeapMap {
             }
         }
         Ok(HeapMap {
-            generations: Table::new(&all, REGION_SIZE)?,
-            states: Table::new(&all, REGION_SIZE)?,
-            large_pages: Table::new(&large, PAGE_SIZE)?,
+            generations: Table::new(&all, Fixed)?,
+            states: Table::new(&all, Fixed)?,
+            large_pages: Table::new(&large, Fixed)?,
             cards: CardTable::new(&all)?,
             starts: Starts::new(&small, design.start_index)?,
             marks: MarkBits::new(&all)?,

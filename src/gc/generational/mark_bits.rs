@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
 
 use super::region::Region;
-use super::table::Table;
+use super::table::{Fixed, Table};
 use crate::object::Address;
 use crate::object::layout::WORD;
 
@@ -19,9 +19,9 @@ use crate::object::layout::WORD;
 const BLOCK_SIZE: usize = 64 * WORD;
 
 pub struct MarkBits {
-    bits: Table<AtomicU64>,
+    bits: Table<AtomicU64, Fixed<BLOCK_SIZE>>,
     /// For each block of a region that is being compacted, the marked words before it in that region.
-    live_words: Table<AtomicU16>,
+    live_words: Table<AtomicU16, Fixed<BLOCK_SIZE>>,
 }
 
 #[inline(always)]
@@ -31,7 +31,7 @@ fn bit_of(address: Address) -> usize {
 
 impl MarkBits {
     pub fn new(heap: &Range<Address>) -> io::Result<MarkBits> {
-        Ok(MarkBits { bits: Table::new(heap, BLOCK_SIZE)?, live_words: Table::new(heap, BLOCK_SIZE)? })
+        Ok(MarkBits { bits: Table::new(heap, Fixed)?, live_words: Table::new(heap, Fixed)? })
     }
 
     pub fn commit(&self, range: &Range<Address>) -> io::Result<()> {

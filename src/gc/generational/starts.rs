@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use super::cards::CARD_SIZE;
 use super::design::StartIndex;
 use super::region::{REGION_SIZE, Region};
-use super::table::Table;
+use super::table::{Chosen, Table};
 use super::walk::walk;
 use crate::object::{Address, ObjectRef};
 
@@ -17,7 +17,7 @@ pub struct Starts {
     index: StartIndex,
     /// For each unit of gen1 and gen2: 1 + the offset of an object that starts in it, or 0. Any such
     /// object will do, and the last makes for the shortest walks.
-    offsets: Table<AtomicU16>,
+    offsets: Table<AtomicU16, Chosen>,
 }
 
 impl Starts {
@@ -26,7 +26,7 @@ impl Starts {
             StartIndex::Bricks => BRICK_SIZE,
             StartIndex::Cards => CARD_SIZE,
         };
-        Ok(Starts { index, offsets: Table::new(regions, unit)? })
+        Ok(Starts { index, offsets: Table::new(regions, Chosen(unit))? })
     }
 
     pub fn commit(&self, range: &Range<Address>) -> io::Result<()> {

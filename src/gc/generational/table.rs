@@ -29,21 +29,45 @@ macro_rules! entries {
 }
 entries!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
 
-pub struct Table<T: Entry> {
+/// The bytes of heap that one entry stands for: a power of two.
+pub trait Unit {
+    fn bytes(&self) -> usize;
+}
+
+/// A unit that is known when Mini is compiled, so that a look-up shifts by a constant.
+pub struct Fixed<const BYTES: usize>;
+
+impl<const BYTES: usize> Unit for Fixed<BYTES> {
+    #[inline(always)]
+    fn bytes(&self) -> usize {
+        BYTES
+    }
+}
+
+/// A unit that each collector chooses for itself.
+pub struct Chosen(pub usize);
+
+impl Unit for Chosen {
+    #[inline(always)]
+    fn bytes(&self) -> usize {
+        self.0
+    }
+}
+
+pub struct Table<T: Entry, U: Unit> {
     memory: Reservation,
     start: Address,
     length: usize,
-    /// The logarithm of the unit.
-    shift: u8,
+    unit: U,
     entries: PhantomData<T>,
 }
 
-impl<T: Entry> Table<T> {
-    /// A table of zeros. `unit` is a power of two, and both ends of `covered` are multiples of it.
-    pub fn new(covered: &Range<Address>, unit: usize) -> io::Result<Self> {
-        let length = (covered.end - covered.start) / unit;
+impl<T: Entry, U: Unit> Table<T, U> {
+    /// A table of zeros. Both ends of `covered` are multiples of the unit.
+    pub fn new(covered: &Range<Address>, unit: U) -> io::Result<Self> {
+        let length = (covered.end - covered.start) / unit.bytes();
         let memory = Reservation::readable(length * size_of::<T>())?;
-        Ok(Table { memory, start: covered.start, length, shift: unit.ilog2() as u8, entries: PhantomData })
+        Ok(Table { memory, start: covered.start, length, unit, entries: PhantomData })
     }
 
     /// Lets the entries of `range` be written.
@@ -77,16 +101,18 @@ impl<T: Entry> Table<T> {
 
     #[inline(always)]
     pub fn unit(&self) -> usize {
-        1 << self.shift
+        self.unit.bytes()
     }
 
+    /// The logarithm of the unit.
+    #[inline(always)]
     pub fn shift(&self) -> u8 {
-        self.shift
+        self.unit().trailing_zeros() as u8
     }
 
     #[inline(always)]
     fn index(&self, address: Address) -> usize {
-        address.0.wrapping_sub(self.start.0) >> self.shift
+        address.0.wrapping_sub(self.start.0) >> self.shift()
     }
 
     #[inline(always)]
@@ -96,10 +122,10 @@ impl<T: Entry> Table<T> {
     }
 }
 
-impl Table<AtomicU8> {
+impl<U: Unit> Table<AtomicU8, U> {
     /// The address to which compiled code adds `address >> shift` to find a byte of this table.
     pub fn biased(&self) -> Address {
-        Address(self.memory.start().wrapping_sub(self.start.0 >> self.shift))
+        Address(self.memory.start().wrapping_sub(self.start.0 >> self.shift()))
     }
 
     /// Visits the start of each unit of `range` whose entry has any of `bits`. It tests eight entries
@@ -116,7 +142,7 @@ impl Table<AtomicU8> {
             while found != 0 {
                 let byte = found.trailing_zeros() as usize / 8;
                 found &= !(0xFF << (byte * 8));
-                visit(self.start + ((group * 8 + byte) << self.shift));
+                visit(self.start + ((group * 8 + byte) << self.shift()));
             }
         }
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8};
 
-use super::table::Table;
+use super::table::{Chosen, Table};
 use crate::object::Address;
 
 const CLEAN: u8 = 0;
@@ -21,12 +21,12 @@ pub struct WriteWatch {
     /// The barrier reads this. It changes only in a pause. The box keeps the heap's map free of anything that
     /// can change, so that loops may hold its fields in registers.
     is_on: Box<AtomicBool>,
-    pub written: Table<AtomicU8>,
+    pub written: Table<AtomicU8, Chosen>,
 }
 
 impl WriteWatch {
     pub fn new(heap: &Range<Address>, unit: usize) -> io::Result<WriteWatch> {
-        Ok(WriteWatch { is_on: Box::default(), written: Table::new(heap, unit)? })
+        Ok(WriteWatch { is_on: Box::default(), written: Table::new(heap, Chosen(unit))? })
     }
 
     /// It is on for just as long as a background collection marks.
