@@ -116,8 +116,10 @@ impl Budgets {
         }
     }
 
+    /// What is left of gen0's budget.
     pub fn gen0(&self) -> usize {
-        self.adaptive.as_ref().map_or(self.generations[0].size, Adaptive::gen0)
+        let budget = &self.generations[0];
+        self.adaptive.as_ref().map_or(budget.size, Adaptive::gen0).saturating_sub(budget.spent)
     }
 
     /// The size at which the large heap's budget is spent.

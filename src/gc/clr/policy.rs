@@ -97,6 +97,12 @@ unsafe impl Policy for ClrPolicy {
         self.cards = marked.cards;
         let has_promoted = marked.finish(method, promotes);
 
+        if how == Young::Promote && pause.interrupts_background {
+            // The original's second pause leaves gen0 alone, so the next collection must come no later for it.
+            self.budgets.generations[0].spent += pause.allocated;
+            self.budgets.generations[1].spent += survival[0].survived;
+            return;
+        }
         self.settle_budgets(
             pause,
             oldest,
