@@ -51,6 +51,7 @@ fn from_85000_bytes_an_object_is_born_old_and_never_moves() {
             let [small, large] = [84_992, 85_000].map(|size| thread.root(block(thread, size)));
             assert_eq!([generation(thread, &small), generation(thread, &large)], [0, 2]);
             let before = [held(&small), held(&large)];
+            thread.collect(0);
             thread.collect_all();
             assert!(held(&small) != before[0] && held(&large) == before[1]);
         });

@@ -3,6 +3,9 @@
 use super::*;
 use crate::gc::OutOfMemory;
 
+/// The step of the stress round that promotes gen1, however little of it is alive.
+const PROMOTE_GEN1: u64 = 11;
+
 /// Makes 2 MB of old blocks, drops those whose index `dies`, and collects.
 fn old_blocks_with_gaps(thread: &TestThread, dies: impl Fn(usize) -> bool) -> (Root, Vec<ObjectRef>) {
     let array = blocks(thread, 2000, KB);
@@ -24,7 +27,8 @@ fn a_few_gaps_are_swept_and_then_filled_by_promotion() {
             assert_eq!(element(&array, 1999), places[1999]);
 
             let newcomer = thread.root(block(thread, KB));
-            make_old(thread);
+            thread.collect(0);
+            thread.heap.collector().stress_step(thread, PROMOTE_GEN1);
             assert!(places.iter().skip(5).step_by(10).any(|&place| place == held(&newcomer)));
         });
     }
