@@ -15,6 +15,7 @@ mod library;
 mod object;
 mod platform;
 mod runtime;
+mod snapshot;
 mod syntax;
 mod threads;
 mod vm;

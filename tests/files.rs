@@ -166,7 +166,7 @@ fn a_file_with_no_code_is_refused() {
 
 #[test]
 fn a_folder_or_a_missing_file_is_refused_by_every_command() {
-    for command in ["run", "check", "compare", "profile", "dump ir", "explain --html page.html"] {
+    for command in ["run", "check", "compare", "profile", "heap", "dump ir", "explain --html page.html"] {
         let on = |path| {
             let arguments: Vec<_> = command.split(' ').chain([path]).collect();
             run_beside("game/a.mini", PROGRAM, &arguments)

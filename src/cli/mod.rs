@@ -10,6 +10,7 @@ mod dump;
 mod examples;
 mod explain;
 mod failure;
+mod heap;
 mod input;
 mod output;
 mod profile;
@@ -54,6 +55,7 @@ enum Command {
     Compare(compare::Compare),
     Study(study::Study),
     Profile(profile::Profile),
+    Heap(heap::Heap),
     Dump(dump::Dump),
     Explain(explain::Explain),
     Examples(examples::Examples),
@@ -85,6 +87,7 @@ fn execute(mini: Mini) -> Outcome {
         Command::Compare(command) => command.execute(),
         Command::Study(command) => command.execute(),
         Command::Profile(command) => command.execute(),
+        Command::Heap(command) => command.execute(),
         Command::Dump(command) => command.execute(),
         Command::Explain(command) => command.execute(),
         Command::Examples(command) => command.execute(),

@@ -106,14 +106,22 @@ impl Destination {
     }
 
     pub fn write(&self, text: &str) -> Result<(), Failure> {
-        let bytes = text.as_bytes();
+        self.write_with(|to| to.write_all(text.as_bytes()))
+    }
+
+    /// For what may be too large to hold in memory.
+    pub fn copy_from(&self, file: &Path) -> Result<(), Failure> {
+        self.write_with(|to| io::copy(&mut File::open(file)?, to).map(drop))
+    }
+
+    fn write_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
         self.judge(match self {
-            Destination::Stdout => Output::standard().write_all(bytes),
+            Destination::Stdout => write(&mut Output::standard()),
             Destination::Stream(path) => {
-                File::options().append(true).open(path).and_then(|mut to| to.write_all(bytes))
+                File::options().append(true).open(path).and_then(|mut to| write(&mut to))
             }
             Destination::File(path) => draft_beside(path).and_then(|mut draft| {
-                draft.write_all(bytes)?;
+                write(&mut draft)?;
                 Ok(draft.persist(path).map(drop)?)
             }),
         })

@@ -1,4 +1,4 @@
-//! The flags that `compare`, `study` and `profile` share, and the delivery of their reports.
+//! The flags that `compare`, `study`, `profile` and `heap` share, and the delivery of their reports.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -29,19 +29,32 @@ pub struct Reports {
     json: Option<Destination>,
     markdown: Option<Destination>,
     pub html: Option<Destination>,
+    /// If so, the terminal report goes to standard error.
+    is_stdout_taken: bool,
 }
 
 impl ReportFlags {
     pub fn check(&self, inputs: &[PathBuf]) -> Result<Reports, Failure> {
-        let [json, markdown, html] = output::destinations([&self.json, &self.markdown, &self.html], inputs)?;
-        Ok(Reports { json, markdown, html })
+        Ok(self.check_with(&None, inputs)?.0)
+    }
+
+    /// The same for a command that has one more output, which it writes itself.
+    pub fn check_with(
+        &self,
+        other: &Option<PathBuf>,
+        inputs: &[PathBuf],
+    ) -> Result<(Reports, Option<Destination>), Failure> {
+        let [json, markdown, html, other] =
+            output::destinations([&self.json, &self.markdown, &self.html, other], inputs)?;
+        let is_stdout_taken = [&json, &markdown, &html, &other].contains(&&Some(Destination::Stdout));
+        Ok((Reports { json, markdown, html, is_stdout_taken }, other))
     }
 }
 
 impl Reports {
     /// Tries every destination even if one fails, because the measurements took long to make.
     pub fn deliver(self, report: &Report, json: &serde_json::Value) -> Result<(), Failure> {
-        let shown = if [&self.json, &self.markdown, &self.html].contains(&&Some(Destination::Stdout)) {
+        let shown = if self.is_stdout_taken {
             output::tell(&report.terminal());
             Ok(())
         } else {

@@ -134,6 +134,7 @@ impl Run {
             sabotage: self.sabotage,
             widen_races: self.widen_races,
             count_allocations: self.count_allocations,
+            observer: None,
             catches_signals: true,
             arguments: self.arguments,
             listeners,

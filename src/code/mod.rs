@@ -91,6 +91,11 @@ impl CodeTable {
         }
     }
 
+    /// Every stack map, with its return address.
+    pub fn stack_maps(&self) -> impl Iterator<Item = (usize, &[i32])> {
+        self.stack_maps.iter().map(|(&return_address, slots)| (return_address, &**slots))
+    }
+
     /// The source of the instruction at `address`, innermost first; empty if it has none. For a
     /// call, pass its return address less one.
     pub fn positions_at(&self, address: usize) -> &[SourcePosition] {

@@ -1,6 +1,6 @@
 //! What a collector must do.
 
-use super::FastPaths;
+use super::{FastPaths, Footprint, Marks};
 use crate::events::Reason;
 use crate::object::{NewObject, ObjectRef, Slot};
 use crate::threads::Mutator;
@@ -72,6 +72,22 @@ pub unsafe trait Collector: Send + Sync {
     /// Reads the target of a weak handle, making it strong again.
     fn read_weak(&self, _thread: &Mutator, slot: Slot) -> Option<ObjectRef> {
         slot.load()
+    }
+
+    /// For `mini heap`: false if collecting is switched off, or a no-GC region asks for none.
+    fn may_collect(&self, _thread: &Mutator) -> bool {
+        true
+    }
+
+    /// For `mini heap`: the memory that the heap holds.
+    fn footprint(&self, thread: &Mutator) -> Footprint {
+        let bytes = self.bytes_in_use(thread);
+        Footprint { heap_bytes: bytes, used_bytes: bytes }
+    }
+
+    /// For `mini heap`: lends the marks of the full collection that has just ended.
+    fn with_marks(&self, _thread: &Mutator, _inspect: &mut dyn FnMut(&dyn Marks)) {
+        unreachable!("only a conservative collector is asked for its marks")
     }
 }
 

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use super::context::DamageHandler;
 use super::stress::Stress;
 use super::{
-    Allocation, Barrier, Collector, CollectorSpec, FastPaths, GcContext, NoGcRegionError, format_size,
+    Allocation, Barrier, Census, Collector, CollectorSpec, FastPaths, GcContext, Guesses, NoGcRegionError,
+    format_size,
 };
 use crate::events::Reason;
 use crate::object::layout::{MAX_ARRAY_LENGTH, MAX_STRING_LENGTH};
 use crate::object::{Address, NewObject, Object, ObjectRef, Role, Slot};
 use crate::platform;
-use crate::threads::{Mutator, Sabotage, WeakHandle, World};
+use crate::threads::{Mutator, Sabotage, StoppedWorld, WeakHandle, World};
 
 /// How many full collections a thread tries while other threads keep taking the room they make.
 const LAST_RESORTS: usize = 16;
@@ -257,6 +258,45 @@ impl Heap {
     pub unsafe fn read_weak(&self, thread: &Mutator, handle: WeakHandle) -> Option<ObjectRef> {
         // SAFETY: by this function's contract.
         self.collector.read_weak(thread, unsafe { thread.weak_slot(handle) })
+    }
+}
+
+/// For `mini heap`.
+impl Heap {
+    /// Allows [`Heap::take_census`]. Call it before any thread is attached.
+    pub fn prepare_for_census(&self) -> io::Result<()> {
+        if self.fast_paths.has_safe_points() { Ok(()) } else { self.context.world.prepare_to_hold() }
+    }
+
+    /// Collects everything, and shows `inspect` what is left. Gives `None` if the collector may not collect.
+    ///
+    /// # Safety
+    /// The program has stack maps, whatever [`Heap::fast_paths`] says. This is a safe point, and
+    /// one thread at a time calls it. No reference outlasts `inspect`.
+    pub unsafe fn take_census<R>(&self, thread: &Mutator, inspect: impl FnOnce(&Census) -> R) -> Option<R> {
+        if !self.collector.may_collect(thread) {
+            return None;
+        }
+        let world = &self.context.world;
+        let collect = || self.collect(thread, self.max_generation(), Reason::Induced);
+        if self.fast_paths.has_safe_points() {
+            collect();
+            let footprint = self.collector.footprint(thread);
+            let inspect =
+                |stopped: &StoppedWorld| inspect(&Census { stopped, footprint, guesses: None, _sealed: () });
+            return Some(world.stop_at_safe_points(Some(thread), inspect).0);
+        }
+        world.hold_then_stop(thread, collect, |stopped, stack_words| {
+            let footprint = self.collector.footprint(thread);
+            let mut inspect = Some(inspect);
+            let mut result = None;
+            self.collector.with_marks(thread, &mut |marks| {
+                let guesses = Some(Guesses { stack_words, marks });
+                let census = Census { stopped, footprint, guesses, _sealed: () };
+                result = inspect.take().map(|inspect| inspect(&census));
+            });
+            result
+        })
     }
 }
 

@@ -8,6 +8,7 @@
 mod barrier;
 mod boehm;
 mod canvas;
+mod census;
 mod clr;
 mod collector;
 mod context;
@@ -32,6 +33,7 @@ mod tests;
 mod verify;
 
 pub use canvas::Canvas;
+pub use census::{Census, Footprint, Guesses, Marks, Waste};
 pub use collector::{Collector, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
 pub use fast_paths::{Allocation, Barrier, Bump, Cards, DirtyPages, FastPaths, Placement};

@@ -88,6 +88,7 @@ pub struct Job<'a> {
     data: Data,
     natives: PrimaryMap<NativeId, LinkedNative>,
     widens_races: bool,
+    is_observed: bool,
 }
 
 /// A program that is ready to run.
@@ -109,12 +110,19 @@ impl<'a> Job<'a> {
             data: Data::lay_out(program),
             natives,
             widens_races: false,
+            is_observed: false,
         })
     }
 
     /// For `--widen-races`: has the code call the runtime between each store and its barrier.
     pub fn widening_races(self, widens_races: bool) -> Job<'a> {
         Job { widens_races, ..self }
+    }
+
+    /// For `mini heap`: has each object remember its line, and makes stack maps for any collector. If the
+    /// program starts threads, the passes must have added polls.
+    pub fn observed(self, is_observed: bool) -> Job<'a> {
+        Job { is_observed, ..self }
     }
 
     pub fn compile(self) -> Result<Compiled, JitError> {
@@ -138,8 +146,8 @@ impl<'a> Job<'a> {
         let layout = ProgramLayout {
             code: CodeTable::new(methods.collect()),
             statics_start: self.data.statics,
-            statics: static_layout(&self.program.statics),
-            thread_statics: static_layout(&self.program.thread_statics),
+            statics: static_layout(self.program, &self.program.statics),
+            thread_statics: static_layout(self.program, &self.program.thread_statics),
             frozen: self.data.frozen,
         };
         // SAFETY: `Symbol::Enter` was compiled with the C signature that the type `Enter` spells out, and
@@ -152,9 +160,10 @@ impl<'a> Job<'a> {
     }
 }
 
-fn static_layout(layout: &Layout) -> StaticLayout {
+fn static_layout(program: &Program, layout: &Layout) -> StaticLayout {
     StaticLayout {
         size: layout.size as usize,
         references: layout.references().map(|field| field.offset).collect(),
+        reference_names: layout.references().map(|field| program.labels[field.label].clone()).collect(),
     }
 }

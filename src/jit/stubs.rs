@@ -30,6 +30,9 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
         Symbol::Enter => enter(&mut builder, &arguments),
         Symbol::Poll => leave(&mut builder, entries::poll as *const (), &arguments, &[]),
         Symbol::Refill => leave(&mut builder, entries::refill as *const (), &arguments, &[]),
+        Symbol::Allocate if job.is_observed => {
+            leave(&mut builder, entries::allocate_observed as *const (), &arguments, &[Kind::Ref])
+        }
         Symbol::Allocate => leave(&mut builder, entries::allocate as *const (), &arguments, &[Kind::Ref]),
         Symbol::NewObject | Symbol::NewArray => {
             let descriptor = arguments[0];

@@ -33,6 +33,7 @@ pub const EXAMPLES: &[Example] = examples![
     parallel_burst,
     frame_stutter,
     write_storm,
+    listener_leak,
     fragmentation,
     stale_stack,
     huge_old_array,

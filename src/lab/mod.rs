@@ -1,4 +1,4 @@
-//! Experiments: `compare`, `study` and `profile`. Each runs programs in fresh processes, reads their
+//! Experiments: `compare`, `study`, `profile` and `heap`. Each runs programs in fresh processes, reads their
 //! statistics back, and turns them into a report.
 
 #![forbid(unsafe_code)]
@@ -9,6 +9,7 @@ mod dotnet;
 pub mod examples;
 mod figures;
 mod film;
+pub mod heap;
 mod machine;
 mod measurement;
 mod process;

@@ -21,6 +21,7 @@ use super::console::Stream;
 use super::ending::Ending;
 use super::fault::Fault;
 use super::native::NativeKind;
+use super::snapshots;
 use crate::events::{Activity, Reason, ThreadId, ThreadRole};
 use crate::gc::{Heap, NoGcRegionError};
 use crate::object::{Address, Object, ObjectRef};
@@ -236,7 +237,11 @@ impl<'t> Blocking<'t> {
 /// The `GC.*` calls that may collect, or wait for a collection.
 impl Blocking<'_> {
     pub fn collect(&mut self, generation: u32) {
-        self.with_collector(|heap, thread| heap.collect(thread, generation, Reason::Induced));
+        match &self.thread.runtime.observer {
+            // SAFETY: a `Blocking` has its `exit_frame`, and `&mut self` shows that no reference is left.
+            Some(observer) => unsafe { snapshots::collect(self.thread, observer, generation) },
+            None => self.with_collector(|heap, thread| heap.collect(thread, generation, Reason::Induced)),
+        }
     }
 
     pub fn bytes_in_use(&mut self) -> usize {

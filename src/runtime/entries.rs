@@ -3,6 +3,7 @@
 
 use super::ManagedThread;
 use super::fault::Fault;
+use super::snapshots;
 use crate::gc::OutOfMemory;
 use crate::object::{NewObject, ObjectRef, TypeDescriptor};
 use crate::threads::{Mutator, ThreadContext};
@@ -44,6 +45,22 @@ pub unsafe extern "C" fn allocate(
 /// directly, and is no safe point.
 pub extern "C" fn current_context(_: &ManagedThread) -> *const ThreadContext {
     Mutator::current_context()
+}
+
+/// Takes the place of [`allocate`] under `mini heap`, so that other runs pay nothing for that.
+///
+/// # Safety
+/// As for [`allocate`].
+pub unsafe extern "C" fn allocate_observed(
+    thread: &ManagedThread,
+    descriptor: &'static TypeDescriptor,
+    length: u32,
+) -> ObjectRef {
+    thread.check_stack();
+    let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
+    // SAFETY: by this function's contract, and the stub has set `exit_frame`.
+    unsafe { snapshots::allocate(thread, new) }
+        .unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }
 
 /// Under `--widen-races`, compiled code calls this between a store and its barrier. It is called

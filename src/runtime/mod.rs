@@ -17,6 +17,7 @@ mod options;
 mod probe;
 mod profile;
 mod run;
+mod snapshots;
 mod stack_trace;
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,13 @@
 //! What the runtime is given: the user's choices, and then a compiled program.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use super::ManagedThread;
 use crate::events::Listener;
 use crate::gc::CollectorSpec;
 use crate::object::ObjectRef;
+use crate::snapshot::Observer;
 use crate::threads::{ProgramLayout, Sabotage};
 
 pub struct Options {
@@ -24,6 +26,8 @@ pub struct Options {
     pub widen_races: bool,
     /// Whether to charge every allocation to a line, and report them in an event.
     pub count_allocations: bool,
+    /// Takes snapshots of the heap. The program must then be compiled for that.
+    pub observer: Option<Arc<Observer>>,
     /// Whether Ctrl-C ends the program in good order. The caller must then call `termination::obey`.
     pub catches_signals: bool,
     /// The program's `args`.
@@ -44,6 +48,7 @@ impl Options {
             sabotage: None,
             widen_races: false,
             count_allocations: false,
+            observer: None,
             catches_signals: false,
             arguments: Vec::new(),
             listeners: Vec::new(),

@@ -18,6 +18,7 @@ use crate::gc::{
 };
 use crate::platform::streams::{self, Output};
 use crate::platform::{self, termination};
+use crate::snapshot::Observer;
 use crate::threads::{StoppedWorld, World};
 
 /// The exit status after a fault, or damage to the heap.
@@ -35,6 +36,7 @@ pub struct Runtime {
     pub(super) console: Console,
     pub(super) endings: Arc<Endings>,
     pub(super) profiler: Option<Profiler>,
+    pub(super) observer: Option<Arc<Observer>>,
     pub(super) running_threads: AtomicUsize,
     collector: CollectorSpec,
     ballast: usize,
@@ -63,13 +65,19 @@ impl Runtime {
             stress: options.stress,
             on_damage: is_verifying.then(|| end_on_damage(Arc::clone(&endings))),
         };
+        let heap = Heap::new(&world, heap_options)?;
+        if options.observer.is_some() {
+            heap.prepare_for_census()
+                .map_err(|source| SetupError::Reserve { size: heap.context().max_heap, source })?;
+        }
         Ok(Box::leak(Box::new(Runtime {
             arguments: options.arguments,
-            heap: Heap::new(&world, heap_options)?,
+            heap,
             world,
             console: Console::new(),
             endings,
             profiler: options.count_allocations.then(Profiler::default),
+            observer: options.observer,
             running_threads: AtomicUsize::new(0),
             collector: options.collector,
             ballast: options.ballast,
@@ -83,15 +91,15 @@ impl Runtime {
     pub fn fast_paths(&self) -> FastPaths {
         let paths = self.heap.fast_paths();
         // An inline allocation could not be counted.
-        if self.profiler.is_some() { paths.allocating_by_call() } else { paths }
+        if self.profiler.is_some() || self.observer.is_some() { paths.allocating_by_call() } else { paths }
     }
 
     /// Runs the program, and returns its exit status however it ends. Some of its threads may still
     /// be running then, so the caller should soon end the process.
     ///
     /// # Safety
-    /// The image was compiled for [`Runtime::fast_paths`], its layout tells the truth about it, and
-    /// its code and data are never freed.
+    /// The image was compiled for [`Runtime::fast_paths`] and for any observer, its layout tells the
+    /// truth about it, and its code and data are never freed.
     pub unsafe fn run(&'static self, image: Image) -> i32 {
         self.world.load(image.layout);
         self.code.get_or_init(|| EntryPoints { enter: image.enter, thread_entry: image.thread_entry });

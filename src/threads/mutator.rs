@@ -76,7 +76,6 @@ impl Mutator {
     }
 
     /// Where the thread's `[ThreadStatic]` fields are.
-    #[cfg(test)]
     pub fn thread_statics(&self) -> Address {
         Address::of(self.thread_statics.as_ptr())
     }

@@ -29,6 +29,17 @@ pub struct StaticLayout {
     pub size: usize,
     /// The offsets of the fields that hold references.
     pub references: Vec<u32>,
+    /// A name such as `Events.Paused` for each of `references`.
+    pub reference_names: Vec<String>,
+}
+
+/// A word that a conservative collector is shown as a possible root.
+#[derive(Clone, Copy)]
+pub struct StackWord {
+    pub value: Address,
+    pub thread: ThreadId,
+    /// Where on the stack it is. `None` for a register.
+    pub place: Option<Address>,
 }
 
 /// Why something is a root.
@@ -65,7 +76,7 @@ impl StoppedWorld<'_> {
         self.for_each_stack_word(&mut visit);
         for (start, layout, source) in self.static_areas() {
             // SAFETY: a static area is word-aligned, and lives as long as its program or thread.
-            unsafe { for_each_word(start..start + layout.size, |word| visit(word, source)) };
+            unsafe { for_each_word(start..start + layout.size, |_, word| visit(word, source)) };
         }
         self.world.roots.slots().for_each(|slot| visit(slot.load_address(), RootSource::Handle));
     }
@@ -147,16 +158,23 @@ impl StoppedWorld<'_> {
     /// Every word of every thread's registers and stack.
     #[inline]
     pub fn for_each_stack_word(&self, mut visit: impl FnMut(Address, RootSource)) {
+        self.for_each_placed_stack_word(|word| visit(word.value, RootSource::StackWord(word.thread)));
+    }
+
+    /// The same words, each with where it was found.
+    #[inline]
+    pub(super) fn for_each_placed_stack_word(&self, mut visit: impl FnMut(StackWord)) {
         for thread in self.threads() {
-            let mut visit = |word| visit(word, RootSource::StackWord(thread.id()));
+            let mut in_register = |value| visit(StackWord { value, thread: thread.id(), place: None });
             match self.registers_of(thread) {
-                Some(registers) => registers.words().map(Address).for_each(&mut visit),
-                None => self.caller_registers.into_iter().map(Address).for_each(&mut visit),
+                Some(registers) => registers.words().map(Address).for_each(&mut in_register),
+                None => self.caller_registers.into_iter().map(Address).for_each(&mut in_register),
             }
-            visit(Address(thread.context.pending_store.load(Relaxed)));
-            visit(Address(thread.context.result.load(Relaxed)));
+            in_register(Address(thread.context.pending_store.load(Relaxed)));
+            in_register(Address(thread.context.result.load(Relaxed)));
+            let on_stack = |place, value| visit(StackWord { value, thread: thread.id(), place: Some(place) });
             // SAFETY: this is the used part of the stack of a thread that cannot end meanwhile.
-            unsafe { for_each_word(self.stack_of(thread), visit) };
+            unsafe { for_each_word(self.stack_of(thread), on_stack) };
         }
     }
 
@@ -194,12 +212,15 @@ fn update_weak_slot(slot: Slot, survivor: impl FnOnce(ObjectRef) -> Option<Objec
     }
 }
 
+/// Visits the address and the contents of each word.
+///
 /// # Safety
 /// `range` is mapped, and starts at a word boundary.
 #[inline]
-unsafe fn for_each_word(range: Range<Address>, mut visit: impl FnMut(Address)) {
+unsafe fn for_each_word(range: Range<Address>, mut visit: impl FnMut(Address, Address)) {
     for index in 0..(range.end - range.start) / WORD {
+        let place = range.start + index * WORD;
         // SAFETY: a whole word of the range.
-        visit(Address(unsafe { (range.start + index * WORD).load_word() }));
+        visit(place, Address(unsafe { place.load_word() }));
     }
 }

@@ -56,7 +56,9 @@ impl World {
         work: impl FnOnce(&StoppedWorld) -> R,
     ) -> (R, Pause) {
         let (caller_registers, caller_stack_start) = (stack::preserved_registers(), stack::pointer());
-        let threads = self.lock_threads(caller);
+        let hold = self.hold.get().filter(|_| method == Method::Signals);
+        // A collector that waited in native mode could be held, with its own lock taken.
+        let threads = self.lock_threads(caller.filter(|_| hold.is_none()));
         let pause = || {
             let start = self.pause_clock.start();
             let mut stopped = StoppedWorld {
@@ -70,6 +72,9 @@ impl World {
             };
             stopped.stop_others();
             let time_to_stop = platform::now() - start;
+            if let Some(hold) = hold {
+                hold.witness(&stopped);
+            }
             let result = out_of_line(|| work(&stopped));
             // Read before resuming: a woken thread may take this one's processor at once.
             let end = self.pause_clock.stop();

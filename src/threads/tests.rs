@@ -179,8 +179,8 @@ fn precise_roots_are_stack_maps_statics_thread_statics_and_handles() {
     world.load(ProgramLayout {
         code: CodeTable::new(vec![method]),
         statics_start: Address::of(&statics),
-        statics: StaticLayout { size: 16, references: vec![8] },
-        thread_statics: StaticLayout { size: 8, references: vec![0] },
+        statics: StaticLayout { size: 16, references: vec![8], ..StaticLayout::default() },
+        thread_statics: StaticLayout { size: 8, references: vec![0], ..StaticLayout::default() },
         ..Default::default()
     });
     // A stub's frame, then three managed ones. The middle one has no live references.

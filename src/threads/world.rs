@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::account::Ledger;
 use super::handles::{RootTable, WeakTable};
+use super::hold::Hold;
 use super::lock::Mutex;
 use super::pause_clock::PauseClock;
 use super::safe_points::SafePoints;
@@ -46,6 +47,8 @@ pub struct World {
     last_thread_id: AtomicU32,
     pub(super) safe_points: SafePoints,
     pub(super) signal_stop: SignalStop,
+    /// Only under `mini heap`, with a conservative collector.
+    pub(super) hold: OnceLock<Hold>,
     pub(super) pause_clock: PauseClock,
     pub(super) roots: RootTable,
     pub(super) weak: WeakTable,
@@ -83,6 +86,7 @@ impl World {
             last_thread_id: AtomicU32::new(MAIN_THREAD_ID),
             safe_points: SafePoints::default(),
             signal_stop: SignalStop::default(),
+            hold: OnceLock::new(),
             roots: RootTable::default(),
             weak: WeakTable::default(),
             widens_races: AtomicBool::new(false),
@@ -167,7 +171,12 @@ impl Attachment<'_> {
         assert!(CURRENT.replace(thread).is_null(), "a thread is attached once at a time");
         account.open(world);
         world.ledger.add(account);
-        world.lock_threads(None).push(Attached { mutator: thread, os_thread: OsThread::current() });
+        let mut threads = world.lock_threads(None);
+        threads.push(Attached { mutator: thread, os_thread: OsThread::current() });
+        if let Some(hold) = world.hold.get() {
+            hold.admit(thread);
+        }
+        drop(threads);
         thread.dangerous_instant();
         thread.enter_managed_mode();
         Attachment(thread)

@@ -56,10 +56,15 @@ pub fn check(source: Source) -> Result<(), Error> {
 pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     let mut program = lower(source)?;
     let runtime::Options { verify, widen_races, .. } = options.runtime;
+    let is_observed = options.runtime.observer.is_some();
     let runtime = Runtime::new(options.runtime)?;
     let fast_paths = runtime.fast_paths();
-    passes::prepare(&mut program, PassOptions { verify, ..jit::pass_options(fast_paths, options.optimize) });
-    let compiled = Job::new(&program, fast_paths, verify)?.widening_races(widen_races).compile()?;
+    let mut pass_options = PassOptions { verify, ..jit::pass_options(fast_paths, options.optimize) };
+    // A snapshot of the heap waits for the other threads at safe points, under any collector.
+    pass_options.polls |= is_observed && program.thread_entry.is_some();
+    passes::prepare(&mut program, pass_options);
+    let job = Job::new(&program, fast_paths, verify)?;
+    let compiled = job.widening_races(widen_races).observed(is_observed).compile()?;
     if options.perf_map {
         perf_map::write(&compiled.symbols).map_err(Error::PerfMap)?;
     }

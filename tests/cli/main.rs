@@ -7,6 +7,7 @@ mod course;
 mod dump;
 mod examples;
 mod explain;
+mod heap;
 mod interrupts;
 mod outputs;
 mod pipes;

@@ -37,6 +37,7 @@ mod allocate;
 mod blacklist;
 mod blocks;
 mod cell;
+mod census;
 mod collect;
 mod free_blocks;
 mod heap;
@@ -62,7 +63,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use self::settings::Settings;
 use self::state::Boehm;
-use super::{Collector, DirtyPages, Factory, FastPaths, NoGcRegionError, SpecError};
+use super::{Collector, DirtyPages, Factory, FastPaths, Footprint, Marks, NoGcRegionError, SpecError};
 use crate::events::Reason;
 use crate::object::{NewObject, ObjectRef, Slot};
 use crate::threads::Mutator;
@@ -125,5 +126,18 @@ unsafe impl Collector for Boehm {
     fn read_weak(&self, thread: &Mutator, slot: Slot) -> Option<ObjectRef> {
         let _state = self.state.lock(thread);
         slot.load()
+    }
+
+    fn may_collect(&self, thread: &Mutator) -> bool {
+        self.with_lock(thread, |holder| holder.may_collect())
+    }
+
+    fn footprint(&self, thread: &Mutator) -> Footprint {
+        let heap = &self.state.lock(thread).heap;
+        Footprint { heap_bytes: heap.resident_bytes(), used_bytes: heap.used_bytes() }
+    }
+
+    fn with_marks(&self, thread: &Mutator, inspect: &mut dyn FnMut(&dyn Marks)) {
+        inspect(&self.state.lock(thread).heap.blocks);
     }
 }

@@ -9,7 +9,7 @@ use super::map::OLDEST;
 use super::no_gc::NoGcRegion;
 use super::region::REGION_SIZE;
 use crate::events::Reason;
-use crate::gc::{Allocation, Bump, Cards, Collector, FastPaths, NoGcRegionError};
+use crate::gc::{Allocation, Bump, Cards, Collector, FastPaths, Footprint, NoGcRegionError};
 use crate::object::{NewObject, ObjectRef};
 use crate::threads::Mutator;
 
@@ -113,5 +113,15 @@ unsafe impl Collector for Generational {
 
     fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError> {
         self.space.lock(thread).no_gc.end()
+    }
+
+    fn may_collect(&self, thread: &Mutator) -> bool {
+        self.settings.collect && !self.space.lock(thread).no_gc.is_on()
+    }
+
+    fn footprint(&self, thread: &Mutator) -> Footprint {
+        let space = self.space.lock(thread);
+        let idle_bytes = space.regions.idle_bytes() + space.large.idle_bytes();
+        Footprint { heap_bytes: space.resident(), used_bytes: space.resident() - idle_bytes }
     }
 }

@@ -27,8 +27,8 @@ use parking_lot::{Mutex, MutexGuard};
 use self::copy::Copier;
 use self::space::Space;
 use super::{
-    Allocation, Bump, Collector, Factory, FastPaths, GcContext, Moment, NoGcRegionError, Placement, Recorder,
-    Settings, SpecError,
+    Allocation, Bump, Collector, Factory, FastPaths, Footprint, GcContext, Moment, NoGcRegionError,
+    Placement, Recorder, Settings, SpecError,
 };
 use crate::events::{Activity, Impact, Reason, Step};
 use crate::object::layout::align_to_word;
@@ -65,6 +65,8 @@ struct State {
     spare: Space,
     /// How much of `current` may be used before the next collection.
     full_at: usize,
+    /// How much memory `spare` has kept from its last turn.
+    spare_bytes: usize,
     /// While this is set, only `GC.Collect` and running out of memory start a collection.
     in_no_gc_region: bool,
 }
@@ -78,7 +80,13 @@ impl Semispace {
             least_space,
             buffer_size: align_to_word(least_space / 4).min(LARGEST_BUFFER),
             collections: AtomicU64::new(0),
-            state: Mutex::new(State { current, spare, full_at: least_space, in_no_gc_region: false }),
+            state: Mutex::new(State {
+                current,
+                spare,
+                full_at: least_space,
+                spare_bytes: 0,
+                in_no_gc_region: false,
+            }),
         })
     }
 
@@ -116,9 +124,10 @@ impl Semispace {
         state.full_at = self.least_space.max(2 * survivors);
         // SAFETY: every reference to the old space has been replaced with one to a copy.
         unsafe { state.spare.empty(state.full_at, self.context.is_verifying()) };
+        state.spare_bytes = before.min(state.full_at);
         self.collections.fetch_add(1, Relaxed);
         self.context.note_heap_size(before + survivors);
-        recorder.finish(survivors, before.min(state.full_at) + survivors);
+        recorder.finish(survivors, state.spare_bytes + survivors);
     }
 }
 
@@ -197,5 +206,14 @@ unsafe impl Collector for Semispace {
     fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError> {
         let was_started = mem::take(&mut self.lock(thread).in_no_gc_region);
         if was_started { Ok(()) } else { Err(NoGcRegionError::NotStarted) }
+    }
+
+    fn may_collect(&self, thread: &Mutator) -> bool {
+        !self.lock(thread).in_no_gc_region
+    }
+
+    fn footprint(&self, thread: &Mutator) -> Footprint {
+        let state = self.lock(thread);
+        Footprint { heap_bytes: state.current.used() + state.spare_bytes, used_bytes: state.current.used() }
     }
 }

@@ -77,7 +77,7 @@ fn wipe_stack() {
 }
 
 fn collect_with_a_root_only_in(source: RootSource, harness: &Harness) {
-    let one_reference = || StaticLayout { size: 8, references: vec![0] };
+    let one_reference = || StaticLayout { size: 8, references: vec![0], ..StaticLayout::default() };
     let statics_start = Address::of(Box::leak(Box::new(AtomicUsize::new(0))));
     let (statics, thread_statics) = (one_reference(), one_reference());
     harness.world.load(ProgramLayout { statics_start, statics, thread_statics, ..ProgramLayout::default() });

@@ -32,6 +32,7 @@ impl<'a> Translator<'a> {
             self.builder.set_cold_block(block);
         }
         self.enter_with_roots(id);
+        self.enter_with_shadows(id);
         let parameters = self.builder.block_params(block).to_vec();
         self.define_all(&self.function.blocks[id].parameters, &parameters);
         if id == Function::ENTRY {

@@ -32,6 +32,7 @@ impl Translator<'_> {
                 let start = self.builder.ins().stack_addr(POINTER, slot, 0);
                 self.store(Region::Program, null, start, field.offset as usize);
                 self.roots.iter_mut().for_each(|roots| roots.permanent.push((slot, field.offset)));
+                self.shadows.iter_mut().for_each(|shadows| shadows.permanent.push((slot, field.offset)));
             }
         }
     }

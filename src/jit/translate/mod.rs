@@ -14,6 +14,7 @@ mod control;
 mod memory;
 mod roots;
 mod safe_points;
+mod shadows;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, SourceLoc, Value};
 use cranelift_entity::SecondaryMap;
@@ -24,6 +25,7 @@ pub use self::arithmetic::remainder_address;
 use self::barriers::{is_bulk_copy, is_store};
 use self::control::PendingJump;
 use self::roots::Roots;
+use self::shadows::Shadows;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
 use super::sites::{Purpose, Site, Subject};
 use super::symbols::Symbol;
@@ -52,6 +54,8 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         slots: SecondaryMap::new(),
         imports: FxHashMap::default(),
         roots: job.fast_paths.has_safe_points().then(|| Roots::new(function, &graph)),
+        shadows: (job.is_observed && !job.fast_paths.has_safe_points())
+            .then(|| Shadows::new(function, &graph)),
         sites: Vec::new(),
         origin: SourceLine::default(),
         subject: None,
@@ -83,6 +87,8 @@ struct Translator<'a> {
     imports: FxHashMap<Symbol, clif::FuncRef>,
     /// Present if the collector moves objects, and so must know where every reference is.
     roots: Option<Roots>,
+    /// Present if it does not, but `mini heap` wants to know all the same.
+    shadows: Option<Shadows>,
     sites: Vec<Site>,
     /// Where the instruction being translated came from.
     origin: SourceLine,
@@ -174,6 +180,7 @@ impl Translator<'_> {
         for (&var, &value) in vars.iter().zip(values) {
             self.values[var] = Some(value);
             self.roots.iter_mut().for_each(|roots| roots.define(var, value));
+            self.cast_shadow(var, value);
         }
     }
 

@@ -86,7 +86,9 @@ fn worth_a_register(body: &Loop, function: &Function, graph: &Graph) -> FxHashSe
 impl Translator<'_> {
     /// The references that are live across the next safe point.
     pub(super) fn next_safe_point(&mut self) -> Vec<Var> {
-        self.roots.as_mut().and_then(|roots| roots.upcoming.pop()).unwrap_or_default()
+        let of_roots = self.roots.as_mut().map(|roots| &mut roots.upcoming);
+        let of_shadows = self.shadows.as_mut().map(|shadows| &mut shadows.upcoming);
+        of_roots.or(of_shadows).and_then(Vec::pop).unwrap_or_default()
     }
 
     /// The present value of `var`, if it is a reference that a collection may have changed.

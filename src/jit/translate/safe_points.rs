@@ -34,6 +34,7 @@ impl Translator<'_> {
             }
             roots.keep_only_slots_of(live);
         }
+        self.map_shadows(call, live);
         call
     }
 

@@ -51,7 +51,7 @@ fn without_the_stack_roots_a_live_object_is_lost() {
 fn a_number_in_a_static_field_retains_garbage() {
     static FIELD: AtomicUsize = AtomicUsize::new(0);
     let harness = Harness::new("boehm");
-    let statics = StaticLayout { size: 8, references: Vec::new() };
+    let statics = StaticLayout { size: 8, references: Vec::new(), ..StaticLayout::default() };
     harness.world.load(ProgramLayout {
         statics_start: Address::of(&FIELD),
         statics,
