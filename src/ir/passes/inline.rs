@@ -68,7 +68,7 @@ pub fn run(
             match limit.and_then(|limit| size_within(callee, limit)) {
                 Some(size) => {
                     id = splice(function, id, instruction, callee_id, callee);
-                    growth = growth + size;
+                    growth += size;
                     changed = true;
                 }
                 None => function.blocks[id].instructions.push(instruction),
