@@ -4,7 +4,8 @@
 //! 2. `bind` gives each method's code its types, and spells out what the language leaves implicit.
 //! 3. `flow` follows the paths through that code.
 //!
-//! The user's methods are all checked at once. A method of the library is checked when lowering reaches it.
+//! The user's methods are all checked at once. A member of the library is declared when some code names it,
+//! and checked when lowering reaches it.
 
 #![forbid(unsafe_code)]
 
@@ -21,7 +22,7 @@ use crate::syntax::tree::CompilationUnit;
 use crate::syntax::{Diagnostic, Sources};
 use bind::Constants;
 use declare::Declarations;
-use model::{Body, Constant, DefinitionId, MethodId, Name, Symbols};
+use model::{Body, Constant, DefinitionId, KnownMethod, MethodId, MethodRef, Name, Symbols};
 
 /// A program and the library, declared. It borrows their syntax to check library bodies on demand.
 pub struct Checker<'a> {
@@ -37,12 +38,12 @@ pub struct Checked<'a> {
     pub entry: MethodId,
 }
 
-/// Declares everything in `units`, and checks every body that the user wrote.
+/// Declares and checks all that the user wrote. `sources` starts with the library's files.
 pub fn check<'a>(
     sources: &'a Sources,
-    units: &'a [CompilationUnit<'a>],
+    unit: &'a CompilationUnit<'a>,
 ) -> Result<Checked<'a>, Vec<Diagnostic>> {
-    let program = declare::declare(sources, units);
+    let program = declare::declare(sources, unit);
     let mut checker = Checker { program, constants: Constants::default(), bodies: FxHashMap::default() };
     checker.check_types(|symbols, definition| !symbols[definition].is_library);
     checker.take_errors()?;
@@ -59,6 +60,11 @@ impl Checker<'_> {
     /// Declares the parts of the library that the program does not need.
     pub fn open_library(&mut self) {
         self.program.open_library();
+    }
+
+    /// Declares a method that lowering needs, though no code may have named it.
+    pub fn known_method(&mut self, known: KnownMethod) -> MethodRef {
+        self.program.known_method(known)
     }
 
     /// The typed tree of a method that is neither abstract nor extern. Only a library method can fail.

@@ -1,11 +1,59 @@
 //! The standard library, as Mini source.
 //!
-//! It is compiled with every program, by the same stages, but a method is checked and compiled only if the
-//! program can reach it. These files alone may use `extern`, `partial` and the namespace `Mini`, where
-//! `compiler/` has what the compiler knows by name and `internal/native.mini` is the door to the runtime.
+//! It is compiled with every program, by the same stages, but a member is not even parsed until some code
+//! names it: the [`index`] says where each one lies. These files alone may use `extern`, `partial`, the
+//! attributes that `check::model::MethodAttributes` lists, and the namespace `Mini`. There `compiler/` has
+//! what the compiler calls, and `internal/native.mini` is the door to the runtime.
 //!
 //! `NoInlining` marks what runs rarely or long, such as growing a list: a copy in each caller would cost
 //! more time to compile than it saves.
+
+pub mod index;
+mod indexer;
+
+use std::sync::LazyLock;
+
+use crate::syntax::{Origin, Sources};
+use index::Index;
+
+/// The library's files, in the order of [`FILES`]. A program's own file is added after them.
+pub fn sources() -> Sources {
+    let mut sources = Sources::default();
+    for &(name, text) in FILES {
+        sources.add(name, text, Origin::Library);
+    }
+    sources
+}
+
+/// Making the index means parsing the whole library, so a copy is kept, which a test brings up to date. Between
+/// an edit of the library and that test, Mini only starts more slowly.
+pub static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let kept = Index::read(include_str!("index.tsv"), FINGERPRINT);
+    kept.or_else(|| Index::read(indexer::write(&sources(), FINGERPRINT).leak(), FINGERPRINT))
+        .expect("a new index has the library's fingerprint")
+});
+
+/// A hash of the library's text, worked out when Mini is built.
+const FINGERPRINT: u64 = {
+    const fn mix(hash: u64, word: u64) -> u64 {
+        (hash.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+    let mut hash = 0;
+    let mut files = FILES;
+    while let [(_, text), later_files @ ..] = files {
+        let (mut words, mut bytes) = text.as_bytes().as_chunks();
+        while let [word, later @ ..] = words {
+            hash = mix(hash, u64::from_le_bytes(*word));
+            words = later;
+        }
+        while let [byte, later @ ..] = bytes {
+            hash = mix(hash, *byte as u64);
+            bytes = later;
+        }
+        files = later_files;
+    }
+    hash
+};
 
 /// Embeds each file under the name that stack traces show for it.
 macro_rules! embed {
@@ -71,3 +119,22 @@ pub const FILES: &[(&str, &str)] = embed![
     "internal/text.mini",
     "internal/throw.mini",
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kept_index_is_up_to_date() {
+        let fresh = indexer::write(&sources(), FINGERPRINT);
+        if fresh != include_str!("index.tsv") {
+            std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/library/index.tsv"), fresh).unwrap();
+            panic!("src/library/index.tsv was out of date, and has been written anew: commit it");
+        }
+    }
+
+    #[test]
+    fn an_index_of_another_library_is_not_used() {
+        assert!(Index::read(include_str!("index.tsv"), !FINGERPRINT).is_none());
+    }
+}

@@ -27,7 +27,7 @@ pub mod tree;
 
 pub use diagnostic::Diagnostic;
 pub use lexer::first_line_of_code_with;
-pub use parser::{parse, parse_body, parse_lazily, parse_members, tokens};
+pub use parser::{parse, parse_pieces, tokens};
 pub use render::{DiagnosticRecord, records, render};
 pub use report::not_in_mini;
 pub use source::{FileId, Origin, SourceFile, Sources, Span};

@@ -1,21 +1,19 @@
 //! Runs the generated parser over a file, again after each repair, until it reaches the end.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::build::Builder;
 use super::classify::classify;
-use super::lexer::Detail;
 use super::limits::MAX_SOURCE_BYTES;
 use super::lookahead::Lookahead;
 use super::recovery::{self, Failure};
 use super::report::Report;
-use super::token::{Token, TokenKind};
-use super::tree::{
-    Body, CompilationUnit, Expression, Namespace, Statement, StatementKind, TypeDeclaration,
-    TypeDeclarationKind,
-};
-use super::{Diagnostic, Origin, SourceFile, Span, brackets, lexer};
+use super::token::Token;
+use super::tree::{CompilationUnit, Namespace};
+use super::{Diagnostic, SourceFile, brackets, lexer};
 
 lalrpop_mod!(grammar, "/mini.rs");
 
@@ -25,52 +23,9 @@ const MAX_TOKENS_REREAD: usize = 20_000_000;
 
 /// Parses one file. There is always a tree: what did not parse is left out of it, or is an `Error` node.
 pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
-    parse_down_to(Detail::Bodies, arena, file)
-}
-
-/// Like [`parse`], but the types of a library file come without their members.
-pub fn parse_lazily<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
-    parse_down_to(if file.origin() == Origin::Library { Detail::Types } else { Detail::Bodies }, arena, file)
-}
-
-/// Gives a type of the library its members, whose bodies are placeholders for [`parse_body`].
-pub fn parse_members<'a>(
-    arena: &'a Bump,
-    file: &'a SourceFile,
-    outline: &'a TypeDeclaration<'a>,
-) -> &'a TypeDeclaration<'a> {
-    let name = outline.name.span;
-    let keyword = match outline.kind {
-        TypeDeclarationKind::Class(_) => TokenKind::Class,
-        TypeDeclarationKind::Struct(_) => TokenKind::Struct,
-        TypeDeclarationKind::Interface(_) => TokenKind::Interface,
-        TypeDeclarationKind::Enum(_) | TypeDeclarationKind::Delegate { .. } => return outline,
-    };
-    let mut report = Report::new(file);
-    let part = Span { end: lexer::end_of_type(file.text(), name.end), ..name };
-    let mut tokens = lexer::tokenize_part(&mut report, part, Detail::Members);
-    tokens.insert(0, Token::empty(keyword, name.start));
-    match parse_tokens(arena, tokens, &mut report)
-        .filter(|_| !report.has_errors())
-        .map(|unit| unit.root.types)
-    {
-        Some([full]) => arena.alloc(TypeDeclaration { kind: full.kind, ..*outline }),
-        _ => broken_library(file, &report.into_diagnostics()),
-    }
-}
-
-fn broken_library(file: &SourceFile, errors: &[Diagnostic]) -> ! {
-    panic!("{}:{}: {}", file.name(), file.line_of(errors[0].span.start), errors[0].message)
-}
-
-fn parse_down_to<'a>(
-    detail: Detail,
-    arena: &'a Bump,
-    file: &'a SourceFile,
-) -> (CompilationUnit<'a>, Vec<Diagnostic>) {
     let mut report = Report::new(file);
     let span = report.span(0, 0);
-    let unit = parse_file(arena, &mut report, detail);
+    let unit = parse_file(arena, &mut report);
     let nothing =
         CompilationUnit { root: Namespace::default(), statements: &[], is_checkable: false, span, arena };
     (unit.unwrap_or(nothing), report.into_diagnostics())
@@ -79,7 +34,7 @@ fn parse_down_to<'a>(
 /// What the parser is given for this file, for `mini dump`.
 pub fn tokens(file: &SourceFile) -> Result<Vec<Token>, Vec<Diagnostic>> {
     let mut report = Report::new(file);
-    let tokens = brackets::balance(lexer::tokenize(&mut report, Detail::Bodies), &mut report);
+    let tokens = brackets::balance(lexer::tokenize(&mut report), &mut report);
     match (tokens, report.into_diagnostics()) {
         (Some(tokens), errors) if errors.is_empty() => {
             Ok(classify(&Lookahead::new(&tokens, file.text()), file.origin()))
@@ -88,37 +43,32 @@ pub fn tokens(file: &SourceFile) -> Result<Vec<Token>, Vec<Diagnostic>> {
     }
 }
 
-/// Parses the body that a placeholder in a library file stands for.
-pub fn parse_body<'a>(arena: &'a Bump, file: &'a SourceFile, placeholder: Body<'a>) -> Body<'a> {
+/// Parses some ranges of a file as if it held nothing else. That is how the library is read, a member at a
+/// time, so an error here is a mistake in Mini itself.
+pub fn parse_pieces<'a>(arena: &'a Bump, file: &'a SourceFile, pieces: &[Range<u32>]) -> CompilationUnit<'a> {
     let mut report = Report::new(file);
-    // The grammar starts at a file, so the body is read as its one statement: `{ .. }` or `return ..;`.
-    let tokens = match placeholder {
-        Body::Block(block) => lexer::tokenize_part(&mut report, block.span, Detail::Bodies),
-        Body::Expression(&Expression { span, .. }) => {
-            std::iter::once(Token::empty(TokenKind::Return, span.start))
-                .chain(lexer::tokenize_part(&mut report, span, Detail::Bodies))
-                .chain([Token::empty(TokenKind::Semicolon, span.end)])
-                .collect()
+    let mut tokens = Vec::new();
+    for piece in pieces {
+        let span = report.span(piece.start, piece.end);
+        tokens.extend(lexer::tokenize_part(&mut report, span));
+    }
+    match parse_tokens(arena, tokens, &mut report) {
+        Some(unit) if !report.has_errors() => unit,
+        _ => {
+            let error = &report.into_diagnostics()[0];
+            panic!("{}:{}: {}", file.name(), file.line_of(error.span.start), error.message)
         }
-    };
-    match parse_tokens(arena, tokens, &mut report)
-        .filter(|_| !report.has_errors())
-        .map(|unit| unit.statements)
-    {
-        Some(&[Statement { kind: StatementKind::Block(block), .. }]) => Body::Block(block),
-        Some(&[Statement { kind: StatementKind::Return(Some(value)), .. }]) => Body::Expression(value),
-        _ => broken_library(file, &report.into_diagnostics()),
     }
 }
 
-fn parse_file<'a>(arena: &'a Bump, report: &mut Report<'a>, detail: Detail) -> Option<CompilationUnit<'a>> {
+fn parse_file<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<CompilationUnit<'a>> {
     if report.file.text().len() > MAX_SOURCE_BYTES {
         let message = format!("this file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
         report
             .add(Diagnostic::error(report.span(0, 0), message).with_hint("compute large tables at run time"));
         return None;
     }
-    parse_tokens(arena, lexer::tokenize(report, detail), report)
+    parse_tokens(arena, lexer::tokenize(report), report)
 }
 
 fn parse_tokens<'a>(

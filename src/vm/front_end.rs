@@ -34,10 +34,7 @@ pub fn with_sources<T: Send>(
 ) -> Result<T, Error> {
     let stack = (LEAST_STACK + source.text.len() * STACK_PER_SOURCE_BYTE).min(MOST_STACK);
     let work = || {
-        let mut sources = Sources::default();
-        for &(name, text) in library::FILES {
-            sources.add(name, text, Origin::Library);
-        }
+        let mut sources = library::sources();
         sources.add(source.name, source.text, Origin::User);
         stages(&sources).map_err(|diagnostics| Error::Rejected(Rejected { sources, diagnostics }))
     };
@@ -56,15 +53,14 @@ pub fn with_checked<T>(
     rest: impl FnOnce(&mut Checked) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<T, Vec<Diagnostic>> {
     let arena = Bump::new();
-    let (units, diagnostics): (Vec<_>, Vec<_>) =
-        sources.files().iter().map(|file| syntax::parse_lazily(&arena, file)).unzip();
-    let syntax_errors = diagnostics.concat();
+    let program = sources.files().last().expect("the program's file comes after the library's");
+    let (unit, syntax_errors) = syntax::parse(&arena, program);
     // A syntax error inside a method leaves the other methods worth checking. One in a declaration would
     // only lead to errors about its uses.
-    if !units.iter().all(|unit| unit.is_checkable) {
+    if !unit.is_checkable {
         return Err(syntax_errors);
     }
-    match check::check(sources, &units) {
+    match check::check(sources, &unit) {
         Ok(mut checked) if syntax_errors.is_empty() => rest(&mut checked),
         checked => Err([syntax_errors, checked.err().unwrap_or_default()].concat()),
     }

@@ -5,7 +5,7 @@ use super::overloads::{Failure, Fit, Misfit, Style};
 use super::{Binder, build};
 use crate::check::declare;
 use crate::check::model::{
-    Expression, ExpressionKind, MethodId, MethodKind, MethodRef, Mode, Parameter, Type,
+    Expression, ExpressionKind, KnownMethod, MethodId, MethodKind, MethodRef, Mode, Parameter, Type,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -95,12 +95,10 @@ impl<'a> Binder<'a, '_> {
 
     /// As in C#, a call with nothing to gather shares `Array.Empty<T>()` and allocates nothing.
     fn params_array(&mut self, ty: Type, items: Vec<Expression>, span: Span) -> Expression {
-        let symbols = self.symbols();
-        let empty =
-            symbols.definition_of(Type::ARRAY).and_then(|array| symbols.methods_named(array, "Empty").next());
-        match (empty, symbols.element_of(ty)) {
-            (Some(id), Some(element)) if items.is_empty() => {
-                let method = MethodRef { id, owner: Type::ARRAY, type_arguments: [element].into() };
+        match self.symbols().element_of(ty) {
+            Some(element) if items.is_empty() => {
+                let empty = self.program.known_method(KnownMethod::ArrayEmpty);
+                let method = MethodRef { type_arguments: [element].into(), ..empty };
                 self.call_method(Receiver::Type, method, Vec::new(), span)
             }
             _ => build::node(ExpressionKind::ArrayOf(items), ty, span),

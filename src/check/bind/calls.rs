@@ -11,7 +11,8 @@ use super::relations::Implicit;
 use super::{Binder, build};
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Callee, Expression, ExpressionKind, Member, MethodId, MethodRef, Mode, Parameter, Type, TypeList,
+    Callee, Expression, ExpressionKind, KnownType, Member, MethodId, MethodRef, Mode, Parameter, Type,
+    TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -119,7 +120,7 @@ impl<'a> Binder<'a, '_> {
     fn default_of_struct(&self, receiver: &Receiver, method: &MethodRef) -> Option<MethodRef> {
         let (symbols, ty) = (self.symbols(), self.own_type());
         symbols[method.id].slot.filter(|_| matches!(receiver, Receiver::Base(_)) && symbols.is_value(ty))?;
-        let members = symbols.library_definition("Mini.StructMembers`1")?;
+        let members = symbols.known_type(KnownType::StructMembers)?;
         let id = symbols.methods_named(members, &symbols[method.id].name).next()?;
         Some(MethodRef::new(id, symbols.named(members, &[ty])))
     }

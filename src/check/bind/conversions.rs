@@ -3,7 +3,7 @@
 use super::operand::{Operand, Untyped};
 use super::relations::Implicit;
 use super::{Binder, build};
-use crate::check::model::{Constant, Conversion, Expression, ExpressionKind, Type};
+use crate::check::model::{Constant, Conversion, Expression, ExpressionKind, KnownType, Type};
 use crate::syntax::{Diagnostic, Span};
 
 impl<'a> Binder<'a, '_> {
@@ -160,11 +160,7 @@ impl<'a> Binder<'a, '_> {
         let symbols = self.symbols();
         let (element, method) = match symbols.element_of(to) {
             Some(element) => (element, "ToArray"),
-            None if symbols.definition_of(to)
-                == symbols.library_definition("System.Collections.Generic.List`1") =>
-            {
-                (symbols.arguments_of(to)[0], "ToList")
-            }
+            None if symbols.is_known(to, KnownType::List) => (symbols.arguments_of(to)[0], "ToList"),
             None => return None,
         };
         symbols.is_subtype(from, symbols.sequence_of(element)?).then_some(method)

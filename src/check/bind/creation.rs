@@ -7,7 +7,8 @@ use super::operand::{Argument, Candidate, Meaning, Operand, Receiver};
 use super::{Binder, build};
 use crate::check::declare::Found;
 use crate::check::model::{
-    Constant, DefinitionKind, Expression, ExpressionKind as Kind, Member, MethodRef, Type, TypeKind,
+    Constant, DefinitionKind, Expression, ExpressionKind as Kind, KnownMethod, KnownType, Member, MethodRef,
+    Type, TypeKind,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, Initializer, InitializerTarget, InitializerValue};
@@ -88,6 +89,10 @@ impl<'a> Binder<'a, '_> {
         arguments: Vec<Argument<'a>>,
         span: Span,
     ) -> Option<(MethodRef, Vec<Expression>)> {
+        if ty == Type::STRING {
+            // Lowering calls this in place of the constructor.
+            self.program.known_method(KnownMethod::StringCreate);
+        }
         let symbols = self.symbols();
         let all: Vec<_> =
             symbols.definition_of(ty).into_iter().flat_map(|id| symbols.methods_named(id, ".ctor")).collect();
@@ -145,7 +150,7 @@ impl<'a> Binder<'a, '_> {
             }
             Initializer::Collection(elements) => {
                 let ty = self.read(object.clone(), span).ty;
-                let sequence = self.library_type("System.Collections.IEnumerable");
+                let sequence = self.known_type(KnownType::UntypedSequence);
                 if self.symbols().implicit(ty, sequence).is_none() {
                     let message =
                         format!("{} is not a collection, so it takes no list of items", self.quoted(ty));

@@ -5,7 +5,7 @@ use super::operand::{Argument, MethodGroup, Operand, Receiver, Untyped};
 use super::overloads::{Fit, Style};
 use super::{Binder, build};
 use crate::check::model::{
-    Callee, Conversion, Expression, ExpressionKind, MethodRef, Mode, Parameter, Type, TypeList,
+    Callee, Conversion, Expression, ExpressionKind, KnownType, MethodRef, Mode, Parameter, Type, TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::Passing;
@@ -165,12 +165,8 @@ impl<'a> Binder<'a, '_> {
             _ => return None,
         };
         types.extend((result != Type::VOID).then_some(result));
-        let name = match (result, types.len()) {
-            (Type::VOID, 0) => "System.Action".to_owned(),
-            (Type::VOID, arity) => format!("System.Action`{arity}"),
-            (_, arity) => format!("System.Func`{arity}"),
-        };
-        let generic = self.program.library_type(&name)?;
+        let known = if result == Type::VOID { KnownType::Action } else { KnownType::Func };
+        let generic = self.program.known_type(known(types.len()))?;
         Some(self.symbols().named(self.symbols().definition_of(generic)?, &types))
     }
 }

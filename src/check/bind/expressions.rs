@@ -3,7 +3,7 @@
 use super::operand::{Meaning, Operand, Receiver, Untyped};
 use super::{Binder, build};
 use crate::check::declare::{self, Container};
-use crate::check::model::{Constant, Conversion, Expression, Type};
+use crate::check::model::{Constant, Conversion, Expression, KnownType, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, BinaryOperator, ExpressionKind as Written, Literal};
 
@@ -151,7 +151,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     pub(super) fn throw(&mut self, exception: &'a syntax::Expression<'a>, span: Span) -> Operand<'a> {
-        let ty = self.library_type("System.Exception");
+        let ty = self.known_type(KnownType::Exception);
         let exception = self.converted(exception, ty);
         Operand::Untyped(Untyped::Throw(Box::new(exception)), span)
     }

@@ -6,8 +6,8 @@ use super::nulls::effect_if;
 use super::operand::{Operand, Receiver};
 use super::{Binder, build};
 use crate::check::model::{
-    Access, BinaryOperator, Block, Conversion, Expression, LocalKind, Loop, Member, MethodRef, Statement,
-    StatementKind as Kind, Type,
+    Access, BinaryOperator, Block, Conversion, Expression, KnownMethod, KnownType, LocalKind, Loop, Member,
+    Statement, StatementKind as Kind, Type,
 };
 use crate::syntax::{Span, tree as syntax};
 
@@ -119,22 +119,19 @@ impl<'a> Binder<'a, '_> {
 
     /// A public `GetEnumerator` wins over the interface's. That is how a `List` hands out a struct.
     fn as_sequence(&mut self, collection: Expression) -> Expression {
-        let (symbols, ty) = (self.symbols(), collection.ty);
+        let ty = collection.ty;
+        let members = self.program.find_members(&self.scope, ty, "GetEnumerator");
+        let symbols = self.symbols();
         let is_pattern = |member| match member {
             Member::Method(id) => symbols[id].access == Access::Public && symbols[id].parameters.is_empty(),
             _ => false,
         };
-        let members = self.program.find_members(&self.scope, ty, "GetEnumerator");
         if collection.is_error() || members.iter().any(|found| is_pattern(found.member)) {
             return collection;
         }
         let interfaces = symbols.interfaces_of(ty);
-        let listed =
-            ["System.Collections.Generic.IEnumerable`1", "System.Collections.IEnumerable"].map(|name| {
-                interfaces
-                    .iter()
-                    .find(|&&listed| symbols.definition_of(listed) == symbols.library_definition(name))
-            });
+        let listed = [KnownType::Sequence, KnownType::UntypedSequence]
+            .map(|known| interfaces.iter().find(|&&listed| symbols.is_known(listed, known)));
         let name = syntax::Name { text: "GetEnumerator", span: collection.span };
         match listed.into_iter().flatten().next().copied() {
             Some(sequence) => collection.converted(Conversion::Up, sequence),
@@ -147,10 +144,10 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn disposal(&mut self, enumerator: Expression) -> Option<Expression> {
-        let (disposable, span) = (self.library_type("System.IDisposable"), enumerator.span);
+        let span = enumerator.span;
+        let dispose = self.program.known_method(KnownMethod::Dispose);
+        let disposable = dispose.owner;
         let symbols = self.symbols();
-        let id = symbols.methods_named(symbols.definition_of(disposable)?, "Dispose").next()?;
-        let dispose = MethodRef::new(id, disposable);
         if symbols.is_subtype(enumerator.ty, disposable) {
             return Some(self.call_method(Receiver::Value(enumerator), dispose, Vec::new(), span));
         }

@@ -93,7 +93,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The members that a name may mean, most derived first. One that is no method hides all that follow it.
-    pub(super) fn usable_members(&self, ty: Type, through: Option<Type>, used: &Use) -> Vec<Found> {
+    pub(super) fn usable_members(&mut self, ty: Type, through: Option<Type>, used: &Use) -> Vec<Found> {
         let mut members = self.program.find_members(&self.scope, ty, used.name.text);
         members.retain(|found| self.can_access(found, through) && self.fits_use(found, used));
         let methods = members.iter().take_while(|found| matches!(found.member, Member::Method(_))).count();

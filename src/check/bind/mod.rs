@@ -40,7 +40,7 @@ mod switches;
 mod text;
 
 use super::declare::{Declarations, Scope};
-use super::model::{Body, Expression, MethodId, Symbols, Type};
+use super::model::{Body, Expression, KnownType, MethodId, Symbols, Type};
 use crate::syntax::{Diagnostic, Span, not_in_mini};
 pub use constants::Constants;
 use functions::Frame;
@@ -111,8 +111,8 @@ impl<'a, 'b> Binder<'a, 'b> {
         format!("`{}`", self.symbols().display(ty))
     }
 
-    fn library_type(&mut self, full_name: &str) -> Type {
-        self.program.library_type(full_name).expect("the library declares what the language relies on")
+    fn known_type(&mut self, known: KnownType) -> Type {
+        self.program.known_type(known).expect("the library declares what the language relies on")
     }
 
     /// Records a mistake, and gives the expression that stands in for it.

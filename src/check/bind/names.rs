@@ -65,9 +65,9 @@ impl<'a> Binder<'a, '_> {
             return self.found_member(receiver, &members, used);
         }
         let imports = self.program.static_imports(&self.scope);
-        let imported = imports.iter().flat_map(|&ty| self.usable_members(ty, None, &used));
-        let imported: Vec<Found> =
-            imported.filter(|found| self.is_static(found.member) && imports.contains(&found.owner)).collect();
+        let mut imported: Vec<Found> =
+            imports.iter().flat_map(|&ty| self.usable_members(ty, None, &used)).collect();
+        imported.retain(|found| self.is_static(found.member) && imports.contains(&found.owner));
         // No type can be called, so there it gives way to an imported method.
         if (imported.is_empty() || !used.is_invoked)
             && let Some(container) = self.program.find_container(&self.scope, name, &used.type_arguments)
@@ -118,7 +118,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The members of that name in the nearest enclosing type that has any. Only the innermost has a `this`.
-    pub(super) fn members_around(&self, used: &Use) -> (Receiver, Vec<Found>) {
+    pub(super) fn members_around(&mut self, used: &Use) -> (Receiver, Vec<Found>) {
         let (mut receiver, mut owner) = (Receiver::Implicit, self.scope.owner);
         while let Some(definition) = owner {
             let ty = self.symbols().own_type(definition);
@@ -132,12 +132,12 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Whether a local or a member has a name that otherwise means something built in: `_` or `nameof`.
-    pub(super) fn is_declared(&self, name: syntax::Name) -> bool {
+    pub(super) fn is_declared(&mut self, name: syntax::Name) -> bool {
         self.names.find(name.text).is_some()
             || !self.members_around(&Use::plain(name.text, name.span)).1.is_empty()
     }
 
-    pub(super) fn is_discard(&self, written: &syntax::Expression) -> bool {
+    pub(super) fn is_discard(&mut self, written: &syntax::Expression) -> bool {
         matches!(written.kind, Written::Name { name, .. } if name.text == "_" && !self.is_declared(name))
     }
 

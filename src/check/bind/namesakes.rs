@@ -14,7 +14,7 @@ use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
 impl<'a> Binder<'a, '_> {
     /// The meaning of what stands before `.member`.
     pub(super) fn before_dot(&mut self, target: &'a syntax::Expression<'a>, member: &str) -> Meaning<'a> {
-        let is_for_type = |binder: &Self, ty| {
+        let is_for_type = |binder: &mut Self, ty| {
             let members = binder.program.find_members(&binder.scope, ty, member);
             !members.is_empty() && members.iter().all(|found| binder.is_static(found.member))
         };
@@ -55,7 +55,10 @@ impl<'a> Binder<'a, '_> {
             Some(LocalName::Variable(local)) => self.body.locals[*local].ty,
             Some(LocalName::Constant(value)) => value.ty,
             Some(_) => return None,
-            None => self.member_type(self.members_around(&Use::plain(name.text, name.span)).1.first()?)?,
+            None => {
+                let (_, members) = self.members_around(&Use::plain(name.text, name.span));
+                self.member_type(members.first()?)?
+            }
         };
         if *self.symbols()[self.symbols().definition_of(ty)?].name != *name.text {
             return None;

@@ -7,7 +7,9 @@ use super::locals::LocalName;
 use super::operand::{Meaning, Operand};
 use super::{Binder, build};
 use crate::check::declare::Container;
-use crate::check::model::{Block, Expression, LocalKind, Statement, StatementKind as Kind, Type};
+use crate::check::model::{
+    Block, Expression, KnownMethod, KnownType, LocalKind, Statement, StatementKind as Kind, Type,
+};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written, StatementKind};
 
@@ -235,10 +237,10 @@ impl<'a> Binder<'a, '_> {
         }
         let object = self.convert(object.into(), Type::OBJECT);
         let (keep, held) = self.store(object);
-        let monitor = Container::Type(self.library_type("System.Threading.Monitor"));
-        let [enter, cleanup] = ["Enter", "Exit"].map(|name| {
+        let monitor = Container::Type(self.known_type(KnownType::Monitor));
+        let [enter, cleanup] = [KnownMethod::MonitorEnter, KnownMethod::MonitorExit].map(|method| {
             let arguments = vec![Operand::from(held.clone()).into()];
-            self.call_named(Meaning::Container(monitor.clone()), name, arguments, held.span)
+            self.call_named(Meaning::Container(monitor.clone()), method.name(), arguments, held.span)
         });
         let guarded =
             Statement { kind: Kind::Finally { body: Box::new(self.embedded(body)), cleanup }, span };

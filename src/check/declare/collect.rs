@@ -6,7 +6,7 @@ use crate::check::model::{
     Access, Constraints, Definition, DefinitionId, DefinitionKind, Member, Name, Type, TypeKind, TypeList,
     TypeParameter,
 };
-use crate::syntax::Origin;
+use crate::library::INDEX;
 use crate::syntax::tree::{self, Modifier, TypeDeclarationKind};
 
 /// The members of a class, struct or interface.
@@ -19,27 +19,33 @@ pub(super) fn members_of<'a>(declaration: &tree::TypeDeclaration<'a>) -> &'a [tr
 }
 
 impl<'a> Declarations<'a> {
-    /// Returns the program's file, and the scope at its top.
-    pub(super) fn collect_files(
-        &mut self,
-        units: &'a [tree::CompilationUnit<'a>],
-    ) -> Option<(Scope, &'a tree::CompilationUnit<'a>)> {
+    /// Returns the scope at the top of the program's file.
+    pub(super) fn collect_program(&mut self, unit: &'a tree::CompilationUnit<'a>) -> Scope {
         let global = Name::from("");
         self.namespaces.entry(global.clone()).or_default();
-        for namespace in attributes::namespaces() {
-            namespace.split('.').fold(global.clone(), |outer, name| self.add_namespace(&outer, name, true));
-        }
-        let mut program = None;
-        for unit in units {
-            let is_library = self.sources.file(unit.span.file).origin() == Origin::Library;
-            let level = self.add_level(global.clone(), None, is_library);
-            let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library, level };
-            self.collect_namespace(scope.clone(), &unit.root);
-            if !is_library {
-                program = Some((scope, unit));
+        for namespace in INDEX.types.iter().map(|entry| entry.namespace).chain(attributes::namespaces()) {
+            if !self.namespaces.contains_key(namespace) {
+                namespace
+                    .split('.')
+                    .fold(global.clone(), |outer, name| self.add_namespace(&outer, name, true));
             }
         }
-        program
+        let level = self.add_level(global, None, false);
+        let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library: false, level };
+        self.collect_namespace(scope.clone(), &unit.root);
+        scope
+    }
+
+    /// The scope inside a namespace, in a file of the library that starts with these directives.
+    pub(super) fn library_scope(&mut self, namespace: &str, directives: &'a [tree::Using<'a>]) -> Scope {
+        let mut level = self.add_level(Name::from(""), None, true);
+        self.levels[level].directives = directives;
+        self.resolve_usings(level);
+        for name in namespace.split('.') {
+            let dotted = self.namespaces[&self.levels[level].namespace].children[name].clone();
+            level = self.add_level(dotted, Some(level), true);
+        }
+        Scope { owner: None, type_parameters: TypeList::default(), is_library: true, level }
     }
 
     fn add_level(&mut self, namespace: Name, outer: Option<LevelId>, is_library: bool) -> LevelId {
@@ -68,18 +74,21 @@ impl<'a> Declarations<'a> {
             self.collect_namespace(scope.clone(), inner);
         }
         for declaration in namespace.types {
-            self.collect_type(&scope, declaration);
+            let id = self.symbols.definitions.push(Definition::default());
+            self.collect_type(&scope, id, declaration);
         }
     }
 
-    fn collect_type(&mut self, around: &Scope, declaration: &'a tree::TypeDeclaration<'a>) {
-        let id = self.definition_for(around, declaration);
+    /// Adds a declaration to the definition `id`, and returns the scope inside it.
+    pub(super) fn collect_type(
+        &mut self,
+        around: &Scope,
+        id: DefinitionId,
+        declaration: &'a tree::TypeDeclaration<'a>,
+    ) -> Scope {
         if self.written[id].parts.is_empty() {
             self.symbols[id] = self.define(around, declaration);
-            self.written[id].is_closed = around.is_library && around.owner.is_none();
-            if !self.written[id].is_closed {
-                self.queue.push(id);
-            }
+            self.queue.push(id);
             match around.owner {
                 Some(outer) => self.add_member(outer, self.symbols[id].name.clone(), Member::Type(id)),
                 None => self.add_outermost(around, declaration.name.text, id),
@@ -88,28 +97,16 @@ impl<'a> Declarations<'a> {
         let scope = Scope { owner: Some(id), ..around.clone() };
         self.written[id].parts.push((scope.clone(), declaration));
         self.collect_nested(&scope, declaration);
+        scope
     }
 
     pub(super) fn collect_nested(&mut self, scope: &Scope, declaration: &tree::TypeDeclaration<'a>) {
         for member in members_of(declaration) {
             if let tree::Member::Type(nested) = member {
-                self.collect_type(scope, nested);
+                let id = self.symbols.definitions.push(Definition::default());
+                self.collect_type(scope, id, nested);
             }
         }
-    }
-
-    /// A new definition, unless this is a built-in type or a further part of a `partial` one.
-    fn definition_for(&mut self, around: &Scope, declaration: &tree::TypeDeclaration) -> DefinitionId {
-        let mut add = || self.symbols.definitions.push(Definition::default());
-        if !around.is_library || around.owner.is_some() {
-            return add();
-        }
-        let (namespace, name) = (&self.levels[around.level].namespace, declaration.name.text);
-        let full_name = match declaration.generics.parameters.len() {
-            0 => format!("{namespace}.{name}"),
-            arity => format!("{namespace}.{name}`{arity}"),
-        };
-        *self.symbols.library.entry(full_name).or_insert_with(add)
     }
 
     fn define(&mut self, around: &Scope, declaration: &tree::TypeDeclaration) -> Definition {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Declarations, is_trusted};
+use super::Declarations;
 use crate::check::model::{DefinitionId, DefinitionKind, Type, TypeKind};
 
 /// For each struct seen, the positions of the type parameters whose values it holds inline. `None` while
@@ -13,7 +13,7 @@ impl Declarations<'_> {
     pub(super) fn check_containment(&mut self, types: &[DefinitionId]) {
         let mut inline = Inline::default();
         for &id in types {
-            if self.symbols[id].kind == DefinitionKind::Struct && !is_trusted(self.symbols[id].is_library) {
+            if self.symbols[id].kind == DefinitionKind::Struct {
                 self.inline_parameters(id, &mut inline);
             }
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Declarations, is_trusted};
+use super::Declarations;
 use crate::check::model::{
     DefinitionId, DefinitionKind, Member, MethodId, MethodRef, Mode, Name, Parameter, Substitution, Type,
 };
@@ -11,7 +11,7 @@ use crate::syntax::{Diagnostic, Span, tree};
 impl Declarations<'_> {
     /// A duplicate is left out, so that its uses do not turn into ambiguities.
     pub(super) fn add_member(&mut self, owner: DefinitionId, name: Name, member: Member) {
-        if is_trusted(self.symbols[owner].is_library) || self.is_new(owner, &name, member) {
+        if self.is_new(owner, &name, member) {
             self.symbols[owner].members.entry(name).or_default().push(member);
         }
     }

@@ -8,10 +8,11 @@ use crate::check::model::{Member, MethodId, MethodKind, Name, Type};
 impl Declarations<'_> {
     /// Every member of that name that `ty` declares or inherits, the most derived first. An `override` is
     /// left out, since a call is resolved against the first declaration. Hiding and access are not tested.
-    pub fn find_members(&self, scope: &Scope, ty: Type, name: &str) -> Vec<Found> {
+    pub fn find_members(&mut self, scope: &Scope, ty: Type, name: &str) -> Vec<Found> {
         let mut found = Vec::new();
         for owner in self.member_sources(ty) {
             let Some(definition) = self.symbols.definition_of(owner) else { continue };
+            self.read_members_named(definition, name);
             for &member in self.symbols.members_named(definition, name) {
                 if !self.is_unnamed(member) && !self.is_library_secret(scope, member) {
                     found.push(Found { member, owner });
@@ -53,7 +54,7 @@ impl Declarations<'_> {
     /// The accessible extension methods of that name, in the groups that are tried in turn: for each
     /// namespace from the innermost, its own and then those of its `using` directives.
     pub fn extension_methods(&mut self, scope: &Scope, name: &str) -> Vec<Vec<MethodId>> {
-        self.open_extensions();
+        self.read_extensions_named(name);
         let mut groups = Vec::new();
         for level in self.levels_around(scope) {
             groups.push(self.extensions_in(scope, &level.namespace, name).collect());

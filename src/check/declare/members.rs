@@ -41,6 +41,15 @@ impl<'a> Declarations<'a> {
         }
     }
 
+    /// Members of the library that were read after their type.
+    pub(super) fn declare_later_members(&mut self, scope: &Scope, members: &[tree::Member<'a>]) {
+        let owner = scope.owner.expect("a member is inside a type");
+        members.iter().for_each(|member| self.declare_member(scope, owner, member));
+        let mut methods = std::mem::take(&mut self.symbols[owner].methods);
+        methods.sort_by_key(|&id| self.symbols[id].span);
+        self.symbols[owner].methods = methods;
+    }
+
     fn declare_member(&mut self, scope: &Scope, owner: DefinitionId, member: &tree::Member<'a>) {
         match *member {
             tree::Member::Field(field) => self.declare_fields(scope, owner, field),

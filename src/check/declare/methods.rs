@@ -6,8 +6,8 @@ use super::attributes::Target;
 use super::modifiers::is_virtual;
 use super::{Code, Declarations, Scope};
 use crate::check::model::{
-    Access, DefinitionId, DefinitionKind, Member, Method, MethodAttributes, MethodId, MethodKind, Type,
-    TypeList,
+    Access, DefinitionId, DefinitionKind, Intrinsic, KnownMethod, Member, Method, MethodAttributes, MethodId,
+    MethodKind, Type, TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Modifier::*, Modifiers};
@@ -31,6 +31,7 @@ pub(super) fn blank_method(name: &str, owner: DefinitionId, kind: MethodKind, sp
         parameters: Rc::default(),
         result: Type::VOID,
         attributes: MethodAttributes::default(),
+        known: None,
     }
 }
 
@@ -42,7 +43,12 @@ impl<'a> Declarations<'a> {
         let class = &self.symbols[owner];
         let can_extend = class.is_static && class.outer.is_none() && class.type_parameters.is_empty();
         let (method, scope) = self.signature(around, owner, written, can_extend);
-        let method = self.with_modifiers(method, modifiers);
+        let known = self.symbols.recognize(owner, written.name.text);
+        let method = Method { known, ..self.with_modifiers(method, modifiers) };
+        // Lowering these asks how a type's `Equals` is implemented.
+        if let Some(KnownMethod::Intrinsic(Intrinsic::AreEqual | Intrinsic::FieldsEqual)) = known {
+            self.dispatch(KnownMethod::ObjectEquals.name().into());
+        }
         if !method.type_parameters.is_empty() && is_virtual(modifiers) && !modifiers.has(Override) {
             let way_round =
                 "make the class or interface generic instead, or the method static or not virtual";
@@ -228,5 +234,8 @@ impl<'a> Declarations<'a> {
         let written = &mut self.written[self.symbols[id].owner];
         written.explicit.extend(interface.map(|interface| (interface, id)));
         written.overriding.extend(modifiers.has(Override).then_some(id));
+        if is_virtual(modifiers) || interface.is_some() {
+            self.dispatch(self.member_name(id));
+        }
     }
 }

@@ -36,7 +36,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeParameterId};
-use crate::syntax::{Diagnostic, Sources, Span, parse_body, tree};
+use crate::syntax::{Diagnostic, Sources, Span, tree};
 pub use operators::operator_name;
 pub use parameters::mode;
 pub use resolve::predefined;
@@ -55,8 +55,11 @@ pub struct Declarations<'a> {
     written: SecondaryMap<DefinitionId, Written<'a>>,
     /// The types whose members are yet to be declared.
     queue: Vec<DefinitionId>,
-    /// Whether the library's extension methods have been declared.
-    has_extensions: bool,
+    /// Members of the library that were read later than their type, and are yet to be declared.
+    queued_members: Vec<(Scope, &'a [tree::Member<'a>])>,
+    /// The types whose overrides and interfaces are yet to be linked, or to be linked again.
+    unlinked: Vec<DefinitionId>,
+    reading: library::Reading,
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
     initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
@@ -77,8 +80,8 @@ pub struct Declarations<'a> {
 struct Written<'a> {
     /// One declaration and the scope inside it, or several for a `partial` class of the library.
     parts: Vec<(Scope, &'a tree::TypeDeclaration<'a>)>,
-    /// A type of the library that nothing has named yet. Its `parts` have no members.
-    is_closed: bool,
+    /// For an outermost type of the library, the members that each of its `parts` is without.
+    unread: Vec<library::Unread<'a>>,
     bases: bases::Progress,
     /// The methods and accessors marked `override`.
     overriding: Vec<MethodId>,
@@ -119,19 +122,20 @@ pub struct Found {
 }
 
 /// Declares the program's types and members, and those of the library that they need.
-pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>]) -> Declarations<'a> {
+pub fn declare<'a>(sources: &'a Sources, unit: &'a tree::CompilationUnit<'a>) -> Declarations<'a> {
     let mut all = Declarations {
         symbols: Symbols::new(),
         diagnostics: Vec::new(),
         entry: None,
         sources,
-        arena: units[0].arena,
+        arena: unit.arena,
         namespaces: FxHashMap::default(),
         levels: PrimaryMap::new(),
         written: SecondaryMap::new(),
         queue: Vec::new(),
-
-        has_extensions: false,
+        queued_members: Vec::new(),
+        unlinked: Vec::new(),
+        reading: library::Reading::default(),
         code: SecondaryMap::new(),
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
@@ -141,55 +145,66 @@ pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>])
         unknown_bounds: Vec::new(),
         postponed: Some(Vec::new()),
     };
-    let program = all.collect_files(units);
-    all.resolve_usings();
-
-    all.open_essentials();
+    let scope = all.collect_program(unit);
+    let levels = all.levels.keys();
+    all.read_built_in_types();
+    levels.for_each(|level| all.resolve_usings(level));
     all.declare_queued();
-    if let Some((scope, unit)) = program {
-        all.entry = all.find_entry(scope, unit);
-    }
+    all.entry = all.find_entry(scope, unit);
     all
 }
 
 impl<'a> Declarations<'a> {
-    /// Takes the queued types through all the passes. Their signatures may name, and so queue, more types.
+    /// Does work that queues types or members, and then declares them, unless the passes are already under way.
+    fn declaring(&mut self, work: impl FnOnce(&mut Self)) {
+        let is_under_way = self.postponed.is_some();
+        self.postponed.get_or_insert_default();
+        work(self);
+        if !is_under_way {
+            self.declare_queued();
+        }
+    }
+
+    /// Takes what is queued through all the passes.
     fn declare_queued(&mut self) {
         self.postponed.get_or_insert_default();
-        let mut types = Vec::new();
-        while !self.queue.is_empty() {
-            let batch = std::mem::take(&mut self.queue);
-            batch.iter().for_each(|&id| self.resolve_bases(id));
-            self.inherit_interfaces(&batch);
-            batch.iter().for_each(|&id| self.declare_members(id));
-            types.extend(batch);
-        }
-        self.check_containment(&types);
+        self.declare_signatures();
+        while !self.unlinked.is_empty() {
+            let mut types = std::mem::take(&mut self.unlinked);
+            types.sort_unstable();
+            types.dedup();
+            self.check_containment(&types);
 
-        // A type builds on the virtual methods and interface maps of its base class.
-        types.sort_by_cached_key(|&id| self.symbols.ancestry(self.symbols.own_type(id)).count());
-        for id in types {
-            self.link_overrides(id);
-            self.map_interfaces(id);
+            // A type builds on the virtual methods and interface maps of its base class.
+            types.sort_by_cached_key(|&id| self.symbols.ancestry(self.symbols.own_type(id)).count());
+            for id in types {
+                self.link_overrides(id);
+                self.map_interfaces(id);
+            }
+            self.declare_signatures();
         }
         for (ty, span) in self.postponed.take().unwrap_or_default() {
             self.check_arguments(ty, span);
         }
     }
 
-    /// `None` for a method that is abstract or extern, or whose missing body has been reported. A body in
-    /// the library is parsed only now.
+    /// Empties the queues. A signature may name, and so queue, more of the library.
+    fn declare_signatures(&mut self) {
+        while !self.queue.is_empty() || !self.queued_members.is_empty() {
+            let types = std::mem::take(&mut self.queue);
+            let members = std::mem::take(&mut self.queued_members);
+            types.iter().for_each(|&id| self.resolve_bases(id));
+            self.inherit_interfaces(&types);
+            types.iter().for_each(|&id| self.read_obligations(id));
+            types.iter().for_each(|&id| self.declare_members(id));
+            members.iter().for_each(|(scope, members)| self.declare_later_members(scope, members));
+            self.unlinked.extend(types);
+        }
+    }
+
+    /// `None` for a method that is abstract or extern, or whose missing body has been reported.
     pub fn code(&self, method: MethodId) -> Option<(Scope, Code<'a>)> {
-        let (scope, code) = self.code[method].clone()?;
-        let parse = |body| parse_body(self.arena, self.sources.file(self.symbols[method].span.file), body);
-        let code = match code {
-            Code::Written(body) if scope.is_library => Code::Written(parse(body)),
-            Code::Constructor { initializer, body } if scope.is_library => {
-                Code::Constructor { initializer, body: body.map(parse) }
-            }
-            code => code,
-        };
-        Some((scope, code))
+        self.code[method].clone()
     }
 
     /// The value written for a field, a constant, an automatic property or an enum's member.
@@ -201,10 +216,4 @@ impl<'a> Declarations<'a> {
     pub fn default_value(&self, parameter: Span) -> Option<(Scope, &'a tree::Expression<'a>)> {
         self.default_values.get(&parameter).cloned()
     }
-}
-
-/// Much of the library is declared at every start, so only debug builds, and with them the tests, search it for
-/// the mistakes that take time to find.
-fn is_trusted(is_library: bool) -> bool {
-    is_library && !cfg!(debug_assertions)
 }

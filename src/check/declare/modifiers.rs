@@ -1,11 +1,13 @@
 //! Which modifiers fit where. Each check returns the set that the declaration probably meant, so that one
 //! wrong word gives one error.
 
-use super::{Declarations, is_trusted};
+use std::fmt::Display;
+
+use super::Declarations;
 use crate::check::model::{Access, DefinitionId, DefinitionKind};
+use crate::syntax::Span;
 use crate::syntax::tree::Modifier::{self, *};
 use crate::syntax::tree::{self, Modifiers};
-use crate::syntax::{Origin, Span};
 
 pub(super) const ACCESS: [Modifier; 4] = [Public, Private, Protected, Internal];
 
@@ -60,12 +62,9 @@ impl Declarations<'_> {
         &mut self,
         mut modifiers: Modifiers,
         allowed: &[&[Modifier]],
-        noun: &str,
+        noun: impl Display,
         span: Span,
     ) -> Modifiers {
-        if is_trusted(self.sources.file(span.file).origin() == Origin::Library) {
-            return modifiers;
-        }
         for modifier in modifiers.iter() {
             if !allowed.iter().any(|list| list.contains(&modifier)) {
                 let word = modifier.keyword();
@@ -116,7 +115,7 @@ impl Declarations<'_> {
         owner: DefinitionId,
         modifiers: Modifiers,
         allowed: &[Modifier],
-        noun: &str,
+        noun: impl Display,
         span: Span,
     ) -> Modifiers {
         let is_static = modifiers.has(Static) || modifiers.has(Const);
@@ -166,7 +165,8 @@ impl Declarations<'_> {
             DefinitionKind::Interface => (&[Static, New, Abstract, Virtual], "an interface"),
             _ => (&[Static, New, Extern, Override, Virtual, Abstract, Sealed], "a class"),
         };
-        let modifiers = self.member_modifiers(owner, modifiers, allowed, &format!("{noun} of {place}"), span);
+        let modifiers =
+            self.member_modifiers(owner, modifiers, allowed, format_args!("{noun} of {place}"), span);
         let modifiers = self.exclude(modifiers, Static, Readonly, span);
         let (class, access) = (&self.symbols[owner], self.member_access(owner, modifiers));
         if kind == DefinitionKind::Interface {

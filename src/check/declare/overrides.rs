@@ -54,6 +54,11 @@ impl Declarations<'_> {
     }
 
     fn report_nothing_to_override(&mut self, own: &MethodRef, namesake: Option<&MethodRef>) {
+        // The member that was meant may be any that is inherited.
+        for base in self.symbols.ancestry(own.owner).collect::<Vec<_>>() {
+            self.read_all_members(base);
+        }
+        self.declare_signatures();
         let (name, symbols) = (self.member_name(own.id), &self.symbols);
         let bases = symbols.ancestry(own.owner).skip(1).filter_map(|ty| symbols.definition_of(ty));
         let virtuals = bases.flat_map(|id| &symbols[id].methods).filter(|&&id| symbols[id].slot.is_some());
@@ -167,7 +172,7 @@ impl Declarations<'_> {
     }
 
     /// The name of a method, or of an accessor's property.
-    fn member_name(&self, id: MethodId) -> Name {
+    pub(super) fn member_name(&self, id: MethodId) -> Name {
         match self.symbols[id].kind {
             MethodKind::Accessor(property) => self.symbols[property].name.clone(),
             _ => self.symbols[id].name.clone(),

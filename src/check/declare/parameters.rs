@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Declarations, Scope, is_trusted};
+use super::{Declarations, Scope};
 use crate::check::model::{Mode, Parameter, Type};
 use crate::syntax::tree::{self, Passing};
 
@@ -25,11 +25,9 @@ impl<'a> Declarations<'a> {
     ) -> Rc<[Parameter]> {
         let parameters: Rc<[_]> =
             written.iter().map(|parameter| self.declare_parameter(scope, parameter)).collect();
-        if !is_trusted(scope.is_library) {
-            self.check_distinct("parameter", written.iter().map(|parameter| parameter.name));
-            for (position, parameter) in parameters.iter().enumerate() {
-                self.check_parameter(written, position, parameter.ty, can_extend);
-            }
+        self.check_distinct("parameter", written.iter().map(|parameter| parameter.name));
+        for (position, parameter) in parameters.iter().enumerate() {
+            self.check_parameter(written, position, parameter.ty, can_extend);
         }
         parameters
     }

@@ -131,7 +131,7 @@ impl<'a> Declarations<'a> {
                     self.nested_type(scope, self.symbols.own_type(id), name.text, arguments.len())
                 && self.can_name(scope, nested.0)
             {
-                return Some(self.instantiate(scope, nested, name, arguments));
+                return Some(self.instantiate(nested, name, arguments));
             }
             around = self.symbols[id].outer;
         }
@@ -170,7 +170,7 @@ impl<'a> Declarations<'a> {
             self.error(name.span, message, "write the name in full");
             return Some(Container::Type(Type::ERROR));
         }
-        Some(self.instantiate(scope, *found.first()?, name, arguments))
+        Some(self.instantiate(*found.first()?, name, arguments))
     }
 
     /// `outer.name` as a type or a namespace. Says nothing if there is none.
@@ -185,6 +185,7 @@ impl<'a> Declarations<'a> {
             Container::Type(Type::ERROR) => return Some(outer.clone()),
             Container::Type(ty) => self.nested_type(scope, *ty, name.text, arguments.len())?,
             Container::Namespace(namespace) => {
+                self.read_types_named(name.text, arguments.len());
                 match self.outermost_type(scope, namespace, name.text, arguments.len()) {
                     Some(found) => found,
                     None if arguments.is_empty() => {
@@ -199,7 +200,7 @@ impl<'a> Declarations<'a> {
             let message = format!("the type `{full_name}` is {}", super::modifiers::keywords(access));
             self.error(name.span, message, "mark it `public` to use it from here");
         }
-        Some(self.instantiate(scope, found, name, arguments))
+        Some(self.instantiate(found, name, arguments))
     }
 
     /// The innermost of `parameters` that has this name.
@@ -220,6 +221,7 @@ impl<'a> Declarations<'a> {
     fn nested_type(&mut self, scope: &Scope, outer: Type, name: &str, arity: usize) -> Option<Candidate> {
         let (mut ancestor, mut inaccessible) = (Some(outer), None);
         while let Some(definition) = ancestor.and_then(|ty| self.symbols.definition_of(ty)) {
+            self.read_members_named(definition, name);
             for &member in self.symbols.members_named(definition, name) {
                 if let Member::Type(id) = member
                     && self.arity(id) == arity
@@ -242,14 +244,7 @@ impl<'a> Declarations<'a> {
         definition.outer.is_none_or(|outer| self.is_accessible(scope, outer, definition.access, None))
     }
 
-    fn instantiate(
-        &mut self,
-        scope: &Scope,
-        (id, outer): Candidate,
-        name: tree::Name,
-        arguments: &[Type],
-    ) -> Container {
-        self.open([id]);
+    fn instantiate(&mut self, (id, outer): Candidate, name: tree::Name, arguments: &[Type]) -> Container {
         if arguments.contains(&Type::ERROR) {
             return Container::Type(Type::ERROR);
         }
@@ -257,7 +252,7 @@ impl<'a> Declarations<'a> {
             Some(outer) => self.symbols.named(id, &[&self.symbols.arguments_of(outer), arguments].concat()),
             None => self.symbols.named(id, arguments),
         };
-        if !arguments.is_empty() && !super::is_trusted(scope.is_library) {
+        if !arguments.is_empty() {
             self.check_arguments(ty, name.span);
         }
         Container::Type(ty)

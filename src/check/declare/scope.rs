@@ -95,46 +95,44 @@ impl<'a> Declarations<'a> {
         self.levels_around(scope).flat_map(|level| level.static_usings.iter().copied()).collect()
     }
 
-    /// Outer levels come first. The directives of one level do not see each other.
-    pub(super) fn resolve_usings(&mut self) {
-        let implicit = IMPLICIT_USINGS.map(Name::from);
-        for level in self.levels.keys() {
-            let Level { outer, is_library, directives, .. } = self.levels[level];
-            let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library, level };
-            let (mut usings, mut static_usings) = (Vec::new(), Vec::new());
-            if outer.is_none() {
-                usings.extend(implicit.iter().cloned().chain(is_library.then(|| "Mini".into())));
-                usings.retain(|name| self.namespaces.contains_key(name));
-            }
-            for &tree::Using { is_static, target } in directives {
-                let text = self.sources.text(target.span);
-                if !is_static && !self.namespaces.contains_key(text) && absent::is_namespace(text) {
-                    self.absent_usings.push(text);
-                    continue;
-                }
-                match (self.resolve_container(&scope, &target), is_static) {
-                    (Container::Type(Type::ERROR), _) => {}
-                    (Container::Namespace(name), false) if usings.contains(&name) => {}
-                    (Container::Namespace(name), false) => usings.push(name),
-                    (Container::Type(ty), true) if static_usings.contains(&ty) => {}
-                    (Container::Type(ty), true) => static_usings.push(ty),
-                    (Container::Namespace(name), true) => {
-                        self.error(
-                            target.span,
-                            format!("`{text}` is a namespace, not a type"),
-                            "remove `static`",
-                        );
-                        usings.push(name);
-                    }
-                    (Container::Type(ty), false) => {
-                        let hint = format!("write `using static {text};`");
-                        self.error(target.span, format!("`{text}` is a type, not a namespace"), hint);
-                        static_usings.push(ty);
-                    }
-                }
-            }
-            self.levels[level].usings = usings;
-            self.levels[level].static_usings = static_usings;
+    /// Those of the levels around it must be resolved first. The directives of one level do not see each other.
+    pub(super) fn resolve_usings(&mut self, level: LevelId) {
+        let Level { outer, is_library, directives, .. } = self.levels[level];
+        let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library, level };
+        let (mut usings, mut static_usings) = (Vec::new(), Vec::new());
+        if outer.is_none() {
+            let implicit = IMPLICIT_USINGS.into_iter().chain(is_library.then_some("Mini"));
+            let existing = implicit.filter_map(|name| self.namespaces.get_key_value(name));
+            usings.extend(existing.map(|(name, _)| name.clone()));
         }
+        for &tree::Using { is_static, target } in directives {
+            let text = self.sources.text(target.span);
+            if !is_static && !self.namespaces.contains_key(text) && absent::is_namespace(text) {
+                self.absent_usings.push(text);
+                continue;
+            }
+            match (self.resolve_container(&scope, &target), is_static) {
+                (Container::Type(Type::ERROR), _) => {}
+                (Container::Namespace(name), false) if usings.contains(&name) => {}
+                (Container::Namespace(name), false) => usings.push(name),
+                (Container::Type(ty), true) if static_usings.contains(&ty) => {}
+                (Container::Type(ty), true) => static_usings.push(ty),
+                (Container::Namespace(name), true) => {
+                    self.error(
+                        target.span,
+                        format!("`{text}` is a namespace, not a type"),
+                        "remove `static`",
+                    );
+                    usings.push(name);
+                }
+                (Container::Type(ty), false) => {
+                    let hint = format!("write `using static {text};`");
+                    self.error(target.span, format!("`{text}` is a type, not a namespace"), hint);
+                    static_usings.push(ty);
+                }
+            }
+        }
+        self.levels[level].usings = usings;
+        self.levels[level].static_usings = static_usings;
     }
 }

@@ -84,7 +84,7 @@ impl Declarations<'_> {
             (!self.symbols[id].is_library || is_plain_library_class)
                 && self.symbols.members_named(id, name).iter().any(is_shared)
         });
-        let owner = owners.min_by_key(|&id| self.symbols[id].is_library)?;
+        let owner = owners.min_by_key(|&id| (self.symbols[id].is_library, self.symbols[id].span))?;
         Some(format!("did you mean `{}.{name}`?", self.symbols.display(self.symbols.own_type(owner))))
     }
 }

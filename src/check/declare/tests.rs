@@ -1,22 +1,86 @@
-//! A run opens only what it needs of the library, so this is what sees to the rest.
+//! A run reads only what it needs of the library, so these see to the rest, and to how little that is.
 
 use bumpalo::Bump;
 
-use crate::check::check;
-use crate::library;
-use crate::syntax::{Origin, Sources, parse_lazily, render};
+use crate::check::model::{Intrinsic, KnownMethod, Support, Symbols};
+use crate::check::{Checker, check};
+use crate::library::{self, INDEX};
+use crate::syntax::{Origin, Sources, parse, render};
+
+fn with_checker(program: &'static str, test: impl FnOnce(&mut Checker, &Sources)) {
+    let mut sources = library::sources();
+    let file = sources.add("main.mini", program, Origin::User);
+    let arena = Bump::new();
+    let (unit, errors) = parse(&arena, sources.file(file));
+    assert_eq!(render(&sources, &errors), "");
+    let mut checked = check(&sources, &unit).unwrap_or_else(|errors| panic!("{}", render(&sources, &errors)));
+    test(&mut checked.checker, &sources);
+}
+
+/// Such as `Console.WriteLine`, once for each overload.
+fn declared_methods(symbols: &Symbols) -> Vec<String> {
+    symbols.methods.values().map(|method| format!("{}.{}", symbols[method.owner].name, method.name)).collect()
+}
 
 #[test]
 fn the_whole_library_parses_and_checks() {
-    let (mut sources, arena) = (Sources::default(), Bump::new());
-    for &(name, text) in library::FILES {
-        sources.add(name, text, Origin::Library);
-    }
-    sources.add("main.mini", "return;", Origin::User);
-    let (units, errors): (Vec<_>, Vec<_>) =
-        sources.files().iter().map(|file| parse_lazily(&arena, file)).unzip();
-    assert_eq!(render(&sources, &errors.concat()), "");
+    with_checker("return;", |checker, sources| {
+        assert_eq!(render(sources, &checker.check_library().err().unwrap_or_default()), "");
+    });
+}
 
-    let errors = check(&sources, &units).and_then(|mut checked| checked.checker.check_library()).err();
-    assert_eq!(render(&sources, &errors.unwrap_or_default()), "");
+/// Reading everything at once would hide a member that needs another to have been read with it.
+#[test]
+fn each_member_of_the_library_can_be_read_by_itself() {
+    with_checker("return;", |checker, sources| {
+        for entry in &INDEX.types {
+            checker.program.read_types_named(entry.name, entry.arity);
+        }
+        for (name, id) in checker.symbols().library.clone() {
+            for member in INDEX.named(name.name).iter().flat_map(|entry| entry.layout().members) {
+                checker.program.read_members_named(id, member.name);
+            }
+        }
+        assert_eq!(render(sources, &checker.program.take_errors()), "");
+        let count = checker.symbols().methods.len();
+        checker.open_library();
+        assert_eq!(checker.symbols().methods.len(), count);
+    });
+}
+
+#[test]
+fn a_program_reads_only_the_members_that_it_names() {
+    with_checker("Console.WriteLine(Math.Sqrt(2));", |checker, _| {
+        let mut methods = declared_methods(checker.symbols());
+        methods.retain(|name| !name.ends_with(".ctor"));
+        methods.dedup();
+        assert_eq!(methods, ["Program.Main", "Console.WriteLine", "Math.Sqrt"]);
+    });
+}
+
+#[test]
+fn naming_a_virtual_method_reads_its_overrides_in_types_read_before_and_after() {
+    with_checker("new object().ToString(); TimeSpan later;", |checker, _| {
+        let methods = declared_methods(checker.symbols());
+        for wanted in ["Int32.ToString", "TimeSpan.ToString", "EnumMembers.ToString"] {
+            assert!(methods.contains(&wanted.to_owned()), "{wanted} is missing");
+        }
+        assert!(!methods.contains(&"Int32.GetHashCode".to_owned()));
+    });
+}
+
+#[test]
+fn the_library_has_each_known_method() {
+    use KnownMethod::{
+        ArrayEmpty, Dispose, MonitorEnter, MonitorExit, ObjectEquals, StringCreate, ThreadRunBody,
+    };
+    let intrinsics = Intrinsic::ALL.iter().copied().map(KnownMethod::Intrinsic);
+    let support = Support::ALL.iter().copied().map(KnownMethod::Support);
+    let others = [ObjectEquals, StringCreate, ArrayEmpty, Dispose, MonitorEnter, MonitorExit, ThreadRunBody];
+    with_checker("return;", |checker, _| {
+        for known in intrinsics.chain(support).chain(others) {
+            let method = checker.known_method(known);
+            assert_eq!(&*checker.symbols()[method.id].name, known.name());
+        }
+    });
 }

@@ -88,7 +88,8 @@ impl<'a> Declarations<'a> {
             self.namespaces.keys().flat_map(|namespace| self.types_in(scope, namespace, name.text));
         let is_imported = |id: DefinitionId| self.is_imported(scope, &self.symbols[id].namespace);
         // `IEnumerator` is in two namespaces. If the one in scope did not fit, the other is the one meant.
-        let outermost = everywhere.min_by_key(|&id| (self.symbols[id].is_library, is_imported(id), id));
+        let outermost = everywhere
+            .min_by_key(|&id| (self.symbols[id].is_library, is_imported(id), self.symbols[id].span));
         let nested = self.types_around(scope.owner).find_map(|id| self.nested_named(id, name.text));
         if let Some(id) = nested.or(outermost.filter(|&id| is_imported(id))) {
             self.report_arity(name, id);

@@ -1,6 +1,6 @@
 //! Questions about inheritance: bases, interfaces, subtyping, and which method a virtual call reaches.
 
-use super::{DefinitionId, DefinitionKind, MethodRef, Symbols, Type, TypeKind};
+use super::{DefinitionId, DefinitionKind, KnownType, MethodRef, Symbols, Type, TypeKind};
 
 impl Symbols {
     /// Whether every value of `ty` is a reference. A type parameter is one only if its constraints say so.
@@ -103,7 +103,7 @@ impl Symbols {
 
     /// `IEnumerable<element>`.
     pub fn sequence_of(&self, element: Type) -> Option<Type> {
-        Some(self.named(self.library_definition("System.Collections.Generic.IEnumerable`1")?, &[element]))
+        Some(self.named(self.known_type(KnownType::Sequence)?, &[element]))
     }
 
     /// Whether a `ty` is a `target`, after boxing if need be. There is no variance.

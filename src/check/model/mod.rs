@@ -2,6 +2,7 @@
 
 mod constant;
 mod hierarchy;
+mod known;
 mod names;
 mod symbols;
 mod tree;
@@ -9,6 +10,7 @@ mod types;
 mod walk;
 
 pub use constant::Constant;
+pub use known::{Intrinsic, KnownMethod, KnownType, LibraryName, Support};
 pub use symbols::*;
 pub use tree::*;
 pub use types::{Primitive, Substitution, Type, TypeKind, TypeList};

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::types::{BUILT_IN, Interner};
-use super::{Substitution, Type, TypeList};
+use super::{KnownMethod, LibraryName, Substitution, Type, TypeList};
 use crate::syntax::Span;
 
 pub type Name = Rc<str>;
@@ -20,8 +20,8 @@ pub struct Symbols {
     pub methods: PrimaryMap<MethodId, Method>,
     pub properties: PrimaryMap<PropertyId, Property>,
     pub type_parameters: PrimaryMap<TypeParameterId, TypeParameter>,
-    /// The library's outermost types by full name, such as ``System.Collections.Generic.List`1``.
-    pub library: FxHashMap<String, DefinitionId>,
+    /// Those of the library's outermost types that have been read.
+    pub library: FxHashMap<LibraryName, DefinitionId>,
     pub(super) types: RefCell<Interner>,
 }
 
@@ -74,7 +74,8 @@ pub enum Access {
     Public,
 }
 
-/// A declared type. The types inside it are in terms of its own type parameters.
+/// A declared type. The types inside it are in terms of its own type parameters. One of the library has only
+/// the members that have been read so far: see `declare::library`.
 #[derive(Default)]
 pub struct Definition {
     pub name: Name,
@@ -237,6 +238,8 @@ pub struct Method {
     pub parameters: Rc<[Parameter]>,
     pub result: Type,
     pub attributes: MethodAttributes,
+    /// Set for the intrinsics and the support methods.
+    pub known: Option<KnownMethod>,
 }
 
 #[derive(Clone, Debug)]
@@ -288,7 +291,10 @@ impl Symbols {
         let mut definitions = PrimaryMap::new();
         let mut library = FxHashMap::default();
         for (_, name) in BUILT_IN {
-            library.insert(format!("System.{name}"), definitions.push(Definition::default()));
+            library.insert(
+                LibraryName { namespace: "System", name, arity: 0 },
+                definitions.push(Definition::default()),
+            );
         }
         Self {
             definitions,
@@ -299,11 +305,6 @@ impl Symbols {
             type_parameters: PrimaryMap::new(),
             types: RefCell::new(Interner::new()),
         }
-    }
-
-    /// A library type by full name, with a generic one's arity after a backquote: ``System.Func`2``.
-    pub fn library_definition(&self, full_name: &str) -> Option<DefinitionId> {
-        self.library.get(full_name).copied()
     }
 
     /// The type as its own members see it: `List<T>`.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::emit::{Emitter, Location, Memory, one, switch_case};
 use super::scopes::MethodCode;
 use super::world::{BoundMethod, Instance, SourceFunction, World};
-use crate::check::model::{FieldRef, MethodRef, Name, Type};
+use crate::check::model::{FieldRef, MethodRef, Name, Support, Type};
 use crate::ir::{Base, Callee, Exit, Function, Kind, Place, Signature, Var, Vars};
 
 /// Takes a box where `method` takes a value. A method that changes its struct changes the one in the box.
@@ -138,7 +138,7 @@ pub fn fields_hash(world: World, ty: Type) -> Function {
     let parameters = out.parameters();
     let mut hash = out.int(0);
     for (field, value) in split(&mut out.world, ty, &parameters) {
-        hash = out.support("MixHash", &[field], &[&[hash], value].concat());
+        hash = out.support(Support::MixHash, &[field], &[&[hash], value].concat());
     }
     out.finish_returning(one(hash))
 }

@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::model::{self as tree, MethodId, MethodKind, MethodRef};
+use crate::check::model::{self as tree, KnownMethod, MethodId, MethodKind, MethodRef};
 use crate::check::{Checked, Checker};
 use crate::ir::analysis::pressure_exceeds;
 use crate::ir::{Function, FunctionId, Inlining, Program};
@@ -107,6 +107,13 @@ impl Lowering<'_, '_> {
                 }
                 body::lower(self.world(), source, &code)?
             }
+            Instance::Support(support, type_arguments) => {
+                let generic = self.checker.known_method(KnownMethod::Support(*support));
+                let method = MethodRef { type_arguments: type_arguments.clone(), ..generic };
+                assert_eq!(self.world().result_kinds(&method), world::support_results(*support));
+                let source = SourceFunction { method, function: tree::FunctionId::ROOT };
+                self.make(id, &Instance::Source(source))?
+            }
             Instance::Invoke(delegate) => match &delegate.target {
                 DelegateTarget::Method(bound) => adapters::invoke_method(self.world(), delegate.ty, bound),
                 DelegateTarget::Nested(source) => {
@@ -123,7 +130,10 @@ impl Lowering<'_, '_> {
             Instance::FieldsEqual(ty) => adapters::fields_equal(self.world(), *ty),
             Instance::FieldsHash(ty) => adapters::fields_hash(self.world(), *ty),
             Instance::Entry { main, initializers } => startup::entry(self.world(), main, *initializers),
-            Instance::ThreadEntry => startup::thread_entry(self.world()),
+            Instance::ThreadEntry => {
+                let run_body = self.checker.known_method(KnownMethod::ThreadRunBody);
+                startup::thread_entry(self.world(), &run_body)
+            }
             Instance::Initializers => startup::initializers(self.world()),
         })
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::emit::{Emitter, one};
 use super::world::{Tables, World};
-use crate::check::model::{MethodRef, Type};
+use crate::check::model::{MethodRef, Support, Type};
 use crate::ir::{Callee, Function, FunctionId, Kind, Op, SelectorId, Signature, Vars};
 
 fn start_entry<'a>(world: World<'a>, name: &str) -> Emitter<'a> {
@@ -18,14 +18,15 @@ pub fn entry(mut world: World, main: &MethodRef, initializers: FunctionId) -> Fu
     let mut out = start_entry(world, "program entry");
     out.code.effect(Op::Call(Callee::Direct(initializers), Vars::new()));
     let takes_arguments = !out.world.symbols[main.id].parameters.is_empty();
-    let arguments = if takes_arguments { one(out.support("Arguments", &[], &[])) } else { Vars::new() };
+    let arguments =
+        if takes_arguments { one(out.support(Support::Arguments, &[], &[])) } else { Vars::new() };
     let status = out.call(main, &arguments).pop().unwrap_or_else(|| out.int(0));
     out.finish_returning(one(status))
 }
 
-pub fn thread_entry(world: World) -> Function {
+pub fn thread_entry(world: World, run_body: &MethodRef) -> Function {
     let mut out = start_entry(world, "thread entry");
-    out.call(&out.world.library_method("System.Threading.Thread", "RunBody", 0), &out.parameters());
+    out.call(run_body, &out.parameters());
     let unused = out.int(0);
     out.finish_returning(one(unused))
 }

@@ -3,7 +3,6 @@
 //! The automaton that `logos` generates finds most tokens. This module finishes those that a regular
 //! expression describes badly: comments, directives and strings.
 
-mod outline;
 mod strings;
 
 use logos::Logos;
@@ -12,18 +11,15 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 use super::report::{Report, not_in_mini};
 use super::token::{Token, TokenKind};
 use super::{Diagnostic, Origin, Sources, Span};
-use outline::Outline;
-pub use outline::{Detail, end_of_type};
 use strings::Interpolation;
 
 /// The tokens of the report's file. Text that is no token is reported, and becomes an `Error` token.
-pub fn tokenize(report: &mut Report, detail: Detail) -> Vec<Token> {
+pub fn tokenize(report: &mut Report) -> Vec<Token> {
     let whole = report.span(0, report.file.text().len() as u32);
-    tokenize_part(report, whole, detail)
+    tokenize_part(report, whole)
 }
 
-pub fn tokenize_part(report: &mut Report, part: Span, detail: Detail) -> Vec<Token> {
-    let mut outline = Outline::default();
+pub fn tokenize_part(report: &mut Report, part: Span) -> Vec<Token> {
     let text = &report.file.text()[..part.end as usize];
     let tokens = Vec::with_capacity((part.end - part.start) as usize / 4);
     let mut automaton = TokenKind::lexer(text);
@@ -33,8 +29,6 @@ pub fn tokenize_part(report: &mut Report, part: Span, detail: Detail) -> Vec<Tok
         let start = lexer.automaton.span().start;
         if let Err(error) = lexer.finish_token(kind, start) {
             lexer.recover(*error, start);
-        } else if detail != Detail::Bodies {
-            lexer.follow(&mut outline, detail);
         }
     }
     if let Some(error) = lexer.unclosed_hole() {
@@ -48,7 +42,7 @@ pub fn first_line_of_code_with(character: char, text: &str) -> Option<u32> {
     let mut sources = Sources::default();
     let id = sources.add("", text.to_owned(), Origin::User);
     let file = sources.file(id);
-    tokenize(&mut Report::new(file), Detail::Bodies).iter().find_map(|token| {
+    tokenize(&mut Report::new(file)).iter().find_map(|token| {
         let offset = file.text()[token.start as usize..token.end as usize].find(character)?;
         Some(file.line_of(token.start + offset as u32))
     })

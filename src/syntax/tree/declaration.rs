@@ -15,7 +15,7 @@ pub struct CompilationUnit<'a> {
     /// is then one `Error` node, so checking the rest reports only independent errors.
     pub is_checkable: bool,
     pub span: Span,
-    /// Holds the nodes, and takes those of the library's bodies as they are parsed.
+    /// Holds the nodes, and takes those of the library as it is read.
     pub arena: &'a Bump,
 }
 

@@ -2,7 +2,7 @@
 
 use super::BodyLowering;
 use crate::check::model::{
-    self as tree, BinaryOperator, Conversion, Expression, ExpressionKind, Type, UnaryOperator,
+    self as tree, BinaryOperator, Conversion, Expression, ExpressionKind, Support, Type, UnaryOperator,
 };
 use crate::ir::lower::emit::one;
 use crate::ir::{BinaryOp, Comparison, Constant, Kind, Op, Scalar, UnaryOp, Var, Vars};
@@ -85,7 +85,7 @@ impl<'a> BodyLowering<'a> {
             }
             ExpressionKind::Throw(exception) => {
                 let exception = self.scalar(exception);
-                self.out.fault("Throw", &[exception]);
+                self.out.fault(Support::Throw, &[exception]);
                 self.out.new_vars(ty)
             }
             ExpressionKind::Error => unreachable!("a program with errors is not lowered"),
@@ -179,8 +179,8 @@ impl<'a> BodyLowering<'a> {
         let left = self.scalar(left);
         let right = self.scalar(right);
         let equality = match ty {
-            Type::STRING if !is_null_test => "StringsEqual",
-            Type::DELEGATE if !is_null_test => "DelegatesEqual",
+            Type::STRING if !is_null_test => Support::StringsEqual,
+            Type::DELEGATE if !is_null_test => Support::DelegatesEqual,
             _ => {
                 let scalar = self.out.world.scalar(ty);
                 let op = operation(operator, scalar, left, right);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::BodyLowering;
 use super::statements::Enclosing;
-use crate::check::model::{Constant, Expression, ExpressionKind, Label, Section, Type};
+use crate::check::model::{Constant, Expression, ExpressionKind, Label, Section, Support, Type};
 use crate::ir::lower::emit::switch_case;
 use crate::ir::{BlockId, Exit, Var};
 
@@ -65,7 +65,7 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn switch_on_hash(&mut self, text: Var, buckets: &BTreeMap<i32, Vec<Test<'a>>>, default: BlockId) {
-        let value = self.out.support("SwitchHash", &[], &[text]);
+        let value = self.out.support(Support::SwitchHash, &[], &[text]);
         let blocks: Vec<BlockId> = buckets.iter().map(|_| self.out.code.new_block()).collect();
         let cases = buckets.keys().zip(&blocks).map(|(&hash, &block)| (hash.into(), block.into())).collect();
         self.out.exit(Exit::Switch { value, cases, default: default.into() });

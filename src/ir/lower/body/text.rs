@@ -4,7 +4,7 @@
 //! and integers go straight in. Any other part is made into a string of its own first.
 
 use super::BodyLowering;
-use crate::check::model::{Constant, TextPart, Type};
+use crate::check::model::{Constant, Support, TextPart, Type};
 use crate::ir::{self, BinaryOp, Kind, Scalar, Var};
 
 /// The most fragments that are joined at once. All are live until then, and every call in between has to
@@ -61,13 +61,13 @@ impl<'a> BodyLowering<'a> {
             arguments.push(self.out.literal(format));
             self.out.formatted_text(ty, &arguments)
         } else {
-            self.out.support("TextOf", &[ty], &arguments)
+            self.out.support(Support::TextOf, &[ty], &arguments)
         };
         if part.alignment == 0 {
             return text;
         }
         let width = self.out.int(part.alignment);
-        self.out.support("Align", &[], &[text, width])
+        self.out.support(Support::Align, &[], &[text, width])
     }
 
     fn join(&mut self, fragments: &[Fragment]) -> Var {
@@ -77,8 +77,12 @@ impl<'a> BodyLowering<'a> {
             match fragment {
                 Fragment::Text(_, Some(length)) => known += length as i64,
                 Fragment::Character(_) => known += 1,
-                Fragment::Text(text, None) => measured.push(self.out.support("MeasureText", &[], &[text])),
-                Fragment::Integer(value) => measured.push(self.out.support("MeasureInteger", &[], &[value])),
+                Fragment::Text(text, None) => {
+                    measured.push(self.out.support(Support::MeasureText, &[], &[text]))
+                }
+                Fragment::Integer(value) => {
+                    measured.push(self.out.support(Support::MeasureInteger, &[], &[value]))
+                }
             }
         }
         let known = self.out.code.constant(ir::Constant::I64(known));
@@ -86,13 +90,13 @@ impl<'a> BodyLowering<'a> {
             .into_iter()
             .fold(known, |sum, next| self.out.binary(Kind::I64, BinaryOp::Add, sum, next));
 
-        let result = self.out.support("NewText", &[], &[length]);
+        let result = self.out.support(Support::NewText, &[], &[length]);
         let mut position = self.out.int(0);
         for &fragment in fragments {
             let (write, value) = match fragment {
-                Fragment::Text(text, _) => ("WriteText", text),
-                Fragment::Character(character) => ("WriteCharacter", character),
-                Fragment::Integer(value) => ("WriteInteger", value),
+                Fragment::Text(text, _) => (Support::WriteText, text),
+                Fragment::Character(character) => (Support::WriteCharacter, character),
+                Fragment::Integer(value) => (Support::WriteInteger, value),
             };
             position = self.out.support(write, &[], &[result, position, value]);
         }

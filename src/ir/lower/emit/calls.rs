@@ -1,21 +1,21 @@
 //! Calls: direct, virtual, of the runtime, and of the library's helpers.
 
 use super::Emitter;
-use crate::check::model::{MethodRef, Type};
-use crate::ir::lower::world::Instance;
+use crate::check::model::{KnownMethod, MethodRef, Support, Type};
+use crate::ir::lower::world::{Instance, support_results};
 use crate::ir::{Callee, Exit, Kind, Op, Var, Vars};
 
 impl Emitter<'_> {
     /// Calls exactly this method. The arguments start with `this`, in the form that the method takes it.
     pub fn call(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
         let symbol = &self.world.symbols[method.id];
-        if !symbol.is_extern {
+        if let Some(KnownMethod::Intrinsic(intrinsic)) = symbol.known {
+            self.intrinsic(intrinsic, method, arguments)
+        } else if symbol.is_extern {
+            self.call_native(method, arguments)
+        } else {
             let callee = Callee::Direct(self.world.method(method));
             self.call_as(method, callee, arguments)
-        } else if &*self.world.symbols[symbol.owner].name == "Intrinsic" {
-            self.intrinsic(method, arguments)
-        } else {
-            self.call_native(method, arguments)
         }
     }
 
@@ -55,13 +55,17 @@ impl Emitter<'_> {
     }
 
     /// Calls a method of `Mini.Support` that returns one scalar.
-    pub fn support(&mut self, name: &str, type_arguments: &[Type], arguments: &[Var]) -> Var {
-        self.call(&self.world.support(name, type_arguments), arguments)[0]
+    pub fn support(&mut self, method: Support, type_arguments: &[Type], arguments: &[Var]) -> Var {
+        self.call_instance(
+            Instance::Support(method, type_arguments.into()),
+            support_results(method),
+            arguments,
+        )[0]
     }
 
     /// Calls a method of `Mini.Support` that ends the process.
-    pub fn fault(&mut self, name: &str, arguments: &[Var]) {
-        self.call(&self.world.support(name, &[]), arguments);
+    pub fn fault(&mut self, method: Support, arguments: &[Var]) {
+        self.call_instance(Instance::Support(method, [].into()), support_results(method), arguments);
         self.exit(Exit::Unreachable);
     }
 }

@@ -1,7 +1,7 @@
 //! Boxes, casts and type tests.
 
 use super::{Emitter, Memory, one};
-use crate::check::model::Type;
+use crate::check::model::{Support, Type};
 use crate::ir::lower::world::TypeTest;
 use crate::ir::{Base, BlockId, Kind, Op, Var, Vars};
 
@@ -43,7 +43,7 @@ impl Emitter<'_> {
 
         self.enter(failed);
         let name = self.literal(&self.world.dotnet_name(to));
-        self.fault("FailCast", &[object, name]);
+        self.fault(Support::FailCast, &[object, name]);
 
         self.enter(passed);
         self.known_to_be(object, to)

@@ -2,84 +2,88 @@
 //! `library/compiler/intrinsic.mini` declares and explains each.
 
 use super::{Emitter, Memory, one};
-use crate::check::model::{MethodRef, Type};
+use crate::check::model::{Intrinsic, KnownType, MethodRef, Support, Type};
 use crate::ir::lower::world::Instance;
 use crate::ir::{AtomicOp, Comparison, Kind, Op, UnaryOp, Var, Vars};
 
 impl Emitter<'_> {
-    pub(super) fn intrinsic(&mut self, method: &MethodRef, arguments: &[Var]) -> Vars {
+    /// `method` is the overload that was called, with its type arguments.
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, method: &MethodRef, arguments: &[Var]) -> Vars {
+        use Intrinsic::*;
         let symbols = self.world.symbols;
-        let name = &*symbols[method.id].name;
-        match *method.type_arguments {
-            [ty] => return self.generic_intrinsic(name, ty, arguments),
-            [from, to] => return one(self.conversion_intrinsic(name, from, to, arguments)),
-            _ => {}
-        }
-        let (first, result) = (arguments[0], self.world.scalar(symbols.result_type(method)).kind());
-        let mut unary = |op| one(self.code.value(result, Op::Unary(op, first)));
-        match name {
-            "Abs" => unary(UnaryOp::Abs),
-            "Sqrt" => unary(UnaryOp::Sqrt),
-            "Floor" => unary(UnaryOp::Floor),
-            "Ceiling" => unary(UnaryOp::Ceiling),
-            "Round" => unary(UnaryOp::Round),
-            "Truncate" => unary(UnaryOp::Truncate),
-            "Bits" => one(self.code.value(result, Op::Bits(first))),
-            "Length" => one(self.length(first)),
-            "NewString" => self.new_array(Type::STRING, first),
-            "CharAt" => {
-                let element = self.element(first, arguments[1], Type::CHAR).unchecked();
-                self.load(&element, Type::CHAR)
+        // The `T` of a generic one.
+        let ty = || method.type_arguments[0];
+        let variable = || Memory::behind(arguments, "ref").volatile();
+        one(match intrinsic {
+            Length => self.length(arguments[0]),
+            CharAt => {
+                let element = self.element(arguments[0], arguments[1], Type::CHAR).unchecked();
+                return self.load(&element, Type::CHAR);
             }
-            "SetChar" => {
-                let element = self.element(first, arguments[1], Type::CHAR).unchecked();
+            NewString => return self.new_array(Type::STRING, arguments[0]),
+            SetChar => {
+                let element = self.element(arguments[0], arguments[1], Type::CHAR).unchecked();
                 self.store(&element, Type::CHAR, &arguments[2..]);
-                Vars::new()
-            }
-            "KeepAlive" => self.code.values(&[], Op::KeepAlive(first)),
-            "DelegateTarget" => self.load(&Memory::delegate_target(first), Type::OBJECT),
-            "DelegateMethod" => self.load(&Memory::delegate_method(first), Type::INT),
-            _ => panic!("the compiler has no intrinsic {name}"),
-        }
-    }
-
-    fn generic_intrinsic(&mut self, name: &str, ty: Type, arguments: &[Var]) -> Vars {
-        let shape = self.world.shape(ty);
-        let variable = || Memory::behind(arguments, "ref");
-        one(match name {
-            "SizeOf" => self.int(shape.size as i32),
-            "HasReferences" => self.bool(shape.has_references()),
-            "IsValueType" => self.bool(self.world.is_value(ty)),
-            "IsInteger" => self.bool(self.is_integer(ty)),
-            "NameOf" => self.literal(&self.world.dotnet_name(ty)),
-            "AreEqual" => self.are_equal(ty, arguments),
-            "Compare" => self.order(ty, arguments),
-            "Less" => self.less(ty, arguments),
-            "FieldsEqual" => self.call_instance(Instance::FieldsEqual(ty), &[Kind::I32], arguments)[0],
-            "FieldsHash" => self.call_instance(Instance::FieldsHash(ty), &[Kind::I32], arguments)[0],
-            "EnumName" => self.call_instance(Instance::EnumName(ty), &[Kind::Ref], arguments)[0],
-            "TextOf" => self.formatted_text(ty, arguments),
-            "AtomicAdd" => self.atomic(AtomicOp::Add, ty, arguments),
-            "AtomicExchange" => self.atomic(AtomicOp::Exchange, ty, arguments),
-            "AtomicCompareExchange" => {
-                self.atomic(AtomicOp::CompareExchange { expected: arguments[3] }, ty, arguments)
-            }
-            "VolatileRead" => return self.load(&variable().volatile(), ty),
-            "VolatileWrite" => {
-                self.store(&variable().volatile(), ty, &arguments[2..]);
                 return Vars::new();
             }
-            _ => panic!("the compiler has no intrinsic {name}"),
+
+            HasReferences => {
+                let shape = self.world.shape(ty());
+                self.bool(shape.has_references())
+            }
+            IsValueType => self.bool(self.world.is_value(ty())),
+            IsInteger => self.bool(self.is_integer(ty())),
+            SizeOf => {
+                let shape = self.world.shape(ty());
+                self.int(shape.size as i32)
+            }
+            NameOf => self.literal(&self.world.dotnet_name(ty())),
+            Widens => {
+                let to = symbols.underlying(method.type_arguments[1]);
+                self.bool(symbols.underlying(ty()).widens_to(to))
+            }
+            Cast => {
+                let from = self.world.scalar(symbols.underlying(ty()));
+                let to = self.world.scalar(symbols.underlying(method.type_arguments[1]));
+                self.convert(arguments[0], from, to)
+            }
+
+            AreEqual => self.are_equal(ty(), arguments),
+            Compare => self.order(ty(), arguments),
+            Less => self.less(ty(), arguments),
+            TextOf => self.formatted_text(ty(), arguments),
+            FieldsEqual => self.call_instance(Instance::FieldsEqual(ty()), &[Kind::I32], arguments)[0],
+            FieldsHash => self.call_instance(Instance::FieldsHash(ty()), &[Kind::I32], arguments)[0],
+            EnumName => self.call_instance(Instance::EnumName(ty()), &[Kind::Ref], arguments)[0],
+            DelegateTarget => return self.load(&Memory::delegate_target(arguments[0]), Type::OBJECT),
+            DelegateMethod => return self.load(&Memory::delegate_method(arguments[0]), Type::INT),
+
+            Abs => self.instruction(method, Op::Unary(UnaryOp::Abs, arguments[0])),
+            Sqrt => self.instruction(method, Op::Unary(UnaryOp::Sqrt, arguments[0])),
+            Floor => self.instruction(method, Op::Unary(UnaryOp::Floor, arguments[0])),
+            Ceiling => self.instruction(method, Op::Unary(UnaryOp::Ceiling, arguments[0])),
+            Round => self.instruction(method, Op::Unary(UnaryOp::Round, arguments[0])),
+            Truncate => self.instruction(method, Op::Unary(UnaryOp::Truncate, arguments[0])),
+            Bits => self.instruction(method, Op::Bits(arguments[0])),
+
+            AtomicAdd => self.atomic(AtomicOp::Add, ty(), arguments),
+            AtomicExchange => self.atomic(AtomicOp::Exchange, ty(), arguments),
+            AtomicCompareExchange => {
+                self.atomic(AtomicOp::CompareExchange { expected: arguments[3] }, ty(), arguments)
+            }
+            VolatileRead => return self.load(&variable(), ty()),
+            VolatileWrite => {
+                self.store(&variable(), ty(), &arguments[2..]);
+                return Vars::new();
+            }
+            KeepAlive => return self.code.values(&[], Op::KeepAlive(arguments[0])),
         })
     }
 
-    fn conversion_intrinsic(&mut self, name: &str, from: Type, to: Type, arguments: &[Var]) -> Var {
-        let (from, to) = (self.world.symbols.underlying(from), self.world.symbols.underlying(to));
-        match name {
-            "Widens" => self.bool(from.widens_to(to)),
-            "Cast" => self.convert(arguments[0], self.world.scalar(from), self.world.scalar(to)),
-            _ => panic!("the compiler has no intrinsic {name}"),
-        }
+    /// One operation, which gives the number that `method` returns.
+    fn instruction(&mut self, method: &MethodRef, op: Op) -> Var {
+        let result = self.world.scalar(self.world.symbols.result_type(method));
+        self.code.value(result.kind(), op)
     }
 
     /// The arguments are a `ref` and an operand.
@@ -92,8 +96,8 @@ impl Emitter<'_> {
     fn are_equal(&mut self, ty: Type, both: &[Var]) -> Var {
         if self.is_integer(ty) {
             self.compare(Comparison::Equal, both[0], both[1])
-        } else if self.world.implements(ty, "System.IEquatable`1", &[ty]) {
-            self.support("EquatablesEqual", &[ty], both)
+        } else if self.world.implements(ty, KnownType::Equatable, &[ty]) {
+            self.support(Support::EquatablesEqual, &[ty], both)
         } else {
             self.equal_as_objects(ty, both)
         }
@@ -106,7 +110,7 @@ impl Emitter<'_> {
         } else if self.world.symbols.scalar(ty).is_some() {
             self.are_equal(ty, both)
         } else {
-            self.support("ObjectsEqual", &[ty], both)
+            self.support(Support::ObjectsEqual, &[ty], both)
         }
     }
 
@@ -114,11 +118,11 @@ impl Emitter<'_> {
     fn order(&mut self, ty: Type, both: &[Var]) -> Var {
         let symbols = self.world.symbols;
         let ty = symbols.underlying(ty);
-        let is_ordered = |&class: &Type| self.world.implements(ty, "System.IComparable`1", &[class]);
+        let is_ordered = |&class: &Type| self.world.implements(ty, KnownType::Comparable, &[class]);
         let boxes = |&class: &Type| class != ty && self.world.is_value(ty);
         match symbols.ancestry(ty).filter(|class| !boxes(class)).find(is_ordered) {
-            Some(class) => self.support("CompareComparables", &[class], both),
-            None => self.support("CompareObjects", &[ty], both),
+            Some(class) => self.support(Support::CompareComparables, &[class], both),
+            None => self.support(Support::CompareObjects, &[ty], both),
         }
     }
 
@@ -143,12 +147,12 @@ impl Emitter<'_> {
 
     /// The text of a value in an interpolation. The arguments are the value and a format, which may be null.
     pub fn formatted_text(&mut self, ty: Type, arguments: &[Var]) -> Var {
-        if self.world.implements(ty, "Mini.IFormattable", &[]) {
-            self.support("FormatValue", &[ty], arguments)
+        if self.world.implements(ty, KnownType::Formattable, &[]) {
+            self.support(Support::FormatValue, &[ty], arguments)
         } else if self.world.is_exact(ty) {
-            self.support("TextOf", &[ty], &arguments[..arguments.len() - 1])
+            self.support(Support::TextOf, &[ty], &arguments[..arguments.len() - 1])
         } else {
-            self.support("FormatObject", &[ty], arguments)
+            self.support(Support::FormatObject, &[ty], arguments)
         }
     }
 }

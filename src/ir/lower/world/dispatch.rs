@@ -5,7 +5,7 @@
 //! as their first argument.
 
 use super::World;
-use crate::check::model::{DefinitionKind, MethodRef, Type, TypeKind};
+use crate::check::model::{DefinitionKind, KnownMethod, KnownType, MethodRef, Type, TypeKind};
 
 impl World<'_> {
     /// Whether a variable of this type can hold one type only, so that no call on it needs a selector.
@@ -31,14 +31,14 @@ impl World<'_> {
     fn stand_in(&self, receiver: Type, method: &MethodRef) -> Option<MethodRef> {
         let symbols = self.symbols;
         let (class, arguments) = match symbols.definition_kind(receiver) {
-            Some(DefinitionKind::Struct) => ("Mini.StructMembers`1", vec![receiver]),
+            Some(DefinitionKind::Struct) => (KnownType::StructMembers, vec![receiver]),
             Some(DefinitionKind::Enum) => {
-                ("Mini.EnumMembers`2", vec![receiver, symbols.underlying(receiver)])
+                (KnownType::EnumMembers, vec![receiver, symbols.underlying(receiver)])
             }
-            Some(DefinitionKind::Delegate) => ("Mini.DelegateMembers", Vec::new()),
-            _ => ("Mini.ArrayMembers`1", vec![symbols.element_of(receiver)?]),
+            Some(DefinitionKind::Delegate) => (KnownType::DelegateMembers, Vec::new()),
+            _ => (KnownType::ArrayMembers, vec![symbols.element_of(receiver)?]),
         };
-        let class = self.library_class(class);
+        let class = symbols.known_type(class)?;
         let wanted = &symbols[method.id];
         let mut candidates = symbols.methods_named(class, &wanted.name);
         let found = candidates.find(|&id| symbols[id].parameters.len() == wanted.parameters.len() + 1)?;
@@ -47,7 +47,7 @@ impl World<'_> {
 
     /// Whether a struct keeps the `Equals` that compares its fields.
     pub fn has_default_equals(&self, ty: Type) -> bool {
-        let equals = self.library_method("System.Object", "Equals", 1);
+        let equals = self.symbols.known_method(KnownMethod::ObjectEquals);
         self.is_struct(ty) && self.implementation(ty, &equals).owner != ty
     }
 }

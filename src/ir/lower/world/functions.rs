@@ -6,7 +6,9 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{Table, Tables, World};
-use crate::check::model::{self as tree, MethodKind, MethodRef, Mode, Type, TypeKind};
+use crate::check::model::{
+    self as tree, KnownMethod, MethodKind, MethodRef, Mode, Support, Type, TypeKind, TypeList,
+};
 use crate::ir::{Function, FunctionId, Kind, Signature};
 use crate::syntax::{Diagnostic, Span};
 
@@ -22,6 +24,8 @@ pub const REF_KINDS: [Kind; 2] = [Kind::Ref, Kind::I64];
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Instance {
     Source(SourceFunction),
+    /// A support method and its type arguments. Its source is read only when the function is made.
+    Support(Support, TypeList),
     /// Calls a method of the value type `ty` on the value inside a box.
     Unboxing {
         ty: Type,
@@ -128,6 +132,9 @@ impl World<'_> {
 
     /// Asks for a method that has a body.
     pub fn method(&mut self, method: &MethodRef) -> FunctionId {
+        if let Some(KnownMethod::Support(support)) = self.symbols[method.id].known {
+            return self.function(Instance::Support(support, method.type_arguments.clone()));
+        }
         let function = tree::FunctionId::ROOT;
         self.function(Instance::Source(SourceFunction { method: method.clone(), function }))
     }

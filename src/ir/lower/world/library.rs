@@ -1,42 +1,34 @@
-//! Finds the parts of the library that lowering knows by name. The library is built into Mini, so a
-//! missing one is a mistake in Mini itself.
+//! What lowering asks of the parts of the library that it knows.
 
 use super::World;
-use crate::check::model::{DefinitionId, MethodRef, Type};
+use crate::check::model::{KnownMethod, KnownType, MethodRef, Support, Type};
+use crate::ir::Kind;
+
+/// What a support method returns. A call of one is written before the method has been read.
+pub fn support_results(method: Support) -> &'static [Kind] {
+    use Support::*;
+    match method {
+        Throw | FailCast => &[],
+        Arguments | NewText | Align | TextOf | FormatValue | FormatObject => &[Kind::Ref],
+        MeasureText | MeasureInteger => &[Kind::I64],
+        StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual => &[Kind::I32],
+        SwitchHash | MixHash | CompareComparables | CompareObjects => &[Kind::I32],
+        WriteText | WriteCharacter | WriteInteger => &[Kind::I32],
+    }
+}
 
 impl World<'_> {
-    pub fn library_class(&self, full_name: &str) -> DefinitionId {
-        self.symbols.library_definition(full_name).unwrap_or_else(|| panic!("the library lacks {full_name}"))
-    }
-
-    /// The method of a class that has this name and this many parameters.
-    pub fn library_method(&self, class: &str, name: &str, parameters: usize) -> MethodRef {
-        let definition = self.library_class(class);
-        let mut overloads = self.symbols.methods_named(definition, name);
-        let found = overloads.find(|&id| self.symbols[id].parameters.len() == parameters);
-        let id = found.unwrap_or_else(|| panic!("the library lacks {class}.{name}"));
-        MethodRef::new(id, self.symbols.own_type(definition))
-    }
-
-    /// A method of `Mini.Support`, which has no overloads.
-    pub fn support(&self, name: &str, type_arguments: &[Type]) -> MethodRef {
-        let class = self.library_class("Mini.Support");
-        let found = self.symbols.methods_named(class, name).next();
-        let id = found.unwrap_or_else(|| panic!("the library lacks Mini.Support.{name}"));
-        MethodRef { id, owner: self.symbols.own_type(class), type_arguments: type_arguments.into() }
-    }
-
     /// Whether `ty` implements a library interface that has these type arguments.
-    pub fn implements(&self, ty: Type, interface: &str, arguments: &[Type]) -> bool {
-        self.symbols.is_subtype(ty, self.symbols.named(self.library_class(interface), arguments))
+    pub fn implements(&self, ty: Type, interface: KnownType, arguments: &[Type]) -> bool {
+        let symbols = self.symbols;
+        symbols.known_type(interface).is_some_and(|id| symbols.is_subtype(ty, symbols.named(id, arguments)))
     }
 
     /// A string's size is fixed when it is allocated, so each of its constructors is really the static
     /// method `Create` that has the same parameters.
     pub fn string_factory(&self, constructor: &MethodRef) -> MethodRef {
         let wanted = self.symbols.parameter_types(constructor);
-        (self.symbols.methods_named(self.library_class("System.String"), "Create"))
-            .map(|id| MethodRef::new(id, Type::STRING))
+        (self.symbols.known_overloads(KnownMethod::StringCreate))
             .find(|factory| self.symbols.parameter_types(factory) == wanted)
             .expect("each constructor of String has its Create")
     }

@@ -21,6 +21,7 @@ use crate::syntax::{Diagnostic, Sources, Span};
 pub use functions::{BoundMethod, Delegate, DelegateTarget, Instance, REF_KINDS, SourceFunction};
 pub use heap::{DELEGATE_METHOD_OFFSET, TypeTest};
 pub use layout::{EnvironmentKey, Shape};
+pub use library::support_results;
 
 /// The tables, together with what they are computed from. It is borrowed anew for each function, because in
 /// between the checker may add symbols as it checks a library method.

@@ -1,0 +1,193 @@
+//! The types and members of the library that the compiler knows. No other stage spells their names.
+//!
+//! The library is read on demand, so [`Symbols`] has one of these only once something has asked for it.
+
+use super::{DefinitionId, MethodRef, Symbols, Type};
+
+/// The full name of one of the library's outermost types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LibraryName {
+    pub namespace: &'static str,
+    pub name: &'static str,
+    pub arity: usize,
+}
+
+/// Declares an enum whose variants have the names of a class's methods.
+macro_rules! methods {
+    ($(#[$doc:meta])* $class:ident { $($method:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $class {
+            $($method,)*
+        }
+
+        impl $class {
+            pub const ALL: &[$class] = &[$($class::$method,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($class::$method => stringify!($method),)*
+                }
+            }
+
+            fn named(name: &str) -> Option<$class> {
+                Self::ALL.iter().copied().find(|method| method.name() == name)
+            }
+        }
+    };
+}
+
+methods! {
+    /// What lowering turns straight into IR. `library/compiler/intrinsic.mini` explains each.
+    Intrinsic {
+        Length, CharAt, NewString, SetChar,
+        HasReferences, IsValueType, IsInteger, SizeOf, NameOf, Widens, Cast,
+        AreEqual, Compare, Less, TextOf,
+        FieldsEqual, FieldsHash, EnumName, DelegateTarget, DelegateMethod,
+        Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
+        AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, KeepAlive,
+    }
+}
+
+methods! {
+    /// What lowering calls, for the parts of the language that are written in `library/compiler/support.mini`.
+    Support {
+        Arguments, Throw, FailCast,
+        StringsEqual, DelegatesEqual, SwitchHash,
+        MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger, Align,
+        TextOf, FormatValue, FormatObject,
+        EquatablesEqual, ObjectsEqual, MixHash, CompareComparables, CompareObjects,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KnownType {
+    Object,
+    String,
+    Array,
+    Exception,
+    /// By its number of type parameters. The library has only the first few.
+    Action(usize),
+    Func(usize),
+    Disposable,
+    Equatable,
+    Comparable,
+    Formattable,
+    /// `IEnumerable<T>`.
+    Sequence,
+    /// `IEnumerable`.
+    UntypedSequence,
+    List,
+    Monitor,
+    Thread,
+    Intrinsic,
+    Support,
+    // These hold the members that each struct, enum, delegate and array has without declaring them.
+    StructMembers,
+    EnumMembers,
+    DelegateMembers,
+    ArrayMembers,
+}
+
+/// A method, with its overloads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KnownMethod {
+    Intrinsic(Intrinsic),
+    Support(Support),
+    ObjectEquals,
+    /// What stands for the constructors of `string`.
+    StringCreate,
+    ArrayEmpty,
+    Dispose,
+    MonitorEnter,
+    MonitorExit,
+    ThreadRunBody,
+}
+
+impl KnownType {
+    pub fn full_name(self) -> LibraryName {
+        let (namespace, name, arity) = match self {
+            Self::Object => ("System", "Object", 0),
+            Self::String => ("System", "String", 0),
+            Self::Array => ("System", "Array", 0),
+            Self::Exception => ("System", "Exception", 0),
+            Self::Action(arity) => ("System", "Action", arity),
+            Self::Func(arity) => ("System", "Func", arity),
+            Self::Disposable => ("System", "IDisposable", 0),
+            Self::Equatable => ("System", "IEquatable", 1),
+            Self::Comparable => ("System", "IComparable", 1),
+            Self::Formattable => ("Mini", "IFormattable", 0),
+            Self::Sequence => ("System.Collections.Generic", "IEnumerable", 1),
+            Self::UntypedSequence => ("System.Collections", "IEnumerable", 0),
+            Self::List => ("System.Collections.Generic", "List", 1),
+            Self::Monitor => ("System.Threading", "Monitor", 0),
+            Self::Thread => ("System.Threading", "Thread", 0),
+            Self::Intrinsic => ("Mini", "Intrinsic", 0),
+            Self::Support => ("Mini", "Support", 0),
+            Self::StructMembers => ("Mini", "StructMembers", 1),
+            Self::EnumMembers => ("Mini", "EnumMembers", 2),
+            Self::DelegateMembers => ("Mini", "DelegateMembers", 0),
+            Self::ArrayMembers => ("Mini", "ArrayMembers", 1),
+        };
+        LibraryName { namespace, name, arity }
+    }
+}
+
+impl KnownMethod {
+    pub fn owner(self) -> KnownType {
+        self.path().0
+    }
+
+    pub fn name(self) -> &'static str {
+        self.path().1
+    }
+
+    fn path(self) -> (KnownType, &'static str) {
+        match self {
+            Self::Intrinsic(method) => (KnownType::Intrinsic, method.name()),
+            Self::Support(method) => (KnownType::Support, method.name()),
+            Self::ObjectEquals => (KnownType::Object, "Equals"),
+            Self::StringCreate => (KnownType::String, "Create"),
+            Self::ArrayEmpty => (KnownType::Array, "Empty"),
+            Self::Dispose => (KnownType::Disposable, "Dispose"),
+            Self::MonitorEnter => (KnownType::Monitor, "Enter"),
+            Self::MonitorExit => (KnownType::Monitor, "Exit"),
+            Self::ThreadRunBody => (KnownType::Thread, "RunBody"),
+        }
+    }
+}
+
+impl Symbols {
+    /// `None` if nothing has named the type, so that no value can have it or implement it.
+    pub fn known_type(&self, known: KnownType) -> Option<DefinitionId> {
+        self.library.get(&known.full_name()).copied()
+    }
+
+    /// Whether `ty` is the known type, with any type arguments.
+    pub fn is_known(&self, ty: Type, known: KnownType) -> bool {
+        self.known_type(known).is_some_and(|id| self.definition_of(ty) == Some(id))
+    }
+
+    /// In source order. There are none until the checker has been asked for the method.
+    pub fn known_overloads(&self, known: KnownMethod) -> impl Iterator<Item = MethodRef> {
+        self.known_type(known.owner()).into_iter().flat_map(move |owner| {
+            self.methods_named(owner, known.name()).map(move |id| MethodRef::new(id, self.own_type(owner)))
+        })
+    }
+
+    /// The first overload of a method that the checker has been asked for.
+    pub fn known_method(&self, known: KnownMethod) -> MethodRef {
+        self.known_overloads(known).next().unwrap_or_else(|| panic!("the library lacks {known:?}"))
+    }
+
+    /// Which intrinsic or support method, if any, has this name in the class `owner`.
+    pub fn recognize(&self, owner: DefinitionId, name: &str) -> Option<KnownMethod> {
+        if self.known_type(KnownType::Intrinsic) == Some(owner) {
+            Intrinsic::named(name).map(KnownMethod::Intrinsic)
+        } else if self.known_type(KnownType::Support) == Some(owner) {
+            Support::named(name).map(KnownMethod::Support)
+        } else {
+            None
+        }
+    }
+}
