@@ -1,65 +1,75 @@
-//! Tells apart the tokens that C# spells alike, so that the grammar needs only one token of lookahead.
+//! Makes the decisions for which C# needs more than one token of lookahead, so that the grammar needs only one.
 //!
-//! | Spelling | May be | Or |
-//! |---|---|---|
-//! | `a < b` | a comparison | the start of `a<b> x` or `a<b>(x)` |
-//! | `> >` | a shift | the end of two lists of type arguments |
-//! | `(a)` | brackets | a cast, or a lambda's parameters |
-//! | `a ? b` | a conditional | a declaration of `b`, of type `a?` |
-//! | `a.b` | an expression | the type in a declaration |
-//! | `new`, `static`, `delegate` | part of a declaration | part of an expression |
-//! | `where`, `not`, `record` | a keyword | a name |
+//! | Spelling | May be | Or | Decided by |
+//! |---|---|---|---|
+//! | `a < b` | a comparison | the start of `a<b> x` or `a<b>(x)` | what follows the `>` |
+//! | `> >` | a shift | the end of two lists of type arguments | the decision on `<` |
+//! | `(a)`, `(a, b)` | a value | a cast, a tuple type or a pattern | what is inside, and what follows |
+//! | `a ? b` | a conditional | a declaration of `b`, of type `a?` | whether a `:` follows |
+//! | `where`, `not`, `record` | a name | a keyword | `keywords` |
 
-use super::Origin;
+use super::keywords;
 use super::lookahead::Lookahead;
 use super::token::{Token, TokenKind, TokenKind::*};
-use super::tree::{self, BinaryOperator};
+use super::tree::BinaryOperator;
 
-pub fn classify(input: &Lookahead, origin: Origin) -> Vec<Token> {
-    let output = Vec::with_capacity(input.tokens.len() * 5 / 4);
-    let mut classifier =
-        Classifier { input, origin, next: 0, output, groups: Vec::new(), declared_name_end: None };
-    while classifier.next < input.tokens.len() {
+/// The tokens' brackets must balance.
+pub fn classify(tokens: &[Token], source: &str) -> Vec<Token> {
+    let mut classifier = Classifier {
+        input: Lookahead::new(tokens, source),
+        next: 0,
+        output: Vec::with_capacity(tokens.len()),
+        lead: Edge,
+        is_declaring: false,
+        group: Group::default(),
+        outer_groups: Vec::new(),
+    };
+    while classifier.next < tokens.len() {
         classifier.step();
     }
     classifier.output
 }
 
 struct Classifier<'t> {
-    input: &'t Lookahead<'t>,
-    origin: Origin,
+    input: Lookahead<'t>,
     /// The index of the first token of `input` that has not been classified.
     next: usize,
     output: Vec<Token>,
-    /// For each open bracket, whether declarations may stand directly inside it.
-    groups: Vec<bool>,
-    /// The index after the name that was declared last. A `(` there opens parameters.
-    declared_name_end: Option<usize>,
+    /// The last token that is no part of a name or a type, such as the `new` of `new A.B<C>`.
+    lead: TokenKind,
+    /// Whether a name has followed a type since then, as in `int F`.
+    is_declaring: bool,
+    group: Group,
+    outer_groups: Vec<Group>,
+}
+
+/// What is known of the inside of a pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    /// It is a list of values, in which `a < b, c > d` is two comparisons and not a declaration.
+    holds_values: bool,
+    /// Each of its items starts with a pattern.
+    holds_patterns: bool,
+    is_in_pattern: bool,
 }
 
 impl Classifier<'_> {
     fn step(&mut self) {
         match self.peek(0) {
-            Name | Predefined(_) => self.name(),
-            New if self.is_new_modifier() => self.emit(Modifier(tree::Modifier::New)),
-            New => self.keyword_and_type(New),
-            Is if self.input.text(self.next + 1) == "not" => {
-                self.emit(Is);
-                self.keyword_and_type(Not);
-            }
-            kind @ (Is | As) => self.keyword_and_type(kind),
-            Static if self.is_lambda(self.next + 1) => self.emit(LambdaStatic),
-            Delegate if matches!(self.peek(1), OpenParen | OpenBrace) => self.emit(LambdaDelegate),
-            Foreign if self.is_library_word("extern") => self.emit(Modifier(tree::Modifier::Extern)),
-            Question => self.emit(self.question()),
+            Name if self.input.text(self.next) == "when" && self.is_filter() => self.emit(When),
+            Name => self.emit(self.word(self.next)),
+            Switch if self.peek(1) == OpenBrace => self.emit(SwitchExpression),
+            Less if self.is_type_arguments() => self.emit_type(),
             Greater => self.greater(),
-            OpenParen if self.expects_operand() && self.is_cast() => self.cast(),
-            OpenParen if self.expects_operand() && self.is_lambda(self.next) => self.open(OpenLambda),
+            Question => self.emit(self.question()),
+            OpenParen if self.group.is_in_pattern && self.is_pattern(self.next) => self.open(OpenPattern),
+            OpenParen if self.is_type_in_parentheses() => self.emit_type(),
             kind if kind.is_opener() => self.open(kind),
-            kind => {
-                self.groups.pop_if(|_| kind.is_closer());
+            kind if kind.is_closer() => {
+                self.group = self.outer_groups.pop().unwrap_or_default();
                 self.emit(kind);
             }
+            kind => self.emit(kind),
         }
     }
 
@@ -72,160 +82,121 @@ impl Classifier<'_> {
         self.output.get(self.output.len().wrapping_sub(distance)).map_or(Edge, |token| token.kind)
     }
 
+    /// What the token at `index` is, once contextual keywords have been told from names.
+    fn word(&self, index: usize) -> TokenKind {
+        match self.input.kind(index) {
+            Name => keywords::classify(&self.input, index, self.group.is_in_pattern),
+            kind => kind,
+        }
+    }
+
     fn emit(&mut self, kind: TokenKind) {
         self.emit_merged(kind, 1);
     }
 
     fn emit_merged(&mut self, kind: TokenKind, count: usize) {
+        match kind {
+            Name | This => self.is_declaring |= self.behind(1).ends_type(),
+            Predefined(_) | Decimal | Dot | ColonColon | Rank | Nullable => {}
+            _ => {
+                self.lead = kind;
+                self.is_declaring = false;
+            }
+        }
+        match kind {
+            Is | Case => self.group.is_in_pattern = true,
+            Comma | Semicolon => self.group.is_in_pattern = self.group.holds_patterns,
+            // It ends a `case`, but not `{ Length: 1 }`.
+            Colon => self.group.is_in_pattern &= self.group.holds_patterns,
+            When | Arrow | Question | Coalesce | AndAnd | OrOr | Bar | Caret | Ampersand | Equal
+            | NotEqual => {
+                self.group.is_in_pattern = false;
+            }
+            _ => {}
+        }
+        self.push(kind, count);
+    }
+
+    fn push(&mut self, kind: TokenKind, count: usize) {
         let merged = &self.input.tokens[self.next..self.next + count];
         self.output.push(Token { kind, start: merged[0].start, end: merged[count - 1].end });
         self.next += count;
     }
 
-    /// Passes on the tokens before `end`, which are known to be part of a type.
-    fn emit_type(&mut self, end: usize) {
+    /// Passes on the next `<..>` or `(..)`, all of which is known to be part of a type.
+    fn emit_type(&mut self) {
+        let end = self.input.step_over(self.next);
         while self.next < end {
-            self.emit(match self.peek(0) {
+            let kind = match self.peek(0) {
                 Less => OpenAngle,
                 Greater => CloseAngle,
+                OpenParen => OpenType,
+                CloseParen => CloseType,
                 Question => Nullable,
                 kind => kind,
-            });
+            };
+            self.push(kind, 1);
         }
     }
 
-    fn is_library_word(&self, word: &str) -> bool {
-        self.origin == Origin::Library && self.input.text(self.next) == word
+    fn open(&mut self, kind: TokenKind) {
+        let holds_patterns = match kind {
+            OpenPattern => true,
+            OpenBrace | OpenBracket => self.group.is_in_pattern || self.behind(1) == SwitchExpression,
+            _ => false,
+        };
+        let holds_values = !holds_patterns && !self.opens_declarations();
+        self.emit(kind);
+        self.outer_groups.push(self.group);
+        self.group = Group { holds_values, holds_patterns, is_in_pattern: holds_patterns };
     }
 
-    fn name(&mut self) {
-        if let Some(keyword) = self.contextual_keyword() {
-            return self.emit(keyword);
+    /// Whether the next bracket opens a block or a list of parameters.
+    fn opens_declarations(&self) -> bool {
+        let end = self.input.step_over(self.next);
+        match (self.peek(0), self.input.kind(end)) {
+            (OpenBrace, _) => keywords::is_block(&self.input, self.next),
+            _ if self.is_declaring || self.lead == Record => true,
+            (_, OpenBrace | Arrow) => self.lead != New,
+            (_, Colon) => matches!(self.input.kind(end + 1), Base | This),
+            _ => false,
         }
-        if self.may_declare()
-            && let Some(type_end) = self.declared_type_end(self.next)
-        {
-            self.output.push(Token::empty(Declaration, self.input.tokens[self.next].start));
-            self.declared_name_end = self.input.name_end(type_end);
-            return self.emit_type(type_end);
-        }
-        self.emit(self.peek(0));
-        if let Some(end) =
-            self.input.type_arguments_end(self.next).filter(|&end| self.follows_type_arguments(end))
-        {
-            self.emit_type(end);
-        }
+    }
+
+    /// Whether the next word stands between a `catch (..)` and `(..) { .. }`.
+    fn is_filter(&self) -> bool {
+        let follower = self.input.kind(self.input.step_over(self.next + 1));
+        matches!(self.behind(1), Catch | CloseParen) && self.peek(1) == OpenParen && follower == OpenBrace
+    }
+
+    /// Whether the name that is being read can only be a type.
+    fn expects_type(&self) -> bool {
+        matches!(self.lead, New | As | Operator)
+    }
+
+    /// Whether it can only be a value.
+    fn expects_value(&self) -> bool {
+        matches!(self.lead, Assign | Return | Arrow)
     }
 
     /// As in the C# specification, the token after `a<b>` decides whether those are type arguments.
-    fn follows_type_arguments(&self, index: usize) -> bool {
-        let kind = self.input.kind(index);
-        kind.is_opener()
-            || kind.is_closer()
-            || matches!(kind, Colon | Semicolon | Comma | Dot | Question | Rank | Format | Arrow)
-            || matches!(kind, Equal | NotEqual | Bar | Caret | Ampersand | AndAnd | OrOr)
-            || self.is_where(index)
-    }
-
-    /// What the next name is, if it is a keyword in this place.
-    fn contextual_keyword(&self) -> Option<TokenKind> {
-        if !matches!(self.peek(1), Name | Class | Struct | Interface | New | This | OpenParen) {
-            return None;
-        }
-        let after_group = self.input.kind(self.input.step_over(self.next + 1));
-        match self.input.text(self.next) {
-            "where" if self.is_where(self.next) => Some(Where),
-            "partial" if self.is_library_word("partial") => Some(Modifier(tree::Modifier::Partial)),
-            // Left as names, `await task;`, `record Point(int X);` and `var (a, b) = pair;` would parse.
-            "await" | "record" if self.peek(1) != OpenParen => Some(Foreign),
-            "var" if self.peek(1) == OpenParen && matches!(after_group, Assign | In) => Some(Foreign),
-            _ => None,
-        }
-    }
-
-    fn is_where(&self, index: usize) -> bool {
-        self.input.kind(index + 2) == Colon
-            && self.input.kind(index + 1) == Name
-            && self.input.text(index) == "where"
-    }
-
-    /// Whether the last token is one that a declaration can follow.
-    fn may_declare(&self) -> bool {
-        let last = self.behind(1);
-        matches!(last, Edge | Semicolon | OpenBrace | CloseBrace | Colon | Skipped | Case | Using)
-            || matches!(last, CloseBracket | Modifier(_) | Static | Delegate)
-            || matches!(last, OpenParen | OpenLambda | OpenBracket | Comma | Ref | Out | In | This | Params)
-    }
-
-    /// If `Type name` starts at `start`, the index of the name.
-    fn declared_type_end(&self, start: usize) -> Option<usize> {
-        let end = self.input.type_end(start)?;
-        if !matches!(self.input.kind(end), Name | This | Operator) || self.is_where(end) {
-            return None;
-        }
-        let is_declaration = match self.input.before(end) {
-            Question => !self.is_conditional_branch(end),
-            // `F(a < b, c > d)` passes two comparisons, but `void F(A<B, C> d)` declares a parameter.
-            Greater => {
-                self.groups.last() != Some(&false)
-                    || self.behind(1) == Out
-                    || matches!(self.input.kind(end + 1), Assign | In | Semicolon)
-            }
-            _ => true,
-        };
-        is_declaration.then_some(end)
-    }
-
-    /// Whether what follows a `?` goes on to the `:` of a conditional.
-    fn is_conditional_branch(&self, start: usize) -> bool {
-        let input = self.input;
-        if input.kind(start) == Operator {
+    fn is_type_arguments(&self) -> bool {
+        if !self.input.is_angled(self.next) {
             return false;
         }
-        let mut index = input.name_end(start).unwrap_or(start + 1);
-        if (input.kind(index), input.kind(index + 1)) == (Dot, This) {
-            index += 2;
-        }
-        if matches!(input.kind(index), OpenParen | OpenBracket) {
-            index = input.step_over(index);
-        }
-        match input.kind(index) {
-            Semicolon | Comma | CloseParen | CloseBracket | OpenBrace | In => false,
-            Assign | Arrow => {
-                while !matches!(input.kind(index), Colon | Question | Semicolon | Comma | Edge)
-                    && !input.kind(index).is_closer()
-                {
-                    index = input.step_over(index);
-                }
-                input.kind(index) == Colon
+        let end = self.input.step_over(self.next);
+        match self.word(end) {
+            Name | This if self.expects_value() => false,
+            Name | This => {
+                !self.group.holds_values
+                    || self.group.is_in_pattern
+                    || self.lead == Out
+                    || matches!(self.input.kind(end + 1), Assign | In | Semicolon)
             }
-            _ => !self.is_where(index),
-        }
-    }
-
-    fn is_new_modifier(&self) -> bool {
-        matches!(self.peek(1), Modifier(_) | Static | Class | Struct | Interface | Enum | Delegate)
-            || self.may_declare() && self.declared_type_end(self.next + 1).is_some()
-    }
-
-    /// Only a type can follow `new`, `is` and `as`.
-    fn keyword_and_type(&mut self, keyword: TokenKind) {
-        self.emit(keyword);
-        if let Some(end) = self.input.type_end(self.next) {
-            // The `?` of `x is T ? a : b` is not part of the type.
-            let is_conditional =
-                self.input.before(end) == Question && self.input.kind(end).starts_expression();
-            self.emit_type(if is_conditional && keyword != New { end - 1 } else { end });
-        }
-    }
-
-    fn question(&self) -> TokenKind {
-        match self.peek(1) {
-            Dot => NullConditional,
-            OpenBracket if self.input.is_joined(self.next + 1) => NullConditional,
-            CloseParen | Comma | OpenBrace | Rank => Nullable,
-            _ if self.is_where(self.next + 1) => Nullable,
-            _ => Question,
+            Colon | Semicolon | Comma | Dot | Question | Rank | Format | Arrow => true,
+            Equal | NotEqual | Bar | Caret | Ampersand | AndAnd | OrOr => true,
+            Operator | Where | And | Or | When => true,
+            kind => kind.is_opener() || kind.is_closer() || self.expects_type() || self.lead == Is,
         }
     }
 
@@ -244,53 +215,111 @@ impl Classifier<'_> {
         }
     }
 
+    fn question(&self) -> TokenKind {
+        match self.word(self.next + 1) {
+            Dot => NullConditional,
+            _ if matches!(self.lead, New | Operator) && self.behind(1).ends_type() => Nullable,
+            OpenBracket if self.input.is_joined(self.next + 1) => NullConditional,
+            Rank if self.peek(2) == Colon => Question,
+            CloseParen | Comma | Semicolon | OpenBrace | Rank | Arrow | Operator | Where => Nullable,
+            // The `?` of `x is T ? a : b` is not part of the type.
+            next if self.lead == As || self.group.is_in_pattern => {
+                if next.starts_expression() {
+                    Question
+                } else {
+                    Nullable
+                }
+            }
+            Name | This if !self.expects_value() && !self.is_conditional_branch(self.next + 1) => Nullable,
+            _ => Question,
+        }
+    }
+
+    /// Whether the name after a `?` goes on to the `:` of a conditional, or is being declared.
+    fn is_conditional_branch(&self, mut index: usize) -> bool {
+        let input = &self.input;
+        index += 1;
+        while input.is_angled(index) || input.kind(index) == Dot {
+            index = if input.kind(index) == Dot { index + 2 } else { input.step_over(index) };
+        }
+        if matches!(input.kind(index), OpenParen | OpenBracket) {
+            index = input.step_over(index);
+        }
+        match self.word(index) {
+            Semicolon | Comma | CloseParen | CloseBracket | OpenBrace | In | Where => false,
+            Assign | Arrow => {
+                while !matches!(input.kind(index), Colon | Question | Semicolon | Comma | Edge)
+                    && !input.kind(index).is_closer()
+                {
+                    index = input.step_over(index);
+                }
+                input.kind(index) == Colon
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the next `(` opens a cast or a tuple type.
+    fn is_type_in_parentheses(&self) -> bool {
+        let input = &self.input;
+        let is_in_type = |index| match input.kind(index) {
+            OpenParen => input.may_be_in_type(index) && input.holds(index, Comma),
+            _ => input.may_be_in_type(index) || input.is_angled(index),
+        };
+        if matches!(self.behind(1), Name | CloseAngle)
+            || self.peek(1) == CloseParen
+            || !input.inside(self.next).all(is_in_type)
+        {
+            return false;
+        }
+        let end = input.step_over(self.next);
+        let cannot_be_value =
+            matches!(input.before(end - 1), Predefined(_) | Decimal | Rank | Question | Star);
+        let follower = self.word(end);
+        if input.holds(self.next, Comma) {
+            return cannot_be_value
+                || matches!(follower, Name | This | Operator | Rank)
+                || follower == Question && self.expects_operand() && self.behind(1) != Bang
+                || matches!((self.behind(1), follower), (As, _) | (New, OpenBracket))
+                || matches!((self.behind(2), self.behind(1)), (Default | TypeOperator, OpenParen));
+        }
+        // The C# specification's rule: `(T)` is a cast if `T` can only be a type, or if an operand follows.
+        self.expects_operand()
+            && match follower {
+                _ if cannot_be_value => true,
+                OpenParen | Tilde => true,
+                Bang => input.kind(end + 1).starts_expression(),
+                _ => follower.starts_operand(),
+            }
+    }
+
     /// False where a `(` belongs to what stands before it, as in a call or after `if`.
     fn expects_operand(&self) -> bool {
         let last = self.behind(1);
-        !matches!(last, Name | CloseAngle | CloseParen | CloseBracket | This | Base | New | Foreign)
-            && !matches!(last, If | While | Switch | Lock | Using | Default | Unchecked | LambdaDelegate)
-            && self.behind(2) != Operator
+        !last.ends_type()
+            && !matches!(
+                last,
+                CloseParen | CloseBracket | This | Base | New | Delegate | Default | TypeOperator
+            )
+            && !matches!(last, If | While | Switch | Lock | Using | Catch | Checked | Unchecked)
     }
 
-    fn is_lambda(&self, start: usize) -> bool {
-        match self.input.kind(start) {
-            Name | OpenParen => self.input.kind(self.input.step_over(start)) == Arrow,
-            Delegate => matches!(self.input.kind(start + 1), OpenParen | OpenBrace),
-            _ => false,
-        }
-    }
-
-    /// The C# specification's rule: `(T)` is a cast if `T` can only be a type, or if an operand follows.
-    fn is_cast(&self) -> bool {
-        let closer = self.input.partner(self.next);
-        if self.input.type_end(self.next + 1) != Some(closer) {
-            return false;
-        }
-        match self.input.kind(closer + 1) {
-            _ if matches!(self.input.before(closer), Predefined(_) | Rank | Question) => true,
-            OpenParen | Tilde => true,
-            Bang => self.input.kind(closer + 2).starts_expression(),
-            next => next.starts_operand(),
-        }
-    }
-
-    fn cast(&mut self) {
-        let closer = self.input.partner(self.next);
-        self.emit(OpenCast);
-        self.emit_type(closer);
-        self.emit(CloseCast);
-    }
-
-    fn open(&mut self, kind: TokenKind) {
-        let closer = self.input.partner(self.next);
-        let holds_declarations = match (kind, self.input.kind(closer + 1)) {
-            // A block ends with a statement or a member, and an initializer with an expression.
-            (OpenBrace, _) => matches!(self.input.before(closer), Semicolon | CloseBrace | Skipped | Error),
-            (_, OpenBrace | Arrow) => true,
-            (_, Colon) => matches!(self.input.kind(closer + 2), Base | This),
-            _ => self.declared_name_end == Some(self.next),
+    /// Whether parentheses in a pattern hold something that no constant such as `(A | B)` could.
+    fn is_pattern(&self, opener: usize) -> bool {
+        let input = &self.input;
+        let gives_away = |index| match input.kind(index) {
+            Name => {
+                input.text(index) == "not"
+                    || input.before(index).ends_type()
+                    || input.before(index).is_literal()
+            }
+            OpenParen => self.is_pattern(index),
+            kind => matches!(kind, Comma | OpenBrace),
         };
-        self.groups.push(holds_declarations);
-        self.emit(kind);
+        match input.kind(opener + 1) {
+            Less | LessOrEqual | Greater | GreaterOrEqual | OpenBracket | Rank | CloseParen => true,
+            Name if input.kind(opener + 2) == Colon => true,
+            _ => input.inside(opener).any(gives_away),
+        }
     }
 }

@@ -5,30 +5,36 @@ use super::token::{Token, TokenKind, TokenKind::*};
 pub struct Lookahead<'t> {
     pub tokens: &'t [Token],
     source: &'t str,
-    /// For each bracket, the index of its partner. For a `<` that could open type arguments, the index of
-    /// the `>`. Otherwise 0.
-    partners: Vec<u32>,
+    /// For an opening bracket, the index of its partner. For a `<` that could open type arguments, the index
+    /// of the `>`. Otherwise 0.
+    closers: Vec<u32>,
 }
 
 impl<'t> Lookahead<'t> {
     /// The tokens' brackets must balance.
     pub fn new(tokens: &'t [Token], source: &'t str) -> Self {
-        let mut this = Self { tokens, source, partners: vec![0; tokens.len()] };
-        let (mut brackets, mut angles) = (Vec::new(), Vec::new());
+        let mut this = Self { tokens, source, closers: vec![0; tokens.len()] };
+        let mut brackets = Vec::new();
+        // Each `<` after which there have been only the tokens of types. One pass keeps `a<b<c<..` linear.
+        let mut angles = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             if token.kind.is_opener() {
                 brackets.push(index);
             } else if let Some(opener) = brackets.pop_if(|_| token.kind.is_closer()) {
-                this.partners[opener] = index as u32;
-                this.partners[index] = opener as u32;
+                this.closers[opener] = index as u32;
+                while angles.pop_if(|angle| *angle > opener).is_some() {}
+                if token.kind == CloseParen && !angles.is_empty() && this.holds(opener, Comma) {
+                    continue; // a tuple type
+                }
             }
-            // Matching all the angles in one pass keeps `a<b<c<d<..` linear.
             match token.kind {
                 Less if this.before(index) == Name => angles.push(index),
                 _ if angles.is_empty() => {}
-                Greater => this.partners[angles.pop().unwrap_or_default()] = index as u32,
-                Name | Predefined(_) | Dot | Comma | Rank => {}
-                Question if matches!(this.kind(index + 1), Comma | Greater | Rank) => {}
+                Greater if angles.last() > brackets.last() => {
+                    this.closers[angles.pop().unwrap_or_default()] = index as u32;
+                }
+                In | Out if matches!(this.before(index), Less | Comma) => {}
+                _ if this.may_be_in_type(index) => {}
                 _ => angles.clear(),
             }
         }
@@ -52,52 +58,40 @@ impl<'t> Lookahead<'t> {
         self.tokens.get(index).is_some_and(|token| token.start == self.tokens[index - 1].end)
     }
 
-    /// The other bracket of a pair.
-    pub fn partner(&self, bracket: usize) -> usize {
-        self.partners[bracket] as usize
-    }
-
     /// The index after a token, or after the whole group if the token opens one.
     pub fn step_over(&self, index: usize) -> usize {
-        if self.kind(index).is_opener() { self.partner(index) + 1 } else { index + 1 }
-    }
-
-    /// The start of the token or group that ends just before `index`, which is not 0.
-    pub fn step_back(&self, index: usize) -> usize {
-        if self.before(index).is_closer() { self.partner(index - 1) } else { index - 1 }
-    }
-
-    /// The opening bracket of the innermost group around a token. A closer counts as inside its group.
-    pub fn enclosing(&self, mut index: usize) -> Option<usize> {
-        while index > 0 && !self.before(index).is_opener() {
-            index = self.step_back(index);
+        match self.closers.get(index) {
+            None | Some(0) => index + 1,
+            Some(&closer) => closer as usize + 1,
         }
-        index.checked_sub(1)
     }
 
-    /// If what starts here has the shape of type arguments, the index after them.
-    pub fn type_arguments_end(&self, index: usize) -> Option<usize> {
-        (self.kind(index) == Less && self.partner(index) != 0).then(|| self.partner(index) + 1)
+    /// Whether what starts here has the shape of type arguments.
+    pub fn is_angled(&self, index: usize) -> bool {
+        self.kind(index) == Less && self.closers[index] != 0
     }
 
-    /// If a name such as `A.B<C>.D` starts here, the index after it.
-    pub fn name_end(&self, mut index: usize) -> Option<usize> {
-        while self.kind(index) == Name {
-            let end = self.type_arguments_end(index + 1).unwrap_or(index + 1);
-            if self.kind(end) != Dot || self.kind(end + 1) != Name {
-                return Some(end);
-            }
-            index = end + 1;
+    /// The tokens directly inside a group. An inner group is represented by its opener.
+    pub fn inside(&self, opener: usize) -> impl Iterator<Item = usize> {
+        let closer = self.step_over(opener) - 1;
+        let indices = std::iter::successors(Some(opener + 1), |&index| Some(self.step_over(index)));
+        indices.take_while(move |&index| index < closer)
+    }
+
+    pub fn holds(&self, opener: usize, kind: TokenKind) -> bool {
+        self.inside(opener).any(|index| self.kind(index) == kind)
+    }
+
+    /// Whether a token could be part of a type. How they fit together is for the grammar to say.
+    pub fn may_be_in_type(&self, index: usize) -> bool {
+        match self.kind(index) {
+            Name | Predefined(_) | Decimal | Dot | ColonColon | Comma | Rank => true,
+            // The `?` of `T?`, which in a tuple may have a name after it.
+            Question if self.kind(index + 1) == Name => matches!(self.kind(index + 2), Comma | CloseParen),
+            Question => matches!(self.kind(index + 1), Comma | Greater | Rank | CloseParen),
+            Star => matches!(self.before(index), Predefined(_)),
+            OpenParen => matches!(self.before(index), Less | Comma | OpenParen),
+            _ => false,
         }
-        None
-    }
-
-    /// If what starts here has the shape of a type, the index after it.
-    pub fn type_end(&self, index: usize) -> Option<usize> {
-        let mut end = if let Predefined(_) = self.kind(index) { index + 1 } else { self.name_end(index)? };
-        while matches!(self.kind(end), Rank | Question) {
-            end += 1;
-        }
-        Some(end)
     }
 }

@@ -1,9 +1,11 @@
 //! From text to a syntax tree.
 //!
 //! 1. `lexer` cuts the text into tokens, and `brackets` makes sure that theirs balance.
-//! 2. `classify` looks ahead to tell apart the tokens that C# spells alike.
+//! 2. `classify` makes the few decisions that take more than one token of lookahead.
 //! 3. The parser, generated from `grammar/mini.lalrpop`, calls `build` to make the [`tree`].
-//! 4. If the parser stops, `recovery` explains why and mends the tokens, and we go back to step 2.
+//!
+//! The grammar also has rules for the `features` of C# that Mini refuses. At any other error, `expected` finds
+//! the words, and the parser skips to the next statement or member. So one pass finds every error.
 
 #![forbid(unsafe_code)]
 
@@ -11,12 +13,14 @@ mod brackets;
 mod build;
 mod classify;
 mod diagnostic;
+mod expected;
+mod features;
+mod keywords;
 mod lexer;
 pub mod limits;
 mod literal;
 mod lookahead;
 mod parser;
-mod recovery;
 mod render;
 mod report;
 mod source;

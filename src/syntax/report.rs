@@ -1,6 +1,6 @@
 //! The errors found so far in the file that is being parsed.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::{Diagnostic, SourceFile, Span};
 
@@ -9,39 +9,49 @@ pub fn not_in_mini(span: Span, feature: &str, way_round: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{feature} is not part of Mini")).with_hint(way_round)
 }
 
-#[derive(Clone)]
 pub struct Report<'a> {
     pub file: &'a SourceFile,
-    diagnostics: Vec<Diagnostic>,
-    lines_with_errors: BTreeSet<u32>,
-    /// The offsets at which the tree may not say what the author meant.
-    damage: BTreeSet<u32>,
+    /// False after an error whose damage may lie anywhere.
+    pub is_checkable: bool,
+    /// One error for each line, because a second is nearly always its echo.
+    errors: BTreeMap<u32, Diagnostic>,
+    /// The pieces of text where the tree may not say what the author meant: from each start to its end.
+    damage: BTreeMap<u32, u32>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(file: &'a SourceFile) -> Self {
-        Self { file, diagnostics: Vec::new(), lines_with_errors: BTreeSet::new(), damage: BTreeSet::new() }
+        Self { file, is_checkable: true, errors: BTreeMap::new(), damage: BTreeMap::new() }
     }
 
     pub fn span(&self, start: u32, end: u32) -> Span {
         Span { file: self.file.id(), start, end }
     }
 
-    /// Keeps only the first error of each line, because a second is nearly always its echo.
-    pub fn add(&mut self, diagnostic: Diagnostic) {
-        self.add_damage(diagnostic.span.start);
-        if self.lines_with_errors.insert(self.file.line_of(diagnostic.span.start)) {
-            self.diagnostics.push(diagnostic);
+    pub fn add(&mut self, error: Diagnostic) {
+        self.add_damage(error.span);
+        self.errors.entry(self.file.line_of(error.span.start)).or_insert(error);
+    }
+
+    /// The parser finishes a construct after its parts, but the whole is the better thing to refuse. So a
+    /// refusal takes the place of an error to its right.
+    pub fn add_refusal(&mut self, refusal: Diagnostic) {
+        let line = self.file.line_of(refusal.span.start);
+        if self.errors.get(&line).is_some_and(|other| other.span.start > refusal.span.start) {
+            self.errors.remove(&line);
         }
+        self.add(refusal);
     }
 
-    pub fn add_damage(&mut self, offset: u32) {
-        self.damage.insert(offset);
+    pub fn add_damage(&mut self, span: Span) {
+        let end = self.damage.entry(span.start).or_default();
+        *end = span.end.max(*end);
     }
 
-    /// Forgets the damage within a span that is being cut out of the tree. Says whether there was any.
-    pub fn remove_damage(&mut self, span: Span) -> bool {
-        self.damage.extract_if(span.start..=span.end, |_| true).count() > 0
+    /// Removes the damage that starts within a span.
+    pub fn take_damage(&mut self, span: Span) -> Vec<Span> {
+        let pieces = self.damage.extract_if(span.start..span.end, |_, _| true);
+        pieces.map(|(start, end)| Span { start, end, ..span }).collect()
     }
 
     pub fn has_damage(&self) -> bool {
@@ -49,11 +59,10 @@ impl<'a> Report<'a> {
     }
 
     pub fn has_errors(&self) -> bool {
-        !self.diagnostics.is_empty()
+        !self.errors.is_empty()
     }
 
-    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        self.diagnostics
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.errors.into_values().collect()
     }
 }

@@ -147,6 +147,7 @@ fn angles_are_type_arguments_or_comparisons() {
         ("void F(A<B, C> d) { }", "(function void F [A<B C>])"),
         ("void F<T>(A<B, T> d);", "(function void F [A<B T>])"),
         ("A<B<C>>.D[] e;", "(local A<B<C>>.D[] e)"),
+        ("return a < b ? c > (d) : e;", "(? (< a b) (> c d) e)"),
         ("return a < b >> c;", "(< a (>> b c))"),
         ("return a >>> b;", "(>>> a b)"),
     ]);
@@ -161,6 +162,7 @@ fn parentheses_are_a_cast_a_lambda_or_a_group() {
         ("return (A.B<C>[])d;", "(cast A.B<C>[] d)"),
         ("return (A)!b;", "(cast A (! b))"),
         ("return (a)!.b;", "(. a b)"),
+        ("return a[b](c, d) ? e : f;", "(? (call (index a [b]) [c d]) e f)"),
         ("return F(a)(b);", "(call (call F [a]) [b])"),
         ("return (a, b) => c => a;", "(lambda [a b] (lambda [c] a))"),
         ("return (A<B, C> a, ref int b) => a;", "(lambda [a b] a)"),

@@ -4,7 +4,7 @@ use logos::Logos;
 
 use super::tree::{BinaryOperator as Binary, Modifier, PredefinedType as Predefined};
 
-/// A token, and the bytes of the file that it covers. One that a repair made up covers none.
+/// A token, and the bytes of the file that it covers. One that `brackets` made up covers none.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
     pub kind: TokenKind,
@@ -80,12 +80,38 @@ pub enum TokenKind {
     #[token("readonly", |_| Modifier::Readonly)]
     #[token("const", |_| Modifier::Const)]
     #[token("volatile", |_| Modifier::Volatile)]
+    #[token("extern", |_| Modifier::Extern)]
     Modifier(Modifier),
 
-    /// A keyword or sign of C# that Mini lacks. No rule of the grammar takes one.
-    #[regex("try|catch|finally|goto|checked|unsafe|fixed|stackalloc|sizeof|typeof|decimal")]
-    #[regex(r"event|implicit|explicit|extern|\.\.|::|->")]
-    Foreign,
+    // The keywords and signs that the grammar knows only to refuse them.
+    #[regex("unsafe|event")]
+    RefusedModifier,
+    #[regex("typeof|sizeof")]
+    TypeOperator,
+    #[regex("implicit|explicit")]
+    Conversion,
+    #[token("catch")]
+    Catch,
+    #[token("checked")]
+    Checked,
+    #[token("decimal")]
+    Decimal,
+    #[token("finally")]
+    Finally,
+    #[token("fixed")]
+    Fixed,
+    #[token("goto")]
+    Goto,
+    #[token("stackalloc")]
+    Stackalloc,
+    #[token("try")]
+    Try,
+    #[token("..")]
+    DotDot,
+    #[token("::")]
+    ColonColon,
+    #[token("->")]
+    PointerArrow,
 
     #[token("as")]
     As,
@@ -241,35 +267,38 @@ pub enum TokenKind {
     #[token("<<=", |_| Binary::ShiftLeft)]
     #[token("??=", |_| Binary::Coalesce)]
     CompoundAssign(Binary),
-    /// The `[]` of an array type.
-    #[regex(r"\[[ \t\r\n]*\]")]
+    /// The `[]` or `[,]` of an array type.
+    #[regex(r"\[[ \t\r\n,]*\]")]
     Rank,
 
     // What `classify` makes of the tokens above, once it has seen their neighbours.
-    /// Covers no text, and stands before the `Type name` of a declaration.
-    Declaration,
     OpenAngle,
     CloseAngle,
-    OpenCast,
-    CloseCast,
-    OpenLambda,
-    /// The `static` before a lambda.
-    LambdaStatic,
-    /// The `delegate` of `delegate { }`.
-    LambdaDelegate,
+    /// The `(` of a cast or of a tuple type.
+    OpenType,
+    CloseType,
+    OpenPattern,
+    /// The `switch` of `x switch { .. }`.
+    SwitchExpression,
     /// The `?` of `T?`.
     Nullable,
     /// The `?` of `a?.b` and `a?[i]`.
     NullConditional,
     ShiftRight,
     UnsignedShiftRight,
-    Where,
+    And,
+    Await,
+    From,
     Not,
+    Or,
+    Record,
+    When,
+    Where,
+    With,
+    Yield,
 
     /// Stands for a piece of an expression whose error has been reported.
     Error,
-    /// Stands for a statement or member whose error has been reported.
-    Skipped,
     /// What lies before the first token and after the last.
     Edge,
 }
@@ -303,15 +332,33 @@ impl TokenKind {
         use TokenKind::*;
         self.is_literal()
             || matches!(self, Name | Predefined(_) | This | Base | New | Default | Delegate | Unchecked)
-            || matches!(self, OpenInterpolation | Foreign | Error)
+            || matches!(
+                self,
+                OpenInterpolation | Decimal | TypeOperator | Checked | Stackalloc | Await | Error
+            )
     }
 
     pub fn starts_expression(self) -> bool {
         use TokenKind::*;
         self.starts_operand()
-            || matches!(
-                self,
-                OpenParen | Plus | Minus | Bang | Tilde | PlusPlus | MinusMinus | Throw | Static
-            )
+            || matches!(self, OpenParen | OpenBracket | Plus | Minus | Bang | Tilde | PlusPlus | MinusMinus)
+            || matches!(self, Throw | Static | RefusedModifier | Ref)
+    }
+
+    pub fn starts_pattern(self) -> bool {
+        use TokenKind::*;
+        self.starts_expression()
+            || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | OpenBrace | Rank)
+    }
+
+    pub fn ends_type(self) -> bool {
+        use TokenKind::*;
+        matches!(self, Name | Predefined(_) | Decimal | Rank | CloseAngle | Nullable)
+    }
+
+    /// Before they are classified, a `>` and a `?` may be the end of a type.
+    pub fn ends_operand(self) -> bool {
+        use TokenKind::*;
+        self.is_literal() || self.ends_type() || self.is_closer() || matches!(self, This | Greater | Question)
     }
 }

@@ -55,8 +55,7 @@ pub fn with_checked<T>(
     let arena = Bump::new();
     let program = sources.files().last().expect("the program's file comes after the library's");
     let (unit, syntax_errors) = syntax::parse(&arena, program);
-    // A syntax error inside a method leaves the other methods worth checking. One in a declaration would
-    // only lead to errors about its uses.
+    // The parser leaves out what it could not read, so the rest is nearly always worth checking.
     if !unit.is_checkable {
         return Err(syntax_errors);
     }

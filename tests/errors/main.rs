@@ -64,6 +64,18 @@ fn what_only_looks_wrong_is_accepted() {
 }
 
 #[test]
+fn a_syntax_error_hides_no_other_error_and_causes_none() {
+    for program in programs(include_str!("recovery.txt")) {
+        let checked = check(&program.replace('¶', "\n"), "json");
+        let report: Value = serde_json::from_str(&checked.stdout).unwrap();
+        let errors = report["diagnostics"].as_array().unwrap();
+        let found: Vec<_> = errors.iter().map(|error| error["line"].as_u64().unwrap()).collect();
+        let marked = program.split('¶').zip(1..).filter(|(line, _)| line.contains("bad"));
+        assert_eq!(found, Vec::from_iter(marked.map(|(_, number)| number)), "{program}\n{report:#}");
+    }
+}
+
+#[test]
 fn one_run_shows_every_independent_error() {
     let checked = check(include_str!("several.mini"), "text");
     assert_eq!(checked.status, Some(65));

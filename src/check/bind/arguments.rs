@@ -135,7 +135,9 @@ impl<'a> Binder<'a, '_> {
     /// Whether an operand rests on a mistake that has been reported already.
     fn is_spoilt(&self, operand: &Operand) -> bool {
         match operand {
-            Operand::Typed(value) => self.symbols().is_broken(value.ty),
+            Operand::Typed(value) => {
+                self.symbols().is_broken(value.ty) || self.may_have_lost_operator([value.ty])
+            }
             Operand::Untyped(Untyped::Lambda(lambda), _) => {
                 let trials = lambda.trials.borrow();
                 trials
@@ -155,6 +157,19 @@ impl<'a> Binder<'a, '_> {
     ) {
         let mut close: Vec<_> =
             misfits.iter().filter(|(_, misfit)| !matches!(misfit, Misfit::ArgumentCount)).collect();
+        // Of `Run(Action)` and `Run<T>(Func<T>)`, a lambda that returns a value is meant for the second.
+        let forbids_return = |misfit: &Misfit| match *misfit {
+            Misfit::Type { position, wanted } => {
+                returns_value(&arguments[position].value) && self.is_void_delegate(wanted)
+            }
+            _ => false,
+        };
+        if close.iter().any(|(_, misfit)| forbids_return(misfit))
+            && !close.iter().all(|(_, misfit)| forbids_return(misfit))
+        {
+            close.retain(|(_, misfit)| !forbids_return(misfit));
+            close.truncate(1);
+        }
         let blames_lambda = |misfit: &Misfit| match *misfit {
             Misfit::Type { position, .. } => arguments[position].value.is_lambda(),
             _ => false,
@@ -196,6 +211,12 @@ impl<'a> Binder<'a, '_> {
             let hint = format!("{lead} `{}`{more}", signatures.collect::<Vec<_>>().join("`, `"));
             self.error_with_hint(span, message, &hint);
         }
+    }
+
+    fn is_void_delegate(&self, ty: Type) -> bool {
+        self.symbols()
+            .delegate_signature(ty)
+            .is_some_and(|invoke| self.symbols().result_type(&invoke) == Type::VOID)
     }
 
     fn report_misfit(
@@ -244,6 +265,13 @@ impl<'a> Binder<'a, '_> {
         let prefix = if &*self.symbols()[method.id].name == ".ctor" { "new " } else { "" };
         format!("{prefix}{}", signature.split('(').next().unwrap_or_default())
     }
+}
+
+/// Whether an operand is a lambda in which a trial has met a `return` with a value.
+fn returns_value(operand: &Operand) -> bool {
+    let Operand::Untyped(Untyped::Lambda(lambda), _) = operand else { return false };
+    matches!(lambda.syntax.body, syntax::Body::Block(_))
+        && lambda.trials.borrow().iter().any(|trial| !trial.returns.is_empty())
 }
 
 pub fn reference(place: Expression, mode: Mode) -> Expression {

@@ -90,6 +90,8 @@ impl<'a> Binder<'a, '_> {
         let fit = match self.choose_in_group(&group, &mut arguments, Style::Call) {
             Ok(fit) if !arguments.iter().any(|argument| argument.value.is_error()) => fit,
             Ok(_) => return self.abandon(arguments, span),
+            // The overload that fits may be one that did not parse.
+            Err(_) if self.program.is_lost(group.name.text) => return self.abandon(arguments, span),
             Err(failure) => return self.report_failure(failure, arguments, span),
         };
         // A fault in a chain of calls over several lines is to name the line of its own call.

@@ -21,6 +21,7 @@ impl<'a> Binder<'a, '_> {
             Some(Conversion::Numeric) => self.change_number(value, to),
             Some(conversion) => self.as_reference(value).converted(conversion, to),
             None if self.symbols().are_related(value.ty, to) => self.refuse_variance(value.ty, to, span),
+            None if self.may_have_lost_operator([value.ty, to]) => build::error(span),
             None => {
                 let message = format!("cannot cast {} to {}", self.quoted(value.ty), self.quoted(to));
                 let hint = self.way_to_convert(&value, to);

@@ -117,9 +117,17 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn mismatch(&mut self, value: &Expression, to: Type) -> Expression {
+        if self.may_have_lost_operator([value.ty, to]) {
+            return build::error(value.span);
+        }
         let message = format!("cannot convert {} to {}", self.quoted(value.ty), self.quoted(to));
         let hint = self.way_to_convert(value, to);
         self.report(Diagnostic { hint, ..Diagnostic::error(value.span, message) })
+    }
+
+    /// Whether an error hides a member of one of these types, which may be the operator that is wanted.
+    pub(super) fn may_have_lost_operator(&self, types: impl IntoIterator<Item = Type>) -> bool {
+        types.into_iter().any(|ty| self.program.is_incomplete(ty))
     }
 
     /// A hint for someone who has a `value` and wants a `to`.

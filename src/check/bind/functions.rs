@@ -204,6 +204,10 @@ impl<'a> Binder<'a, '_> {
             self.symbols().base_of(own_type).filter(|&base| base != Type::OBJECT || initializer.is_some())?
         };
         if initializer.is_none() && self.needs_arguments(target) {
+            // The constructor that passes them may be hidden by an error.
+            if self.program.is_incomplete(own_type) {
+                return Some(build::error(span));
+            }
             let message =
                 format!("the base class {} has no constructor without parameters", self.quoted(target));
             return Some(self.error_with_hint(

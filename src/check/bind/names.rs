@@ -35,7 +35,7 @@ impl<'a> Binder<'a, '_> {
         };
         let type_arguments = arguments.iter().map(|argument| self.resolve(argument)).collect();
         let used = Use { name, type_arguments, is_invoked, span: written.span };
-        let Some(target) = target else { return self.simple_name(used) };
+        let Some(target) = target else { return self.simple_name(used, false) };
         if let Written::Base = target.kind {
             let base = self.receiver(target);
             return self.member_of_value(base, used);
@@ -44,7 +44,8 @@ impl<'a> Binder<'a, '_> {
         self.member(target, used)
     }
 
-    fn simple_name(&mut self, used: Use<'a>) -> Meaning<'a> {
+    /// A *qualifier* stands before a `.`.
+    pub(super) fn simple_name(&mut self, used: Use<'a>, is_qualifier: bool) -> Meaning<'a> {
         let name = used.name;
         if self.is_field_keyword(name) {
             let way_round = "declare the property's field yourself; \
@@ -78,7 +79,7 @@ impl<'a> Binder<'a, '_> {
             return self.found_member(Receiver::Type, &imported, used);
         }
         if !self.explain_unusable(self.own_type(), &used) {
-            self.program.report_unknown_name(&self.scope, name, self.names.all());
+            self.program.report_unknown_name(&self.scope, name, is_qualifier, self.names.all());
         }
         build::error(name.span).into()
     }

@@ -20,7 +20,12 @@ impl<'a> Binder<'a, '_> {
         };
         match self.namesake_type(target) {
             Some(ty) if is_for_type(self, ty) => Meaning::Container(Container::Type(ty)),
-            _ => self.meaning(target),
+            _ => match target.kind {
+                Written::Name { name, type_arguments: [] } => {
+                    self.simple_name(Use::plain(name.text, name.span), true)
+                }
+                _ => self.meaning(target),
+            },
         }
     }
 

@@ -73,6 +73,9 @@ impl<'a> Binder<'a, '_> {
             Complement => INTEGERS,
         };
         let Some(ty) = self.promotion(types, &[&operand]) else {
+            if self.may_have_lost_operator([own]) {
+                return build::error(span);
+            }
             return self
                 .error(span, format!("`{}` cannot be applied to {}", operator.symbol(), self.quoted(own)));
         };
@@ -271,6 +274,9 @@ impl<'a> Binder<'a, '_> {
                 operator.symbol()
             );
             return self.refuse(span, &feature, "a value is never `null`");
+        }
+        if self.may_have_lost_operator(operands.iter().filter_map(Operand::ty)) {
+            return build::error(span);
         }
         let [left, right] = [0, 1].map(|side| self.describe(&operands[side]));
         let message = format!("`{}` cannot be applied to {left} and {right}", operator.symbol());

@@ -6,6 +6,7 @@
 const NO_ENGINE: &str = "there is no engine: write plain classes, and call their `Update` from your own loop";
 const NO_TERMINAL: &str = "the console is a plain stream: use `Write`, `WriteLine` and `ReadLine`";
 const NO_REFLECTION: &str = "there is no reflection: test with `is`, or give the class a virtual `Name`";
+pub(super) const SEE_THE_LIST: &str = "Mini's library is a part of .NET's; docs/language.md lists it";
 const A_LOOP: &str = "write a loop";
 
 /// Types, namespaces and contextual keywords.
@@ -19,7 +20,8 @@ const NAMES: &[(&str, &str)] = &[
     ("Tuple ValueTuple Complex", "declare a small struct"),
     ("Span ReadOnlySpan Memory ReadOnlyMemory ArraySegment Range Index", "pass an array, a start and a length"),
     ("notnull unmanaged", "remove the constraint, or use `class` or `struct`"),
-    ("Type TypeCode GetType Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
+    ("Type TypeCode MethodInfo FieldInfo PropertyInfo MemberInfo ConstructorInfo Expression GetType Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
+    ("__arglist", "use `params object[]`"),
     ("MethodImplOptions", "name the option only inside `[MethodImpl(..)]`"),
     ("InteropServices Marshal GCHandle Unsafe MemoryMarshal NativeMemory", "a program cannot touch native code or memory; use arrays"),
 
@@ -34,7 +36,7 @@ const NAMES: &[(&str, &str)] = &[
     ("Jobs IJob IJobParallelFor JobHandle NativeArray NativeList Allocator", "use arrays, and `Parallel.For` with a `[BurstCompile]` method"),
 
     // Input and output
-    ("File Directory Path FileInfo FileStream Stream MemoryStream StreamReader StreamWriter TextReader StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
+    ("File Directory Path DirectoryInfo FileMode FileAccess FileInfo FileStream Stream MemoryStream StreamReader StreamWriter TextReader StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
     ("Net Socket TcpClient HttpClient Process", "a program talks only to its standard input and output"),
     ("ConsoleColor ConsoleKey ConsoleKeyInfo", NO_TERMINAL),
     ("Globalization CultureInfo NumberStyles StringComparison StringComparer IFormatProvider", "leave it out: the culture is always the invariant one, and strings compare by ordinal"),
@@ -61,15 +63,28 @@ const NAMES: &[(&str, &str)] = &[
 
     // Threads and the collector
     ("Concurrent ConcurrentDictionary ConcurrentQueue ConcurrentStack ConcurrentBag BlockingCollection Channels", "use the plain collection inside a `lock`"),
-    ("Lock Mutex SpinLock ReaderWriterLockSlim", "use `lock` on a plain `object`"),
-    ("Semaphore SemaphoreSlim AutoResetEvent ManualResetEvent ManualResetEventSlim CountdownEvent Barrier", "use `Monitor.Wait` and `Monitor.PulseAll` inside a `lock`"),
+    ("Lock Mutex SpinLock ReaderWriterLock ReaderWriterLockSlim", "use `lock` on a plain `object`"),
+    ("WaitHandle EventWaitHandle EventResetMode Semaphore SemaphoreSlim AutoResetEvent ManualResetEvent ManualResetEventSlim CountdownEvent Barrier", "use `Monitor.Wait` and `Monitor.PulseAll` inside a `lock`"),
     ("CancellationToken CancellationTokenSource", "share a `volatile bool`"),
     ("ThreadLocal AsyncLocal", "use a `[ThreadStatic]` field"),
     ("ThreadPool ValueTask TaskCompletionSource ParallelOptions", "use `Task.Run` or `Parallel.For`"),
     ("ParameterizedThreadStart", "let a lambda capture the argument"),
     ("Timer Timers SpinWait", "loop in a thread, with `Thread.Sleep` or `Thread.SpinWait`"),
     ("GCSettings GCCollectionMode GCLatencyMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
-    ("OutOfMemoryException StackOverflowException ObjectDisposedException TimeoutException IOException AggregateException OperationCanceledException UnreachableException InvalidDataException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
+    ("OutOfMemoryException StackOverflowException ObjectDisposedException TimeoutException IOException AggregateException OperationCanceledException UnreachableException InvalidDataException \
+      FileNotFoundException DirectoryNotFoundException EndOfStreamException UnauthorizedAccessException AccessViolationException \
+      ArrayTypeMismatchException RankException TypeInitializationException PlatformNotSupportedException TaskCanceledException \
+      ThreadAbortException ThreadInterruptedException ThreadStateException SynchronizationLockException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
+
+    // The other types that programs often take from `System` and the namespaces next to it
+    ("AppContext OperatingSystem TimeZoneInfo TimeProvider DateTimeKind UriBuilder IServiceProvider IAsyncDisposable \
+      IObservable IObserver IProgress Progress ICustomFormatter IParsable INumber IStructuralEquatable Rune \
+      ConsoleModifiers ConsoleCancelEventArgs GCMemoryInfo GCKind ConditionalWeakTable RuntimeHelpers \
+      LinkedListNode IAsyncEnumerable IAsyncEnumerator IReadOnlySet OrderedDictionary DictionaryEntry FrozenDictionary FrozenSet \
+      IQueryable Queryable Lookup ParallelQuery ParallelEnumerable Partitioner \
+      ThreadPriority ThreadState WaitCallback TimerCallback PeriodicTimer SynchronizationContext ExecutionContext LazyInitializer \
+      TaskFactory TaskScheduler TaskStatus TaskCreationOptions TaskContinuationOptions ParallelLoopState ParallelLoopResult \
+      StackTrace StackFrame Debugger ProcessStartInfo UTF8Encoding ASCIIEncoding UnicodeEncoding", SEE_THE_LIST),
 ];
 
 /// The namespaces under `System` that files often import without using them.

@@ -148,7 +148,7 @@ impl<'a> Declarations<'a> {
         for listed in self.symbols[id].interfaces.clone() {
             let Some(interface) = self.symbols.definition_of(listed) else { continue };
             self.close_interfaces(interface, done);
-            self.written[id].is_incomplete |= self.written[interface].is_incomplete;
+            self.written[id].is_incomplete |= self.written[interface].lacks_members();
             for extended in self.symbols.interfaces_of(listed) {
                 if !self.symbols[id].interfaces.contains(&extended) {
                     self.symbols[id].interfaces.push(extended);

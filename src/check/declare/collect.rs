@@ -191,6 +191,8 @@ impl<'a> Declarations<'a> {
             self.symbols[other].is_library == around.is_library && self.arity(other) == self.arity(id)
         });
         match earlier {
+            // Another part of a `partial` type, which has been refused.
+            Some(earlier) if self.is_lost(name) => self.written[earlier].is_incomplete = true,
             Some(earlier) => {
                 self.report_duplicate(
                     &format!("the type `{name}`"),

@@ -15,6 +15,10 @@ impl<'a> Declarations<'a> {
         scope: Scope,
         unit: &'a tree::CompilationUnit<'a>,
     ) -> Option<MethodId> {
+        // What did not parse may have been statements, or the class with `Main`.
+        if let [tree::Statement { kind: StatementKind::Error, .. }] = unit.statements {
+            return None;
+        }
         if let Some(first) = unit.statements.first() {
             if unit.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Empty)) {
                 self.error(first.span, "this `;` stands alone, outside any type", "remove it");
@@ -37,7 +41,8 @@ impl<'a> Declarations<'a> {
                         .with_note(self.symbols[first].span, "another is here"),
                 );
             }
-            _ if self.written.values().any(|written| written.is_incomplete) => {}
+            _ if !self.lost_names.is_empty()
+                || self.written.values().any(|written| written.lacks_members()) => {}
             (_, Some(&unfit)) => {
                 self.error(self.symbols[unfit].span, "this `Main` cannot start a program", shape)
             }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Declarations;
+use super::{Declarations, Written};
 use crate::check::model::{Type, TypeKind};
 use crate::syntax::{Diagnostic, Span, not_in_mini};
 
-impl Declarations<'_> {
+impl<'a> Declarations<'a> {
     /// Keeps one error for a place, since a second is nearly always the same mistake seen from another side.
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
         if self.diagnostics.last().is_none_or(|last| last.span != diagnostic.span) {
@@ -45,10 +45,24 @@ impl Declarations<'_> {
         format!("`{}`", self.symbols.display(ty))
     }
 
+    /// Whether a declaration of this name may have been lost to a syntax error.
+    pub fn is_lost(&self, name: &str) -> bool {
+        self.lost_names.contains(name)
+    }
+
     /// Whether `ty` may have members that an error hides.
     pub fn is_incomplete(&self, ty: Type) -> bool {
+        self.has_hidden(ty, Written::lacks_members)
+    }
+
+    /// Whether the members that an error hides may have any name at all.
+    pub(super) fn may_have_any_member(&self, ty: Type) -> bool {
+        self.has_hidden(ty, |written| written.is_incomplete)
+    }
+
+    fn has_hidden(&self, ty: Type, test: impl Fn(&Written<'a>) -> bool) -> bool {
         self.symbols.ancestry(ty).any(|ancestor| match self.symbols.kind(ancestor) {
-            TypeKind::Named(id, _) => self.written[id].is_incomplete,
+            TypeKind::Named(id, _) => test(&self.written[id]),
             TypeKind::Parameter(id) => self.unknown_bounds.contains(&id),
             TypeKind::Error => true,
             TypeKind::Array(_) | TypeKind::Void => false,

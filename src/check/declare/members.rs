@@ -58,7 +58,7 @@ impl<'a> Declarations<'a> {
             tree::Member::Property(property) => self.declare_property(scope, owner, property),
             tree::Member::Operator(operator) => self.declare_operator(scope, owner, operator),
             tree::Member::Type(_) => {}
-            tree::Member::Error => self.written[owner].is_incomplete = true,
+            tree::Member::Error => self.written[owner].has_lost_members = true,
         }
     }
 
@@ -82,10 +82,7 @@ impl<'a> Declarations<'a> {
 
     fn add_default_constructor(&mut self, scope: &Scope, owner: DefinitionId) {
         let definition = &self.symbols[owner];
-        if definition.members.contains_key(".ctor")
-            || definition.is_static
-            || self.written[owner].is_incomplete
-        {
+        if definition.members.contains_key(".ctor") || definition.is_static {
             return;
         }
         if definition.kind == DefinitionKind::Class {
@@ -101,6 +98,7 @@ impl<'a> Declarations<'a> {
             .fields
             .iter()
             .find(|&field| !self.symbols[*field].is_static && self.initializers.contains_key(field))
+            && !self.written[owner].lacks_members()
         {
             let message =
                 format!("the struct `{}` has initialisers but no constructor to run them", definition.name);

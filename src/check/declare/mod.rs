@@ -65,8 +65,8 @@ pub struct Declarations<'a> {
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
     /// From a constructor to the one that its `: this(..)` calls.
     chained: FxHashMap<MethodId, MethodId>,
-    /// The namespaces of .NET that the program imports and Mini lacks. That is no error until it uses one.
-    absent_usings: Vec<&'a str>,
+    /// What may have been declared by the parts of the program that did not parse.
+    lost_names: FxHashSet<&'a str>,
     /// The messages that are given only once in a file.
     file_wide: FxHashSet<String>,
     /// The type parameters that lost a constraint to an error.
@@ -89,6 +89,14 @@ struct Written<'a> {
     explicit: Vec<(Type, MethodId)>,
     /// An error hides some of its members, so that nothing can be said to be missing from it.
     is_incomplete: bool,
+    /// Some members did not parse. That hides only the names among `lost_names`.
+    has_lost_members: bool,
+}
+
+impl Written<'_> {
+    fn lacks_members(&self) -> bool {
+        self.is_incomplete || self.has_lost_members
+    }
 }
 
 /// What a method runs.
@@ -140,7 +148,7 @@ pub fn declare<'a>(sources: &'a Sources, unit: &'a tree::CompilationUnit<'a>) ->
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
         chained: FxHashMap::default(),
-        absent_usings: Vec::new(),
+        lost_names: unit.lost_names.iter().copied().collect(),
         file_wide: FxHashSet::default(),
         unknown_bounds: Vec::new(),
         postponed: Some(Vec::new()),

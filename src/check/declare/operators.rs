@@ -114,7 +114,7 @@ impl<'a> Declarations<'a> {
             let declared = |symbol| self.symbols.methods_named(owner, operator_name(symbol));
             let shape = |id| (self.symbols.parameter_types(&self.own_method(id)), self.symbols[id].result);
             let alone = declared(one).find(|&id| !declared(other).any(|partner| shape(partner) == shape(id)));
-            if let Some(id) = alone.filter(|_| !self.written[owner].is_incomplete) {
+            if let Some(id) = alone.filter(|_| !self.written[owner].lacks_members()) {
                 let message = format!("`operator {ours}` needs a matching `operator {theirs}`");
                 self.error(self.symbols[id].span, message, "declare it with the same parameters and result");
             }

@@ -108,7 +108,6 @@ impl<'a> Declarations<'a> {
         for &tree::Using { is_static, target } in directives {
             let text = self.sources.text(target.span);
             if !is_static && !self.namespaces.contains_key(text) && absent::is_namespace(text) {
-                self.absent_usings.push(text);
                 continue;
             }
             match (self.resolve_container(&scope, &target), is_static) {

@@ -9,22 +9,24 @@ use crate::syntax::{Diagnostic, Span, not_in_mini, tree};
 const MOST_EXPLAINED: usize = 100;
 
 impl<'a> Declarations<'a> {
-    /// For a simple name in an expression.
+    /// For a simple name in an expression. A *qualifier* stands before a `.`, so it may have been meant as a type.
     pub fn report_unknown_name<'l>(
         &mut self,
         scope: &Scope,
         name: tree::Name<'a>,
+        is_qualifier: bool,
         locals: impl Iterator<Item = &'l str>,
     ) {
-        if self.report_tersely(name) {
+        if self.is_lost(name.text) || self.report_tersely(name) {
             return;
         }
         let around: Vec<_> = self.types_around(scope.owner).map(|id| self.symbols.own_type(id)).collect();
         let types = around.iter().copied().chain(self.static_imports(scope));
         let mut nearby: Vec<_> = types.flat_map(|ty| self.member_names(scope, ty)).collect();
         nearby.extend(locals.chain(VALUE_KEYWORDS).collect::<Vec<_>>().iter());
-        // With a `time` in scope, `Time` is a slip and not Unity's class.
-        let is_slip = nearby.iter().any(|other| other.eq_ignore_ascii_case(name.text));
+        // With a `time` in scope, a lone `Time` is a slip. But `Time.deltaTime` means Unity's class.
+        let means_absent_type = is_qualifier && absent::name(name.text).is_some();
+        let is_slip = !means_absent_type && nearby.iter().any(|other| other.eq_ignore_ascii_case(name.text));
         nearby.extend(self.type_names(scope));
         let hint = (did_you_mean(name.text, &nearby).filter(|_| is_slip))
             .or_else(|| self.top_level_hint(scope, name.text))
@@ -33,9 +35,9 @@ impl<'a> Declarations<'a> {
             .or_else(|| {
                 absent::synonyms(name.text).find_map(|ours| self.did_you_mean_qualified(scope, ours, false))
             })
-            .or_else(|| self.absent_using_hint());
+            .or_else(|| unlisted_type_hint(name.text).filter(|_| is_qualifier));
         if (is_slip || !self.explain_simple_name(scope, name))
-            && !around.iter().any(|&ty| self.is_incomplete(ty))
+            && !around.iter().any(|&ty| self.may_have_any_member(ty))
         {
             self.report_unknown(name, format!("the name `{}` is not declared here", name.text), hint);
         }
@@ -73,10 +75,13 @@ impl<'a> Declarations<'a> {
                 "`var` is only for a local variable with an initial value",
                 "write the type",
             );
-        } else if !self.report_tersely(name) && !self.explain_simple_name(scope, name) {
+        } else if !self.is_lost(name.text)
+            && !self.report_tersely(name)
+            && !self.explain_simple_name(scope, name)
+        {
             let hint = (self.did_you_mean_qualified(scope, name.text, true))
                 .or_else(|| did_you_mean(name.text, &self.type_names(scope)))
-                .or_else(|| self.absent_using_hint());
+                .or_else(|| unlisted_type_hint(name.text));
             let message = format!("there is no type or namespace called `{}`", name.text);
             self.report_once(Diagnostic { hint, ..Diagnostic::error(name.span, message) });
         }
@@ -105,14 +110,14 @@ impl<'a> Declarations<'a> {
 
     /// For the `name` of `outer.name`, where `outer` may also be the type of a value.
     pub fn report_unknown_member(&mut self, scope: &Scope, outer: &Container, name: tree::Name<'a>) {
-        if self.report_tersely(name) {
+        if self.is_lost(name.text) || self.report_tersely(name) {
             return;
         }
         let ty = match *outer {
             Container::Namespace(ref namespace) => {
                 return self.report_not_in_namespace(scope, namespace, name);
             }
-            Container::Type(ty) if self.is_incomplete(ty) => return,
+            Container::Type(ty) if self.may_have_any_member(ty) => return,
             Container::Type(ty) => ty,
         };
         let supertypes = self.member_sources(ty).into_iter().chain(self.symbols.interfaces_of(ty));
@@ -182,14 +187,7 @@ impl<'a> Declarations<'a> {
 
     /// For a name in the library that is like none of ours, and so is more likely .NET's than a slip.
     fn report_unlisted(&mut self, outer: &str, name: tree::Name) {
-        let way_round = "Mini's library is a part of .NET's; docs/language.md lists it";
-        self.report(not_in_mini(name.span, &format!("`{outer}.{}`", name.text), way_round));
-    }
-
-    /// A name that is like no other may come from a `using` of which Mini has nothing.
-    fn absent_using_hint(&self) -> Option<String> {
-        let names = self.absent_usings.join("`, `");
-        (!names.is_empty()).then(|| format!("what .NET has in `{names}` is not part of Mini"))
+        self.report(not_in_mini(name.span, &format!("`{outer}.{}`", name.text), absent::SEE_THE_LIST));
     }
 
     pub(super) fn report_missing_using(&mut self, span: Span, name: &str, namespace: &str) {
@@ -237,4 +235,10 @@ impl<'a> Declarations<'a> {
         let mut members = self.symbols.members_named(outer, name).iter();
         members.find_map(|member| if let Member::Type(id) = *member { Some(id) } else { None })
     }
+}
+
+/// For a name that is like no other, and is spelt as .NET spells its types.
+fn unlisted_type_hint(name: &str) -> Option<String> {
+    let hint = "declare it; if it is a type of .NET, Mini lacks it, and docs/language.md lists what there is";
+    name.starts_with(|first: char| first.is_ascii_uppercase()).then(|| hint.to_owned())
 }

@@ -1,11 +1,23 @@
 //! Builds expressions.
 
 use super::Builder;
+use crate::syntax::features;
 use crate::syntax::literal::{self, Escapes};
+use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{
-    Argument, BinaryOperator, Body, Expression, ExpressionKind, InterpolatedPart, Lambda, LambdaParameter,
-    Literal, Name, Passing, Type,
+    Argument, BinaryOperator, Body, Expression, ExpressionKind, Format, InterpolatedPart, Lambda,
+    LambdaParameter, Literal, Name, Passing, Step, Type, UnaryOperator,
 };
+
+/// What follows an operand, other than `.name`.
+#[derive(Clone, Copy)]
+pub enum Suffix<'a> {
+    Call(&'a [Argument<'a>]),
+    Index(&'a [Argument<'a>]),
+    Step(Step),
+    /// The `!` of `x!`.
+    NotNull,
+}
 
 impl<'a> Builder<'a> {
     pub fn expression(&self, start: u32, end: u32, kind: ExpressionKind<'a>) -> &'a Expression<'a> {
@@ -35,7 +47,38 @@ impl<'a> Builder<'a> {
         self.between(left, right, ExpressionKind::Binary { operator, left, right })
     }
 
-    pub fn member(
+    /// `sign` is `=`, or a compound assignment.
+    pub fn assignment(
+        &self,
+        target: &'a Expression<'a>,
+        sign: Token,
+        value: &'a Expression<'a>,
+    ) -> &'a Expression<'a> {
+        if let ExpressionKind::Call { callee, .. } = target.kind
+            && let ExpressionKind::Name { name: Name { text: "var", .. }, .. } = callee.kind
+        {
+            self.refuse::<()>(target.span, features::DECONSTRUCTION);
+        }
+        let operator =
+            if let TokenKind::CompoundAssign(operator) = sign.kind { Some(operator) } else { None };
+        self.between(target, value, ExpressionKind::Assign { operator, target, value })
+    }
+
+    pub fn triple_equals(&self, sign: Token) -> BinaryOperator {
+        self.error(sign, "there is no `===`", "write `==`");
+        BinaryOperator::Equal
+    }
+
+    /// The `*` of `*pointer`, which is also how `a ** b` reads.
+    pub fn dereference(&self, star: Token) -> UnaryOperator {
+        if !self.text(0, star.start).ends_with('*') {
+            return self.refuse(star, features::POINTER);
+        }
+        self.error(self.span(star.start - 1, star.end), "there is no `**`", "call `Math.Pow`");
+        UnaryOperator::Plus
+    }
+
+    pub fn member_access(
         &self,
         target: &'a Expression<'a>,
         name: Name<'a>,
@@ -46,13 +89,8 @@ impl<'a> Builder<'a> {
         self.expression(target.span.start, end, ExpressionKind::Member { target, name, type_arguments })
     }
 
-    pub fn index(
-        &self,
-        target: &'a Expression<'a>,
-        arguments: &'a [Argument<'a>],
-        end: u32,
-    ) -> &'a Expression<'a> {
-        if let ExpressionKind::NewArray { items: None, .. } = target.kind {
+    pub fn suffixed(&self, target: &'a Expression<'a>, suffix: Suffix<'a>, end: u32) -> &'a Expression<'a> {
+        if let (ExpressionKind::NewArray { items: None, .. }, Suffix::Index(_)) = (target.kind, suffix) {
             let hint = "write `new T[rows][]`, then create each row in a loop";
             self.error(
                 self.span(target.span.end, end),
@@ -60,30 +98,64 @@ impl<'a> Builder<'a> {
                 hint,
             );
         }
-        self.expression(target.span.start, end, ExpressionKind::Index { target, arguments })
+        let kind = match suffix {
+            Suffix::Call(arguments) => ExpressionKind::Call { callee: target, arguments },
+            Suffix::Index(arguments) => ExpressionKind::Index { target, arguments },
+            Suffix::Step(step) => ExpressionKind::Step { step, is_prefix: false, target },
+            Suffix::NotNull => return target,
+        };
+        self.expression(target.span.start, end, kind)
     }
 
-    /// `out var x`
-    pub fn declaring_argument(&self, passing: Passing, ty: &'a Type<'a>, name: Name<'a>) -> Argument<'a> {
-        let value = self.expression(ty.span.start, name.span.end, ExpressionKind::Declaration { ty, name });
-        if passing != Passing::Out {
-            self.error(
-                value.span,
-                "only an `out` argument can declare a variable",
-                "declare it before the call",
-            );
+    /// A group that has turned out to be a list of arguments.
+    pub fn arguments(&self, group: &'a [Argument<'a>]) -> &'a [Argument<'a>] {
+        for Argument { passing, value } in group {
+            if matches!(value.kind, ExpressionKind::Declaration { .. }) && *passing != Passing::Out {
+                let hint = "declare it before the call, or put a `,` between two arguments";
+                self.error(value.span, "only an `out` argument can declare a variable", hint);
+            }
         }
-        Argument { passing, value }
+        group
+    }
+
+    /// A group that has turned out to be an operand.
+    pub fn parenthesized(&self, start: u32, group: &[Argument<'a>], end: u32) -> &'a Expression<'a> {
+        let span = self.span(start, end);
+        let kind = match *group {
+            [Argument { passing: Passing::Value, value }]
+                if !matches!(value.kind, ExpressionKind::Declaration { .. }) =>
+            {
+                ExpressionKind::Parenthesized(value)
+            }
+            [_, _, ..] => self.refuse(span, features::TUPLE),
+            _ => {
+                self.error(
+                    span,
+                    "expected an expression in these parentheses",
+                    "a lambda needs `=>` after its parameters",
+                );
+                ExpressionKind::Error
+            }
+        };
+        self.expression(start, end, kind)
+    }
+
+    /// `x => body`
+    pub fn simple_lambda(&self, name: Name<'a>, body: Body<'a>, end: u32) -> &'a Expression<'a> {
+        let parameters = self.alloc([LambdaParameter { passing: Passing::Value, ty: None, name }]);
+        let lambda = self.alloc(Lambda { parameters: Some(parameters), body, is_static: false });
+        self.expression(name.span.start, end, ExpressionKind::Lambda(lambda))
     }
 
     pub fn lambda(
         &self,
         start: u32,
         end: u32,
-        is_static: bool,
-        parameters: Option<&'a [LambdaParameter<'a>]>,
+        group: Option<&[Argument<'a>]>,
         body: Body<'a>,
     ) -> &'a Expression<'a> {
+        let parameters =
+            group.map(|group| self.collect(group.iter().filter_map(|item| self.lambda_parameter(item))));
         if let Some([first, others @ ..]) = parameters
             && let Some(odd) = others.iter().find(|other| other.ty.is_some() != first.ty.is_some())
         {
@@ -93,16 +165,52 @@ impl<'a> Builder<'a> {
         self.expression(
             start,
             end,
-            ExpressionKind::Lambda(self.alloc(Lambda { parameters, body, is_static })),
+            ExpressionKind::Lambda(self.alloc(Lambda { parameters, body, is_static: false })),
         )
     }
 
-    pub fn number(&self, start: u32, end: u32) -> ExpressionKind<'a> {
+    fn lambda_parameter(&self, &Argument { passing, value }: &Argument<'a>) -> Option<LambdaParameter<'a>> {
+        match value.kind {
+            ExpressionKind::Name { name, type_arguments: [] } => {
+                Some(LambdaParameter { passing, ty: None, name })
+            }
+            ExpressionKind::Declaration { ty, name } => Some(LambdaParameter { passing, ty: Some(ty), name }),
+            _ => {
+                self.error(value.span, "expected a lambda's parameter", "write a name, or a type and a name");
+                None
+            }
+        }
+    }
+
+    pub fn static_lambda(&self, word: Token, marked: &'a Expression<'a>) -> &'a Expression<'a> {
+        let ExpressionKind::Lambda(lambda) = marked.kind else { return marked };
+        if lambda.is_static {
+            self.error(word, "`static` is written twice", "remove one");
+        }
+        let kind = ExpressionKind::Lambda(self.alloc(Lambda { is_static: true, ..*lambda }));
+        self.alloc(Expression { kind, span: self.span(word.start, marked.span.end) })
+    }
+
+    pub fn hole(
+        &self,
+        value: &'a Expression<'a>,
+        alignment: Option<&'a Expression<'a>>,
+        format: Option<Token>,
+    ) -> &'a InterpolatedPart<'a> {
+        // The token starts with the `:`.
+        let format = format.map(|Token { start, end, .. }| Format {
+            text: self.text(start + 1, end),
+            span: self.span(start + 1, end),
+        });
+        self.alloc(InterpolatedPart::Hole { value, alignment, format })
+    }
+
+    pub fn number(&self, Token { start, end, .. }: Token) -> ExpressionKind<'a> {
         let value = literal::number(self.text(start, end), self.span(start, end));
         value.map_err(|error| self.report(error)).map_or(ExpressionKind::Error, ExpressionKind::Literal)
     }
 
-    pub fn character(&self, start: u32, end: u32) -> ExpressionKind<'a> {
+    pub fn character(&self, Token { start, end, .. }: Token) -> ExpressionKind<'a> {
         match self.decode(start + 1, end - 1, Escapes { is_verbatim: false, is_interpolated: false }) {
             &[unit] => ExpressionKind::Literal(Literal::Char(unit)),
             _ => {
@@ -113,14 +221,18 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn string(&self, start: u32, end: u32) -> ExpressionKind<'a> {
+    pub fn string(&self, Token { start, end, .. }: Token) -> ExpressionKind<'a> {
         let is_verbatim = self.text(start, end).starts_with('@');
         let opening = if is_verbatim { 2 } else { 1 };
         let units = self.decode(start + opening, end - 1, Escapes { is_verbatim, is_interpolated: false });
         ExpressionKind::Literal(Literal::String(units))
     }
 
-    pub fn interpolated_text(&self, start: u32, end: u32, is_verbatim: bool) -> &'a InterpolatedPart<'a> {
+    pub fn interpolated_text(
+        &self,
+        Token { start, end, .. }: Token,
+        is_verbatim: bool,
+    ) -> &'a InterpolatedPart<'a> {
         self.alloc(InterpolatedPart::Text(self.decode(
             start,
             end,

@@ -1,8 +1,10 @@
 //! Builds files and namespaces, and checks that their parts come in C#'s order.
 
-use super::Builder;
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::{Builder, Header};
 use crate::syntax::tree::{
-    CompilationUnit, Name, Namespace, Statement, StatementKind, TypeDeclaration, Using,
+    CompilationUnit, Name, Namespace, Statement, StatementKind, Type, TypeDeclaration, Using,
 };
 
 /// The grammar reads a file, and the body of a namespace, as a flat list of these.
@@ -14,9 +16,31 @@ pub enum Item<'a> {
     NamespaceHeader(&'a [Name<'a>]),
     Namespace(&'a Namespace<'a>),
     Type(&'a TypeDeclaration<'a>),
+    Error,
 }
 
 impl<'a> Builder<'a> {
+    /// Puts a declaration together with what stands before it.
+    pub fn item(&self, start: u32, header: Header<'a>, item: Item<'a>, end: u32) -> Item<'a> {
+        let span = self.span(start, end);
+        if let Item::Type(declaration) = item {
+            return self.finish_type(header, declaration, span).map_or(Item::Error, Item::Type);
+        }
+        if !header.attributes.is_empty() || header.modifiers != Default::default() {
+            self.error(span, "a `using` or a `namespace` takes no modifier and no attribute", "remove it");
+        }
+        self.take_damage_and_names(span);
+        item
+    }
+
+    pub fn using(&self, is_static: bool, &target: &Type<'a>) -> Item<'a> {
+        Item::Using(self.alloc(Using { is_static, target }))
+    }
+
+    pub fn namespace_block(&self, path: &'a [Name<'a>], items: ArenaVec<Item<'a>>) -> Item<'a> {
+        Item::Namespace(self.namespace(path, &items))
+    }
+
     pub fn compilation_unit(&self, items: &[Item<'a>]) -> CompilationUnit<'a> {
         let header = items.iter().enumerate().find_map(|(index, item)| match item {
             Item::NamespaceHeader(path) => Some((index, *path)),
@@ -29,28 +53,23 @@ impl<'a> Builder<'a> {
             }
             root.namespaces = std::slice::from_ref(self.namespace(path, &items[index + 1..]));
         }
-        let statements = self.top_level_statements(statements);
         let span = self.span(0, self.source.len() as u32);
+        // The damage that is left belongs to the top-level statements, which are emptied like any other body.
+        let is_damaged = self.take_damage_and_names(self.span(0, u32::MAX));
+        let statements = if is_damaged { self.error_statements(span) } else { statements };
+        let mut lost_names = self.lost_names.take();
+        lost_names.sort_unstable();
         CompilationUnit {
             root,
             statements,
-            is_checkable: !self.report.borrow().has_damage(),
+            is_checkable: self.report.borrow().is_checkable,
+            lost_names: self.arena.alloc_slice_copy(&lost_names),
             span,
             arena: self.arena,
         }
     }
 
-    /// Like any other body, they are dropped if there is an error in them. The damage of a statement that
-    /// was skipped whole stays on record, since it may have been the declaration of a type.
-    fn top_level_statements(&self, statements: &'a [Statement<'a>]) -> &'a [Statement<'a>] {
-        let code = statements.iter().filter(|statement| is_code(statement));
-        match code.filter(|statement| self.report.borrow_mut().remove_damage(statement.span)).last() {
-            Some(damaged) => self.error_statements(damaged.span),
-            None => statements,
-        }
-    }
-
-    pub fn namespace(&self, path: &'a [Name<'a>], items: &[Item<'a>]) -> &'a Namespace<'a> {
+    fn namespace(&self, path: &'a [Name<'a>], items: &[Item<'a>]) -> &'a Namespace<'a> {
         let (namespace, statements) = self.sort(path, items);
         if let Some(statement) = statements.iter().find(|statement| is_code(statement)) {
             let hint = "move this into a class; top-level statements stand before any `namespace`";
@@ -72,8 +91,10 @@ impl<'a> Builder<'a> {
                         "a `using` directive must come first",
                         "move it to the top",
                     );
+                    usings.push(*using);
                 }
                 Item::Using(using) => usings.push(*using),
+                Item::Error => {}
                 Item::NamespaceHeader(path) => self.misplaced_header(path),
                 Item::Namespace(namespace) => namespaces.push(*namespace),
                 Item::Type(declaration) => types.push(*declaration),
@@ -101,7 +122,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// False for what recovery skipped, which need not have been a statement at all.
+/// False for what was refused, which need not have been a statement at all.
 fn is_code(statement: &Statement) -> bool {
     !matches!(statement.kind, StatementKind::Error)
 }

@@ -3,11 +3,12 @@
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::Builder;
-use crate::syntax::Span;
+use crate::syntax::token::Token;
 use crate::syntax::tree::{
     Argument, ElementInitializer, Expression, ExpressionKind, Initializer, InitializerTarget,
     InitializerValue, MemberInitializer, Passing, Type, TypeKind,
 };
+use crate::syntax::{Span, features};
 
 /// One entry between the braces of an initializer.
 #[derive(Clone, Copy)]
@@ -64,18 +65,17 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// `new T[length][][] { .. }`, given the offset after each `[]`.
+    /// `new T[length][][] { .. }`
     pub fn new_array(
         &self,
         innermost: &'a Type<'a>,
         lengths: &[Argument<'a>],
-        rank_ends: ArenaVec<u32>,
+        ranks: ArenaVec<Token>,
         elements: Option<&[Element<'a>]>,
     ) -> ExpressionKind<'a> {
         let length = lengths[0].value;
         if let [_, .., last] = lengths {
-            let way_round = "use an array of arrays, `T[][]`, or one array indexed by `y * width + x`";
-            self.refuse(length.span.to(last.value.span), "a multidimensional array", way_round);
+            self.refuse::<()>(length.span.to(last.value.span), features::RECTANGULAR_ARRAY);
         } else if lengths[0].passing != Passing::Value {
             self.error(length.span, "an array's length is a plain value", "remove the keyword before it");
         } else if let TypeKind::Array(_) = innermost.kind {
@@ -85,10 +85,17 @@ impl<'a> Builder<'a> {
                 "write `new T[rows][]`",
             );
         }
-        let wrap = |inner, &end| self.ty(innermost.span.start, end, TypeKind::Array(inner));
-        let element = rank_ends.iter().fold(innermost, wrap);
+        let element = ranks.into_iter().fold(innermost, |inner, rank| self.array_type(inner, rank));
         let items = elements.map(|elements| self.array_items(elements));
         ExpressionKind::NewArray { element: Some(element), length: Some(length), items }
+    }
+
+    /// `new[] { .. }`
+    pub fn new_implicit_array(&self, rank: Token, elements: &[Element<'a>]) -> ExpressionKind<'a> {
+        if !self.is_plain_rank(rank) {
+            return ExpressionKind::Error;
+        }
+        ExpressionKind::NewArray { element: None, length: None, items: Some(self.array_items(elements)) }
     }
 
     pub fn array_items(&self, elements: &[Element<'a>]) -> &'a [&'a Expression<'a>] {
@@ -99,7 +106,11 @@ impl<'a> Builder<'a> {
         if let Element::Value(value) = element {
             return Some(value);
         }
-        self.error(element.span(), "expected a value", "an inner array needs its own `new[] { .. }`");
+        self.error_unless_damaged(
+            element.span(),
+            "expected a value",
+            "an inner array needs its own `new[] { .. }`",
+        );
         None
     }
 

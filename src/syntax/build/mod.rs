@@ -1,34 +1,48 @@
 //! What the grammar's actions call: allocates the tree, and reports what a rule lets through but C# or Mini
 //! does not. A rule is often wider than the language, since an error from here can say exactly what is wrong.
 
+mod errors;
 mod expressions;
 mod file;
+mod headers;
 mod initializers;
 mod members;
+mod patterns;
 mod statements;
+mod types;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
+pub use expressions::Suffix;
 pub use file::Item;
+pub use headers::{Header, Marker};
 pub use initializers::Element;
-pub use members::Header;
-pub use statements::SwitchItem;
+pub use patterns::Matcher;
+pub use statements::{Head, SwitchItem};
 
 use super::limits::MAX_TREE_HEIGHT;
-use super::report::{Report, not_in_mini};
-use super::tree::{Name, Type, TypeKind};
-use super::{Diagnostic, FileId, Span};
+use super::report::Report;
+use super::token::Token;
+use super::tree::Name;
+use super::{FileId, SourceFile, Span};
 
 pub struct Builder<'a> {
+    pub tokens: Vec<Token>,
     arena: &'a Bump,
-    file: FileId,
+    file: &'a SourceFile,
+    file_id: FileId,
     source: &'a str,
     report: RefCell<Report<'a>>,
     /// The finished nodes that have no parent yet, in source order.
     orphans: RefCell<Vec<Orphan>>,
+    lost_names: RefCell<Vec<&'a str>>,
+    /// The index of the token at the last syntax error, unless that was only a missing `;`.
+    last_stumble: Cell<Option<usize>>,
+    /// The offset after the last broken statement or member.
+    resumed_at: Cell<Option<u32>>,
 }
 
 struct Orphan {
@@ -37,9 +51,19 @@ struct Orphan {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(arena: &'a Bump, report: Report<'a>) -> Self {
-        let (file, source) = (report.file.id(), report.file.text());
-        Self { arena, file, source, report: RefCell::new(report), orphans: RefCell::default() }
+    pub fn new(arena: &'a Bump, tokens: Vec<Token>, report: Report<'a>) -> Self {
+        Self {
+            tokens,
+            arena,
+            file: report.file,
+            file_id: report.file.id(),
+            source: report.file.text(),
+            report: RefCell::new(report),
+            orphans: RefCell::default(),
+            lost_names: RefCell::default(),
+            last_stumble: Cell::default(),
+            resumed_at: Cell::default(),
+        }
     }
 
     pub fn into_report(self) -> Report<'a> {
@@ -64,30 +88,21 @@ impl<'a> Builder<'a> {
         self.arena.alloc_slice_fill_iter(nodes.iter().map(|&&node| node))
     }
 
-    pub fn concatenated<T: Copy>(&self, lists: &[&[T]]) -> &'a [T] {
-        self.arena.alloc_slice_copy(&lists.concat())
-    }
-
     fn collect<T>(&self, nodes: impl Iterator<Item = T>) -> &'a [T] {
         ArenaVec::from_iter_in(nodes, self.arena).into_bump_slice()
     }
 
     pub fn span(&self, start: u32, end: u32) -> Span {
-        Span { file: self.file, start, end }
+        Span { file: self.file_id, start, end }
     }
 
     pub fn text(&self, start: u32, end: u32) -> &'a str {
         &self.source[start as usize..end as usize]
     }
 
-    pub fn name(&self, start: u32, end: u32) -> Name<'a> {
+    pub fn name(&self, Token { start, end, .. }: Token) -> Name<'a> {
         let text = self.text(start, end);
         Name { text: text.strip_prefix('@').unwrap_or(text), span: self.span(start, end) }
-    }
-
-    pub fn ty(&self, start: u32, end: u32, kind: TypeKind<'a>) -> &'a Type<'a> {
-        let span = self.span(start, end);
-        self.alloc(Type { kind: if self.fits_height(span) { kind } else { TypeKind::Error }, span })
     }
 
     /// Notes a new node, and says whether the tree under it is within the limit. An LR parser finishes
@@ -104,17 +119,5 @@ impl<'a> Builder<'a> {
             self.error(span, message, "split it into several statements");
         }
         height <= MAX_TREE_HEIGHT
-    }
-
-    fn report(&self, diagnostic: Diagnostic) {
-        self.report.borrow_mut().add(diagnostic);
-    }
-
-    fn error(&self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
-        self.report(Diagnostic::error(span, message).with_hint(hint));
-    }
-
-    fn refuse(&self, span: Span, feature: &str, way_round: &str) {
-        self.report(not_in_mini(span, feature, way_round));
     }
 }

@@ -1,10 +1,30 @@
 //! Builds statements.
 
-use super::Builder;
+use super::{Builder, Header};
+use crate::syntax::features;
+use crate::syntax::token::Token;
 use crate::syntax::tree::{
-    Expression, ExpressionKind, Field, Locals, Method, Modifier, Statement, StatementKind, SwitchLabel,
-    SwitchLabelKind, SwitchSection,
+    Expression, ExpressionKind, Field, For, Foreach, Locals, Method, Modifier, Name, Statement,
+    StatementKind, SwitchLabel, SwitchLabelKind, SwitchSection, Type,
 };
+
+/// What stands before the body of a statement.
+#[derive(Clone, Copy)]
+pub enum Head<'a> {
+    While(&'a Expression<'a>),
+    Lock(&'a Expression<'a>),
+    For {
+        initializers: &'a [Statement<'a>],
+        condition: Option<&'a Expression<'a>>,
+        steps: &'a [&'a Expression<'a>],
+    },
+    Foreach {
+        ty: &'a Type<'a>,
+        name: Name<'a>,
+        collection: &'a Expression<'a>,
+    },
+    Error,
+}
 
 /// The grammar reads the body of a `switch` as a flat list of these.
 #[derive(Clone, Copy)]
@@ -29,17 +49,65 @@ impl<'a> Builder<'a> {
             StatementKind::If { then, otherwise, .. } => {
                 std::iter::once(then).chain(otherwise).for_each(|branch| self.check_embedded(branch));
             }
-            StatementKind::While { body, .. }
-            | StatementKind::DoWhile { body, .. }
-            | StatementKind::Lock { body, .. } => {
-                self.check_embedded(body);
-            }
-            StatementKind::For(for_loop) => self.check_embedded(for_loop.body),
-            StatementKind::Foreach(foreach) => self.check_embedded(foreach.body),
+            StatementKind::DoWhile { body, .. } => self.check_embedded(body),
             _ => {}
         }
         let span = self.span(start, end);
         self.alloc(Statement { kind: if self.fits_height(span) { kind } else { StatementKind::Error }, span })
+    }
+
+    pub fn headed(&self, head: Head<'a>, body: &'a Statement<'a>) -> StatementKind<'a> {
+        self.check_embedded(body);
+        match head {
+            Head::While(condition) => StatementKind::While { condition, body },
+            Head::Lock(object) => StatementKind::Lock { object, body },
+            Head::For { initializers, condition, steps } => {
+                StatementKind::For(self.alloc(For { initializers, condition, steps, body }))
+            }
+            Head::Foreach { ty: &ty, name, collection } => {
+                StatementKind::Foreach(self.alloc(Foreach { ty, name, collection, body }))
+            }
+            Head::Error => StatementKind::Error,
+        }
+    }
+
+    /// `for (var x : items)`
+    pub fn for_over_collection(&self, sign: Token) -> Head<'a> {
+        self.error(
+            sign,
+            "a `for` loop has three parts",
+            "to visit each element, write `foreach (var x in items)`",
+        );
+        Head::Error
+    }
+
+    pub fn foreach_without_type(&self, variable: &Expression<'a>) -> Head<'a> {
+        if let ExpressionKind::Call { .. } = variable.kind {
+            return self.refuse(variable.span, features::DECONSTRUCTION);
+        }
+        self.error(
+            variable.span,
+            "the variable of a `foreach` needs a type",
+            "write `foreach (var x in items)`",
+        );
+        Head::Error
+    }
+
+    pub fn foreach(
+        &self,
+        header: Option<Header>,
+        ty: &'a Type<'a>,
+        name: Name<'a>,
+        collection: &'a Expression<'a>,
+    ) -> Head<'a> {
+        if header.is_some() {
+            self.error(
+                name.span,
+                "the variable of a `foreach` takes no modifier and no attribute",
+                "remove it",
+            );
+        }
+        Head::Foreach { ty, name, collection }
     }
 
     fn check_embedded(&self, body: &Statement) {
@@ -67,8 +135,12 @@ impl<'a> Builder<'a> {
         self.collect(expressions.iter().map(statement))
     }
 
-    pub fn locals(&self, variables: &Field<'a>) -> StatementKind<'a> {
-        let Field { attributes, modifiers, ty, declarators } = *variables;
+    pub fn locals(
+        &self,
+        Header { attributes, modifiers }: Header<'a>,
+        variables: &Field<'a>,
+    ) -> StatementKind<'a> {
+        let Field { ty, declarators, .. } = *variables;
         let hint = "to make it a field, declare it inside a class";
         if let Some(modifier) = modifiers.iter().find(|&modifier| modifier != Modifier::Const) {
             self.error(
@@ -86,7 +158,7 @@ impl<'a> Builder<'a> {
         }))
     }
 
-    pub fn local_function(&self, function: &'a Method<'a>) -> StatementKind<'a> {
+    pub fn local_function(&self, header: Option<Header<'a>>, function: &Method<'a>) -> StatementKind<'a> {
         if let Some(interface) = function.interface {
             self.error(
                 interface.span,
@@ -94,7 +166,8 @@ impl<'a> Builder<'a> {
                 "is a `;` or an `=` missing before it?",
             );
         }
-        StatementKind::LocalFunction(function)
+        let Header { attributes, modifiers } = header.unwrap_or_default();
+        StatementKind::LocalFunction(self.alloc(Method { attributes, modifiers, ..*function }))
     }
 
     pub fn switch_label(&self, start: u32, end: u32, kind: SwitchLabelKind<'a>) -> SwitchItem<'a> {

@@ -139,8 +139,11 @@ impl<'a> Lexer<'a, '_> {
         let way_round = match word {
             "region" | "endregion" | "pragma" | "nullable" => return Ok(()),
             "" if start == 0 && line.starts_with('!') => return Ok(()),
-            // The `#if` that these belong to has been refused.
-            "elif" | "else" | "endif" if self.report.has_errors() => return Ok(()),
+            // The `#if` that these belong to has been refused. Its branches may declare the same names.
+            "elif" | "else" | "endif" if self.report.has_errors() => {
+                self.report.is_checkable &= word == "endif";
+                return Ok(());
+            }
             "if" | "define" | "undef" => "keep the branch that you want, or test a `const bool` with `if`",
             _ => "remove the line; a comment starts with `//`",
         };

@@ -56,6 +56,10 @@ impl Lexer<'_, '_> {
             // In `$"{x"`, the quote that was meant to end a string seems to start another.
             return Err(self.unclosed_hole().unwrap_or_else(|| self.unclosed_quote(quote, start)));
         }
+        if self.rest().starts_with("u8") {
+            self.automaton.bump(2);
+            return Err(not_in_mini(self.span_from(start), "a UTF-8 string", "use a `byte[]`").into());
+        }
         self.push(kind, start);
         Ok(())
     }

@@ -11,9 +11,10 @@ pub struct CompilationUnit<'a> {
     pub root: Namespace<'a>,
     /// The top-level statements, local functions included.
     pub statements: &'a [Statement<'a>],
-    /// Whether every syntax error, if there is any, lies in a body or in a field's initialiser. Each of those
-    /// is then one `Error` node, so checking the rest reports only independent errors.
+    /// False after an error that leaves no part of the tree to be trusted, such as a missing brace.
     pub is_checkable: bool,
+    /// What may have been declared by the parts that did not parse, sorted. A use of one is no new error.
+    pub lost_names: &'a [&'a str],
     pub span: Span,
     /// Holds the nodes, and takes those of the library as it is read.
     pub arena: &'a Bump,
@@ -78,7 +79,7 @@ pub enum Member<'a> {
     Property(&'a Property<'a>),
     Operator(&'a Operator<'a>),
     Type(&'a TypeDeclaration<'a>),
-    /// A member that did not parse, so a name that seems to be missing may have been declared here.
+    /// Stands for the members that did not parse. Their names are among the unit's `lost_names`.
     Error,
 }
 
