@@ -13,7 +13,7 @@ use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::Bench;
 use crate::lab::profile::{self, Order, Plan};
 
-/// Say which lines allocate, and what that costs
+/// Say what each line costs in allocating and collecting
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  mini profile game.mini --html lines.html\n  mini profile game.mini --budget 64K -- 1000"
@@ -26,28 +26,32 @@ pub struct Profile {
     #[arg(value_name = "ARGS")]
     arguments: Vec<String>,
 
-    /// The collector. It changes the lock wait, but not what is allocated
+    /// The collector. It changes the costs, but not what is allocated
     #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "boehm")]
     gc: CollectorSpec,
     /// Exit with 1 if the program allocates more than this
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     budget: Option<usize>,
     /// What ranks a line
-    #[arg(long, value_enum, default_value = "bytes")]
+    #[arg(long, value_enum, default_value = "cost")]
     sort: Order,
     /// How many lines to list
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     top: usize,
-    /// Stop if the run takes longer than this
+    /// Stop a run that takes longer than this, and report what it did until then
     #[arg(long, value_name = "TIME", default_value = "600s", value_parser = parse_timeout)]
     timeout: Duration,
     #[command(flatten)]
     reports: ReportFlags,
+    /// Write the callers in the format of speedscope
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    speedscope: Option<PathBuf>,
 }
 
 impl Profile {
     pub fn execute(self) -> Outcome {
-        let reports = self.reports.check(std::slice::from_ref(&self.file))?;
+        let (reports, speedscope) =
+            self.reports.check_with(&self.speedscope, std::slice::from_ref(&self.file))?;
         let plan = Plan {
             program: input::read_checked(&self.file)?,
             collector: self.gc.to_string(),
@@ -57,7 +61,12 @@ impl Profile {
             budget: self.budget,
         };
         let profile = profile::run(&Bench::new(self.timeout)?, plan)?;
-        reports.deliver(&profile.report(), &profile.json())?;
+        // One that fails does not cost the other.
+        let exported = speedscope.map_or(Ok(()), |file| file.write_json(&profile.speedscope()));
+        reports.deliver(&profile.report(), &profile.json()).and(exported)?;
+        if let Some(failure) = profile.failure {
+            return Err(failure.into());
+        }
         Ok(if profile.is_over_budget() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 }

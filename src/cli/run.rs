@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
@@ -11,7 +12,7 @@ use super::{Outcome, input, output};
 use crate::events::stats::Stats;
 use crate::events::trace::Trace;
 use crate::events::{Listener, Log, Recorder};
-use crate::gc::{CollectorSpec, parse_size};
+use crate::gc::{CollectorSpec, parse_duration, parse_size};
 use crate::platform::streams::Output;
 use crate::runtime::{self, Probe, Sabotage};
 use crate::{platform, vm};
@@ -45,7 +46,7 @@ pub struct Run {
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     ballast: Option<usize>,
 
-    /// Print a summary on standard error
+    /// Print a summary and a diagnosis on standard error
     #[arg(long, help_heading = "Measuring")]
     stats: bool,
     /// Write every collection's and thread's figures as JSON
@@ -67,6 +68,9 @@ pub struct Run {
     /// How `mini profile` asks for its counts, which then appear in --stats-json
     #[arg(long, hide = true)]
     count_allocations: bool,
+    /// How `mini profile` ends a run that takes too long, and still gets its counts
+    #[arg(long, hide = true, value_parser = parse_duration)]
+    time_limit: Option<Duration>,
 
     /// Collect at every Nth allocation, and as often at polls
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
@@ -135,6 +139,7 @@ impl Run {
             widen_races: self.widen_races,
             count_allocations: self.count_allocations,
             observer: None,
+            time_limit: self.time_limit,
             catches_signals: true,
             arguments: self.arguments,
             listeners,

@@ -24,6 +24,8 @@ pub struct SourcePosition {
     pub file: Arc<str>,
     pub line: u32,
     pub is_library: bool,
+    /// True for what no program can name, such as the methods that stand for operators.
+    pub is_internal: bool,
     pub allocates_for: AllocatesFor,
 }
 
@@ -61,6 +63,8 @@ pub struct CodeTable {
     methods: Vec<CompiledMethod>,
     /// By return address: a collection looks up every frame of every thread.
     stack_maps: FxHashMap<usize, Box<[i32]>>,
+    /// By the id of a closure's or a delegate's type: what captures what.
+    captures: Vec<Vec<String>>,
 }
 
 impl CodeTable {
@@ -72,7 +76,16 @@ impl CodeTable {
             stack_maps
                 .extend(method.stack_maps.drain(..).map(|(offset, slots)| (start + offset as usize, slots)));
         }
-        CodeTable { methods, stack_maps }
+        CodeTable { methods, stack_maps, captures: Vec::new() }
+    }
+
+    pub fn with_captures(self, captures: Vec<Vec<String>>) -> CodeTable {
+        CodeTable { captures, ..self }
+    }
+
+    /// Why objects of this type exist, as in "the lambda on line 9 captures `x`". Empty for most types.
+    pub fn captures_of(&self, type_id: u32) -> &[String] {
+        self.captures.get(type_id as usize).map_or(&[], Vec::as_slice)
     }
 
     /// The method that the instruction at `address` belongs to.
@@ -128,6 +141,7 @@ mod tests {
             file: "a.mini".into(),
             line: 7,
             is_library: false,
+            is_internal: false,
             allocates_for: AllocatesFor::Result,
         };
         let main = CompiledMethod {

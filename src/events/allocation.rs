@@ -1,8 +1,14 @@
-//! What `mini profile` counts: allocations, charged to the line of the program that caused them.
+//! What `mini profile` counts: allocations and stores, charged to the line of the program that caused them.
 
 use serde::{Deserialize, Serialize};
 
 use super::ThreadId;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sites {
+    pub allocations: Vec<AllocationSite>,
+    pub stores: Vec<StoreSite>,
+}
 
 /// All the objects of one type that one line allocated in one way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,9 +20,52 @@ pub struct AllocationSite {
     pub type_name: String,
     /// The library method that the line called, if it did not allocate by itself.
     pub via: Option<String>,
+    pub is_delegate: bool,
+    /// For a closure or a delegate: what captures what, as in "the lambda on line 9 captures `x`".
+    pub captures: Vec<String>,
     pub objects: usize,
     pub bytes: usize,
+    /// Of the objects that went to a heap that is only for large ones.
+    pub large_bytes: usize,
+    #[serde(flatten)]
+    pub survival: Survival,
     pub lock_wait_ms: f64,
+    pub threads: Vec<ThreadId>,
+    pub callers: Vec<CallPath>,
+}
+
+/// What became of a site's objects. These are estimates, from a sample.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Survival {
+    /// Of those that a collection kept while they were young.
+    pub survived_bytes: usize,
+    /// Of those that collections have kept to the end of the run.
+    pub kept_bytes: usize,
+    /// Of those of them that were made in the middle half of the run: neither at loading, nor lately.
+    pub accumulated_bytes: usize,
+}
+
+/// One way in which the program reaches a site.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallPath {
+    /// Outermost first, and without the library's.
+    pub calls: Vec<Call>,
+    pub objects: usize,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Call {
+    pub method: String,
+    pub line: u32,
+}
+
+/// The stores of one line that made clean, old memory dirty, so that a collection has to scan it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StoreSite {
+    pub line: Option<u32>,
+    pub stores: usize,
+    pub dirtied_bytes: usize,
     pub threads: Vec<ThreadId>,
 }
 

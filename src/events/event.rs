@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AllocationSite, Picture};
+use super::{Picture, Sites, Work};
 
 /// A thread's number. They count from 1, the main thread, in order of starting.
 pub type ThreadId = u32;
@@ -22,7 +22,7 @@ pub enum Event {
     /// The probe thread saw its clock jump.
     ProbeGap { start: Duration, duration: Duration },
     /// Sent just before the end, if the run was asked to count its allocations.
-    Allocations(Vec<AllocationSite>),
+    Allocations(Sites),
     /// The last event, however the program ends: by returning, by `Environment.Exit` or by a fault.
     RunEnded(RunEnd),
 }
@@ -36,12 +36,16 @@ pub struct RunStart {
     /// Every setting of the collector, defaults included, as `--gc` would spell it.
     pub settings: Vec<(&'static str, String)>,
     pub max_heap: usize,
+    /// What had been allocated by then: the ballast.
+    pub bytes_allocated: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct RunEnd {
     pub at: Duration,
     pub exit_status: i32,
+    /// What all threads have used since the run started.
+    pub processor_time: Duration,
     /// By the program's threads. Ballast does not count.
     pub bytes_allocated: usize,
     pub peak_heap_size: usize,
@@ -67,6 +71,9 @@ pub struct Collection {
     pub bytes_after: usize,
     /// The memory that the heap holds afterwards, free space included.
     pub heap_size: usize,
+    /// By all threads up to its end, ballast included.
+    pub bytes_allocated: usize,
+    pub work: Work,
 }
 
 impl Collection {
@@ -213,6 +220,8 @@ pub struct ThreadReport {
     pub start: Duration,
     pub end: Duration,
     pub bytes_allocated: usize,
+    /// How many objects the collector made for it one at a time, and not in a buffer.
+    pub unbuffered_objects: usize,
     pub times: ThreadTimes,
     /// How often it found an allocation lock taken.
     pub lock_waits: u64,

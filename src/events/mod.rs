@@ -2,6 +2,7 @@
 //! are listeners. Times count from the start of [`crate::platform::now`].
 
 mod allocation;
+pub mod diagnosis;
 mod event;
 mod log;
 mod picture;
@@ -14,10 +15,12 @@ pub mod table;
 mod tests;
 pub mod trace;
 pub mod units;
+mod work;
 
-pub use allocation::{AllocationCause, AllocationSite};
+pub use allocation::{AllocationCause, AllocationSite, Call, CallPath, Sites, StoreSite, Survival};
 pub use event::*;
 pub use log::Log;
 pub use picture::{Picture, PicturedRoot, Shape, Step};
 pub use recorder::{Record, Recorder};
 pub use stream::{Events, Listener};
+pub use work::Work;

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use super::units::milliseconds;
-use super::{AllocationSite, Collection, Event, Listener, RunEnd, RunStart, ThreadReport};
+use super::{Collection, Event, Listener, RunEnd, RunStart, Sites, ThreadReport};
 
 /// Everything that happened in one run.
 pub struct Record {
@@ -15,7 +15,7 @@ pub struct Record {
     pub threads: Vec<ThreadReport>,
     /// The start and length of each gap that the probe saw.
     pub probe_gaps: Vec<(Duration, Duration)>,
-    pub allocation_sites: Option<Vec<AllocationSite>>,
+    pub allocation_sites: Option<Sites>,
 }
 
 impl Record {
@@ -31,7 +31,7 @@ pub struct Recorder {
     collections: Vec<Collection>,
     threads: Vec<ThreadReport>,
     probe_gaps: Vec<(Duration, Duration)>,
-    allocation_sites: Option<Vec<AllocationSite>>,
+    allocation_sites: Option<Sites>,
     wants_spans: bool,
     finished: Sender<Record>,
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::diagnosis::{Finding, diagnose};
 use super::units::milliseconds;
-use super::{AllocationSite, Collection, Impact, Record, ThreadId, ThreadReport, ThreadRole};
+use super::{Collection, Impact, Record, Sites, ThreadId, ThreadReport, ThreadRole, Work};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Stats {
@@ -19,10 +20,14 @@ pub struct Stats {
     pub exit_status: i32,
     pub compile_ms: f64,
     pub run_ms: f64,
+    pub processor_ms: f64,
     pub bytes_allocated: usize,
     pub peak_heap_bytes: usize,
+    /// What the last full collection found alive, if there was one.
+    pub live_bytes: Option<usize>,
     pub world_stopped_ms: f64,
     pub allocators_stalled_ms: f64,
+    pub diagnosis: Vec<Finding>,
     pub collections: Vec<CollectionStats>,
     pub threads: Vec<ThreadStats>,
     /// Absent if no probe ran.
@@ -30,7 +35,7 @@ pub struct Stats {
     pub probe_gaps: Option<Vec<Gap>>,
     /// Absent unless allocations were counted.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub allocation_sites: Option<Vec<AllocationSite>>,
+    pub allocation_sites: Option<Sites>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,6 +52,10 @@ pub struct CollectionStats {
     pub bytes_before: usize,
     pub bytes_after: usize,
     pub heap_bytes: usize,
+    /// By the program, from its start to the end of this collection.
+    pub allocated_bytes: usize,
+    #[serde(flatten)]
+    pub work: Work,
     pub pauses: Vec<PauseStats>,
     pub phases: Vec<PhaseStats>,
 }
@@ -75,6 +84,7 @@ pub struct ThreadStats {
     pub start_ms: f64,
     pub end_ms: f64,
     pub bytes_allocated: usize,
+    pub unbuffered_objects: usize,
     pub lock_waits: u64,
     #[serde(flatten)]
     pub split: TimeSplit,
@@ -112,7 +122,7 @@ impl Stats {
         let gap =
             |&(start, length)| Gap { start_ms: record.elapsed(start), duration_ms: milliseconds(length) };
         let has_probe = threads.iter().any(|thread| thread.role == ThreadRole::Probe);
-        Stats {
+        let mut stats = Stats {
             version: 1,
             collector: start.collector.to_owned(),
             settings: start.settings.iter().map(|(key, value)| (key.to_string(), value.clone())).collect(),
@@ -120,10 +130,13 @@ impl Stats {
             exit_status: end.exit_status,
             compile_ms: milliseconds(start.compiled_at - compiling_from),
             run_ms: record.elapsed(end.at),
+            processor_ms: milliseconds(end.processor_time),
             bytes_allocated: end.bytes_allocated,
             peak_heap_bytes: end.peak_heap_size,
+            live_bytes: None,
             world_stopped_ms: milliseconds(end.total_pause),
             allocators_stalled_ms: milliseconds(collections.iter().map(Collection::allocators_stalled).sum()),
+            diagnosis: Vec::new(),
             collections: collections
                 .iter()
                 .map(|collection| CollectionStats::of(collection, record))
@@ -131,13 +144,26 @@ impl Stats {
             threads: threads.iter().map(|thread| ThreadStats::of(thread, record)).collect(),
             probe_gaps: has_probe.then(|| probe_gaps.iter().map(gap).collect()),
             allocation_sites: allocation_sites.clone(),
-        }
+        };
+        stats.live_bytes = stats.last_full_collection().map(|(_, live)| live);
+        stats.diagnosis = diagnose(&stats);
+        stats
     }
 
     /// The collector with all its settings, as `--gc` would spell it.
     pub fn spec(&self) -> String {
         let settings: Vec<_> = self.settings.iter().map(|(key, value)| format!("{key}={value}")).collect();
         format!("{}:{}", self.collector, settings.join(",")).trim_end_matches(':').to_owned()
+    }
+
+    /// With the bytes that it found alive.
+    pub fn last_full_collection(&self) -> Option<(&CollectionStats, usize)> {
+        self.collections.iter().rev().find_map(|collection| Some((collection, collection.work.live_bytes?)))
+    }
+
+    /// One of the collectors' counts, over the whole run.
+    pub fn total_work(&self, count: fn(&Work) -> usize) -> usize {
+        self.collections.iter().map(|collection| count(&collection.work)).sum()
     }
 
     pub fn pauses(&self) -> impl Iterator<Item = &PauseStats> {
@@ -188,6 +214,8 @@ impl CollectionStats {
             bytes_before: collection.bytes_before,
             bytes_after: collection.bytes_after,
             heap_bytes: collection.heap_size,
+            allocated_bytes: collection.bytes_allocated.saturating_sub(record.start.bytes_allocated),
+            work: collection.work,
             pauses: pauses.collect(),
             phases: phases.collect(),
         }
@@ -203,6 +231,7 @@ impl ThreadStats {
             start_ms: record.elapsed(thread.start),
             end_ms: record.elapsed(thread.end),
             bytes_allocated: thread.bytes_allocated,
+            unbuffered_objects: thread.unbuffered_objects,
             lock_waits: thread.lock_waits,
             split: TimeSplit {
                 running_ms: milliseconds(thread.times.running),

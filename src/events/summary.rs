@@ -9,6 +9,7 @@ use super::table::Table;
 use super::units::{count, counted, percent, share, size, time};
 
 const MOST_THREADS_LISTED: usize = 24;
+const WIDTH: usize = 100;
 
 impl fmt::Display for Stats {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -18,6 +19,7 @@ impl fmt::Display for Stats {
         writeln!(out, "ran for             {}", time(self.run_ms))?;
         writeln!(out, "allocated           {}", size(self.bytes_allocated))?;
         writeln!(out, "peak heap           {}", size(self.peak_heap_bytes))?;
+        writeln!(out, "live                {}", self.live())?;
         writeln!(out, "collections         {}", count(self.collections.len()))?;
         writeln!(out, "world stopped       {}", of_run(self.world_stopped_ms))?;
         writeln!(out, "allocators stalled  {}", of_run(self.allocators_stalled_ms))?;
@@ -34,14 +36,42 @@ impl fmt::Display for Stats {
             write!(out, "\n{}\n{}", self.collection_table(), self.phase_table())?;
         }
         write!(out, "\n{}", self.thread_table())?;
-        match self.threads.len().saturating_sub(MOST_THREADS_LISTED) {
-            0 => Ok(()),
-            rest => writeln!(out, " and {}; --stats-json has them all", counted(rest, "more thread")),
+        if let rest @ 1.. = self.threads.len().saturating_sub(MOST_THREADS_LISTED) {
+            writeln!(out, " and {}; --stats-json has them all", counted(rest, "more thread"))?;
         }
+        write!(out, "\n{}", self.diagnosis_text())
     }
 }
 
 impl Stats {
+    fn live(&self) -> String {
+        let of_heap = |bytes, collection: &CollectionStats| {
+            format!("{} in a heap of {}", size(bytes), size(collection.heap_bytes))
+        };
+        match (self.last_full_collection(), self.collections.last()) {
+            (Some((full, live)), _) => format!("{}, after the last full collection", of_heap(live, full)),
+            (None, Some(last)) => {
+                format!("at most {}, after the last collection", of_heap(last.work.kept_bytes, last))
+            }
+            (None, None) => "unknown, since nothing was collected".to_owned(),
+        }
+    }
+
+    fn diagnosis_text(&self) -> String {
+        if self.diagnosis.is_empty() {
+            return "diagnosis           no trouble found\n".to_owned();
+        }
+        let mut text = "diagnosis\n".to_owned();
+        for finding in &self.diagnosis {
+            let label = format!(" {:<19}", finding.cause.name());
+            let indent = " ".repeat(label.len());
+            let options = textwrap::Options::new(WIDTH).initial_indent(&label).subsequent_indent(&indent);
+            text += &textwrap::fill(&format!("{} {}", finding.sentence, finding.advice), options);
+            text += "\n";
+        }
+        text + " `mini profile` names the line to blame.\n"
+    }
+
     fn collection_table(&self) -> Table {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for collection in &self.collections {

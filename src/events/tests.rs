@@ -35,6 +35,8 @@ fn events() -> Vec<Event> {
         bytes_before: 3 << 20,
         bytes_after: 1 << 20,
         heap_size: 4 << 20,
+        bytes_allocated: 3 << 20,
+        work: Work { live_bytes: Some(1 << 20), ..Work::default() },
     };
     let worker = ThreadReport {
         id: 2,
@@ -43,6 +45,7 @@ fn events() -> Vec<Event> {
         start: ms(100),
         end: ms(120),
         bytes_allocated: 3 << 20,
+        unbuffered_objects: 0,
         times: ThreadTimes { running: ms(15), lock_wait: ms(2), stopped: ms(3), ..Default::default() },
         lock_waits: 1,
         spans: vec![
@@ -61,6 +64,7 @@ fn events() -> Vec<Event> {
             collector: "example",
             settings,
             max_heap: 1 << 30,
+            bytes_allocated: 0,
         }),
         Event::Collection(collection),
         Event::ProbeGap { start: ms(111), duration: ms(3) },
@@ -69,6 +73,7 @@ fn events() -> Vec<Event> {
         Event::RunEnded(RunEnd {
             at: ms(120),
             exit_status: 0,
+            processor_time: ms(20),
             bytes_allocated: 3 << 20,
             peak_heap_size: 4 << 20,
             total_pause: ms(4),
@@ -76,7 +81,7 @@ fn events() -> Vec<Event> {
     ]
 }
 
-fn record() -> Record {
+pub(super) fn record() -> Record {
     let (mut recorder, receiver) = Recorder::new(true);
     events().iter().for_each(|event| recorder.on_event(event));
     receiver.try_recv().unwrap()

@@ -71,7 +71,7 @@ impl Barrier {
 
 /// The numbers of the pages or cards, each of `1 << shift` bytes, that a range touches.
 #[inline]
-fn units(range: &Range<Address>, shift: u8) -> RangeInclusive<usize> {
+pub(super) fn units(range: &Range<Address>, shift: u8) -> RangeInclusive<usize> {
     range.start.0 >> shift..=(range.end.0 - 1) >> shift
 }
 
@@ -139,7 +139,7 @@ impl Cards {
 /// # Safety
 /// The biased `table` has a byte at `index`, for as long as the result is used.
 #[inline]
-unsafe fn table_byte<'a>(table: Address, index: usize) -> &'a AtomicU8 {
+pub(super) unsafe fn table_byte<'a>(table: Address, index: usize) -> &'a AtomicU8 {
     // SAFETY: the byte exists, by this function's contract.
     unsafe { AtomicU8::from_ptr(table.0.wrapping_add(index) as *mut u8) }
 }

@@ -2,7 +2,7 @@
 
 use super::{FastPaths, Footprint, Marks};
 use crate::events::Reason;
-use crate::object::{NewObject, ObjectRef, Slot};
+use crate::object::{Address, NewObject, ObjectRef, Slot};
 use crate::threads::Mutator;
 
 /// A garbage collector. `thread` is always the calling thread, in managed mode, and a method that
@@ -61,6 +61,12 @@ pub unsafe trait Collector: Send + Sync {
     /// `GC.GetGeneration`, of a heap object or a frozen one.
     fn generation_of(&self, _object: ObjectRef) -> u32 {
         0
+    }
+
+    /// For `mini profile`, under a barrier that marks pages: whether `address` is in an object that a collection
+    /// has kept. Not a safe point.
+    fn has_survived(&self, _thread: &Mutator, _address: Address) -> bool {
+        true
     }
 
     /// `GC.TryStartNoGCRegion`. `Ok(false)` says that there is not enough memory.

@@ -13,6 +13,8 @@ use crate::threads::{StoppedWorld, World};
 /// Ends the run because the heap is damaged. It must call [`StoppedWorld::abandon`] before it allocates.
 pub type DamageHandler = Box<dyn Fn(&StoppedWorld, &Damage) -> Infallible + Send + Sync>;
 
+const UNKNOWN: usize = usize::MAX;
+
 pub struct GcContext {
     pub world: Arc<World>,
     /// The most memory that the heap may hold, in bytes.
@@ -21,6 +23,8 @@ pub struct GcContext {
     verifier: Option<Verifier>,
     collections: AtomicU64,
     peak_heap_size: AtomicUsize,
+    /// What the last full collection found alive, or [`UNKNOWN`].
+    live_bytes: AtomicUsize,
 }
 
 struct Verifier {
@@ -40,7 +44,14 @@ impl GcContext {
             None => None,
         };
         let (collections, peak_heap_size) = Default::default();
-        Ok(GcContext { world, max_heap, verifier, collections, peak_heap_size })
+        Ok(GcContext {
+            world,
+            max_heap,
+            verifier,
+            collections,
+            peak_heap_size,
+            live_bytes: AtomicUsize::new(UNKNOWN),
+        })
     }
 
     /// Starts the record of a collection that `thread` triggered. Call it before stopping the world.
@@ -62,6 +73,17 @@ impl GcContext {
 
     pub fn peak_heap_size(&self) -> usize {
         self.peak_heap_size.load(Relaxed)
+    }
+
+    /// Call this when a full collection has finished marking.
+    pub fn note_live_bytes(&self, recorder: &mut Recorder, bytes: usize) {
+        self.live_bytes.store(bytes, Relaxed);
+        recorder.count(|work| work.live_bytes = Some(bytes));
+    }
+
+    /// What the last full collection found alive, if there has been one.
+    pub fn live_bytes(&self) -> Option<usize> {
+        Some(self.live_bytes.load(Relaxed)).filter(|&bytes| bytes != UNKNOWN)
     }
 
     /// Whether `--gc-verify` is on. The collector then poisons the memory that it frees.

@@ -91,6 +91,7 @@ impl Harness {
             collector: "",
             settings: Vec::new(),
             max_heap: options.max_heap,
+            bytes_allocated: 0,
         };
         world.events.start(Event::RunStarted(start));
         Harness { world, heap, events }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::DamageHandler;
@@ -171,6 +172,28 @@ impl Heap {
             // SAFETY: the barrier is this heap's, and an element with a reference is whole words.
             unsafe { self.fast_paths.barrier().copy(thread, source, target..target + bytes) }
         }
+    }
+
+    /// How much clean, old memory the barrier is about to dirty for a store of `target` into `written`, or
+    /// with `None` for a block copy. Not a safe point.
+    ///
+    /// # Safety
+    /// `written` is not empty, and is inside one object of this heap or else outside the heap.
+    pub unsafe fn bytes_to_dirty(
+        &self,
+        thread: &Mutator,
+        written: Range<Address>,
+        target: Option<Address>,
+    ) -> usize {
+        let is_old = || self.collector.has_survived(thread, written.start);
+        // SAFETY: the barrier is this heap's, which the borrow keeps alive.
+        unsafe { self.fast_paths.barrier().bytes_to_dirty(&written, target, is_old) }
+    }
+
+    /// Whether an object of this size goes to a heap that is only for large ones.
+    pub fn is_large(&self, size: usize) -> bool {
+        matches!(self.fast_paths.allocation(), Allocation::Bump(bump) if size >= bump.large_from)
+            && self.collector.max_generation() > 0
     }
 
     #[inline]

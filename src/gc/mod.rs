@@ -12,6 +12,7 @@ mod census;
 mod clr;
 mod collector;
 mod context;
+mod dirtying;
 mod fast;
 mod fast_paths;
 mod flag_lock;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Canvas;
-use crate::events::{Collection, Event, Impact, Pause, Phase, Reason, Step, ThreadId};
+use crate::events::{Collection, Event, Impact, Pause, Phase, Reason, Step, ThreadId, Work};
 use crate::platform;
 use crate::threads::{Mutator, StoppedWorld, World};
 
@@ -42,6 +42,8 @@ impl Recorder {
             bytes_before,
             bytes_after: 0,
             heap_size: 0,
+            bytes_allocated: 0,
+            work: Work::default(),
         });
         let canvas = world.events.wants_pictures().then(Canvas::new).and_then(Result::ok).map(Box::new);
         Recorder { world, record, canvas }
@@ -108,6 +110,13 @@ impl Recorder {
         }
     }
 
+    /// Has `count` add to the counts of this collection, if anybody listens.
+    pub fn count(&mut self, count: impl FnOnce(&mut Work)) {
+        if let Some(record) = &mut self.record {
+            count(&mut record.work);
+        }
+    }
+
     pub fn wants_pictures(&self) -> bool {
         self.canvas.is_some()
     }
@@ -127,7 +136,9 @@ impl Recorder {
             for picture in self.canvas.into_iter().flat_map(|canvas| canvas.develop(&self.world, &record)) {
                 self.world.events.emit(Event::Picture(picture));
             }
-            self.world.events.emit(Event::Collection(Collection { end, bytes_after, heap_size, ..record }));
+            let bytes_allocated = self.world.bytes_allocated();
+            let collection = Collection { end, bytes_after, heap_size, bytes_allocated, ..record };
+            self.world.events.emit(Event::Collection(collection));
         }
     }
 }

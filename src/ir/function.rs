@@ -79,6 +79,8 @@ pub struct SourceMethod {
     pub file: std::sync::Arc<str>,
     /// True for all that the user did not write: the library, and the compiler's own adapters.
     pub is_library: bool,
+    /// True for what no program can name, such as the methods that stand for operators.
+    pub is_internal: bool,
     pub allocates_for: AllocatesFor,
 }
 

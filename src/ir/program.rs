@@ -48,6 +48,8 @@ pub struct HeapType {
     pub role: Role,
     /// The fields of an object, or one element of an array or string.
     pub layout: Layout,
+    /// For a closure or a delegate of the user's: why it exists, as in "the lambda on line 9 captures `x`".
+    pub captures: Vec<String>,
 }
 
 /// Why an object exists, in the programmer's terms.

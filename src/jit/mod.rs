@@ -89,6 +89,7 @@ pub struct Job<'a> {
     natives: PrimaryMap<NativeId, LinkedNative>,
     widens_races: bool,
     is_observed: bool,
+    counts_stores: bool,
 }
 
 /// A program that is ready to run.
@@ -111,6 +112,7 @@ impl<'a> Job<'a> {
             natives,
             widens_races: false,
             is_observed: false,
+            counts_stores: false,
         })
     }
 
@@ -123,6 +125,11 @@ impl<'a> Job<'a> {
     /// program starts threads, the passes must have added polls.
     pub fn observed(self, is_observed: bool) -> Job<'a> {
         Job { is_observed, ..self }
+    }
+
+    /// For `mini profile`: has the code tell the runtime of each store that has a barrier.
+    pub fn counting_stores(self, counts_stores: bool) -> Job<'a> {
+        Job { counts_stores, ..self }
     }
 
     pub fn compile(self) -> Result<Compiled, JitError> {
@@ -143,8 +150,9 @@ impl<'a> Job<'a> {
             Some(CompiledMethod { addresses: placed[&unit.symbol].clone(), ..unit.method? })
         });
 
+        let captures = self.program.types.values().map(|heap_type| heap_type.captures.clone());
         let layout = ProgramLayout {
-            code: CodeTable::new(methods.collect()),
+            code: CodeTable::new(methods.collect()).with_captures(captures.collect()),
             statics_start: self.data.statics,
             statics: static_layout(self.program, &self.program.statics),
             thread_statics: static_layout(self.program, &self.program.thread_statics),

@@ -20,6 +20,8 @@ pub enum Symbol {
     WriteBarrier,
     /// For a store through a `ref`, which may lead outside the heap.
     WriteBarrierThroughRef,
+    /// Only under `mini profile`.
+    CountStore,
     Refill,
     Poll,
     /// The way in, from Rust to a managed function.
@@ -27,13 +29,14 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    pub const PLAIN: [Symbol; 9] = [
+    pub const PLAIN: [Symbol; 10] = [
         Symbol::Allocate,
         Symbol::AllocateRarely,
         Symbol::NewObject,
         Symbol::NewArray,
         Symbol::WriteBarrier,
         Symbol::WriteBarrierThroughRef,
+        Symbol::CountStore,
         Symbol::Refill,
         Symbol::Poll,
         Symbol::Enter,
@@ -48,6 +51,7 @@ impl Symbol {
             Symbol::NewArray => "helper.new_array".to_owned(),
             Symbol::WriteBarrier => "helper.write_barrier".to_owned(),
             Symbol::WriteBarrierThroughRef => "helper.write_barrier_through_ref".to_owned(),
+            Symbol::CountStore => "runtime.count_store".to_owned(),
             Symbol::Refill => "runtime.refill".to_owned(),
             Symbol::Poll => "runtime.poll".to_owned(),
             Symbol::Enter => "runtime.enter".to_owned(),
@@ -65,7 +69,7 @@ impl Symbol {
             Symbol::Allocate | Symbol::NewArray => (MANAGED_CALL, &[Kind::I64, Kind::I32], &[Kind::Ref]),
             Symbol::AllocateRarely => (SLOW_PATH_CALL, &[Kind::I64, Kind::I32], &[]),
             // The slot, and what has been stored in it.
-            Symbol::WriteBarrier => (MANAGED_CALL, &[Kind::I64, Kind::Ref], &[]),
+            Symbol::WriteBarrier | Symbol::CountStore => (MANAGED_CALL, &[Kind::I64, Kind::Ref], &[]),
             // The same, and the object of the `ref`.
             Symbol::WriteBarrierThroughRef => (MANAGED_CALL, &[Kind::I64, Kind::Ref, Kind::Ref], &[]),
             Symbol::Refill => (SLOW_PATH_CALL, &[Kind::I64], &[]),

@@ -61,6 +61,7 @@ pub fn inline_chain(program: &Program, function: &Function, origin: SourceLine) 
             file: source.file.clone(),
             line: origin.line,
             is_library: source.is_library,
+            is_internal: source.is_internal,
             allocates_for: allocates_for(source.allocates_for),
         }
     };

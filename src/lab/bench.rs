@@ -77,6 +77,11 @@ impl Bench {
         self.progress.inc_length(runs as u64);
     }
 
+    /// Tells the progress bar of a run that [`Bench::run`] did not make.
+    pub(super) fn advance(&self) {
+        self.progress.inc(1);
+    }
+
     /// Runs every job `rounds` times. Also describes the first output that is not what it should be.
     ///
     /// The jobs take turns, so that whatever else the machine is doing slows them all alike. Every other

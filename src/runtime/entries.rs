@@ -5,7 +5,8 @@ use super::ManagedThread;
 use super::fault::Fault;
 use super::snapshots;
 use crate::gc::OutOfMemory;
-use crate::object::{NewObject, ObjectRef, TypeDescriptor};
+use crate::object::layout::WORD;
+use crate::object::{Address, NewObject, ObjectRef, TypeDescriptor};
 use crate::threads::{Mutator, ThreadContext};
 
 /// The thread's `poll` word was not zero.
@@ -63,6 +64,17 @@ pub unsafe extern "C" fn allocate_observed(
         .unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }
 
+/// Under `mini profile`, compiled code calls this between a store and its barrier. It is no safe point.
+///
+/// # Safety
+/// `slot` has just been written, and is in an object or else outside the heap.
+pub unsafe extern "C" fn count_store(thread: &ManagedThread, slot: usize, target: usize) {
+    if let Some(counts) = &thread.allocation_counts {
+        // SAFETY: by this function's contract.
+        unsafe { counts.count_store(thread, Address(slot)..Address(slot + WORD), Some(Address(target))) };
+    }
+}
+
 /// Under `--widen-races`, compiled code calls this between a store and its barrier. It is called
 /// directly, and is no safe point.
 pub extern "C" fn between_store_and_barrier(thread: &ManagedThread) {
@@ -71,5 +83,5 @@ pub extern "C" fn between_store_and_barrier(thread: &ManagedThread) {
 
 #[cold]
 fn out_of_memory(thread: &ManagedThread, bytes: usize) -> ! {
-    thread.raise(Fault::out_of_memory(bytes, thread.heap().context().max_heap))
+    thread.raise(Fault::out_of_memory(bytes, thread.heap().context()))
 }

@@ -10,7 +10,8 @@ use super::ManagedThread;
 use super::ending::Ending;
 use super::stack_trace::Origin;
 use crate::code::Trap;
-use crate::gc::format_size;
+use crate::events::units::size;
+use crate::gc::{GcContext, format_size};
 use crate::platform::signals::{self, Handler, Interrupted};
 
 /// A bad access with the stack pointer this near the end of the stack is an overflow.
@@ -34,9 +35,15 @@ impl Fault {
         Fault { type_name: type_name.into(), message: message.into() }
     }
 
-    pub fn out_of_memory(bytes: usize, max_heap: usize) -> Fault {
-        let limit = format_size(max_heap);
-        let message = format!("Insufficient memory to allocate {bytes} bytes. The heap's limit is {limit}.");
+    pub fn out_of_memory(bytes: usize, heap: &GcContext) -> Fault {
+        let limit = format_size(heap.max_heap);
+        let mut message =
+            format!("Insufficient memory to allocate {bytes} bytes. The heap's limit is {limit}.");
+        if let Some(live) = heap.live_bytes() {
+            let peak = size(heap.peak_heap_size());
+            message +=
+                &format!(" It has grown to {peak}, and the last full collection found {} alive.", size(live));
+        }
         Fault::new("System.OutOfMemoryException", message)
     }
 

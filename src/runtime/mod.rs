@@ -27,7 +27,7 @@ pub use caller::{Blocking, Leaf};
 pub use console::Stream;
 pub use native::{Native, NativeKind, ValueType};
 pub use options::{Enter, Image, Options, Probe};
-pub use run::Runtime;
+pub use run::{Runtime, TIME_LIMIT_STATUS};
 pub use thread::ManagedThread;
 
 pub use crate::threads::Sabotage;

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::ManagedThread;
 use crate::events::Listener;
@@ -24,10 +25,12 @@ pub struct Options {
     pub sabotage: Option<Sabotage>,
     /// For tests: whether threads yield where a race with the collector would do harm.
     pub widen_races: bool,
-    /// Whether to charge every allocation to a line, and report them in an event.
+    /// Whether to charge every allocation and dirtying store to a line, and report them in an event.
     pub count_allocations: bool,
     /// Takes snapshots of the heap. The program must then be compiled for that.
     pub observer: Option<Arc<Observer>>,
+    /// Ends the program in good order, with [`super::TIME_LIMIT_STATUS`], once it has run for this long.
+    pub time_limit: Option<Duration>,
     /// Whether Ctrl-C ends the program in good order. The caller must then call `termination::obey`.
     pub catches_signals: bool,
     /// The program's `args`.
@@ -49,6 +52,7 @@ impl Options {
             widen_races: false,
             count_allocations: false,
             observer: None,
+            time_limit: None,
             catches_signals: false,
             arguments: Vec::new(),
             listeners: Vec::new(),

@@ -23,6 +23,8 @@ use crate::threads::{StoppedWorld, World};
 
 /// The exit status after a fault, or damage to the heap.
 const FAULT_STATUS: i32 = 70;
+/// The exit status at the time limit, as `timeout` gives it.
+pub const TIME_LIMIT_STATUS: i32 = 124;
 /// Buffered output waits no longer than this, so a slow program's progress can be followed in a pipe.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 const NO_DAMAGE: &str = "The sabotage did no damage in this run. --gc-stress gives it more chances.";
@@ -42,6 +44,7 @@ pub struct Runtime {
     ballast: usize,
     probe: Option<Probe>,
     catches_signals: bool,
+    time_limit: Option<Duration>,
     code: OnceLock<EntryPoints>,
 }
 
@@ -83,6 +86,7 @@ impl Runtime {
             ballast: options.ballast,
             probe: options.probe,
             catches_signals: options.catches_signals,
+            time_limit: options.time_limit,
             code: OnceLock::new(),
         })))
     }
@@ -111,12 +115,14 @@ impl Runtime {
         }
 
         let (bytes_before, pause_before) = (self.world.bytes_allocated(), self.world.total_pause());
+        let processor_time_before = platform::processor_time();
         self.world.events.start(Event::RunStarted(RunStart {
             compiled_at,
             at: platform::now(),
             collector: self.collector.name(),
             settings: self.collector.settings().to_vec(),
             max_heap: self.heap.context().max_heap,
+            bytes_allocated: bytes_before,
         }));
         let gaps = self.start_threads(image.entry).unwrap_or_else(|fault| {
             self.endings.end(Ending::without_trace(fault));
@@ -126,9 +132,10 @@ impl Runtime {
         let ending = self.wait_for_ending();
         let threads = self.world.report_remaining_threads().into_iter().map(Event::ThreadEnded);
         let gaps = gaps.map(Gaps::finish).into_iter().flatten();
-        let allocations = self.profiler.as_ref().map(|profiler| Event::Allocations(profiler.sites()));
+        let allocations = self.profiler.as_ref().map(|profiler| Event::Allocations(profiler.sites(self)));
         let end = RunEnd {
             at: platform::now(),
+            processor_time: platform::processor_time() - processor_time_before,
             bytes_allocated: self.world.bytes_allocated() - bytes_before,
             peak_heap_size: self.heap.context().peak_heap_size(),
             total_pause: self.world.total_pause().saturating_sub(pause_before),
@@ -157,7 +164,7 @@ impl Runtime {
             match outcome.recv_timeout(FLUSH_INTERVAL) {
                 Ok(Ok(())) => return,
                 Ok(Err(OutOfMemory)) => {
-                    let fault = Fault::out_of_memory(self.ballast, self.heap.context().max_heap);
+                    let fault = Fault::out_of_memory(self.ballast, self.heap.context());
                     self.endings.end(Ending::without_trace(fault));
                 }
                 Err(_) => {}
@@ -182,9 +189,13 @@ impl Runtime {
     }
 
     fn wait_for_ending(&self) -> Ending {
+        let start = platform::now();
         loop {
             if let Some(ending) = self.endings.wait(FLUSH_INTERVAL) {
                 return ending;
+            }
+            if self.time_limit.is_some_and(|limit| platform::now() - start >= limit) {
+                self.endings.end(Ending::Exit(TIME_LIMIT_STATUS));
             }
             if let Err(error) = self.console.flush() {
                 self.endings.end(Ending::OutputFailed(error));

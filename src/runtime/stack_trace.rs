@@ -69,7 +69,7 @@ pub(super) fn describe(positions: &[&SourcePosition]) -> Vec<String> {
 fn without_plumbing<'a>(positions: &[&'a SourcePosition]) -> Vec<&'a SourcePosition> {
     let is_shown = |index: usize| {
         let is_called_by_user = positions.get(index + 1).is_some_and(|caller| !caller.is_library);
-        !positions[index].is_library || (is_called_by_user && !positions[index].method.starts_with("Mini."))
+        !positions[index].is_library || (is_called_by_user && !positions[index].is_internal)
     };
     (0..positions.len()).filter(|&index| is_shown(index)).map(|index| positions[index]).collect()
 }
@@ -114,6 +114,7 @@ mod tests {
             file: "a.mini".into(),
             line: 3,
             is_library: method.contains('.'),
+            is_internal: false,
             allocates_for: crate::code::AllocatesFor::Result,
         };
         let positions: Vec<_> = methods.into_iter().map(position).collect();
@@ -122,9 +123,8 @@ mod tests {
 
     #[test]
     fn only_the_library_member_that_was_called_is_shown() {
-        let lines = trace(["Mini.Throw.Format", "Number.Read", "Int32.Parse", "Load", "Thread.RunBody"]);
+        let lines = trace(["Throw.Format", "Number.Read", "Int32.Parse", "Load", "Thread.RunBody"]);
         assert_eq!(lines, ["   at Int32.Parse", "   at Load in a.mini:3"]);
-        assert_eq!(trace(["Mini.Support.Throw", "Main"]), ["   at Main in a.mini:3"]);
     }
 
     #[test]

@@ -38,6 +38,8 @@ pub(super) struct Account {
     pub role: ThreadRole,
     /// Written by one thread at a time: its owner, or a collector that has stopped the owner.
     bytes: AtomicUsize,
+    /// Written by its owner.
+    unbuffered_objects: AtomicUsize,
     name: Mutex<Option<String>>,
     /// `None` before the thread is attached, after it is reported, and if nobody listens.
     timer: Mutex<Option<Timer>>,
@@ -70,7 +72,14 @@ impl Timer {
 
 impl Account {
     pub fn new(id: ThreadId, role: ThreadRole) -> Account {
-        Account { id, role, bytes: AtomicUsize::new(0), name: Mutex::default(), timer: Mutex::default() }
+        Account {
+            id,
+            role,
+            bytes: AtomicUsize::new(0),
+            unbuffered_objects: AtomicUsize::new(0),
+            name: Mutex::default(),
+            timer: Mutex::default(),
+        }
     }
 
     pub fn set_name(&self, name: String) {
@@ -80,6 +89,11 @@ impl Account {
     #[inline]
     pub fn add_bytes(&self, bytes: usize) {
         self.bytes.store(self.bytes() + bytes, Relaxed);
+    }
+
+    #[inline]
+    pub fn add_unbuffered_object(&self) {
+        self.unbuffered_objects.store(self.unbuffered_objects.load(Relaxed) + 1, Relaxed);
     }
 
     #[inline]
@@ -139,6 +153,7 @@ impl Account {
             start: timer.start,
             end: timer.since.now,
             bytes_allocated: self.bytes(),
+            unbuffered_objects: self.unbuffered_objects.load(Relaxed),
             times: timer.times,
             lock_waits: timer.lock_waits,
             spans,

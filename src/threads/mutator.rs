@@ -183,6 +183,7 @@ impl Mutator {
     #[inline]
     pub fn count_allocation(&self, bytes: usize) {
         self.account.add_bytes(bytes);
+        self.account.add_unbuffered_object();
     }
 
     /// Exactly how much this thread has allocated.

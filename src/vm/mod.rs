@@ -9,6 +9,8 @@ mod tests;
 
 pub use front_end::{Rejected, lower, with_checked, with_sources};
 
+pub use crate::runtime::TIME_LIMIT_STATUS;
+
 use crate::gc::SetupError;
 use crate::ir::passes::{self, PassOptions};
 use crate::jit::{self, JitError, Job};
@@ -55,7 +57,7 @@ pub fn check(source: Source) -> Result<(), Error> {
 /// Gives the program's exit status. Some of its threads may still be running, so end the process soon after.
 pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     let mut program = lower(source)?;
-    let runtime::Options { verify, widen_races, .. } = options.runtime;
+    let runtime::Options { verify, widen_races, count_allocations, .. } = options.runtime;
     let is_observed = options.runtime.observer.is_some();
     let runtime = Runtime::new(options.runtime)?;
     let fast_paths = runtime.fast_paths();
@@ -64,7 +66,8 @@ pub fn run(source: Source, options: Options) -> Result<i32, Error> {
     pass_options.polls |= is_observed && program.thread_entry.is_some();
     passes::prepare(&mut program, pass_options);
     let job = Job::new(&program, fast_paths, verify)?;
-    let compiled = job.widening_races(widen_races).observed(is_observed).compile()?;
+    let compiled =
+        job.widening_races(widen_races).observed(is_observed).counting_stores(count_allocations).compile()?;
     if options.perf_map {
         perf_map::write(&compiled.symbols).map_err(Error::PerfMap)?;
     }

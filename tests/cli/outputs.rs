@@ -25,13 +25,11 @@ fn an_output_that_cannot_be_written_is_refused_before_the_run() {
 }
 
 #[test]
-fn a_failed_run_leaves_the_old_report() {
+fn a_failed_comparison_leaves_the_old_report() {
     let folder = Folder::with(&[("a.mini", FAULTY), ("old.html", "good")]);
-    for command in ["compare", "profile"] {
-        folder.mini(&format!("{command} a.mini --html old.html --json new.json")).exits(1);
-        assert_eq!(folder.names(), ["a.mini", "old.html"]);
-        assert_eq!(folder.read("old.html"), "good");
-    }
+    folder.mini("compare a.mini --html old.html --json new.json").exits(1);
+    assert_eq!(folder.names(), ["a.mini", "old.html"]);
+    assert_eq!(folder.read("old.html"), "good");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn each_line_gets_its_cause_and_an_exact_count() {
     // The list doubles from 4 to 1,024.
     assert_eq!(counts(9)[0], 9);
     assert_contains(line(&report, 4)["fix"].as_str().unwrap(), "struct");
-    assert_contains(line(&report, 15)["fix"].as_str().unwrap(), "Hoist");
+    assert_contains(line(&report, 15)["fix"].as_str().unwrap(), "the lambda on line 15 captures `i`");
 
     let under_clr = folder.mini("profile a.mini --gc clr --json").exits(0).json();
     assert_eq!(column(&under_clr["lines"], "bytes"), column(&report["lines"], "bytes"));
@@ -53,7 +53,7 @@ fn each_line_gets_its_cause_and_an_exact_count() {
 fn lines_are_ranked_by_bytes_or_by_objects() {
     let source = "GC.KeepAlive(new byte[9999]);\nfor (int i = 0; i < 50; i++) GC.KeepAlive(new object());";
     let folder = Folder::with(&[("a.mini", source)]);
-    folder.mini("profile a.mini").exits(0).prints("Line 1 is the worst");
+    folder.mini("profile a.mini --sort bytes").exits(0).prints("Line 1 is the worst");
     folder
         .mini("profile a.mini --sort objects --top 1")
         .exits(0)
@@ -96,4 +96,174 @@ fn a_collection_that_has_a_capacity_is_not_told_to_get_one() {
     let report = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0).json();
     assert_contains(line(&report, 1)["fix"].as_str().unwrap(), "Pool it");
     assert!(line(&report, 1)["source"].as_str().unwrap().starts_with("for"));
+}
+
+#[test]
+fn many_small_objects_cost_more_than_the_same_bytes_in_a_few() {
+    let source = "GC.KeepAlive(new byte[9999]);\nfor (int i = 0; i < 200; i++) GC.KeepAlive(new object());";
+    Folder::with(&[("a.mini", source)]).mini("profile a.mini").exits(0).prints("Line 2 is the worst");
+}
+
+/// Line 7 makes what is kept, line 8 makes garbage, and lines 9 and 10 write to an old array.
+/// Line 11 ages what was stored, and then has a young collection clean the cards.
+const LIFETIMES: &str = "var kept = new object[4000];
+var table = new object[64_000];
+GC.Collect();
+GC.Collect();
+for (int i = 0; i < kept.Length; i++)
+{
+    kept[i] = new byte[1000];
+    GC.KeepAlive(new byte[1000]);
+    if (i % 100 == 0) for (int at = 0; at < 32_000; at += 32) table[at] = kept[i];
+    if (i % 100 == 0) Array.Copy(kept, 0, table, 40_000, kept.Length);
+    if (i % 100 == 99) { GC.Collect(); GC.Collect(); GC.Collect(0); }
+}";
+
+#[test]
+fn a_line_knows_what_survives_and_what_it_dirties() {
+    let folder = Folder::with(&[("a.mini", LIFETIMES)]);
+    for collector in ["boehm", "clr", "fast"] {
+        let report = folder.mini(&format!("profile a.mini --gc {collector} --json")).exits(0).json();
+        let figure = |at, field: &str| number(&line(&report, at)[field]);
+        assert!(figure(7, "survived_bytes") > 0.8 * figure(7, "bytes"), "{collector}: {report:#}");
+        assert!(figure(8, "survived_bytes") < 0.1 * figure(8, "bytes"), "{collector}: {report:#}");
+        assert_eq!(figure(8, "dirtying_stores"), 0.0, "{collector}");
+        // Forty times, they write all over 256,000 and 32,000 bytes.
+        for (at, written) in [(9, 256_000.0), (10, 32_000.0)] {
+            let share = figure(at, "dirtied_bytes") / (40.0 * written);
+            assert!((0.8..1.3).contains(&share), "{collector}, line {at}: {share}");
+        }
+    }
+}
+
+#[test]
+fn counting_does_not_damage_the_heap() {
+    let source = LIFETIMES.replace("4000", "200");
+    let folder = Folder::with(&[("a.mini", &source)]);
+    for collector in ["boehm", "clr", "fast", "semispace"] {
+        folder
+            .mini(&format!("run a.mini --gc {collector} --count-allocations --gc-stress=37 --gc-verify"))
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_leak_is_blamed_on_its_line_and_not_on_loading_or_garbage() {
+    let source = "var level = new byte[12_000_000];
+        var listeners = new List<byte[]>();
+        for (int scene = 0; scene < 40; scene++)
+        {
+            listeners.Add(new byte[250_000]);
+            for (int i = 0; i < 1000; i++) GC.KeepAlive(new byte[1000]);
+            GC.Collect();
+        }
+        GC.KeepAlive(level);
+        GC.KeepAlive(listeners);";
+    let folder = Folder::with(&[("a.mini", source)]);
+    for collector in ["boehm", "clr", "fast"] {
+        let report = folder.mini(&format!("profile a.mini --gc {collector} --json")).exits(0).json();
+        let growth = items(&report["diagnosis"]).iter().find(|finding| finding["cause"] == "growth");
+        assert_eq!(growth.map(|finding| &finding["line"]), Some(&json!(5)), "{collector}: {report:#}");
+    }
+}
+
+#[test]
+fn gaps_are_found_only_where_objects_cannot_move() {
+    let source = "var kept = new List<byte[]>();
+        var all = new byte[100_000][];
+        for (int i = 0; i < all.Length; i++) all[i] = new byte[100];
+        for (int i = 0; i < all.Length; i += 20) kept.Add(all[i]);
+        Array.Clear(all, 0, all.Length);
+        GC.Collect();
+        GC.KeepAlive(kept);";
+    let folder = Folder::with(&[("a.mini", source)]);
+    let blamed = |collector| {
+        let report = folder.mini(&format!("profile a.mini --gc {collector} --json")).exits(0).json();
+        let gaps = items(&report["diagnosis"]).iter().find(|finding| finding["cause"] == "fragmentation");
+        gaps.map(|finding| finding["line"].clone())
+    };
+    assert_eq!(["boehm", "clr", "fast"].map(blamed), [Some(json!(3)), None, None]);
+}
+
+#[test]
+fn running_out_of_memory_says_how_much_was_alive() {
+    let source = "var kept = new List<byte[]>();\nwhile (true) kept.Add(new byte[1000]);";
+    let folder = Folder::with(&[("a.mini", source)]);
+    for collector in ["boehm", "clr", "fast", "semispace"] {
+        let failed =
+            folder.mini(&format!("run a.mini --gc {collector} --max-heap 8M --stats-json -")).exits(70);
+        let live = number(&failed.json()["live_bytes"]) / f64::from(1 << 20);
+        assert!((3.0..=8.0).contains(&live), "{collector}: {live}");
+        failed.tells(&format!("the last full collection found {live:.2} MB alive"));
+    }
+}
+
+#[test]
+fn a_closure_is_blamed_on_the_lambda_that_captures_its_variable() {
+    let source = "Action<int> outer = agent =>
+        {
+            int here = agent * 2;
+            Func<int, int> distance = other => other - here;
+            GC.KeepAlive(distance);
+        };
+        for (int i = 0; i < 100; i++) outer(i);";
+    let report = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0).json();
+    for at in [1, 4] {
+        assert_contains(line(&report, at)["fix"].as_str().unwrap(), "the lambda on line 4 captures `here`");
+    }
+}
+
+#[test]
+fn the_list_that_a_query_ends_in_is_told_to_be_reused() {
+    let source = "var query = Enumerable.Range(0, 50).Where(n => n > 3);
+        for (int i = 0; i < 100; i++) GC.KeepAlive(query.ToList());";
+    let report = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0).json();
+    assert!(line(&report, 2)["fix"].as_str().unwrap().starts_with("This makes and grows a new collection"));
+}
+
+#[test]
+fn callers_are_drawn_and_exported() {
+    let source = "for (int i = 0; i < 30; i++) Make(3);
+        for (int i = 0; i < 10; i++) Make(0);
+        static void Make(int depth) { if (depth > 0) Make(depth - 1); else GC.KeepAlive(new List<int>()); }";
+    let folder = Folder::with(&[("a.mini", source)]);
+    let export = folder.mini("profile a.mini --sort objects --html a.html --speedscope -").exits(0).stdout;
+    let export: Value = serde_json::from_str(&export).unwrap();
+    let profile = &export["profiles"][number(&export["activeProfileIndex"]) as usize];
+    let line_of = |frame: &Value| export["shared"]["frames"][number(frame) as usize]["line"].clone();
+    let stacks =
+        items(&profile["samples"]).iter().map(|stack| items(stack).iter().map(line_of).collect::<Value>());
+    let weighed: Vec<_> = stacks.zip(items(&profile["weights"]).iter().map(number)).collect();
+    assert!(weighed.contains(&(json!([1, 3, null]), 30.0)), "{weighed:?}");
+    assert!(weighed.contains(&(json!([2, 3, null]), 10.0)), "{weighed:?}");
+    assert_contains(&folder.read("a.html"), "Make:3: 30 objects");
+    folder.mini("profile a.mini --json a.json --speedscope a.json").exits(2).tells("two outputs");
+}
+
+#[test]
+fn a_program_that_fails_or_hangs_still_gets_its_table() {
+    for (ending, why) in [(FAULTY, "NullReferenceException"), (FOREVER, "still running after 2s")] {
+        let source = format!("for (int i = 0; i < 77; i++) GC.KeepAlive(new object());\n{ending}");
+        let failed = Folder::with(&[("a.mini", &source)]).mini("profile a.mini --timeout 2s --json").exits(1);
+        assert_eq!(line(&failed.json(), 1)["objects"], 77);
+        assert_contains(failed.json()["failure"].as_str().unwrap(), why);
+        failed.tells("did not finish").tells("Line 1 is the worst").tells(why);
+    }
+}
+
+#[test]
+fn the_methods_that_stand_for_operators_are_never_named() {
+    let source = "string text = \"\";
+        for (int i = 0; i < 50; i++) text = text + i + $\"{i:D3} {text.Length}\";
+        if (args.Length > 0) GC.KeepAlive((int[])(object)text);
+        throw new InvalidOperationException(text);";
+    let folder = Folder::with(&[("a.mini", source)]);
+    for (arguments, at) in [("", 4), ("cast", 3)] {
+        let trace = folder.mini(&format!("run a.mini {arguments}")).exits(70).stderr;
+        let frames: Vec<_> = trace.lines().skip(1).collect();
+        assert!(matches!(frames[..], [only] if only.ends_with(&format!("a.mini:{at}"))), "{trace}");
+    }
+    let report = folder.mini("profile a.mini --json").exits(1).json();
+    assert!(number(&line(&report, 2)["objects"]) >= 100.0);
+    assert!(!report.to_string().contains("Support"), "{report:#}");
 }

@@ -40,7 +40,7 @@ fn allocated(function: &Function) -> impl Iterator<Item = TypeId> {
     })
 }
 
-fn heap_type(outline: &mut Outline, program: &Program, HeapType { name, role, layout }: &HeapType) {
+fn heap_type(outline: &mut Outline, program: &Program, HeapType { name, role, layout, .. }: &HeapType) {
     let name = as_in_source(name);
     let mut header = vec![
         row(DESCRIPTOR_OFFSET, WORD, "(header)", "type descriptor"),

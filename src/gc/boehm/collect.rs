@@ -180,6 +180,7 @@ impl LockHolder<'_> {
         if self.boehm.settings.incremental {
             marking.take_dirty_pages(&self.boehm.dirty, cycle.is_full && cycle.is_first_stop);
         }
+        marking.tally.is_catching_up = !cycle.is_first_stop;
         let mut marker = marking.marker(heap);
         stopped.for_each_possible_root(|word, _| marker.mark(word));
         cycle.roots = RootSizes {
@@ -226,11 +227,16 @@ impl LockHolder<'_> {
     /// # Safety
     /// Marking is finished, and every cell that is still in use is marked.
     unsafe fn finish(&mut self, cycle: Cycle, mut recorder: Recorder) {
-        let State { heap, sweeper, pacer, .. } = self.state;
+        let State { heap, sweeper, pacer, marking, .. } = self.state;
         // SAFETY: this function's contract is the sweep's.
         let start_sweep = || unsafe { sweeper.start(heap) };
         let survivors = recorder.phase("start sweep", Impact::AllocatorsStalled, start_sweep);
         pacer.finish_collection(cycle.is_full, heap, survivors, cycle.roots);
+        let work = marking.tally.finish(cycle.is_full, survivors, heap);
+        recorder.count(|counts| *counts = work);
+        if cycle.is_full {
+            self.boehm.context.note_live_bytes(&mut recorder, work.kept_bytes);
+        }
         self.boehm.collections.fetch_add(1, Relaxed);
         let (used, resident) = (heap.used_bytes(), heap.resident_bytes());
         self.picture_sweep(&mut recorder);

@@ -10,11 +10,13 @@ use super::heap::Heap;
 use super::mark::{MarkStack, MarkedHeap, Marker};
 use super::page_set::PageSet;
 use super::parallel_mark::Crew;
+use super::tally::Tally;
 
 /// Written pages come first, until the stack has this many entries: half of what bdwgc's starts with.
 const FULL_ENOUGH: usize = 2048;
 
 pub struct MarkPhase {
+    pub tally: Tally,
     stack: MarkStack,
     /// The pages that were dirty when the world last stopped.
     written: PageSet,
@@ -40,6 +42,7 @@ impl MarkPhase {
     pub fn new(markers: usize, typed_work: usize) -> io::Result<MarkPhase> {
         let crew = (markers > 1).then(|| Crew::start(markers - 1)).transpose()?;
         Ok(MarkPhase {
+            tally: Tally::default(),
             stack: MarkStack::new()?,
             written: PageSet::new(),
             rescan: Rescan::Nothing,
@@ -107,6 +110,7 @@ impl MarkPhase {
                 if overflowed { Rescan::Everything { from: Block::FIRST } } else { Rescan::Nothing };
             return overflowed;
         };
+        self.tally.count_rescan(blocks[next].contents(), blocks[next].marks());
         self.marker(heap).rescan(next);
         if let Rescan::WrittenPages { from } | Rescan::Everything { from } = &mut self.rescan {
             *from = next + blocks[next].contents().span();

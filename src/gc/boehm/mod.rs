@@ -52,6 +52,7 @@ mod settings;
 mod size_class;
 mod state;
 mod sweep;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod thread_local;
@@ -65,7 +66,7 @@ use self::settings::Settings;
 use self::state::Boehm;
 use super::{Collector, DirtyPages, Factory, FastPaths, Footprint, Marks, NoGcRegionError, SpecError};
 use crate::events::Reason;
-use crate::object::{NewObject, ObjectRef, Slot};
+use crate::object::{Address, NewObject, ObjectRef, Slot};
 use crate::threads::Mutator;
 
 pub fn configure(given: &mut super::Settings) -> Result<Factory, SpecError> {
@@ -108,6 +109,10 @@ unsafe impl Collector for Boehm {
 
     fn collection_count(&self, _generation: u32) -> u64 {
         self.collections.load(Relaxed)
+    }
+
+    fn has_survived(&self, thread: &Mutator, address: Address) -> bool {
+        self.state.lock(thread).heap.blocks.find(address).is_some_and(|hit| hit.mark.is_set())
     }
 
     /// There is no budget: the heap grows for as long as the region lasts.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::cards::{CardUse, scan_cards};
 use super::condemn::WORTH_COMPACTING;
 use crate::events::Impact::WorldStopped;
+use crate::gc::generational::adaptive::YoungWork;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
@@ -56,6 +57,7 @@ pub fn mark<'p, 'a>(pause: &'p mut Pause<'a>, oldest: u8) -> Marked<'p, 'a> {
     for (number, survival) in survival.iter_mut().enumerate().take(oldest as usize + 1) {
         *survival = Survival { before: pause.generations[number].bytes, survived: pause.marker.live[number] };
     }
+    pause.count_young(YoungWork { survival: [survival[0], survival[1]], cards: cards.cards });
     Marked { pause, oldest, survival, large, cards }
 }
 

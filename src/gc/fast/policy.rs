@@ -78,7 +78,9 @@ impl FastPolicy {
         pause.phase("relocate", |pause| unsafe { plan.relocate_everything(pause.stopped, pause.space) });
         // SAFETY: the plan has just been relocated.
         pause.phase("compact", |pause| unsafe { plan.compact(pause.generations, pause.space) });
-        self.budgets.after_young(1, &Evacuated { work: YoungWork { survival, cards: 0 }, gaps_into_gen2: 0 });
+        let work = YoungWork { survival, cards: 0 };
+        pause.count_young(work);
+        self.budgets.after_young(1, &Evacuated { work, gaps_into_gen2: 0 });
     }
 }
 
@@ -121,6 +123,7 @@ unsafe impl Policy for FastPolicy {
         // SAFETY: the roots and the cards have been traced, and the weak references updated.
         let result = recorder.phase(last, WorldStopped, || unsafe { evacuation.finish() });
 
+        pause.count_young(result.work);
         self.budgets.after_young(oldest, &result);
         if how == Young::AsPolicySays && pause.reason == Reason::Allocation {
             self.budgets.nursery.observe(oldest, &result.work, platform::now() - start);

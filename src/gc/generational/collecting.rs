@@ -12,7 +12,7 @@ use super::cycle::Cycle;
 use super::design::Design;
 use super::generation::Generation;
 use super::lock::{Guard, SpinLock};
-use super::map::HeapMap;
+use super::map::{HeapMap, OLDEST};
 use super::mark::Marker;
 use super::pause::Pause;
 use super::picture;
@@ -205,8 +205,15 @@ impl<'a> Collecting<'a> {
         });
     }
 
-    pub fn report(&self, recorder: Recorder) {
+    pub fn report(&self, mut recorder: Recorder) {
         let space = self.space();
+        recorder.count(|work| {
+            work.kept_bytes = space.survivor_bytes + space.large.bytes;
+            if work.live_bytes.is_some() {
+                let gen2 = &self.state.generations[OLDEST as usize];
+                work.gap_bytes = gen2.fragmentation(gen2.bytes);
+            }
+        });
         let (bytes, heap_size) = (space.object_bytes(), space.resident());
         drop(space);
         recorder.finish(bytes, heap_size);

@@ -109,7 +109,10 @@ impl Cycle {
             keep_roots_and_gen1(pause);
             queue_writes(pause);
             for extent in pause.space.extents() {
-                map.watch.take_queued(extent, |written| pause.background_marker.rescan(map, written));
+                map.watch.take_queued(extent, |written| {
+                    pause.recorder.count(|work| work.rescanned_bytes += written.end - written.start);
+                    pause.background_marker.rescan(map, written);
+                });
             }
             pause.background_marker.scan(map, usize::MAX);
         });

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::adaptive::YoungWork;
+use super::cards::CARD_SIZE;
 use super::generation::Generation;
 use super::growth::Survival;
 use super::map::{HeapMap, OLDEST};
@@ -82,7 +84,36 @@ impl Pause<'_> {
         let before = self.space.large.bytes;
         // SAFETY: the world is stopped, and marking is complete by this function's contract.
         self.phase("sweep large objects", |this| unsafe { this.space.large.sweep() });
-        Survival { before, survived: self.space.large.bytes }
+        let large = Survival { before, survived: self.space.large.bytes };
+        self.count_gen2(youngest, large);
+        large
+    }
+
+    /// Records what was found in gen0 and gen1, for the diagnosis.
+    pub fn count_young(&mut self, YoungWork { survival: [gen0, gen1], cards }: YoungWork) {
+        // What stayed in gen0 last time counts as having died. If it lives on, it is a survivor again.
+        let aged = gen0.before.saturating_sub(self.allocated);
+        self.recorder.count(|work| {
+            work.traced_bytes += gen0.survived + gen1.survived;
+            work.survived_bytes += gen0.survived;
+            work.dead_old_bytes += aged + gen1.before.saturating_sub(gen1.survived);
+            work.dirty_bytes += cards * CARD_SIZE;
+        });
+    }
+
+    /// Records what a mark of the generations from `youngest` up found in gen2 and the large heap.
+    fn count_gen2(&mut self, youngest: u8, large: Survival) {
+        let marked = if youngest == OLDEST { self.background_marker.live } else { self.marker.live };
+        let unexamined: usize = self.generations[..youngest as usize].iter().map(|young| young.bytes).sum();
+        let live = marked.iter().sum::<usize>() + unexamined + large.survived;
+        self.context.note_live_bytes(self.recorder, live);
+        self.recorder.count(|work| {
+            let gen2 = marked[OLDEST as usize];
+            let scanned = self.space.large.objects().filter(|object| object.descriptor().has_references());
+            work.traced_bytes += gen2 + scanned.map(|object| object.size()).sum::<usize>();
+            work.dead_old_bytes += self.generations[OLDEST as usize].bytes.saturating_sub(gen2);
+            work.dead_large_bytes += large.before - large.survived;
+        });
     }
 
     /// Sweeps the regions of `condemned`, which had the number `from`, into the generation `to`.

@@ -127,6 +127,11 @@ impl Semispace {
         state.spare_bytes = before.min(state.full_at);
         self.collections.fetch_add(1, Relaxed);
         self.context.note_heap_size(before + survivors);
+        self.context.note_live_bytes(&mut recorder, survivors);
+        recorder.count(|work| {
+            work.traced_bytes = survivors;
+            work.kept_bytes = survivors;
+        });
         recorder.finish(survivors, state.spare_bytes + survivors);
     }
 }

@@ -31,6 +31,8 @@ pub struct Scope {
     pub variables: Vec<LocalId>,
     /// The scopes further out that the delegates which hold this environment also need.
     pub links: Vec<ScopeId>,
+    /// The functions that need it and are made into delegates, which is what puts it on the heap.
+    pub delegates: Vec<FunctionId>,
     depth: Depth,
 }
 
@@ -78,7 +80,7 @@ impl Scopes {
             needs.sort_by_key(|&scope| scopes.all[scope].depth);
             needs.dedup();
             if function.is_delegate {
-                scopes.move_to_heap(&needs);
+                scopes.move_to_heap(id, &needs);
             }
             scopes.needs[id] = needs;
         }
@@ -120,13 +122,14 @@ impl Scopes {
         if !variables.is_empty() {
             let id = self.all.next_key();
             self.homes.extend(variables.iter().enumerate().map(|(position, &local)| (local, (id, position))));
-            self.all.push(Scope { storage, variables, links: Vec::new(), depth });
+            self.all.push(Scope { storage, variables, links: Vec::new(), delegates: Vec::new(), depth });
         }
     }
 
     /// Makes the environments that a delegate needs outlive their calls, and reachable from the innermost.
-    fn move_to_heap(&mut self, needs: &[ScopeId]) {
+    fn move_to_heap(&mut self, delegate: FunctionId, needs: &[ScopeId]) {
         for &id in needs {
+            self.all[id].delegates.push(delegate);
             if self.all[id].storage == Storage::Stack {
                 self.all[id].storage = Storage::Heap;
             }

@@ -49,6 +49,9 @@ impl Translator<'_> {
         }
         let write = |this: &mut Self| {
             let result = write(this);
+            if this.job.counts_stores {
+                this.count_store(access, value);
+            }
             if this.job.widens_races {
                 stubs::call_runtime(
                     &mut this.builder,
@@ -80,6 +83,14 @@ impl Translator<'_> {
                 result
             }
         }
+    }
+
+    /// It comes before the barrier, so that the runtime sees what was clean. It is no safe point.
+    fn count_store(&mut self, access: Access, value: Var) {
+        let slot = self.address_of(access.place);
+        let value = self.value(value);
+        let stub = self.import(Symbol::CountStore);
+        self.builder.ins().call(stub, &[slot, value]);
     }
 
     /// Sets the page's bit, whatever was stored. Threads share each word of bits, so it takes an atomic.

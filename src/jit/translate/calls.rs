@@ -26,6 +26,11 @@ impl Translator<'_> {
                 let signature = machine::signature(MANAGED_CALL, &self.job.program.selectors[id].signature);
                 self.safe_point(live, |this| this.call_address(target, signature, &arguments))
             }
+            // A block copy is charged to its line, and only a stub lets the runtime walk the stack.
+            Callee::Native(id) if self.job.natives[id].is_leaf && self.job.counts_stores => {
+                let stub = self.import(Symbol::Native(id));
+                self.builder.ins().call(stub, &arguments)
+            }
             Callee::Native(id) if self.job.natives[id].is_leaf => {
                 let results = &self.job.program.natives[id].signature.results;
                 return stubs::call_runtime(

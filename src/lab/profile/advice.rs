@@ -1,9 +1,15 @@
-//! What to call each cause of allocation, and how to be rid of it.
+//! What to call each cause of allocation, and how to be rid of what one line costs.
 
+use super::lines::{Line, Site};
+use crate::events::diagnosis::Cause;
 use crate::events::{AllocationCause, AllocationSite};
 
 /// An object this small, header included, is cheap to copy as a struct.
 const SMALL_OBJECT_BYTES: usize = 48;
+/// A line is advised on each thing that makes up this share of its cost.
+const WORTH_ADVICE: f64 = 0.15;
+
+const REUSE: &str = "Pool it: make one for each thread, outside the loop, and reuse it.";
 
 pub fn name_of(cause: AllocationCause) -> &'static str {
     match cause {
@@ -18,16 +24,57 @@ pub fn name_of(cause: AllocationCause) -> &'static str {
     }
 }
 
-pub fn fix_for(site: &AllocationSite) -> &'static str {
-    const REUSE: &str = "Pool it: make one for each thread, outside the loop, and reuse it.";
+/// All that has to change for the line to stop costing, the most valuable first. `writes` is the trouble
+/// that stores make in this program.
+pub fn fix_for(line: &Line, writes: Cause) -> String {
+    let for_stores = line.has_costly_stores().then(|| (writes.advice().to_owned(), line.storing_ms));
+    let mut fixes: Vec<(String, f64)> = Vec::new();
+    for (fix, ms) in line.sites.iter().map(|site| (fix_for_site(site), site.cost_ms)).chain(for_stores) {
+        match fixes.iter_mut().find(|known| known.0 == fix) {
+            Some(known) => known.1 += ms,
+            None => fixes.push((fix, ms)),
+        }
+    }
+    fixes.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let worthwhile = fixes.iter().take_while(|fix| fix.1 >= line.cost_ms * WORTH_ADVICE).count();
+    fixes.into_iter().take(worthwhile.max(1)).map(|fix| fix.0).collect::<Vec<_>>().join(" ")
+}
+
+fn fix_for_site(site: &Site) -> String {
+    let counts = &site.counts;
+    if site.large_ms > site.cost_ms / 2.0 {
+        Cause::LargeObjects.advice().to_owned()
+    } else if site.surviving_ms > site.cost_ms / 2.0 && counts.cause != AllocationCause::CollectionGrowth {
+        Cause::Survivors.advice().to_owned()
+    } else if counts.cause == AllocationCause::Closure && !counts.captures.is_empty() {
+        fix_for_captures(counts)
+    } else {
+        fix_for_cause(counts).to_owned()
+    }
+}
+
+fn fix_for_captures(site: &AllocationSite) -> String {
+    let captures = site.captures.join("; ");
+    if site.is_delegate {
+        format!(
+            "A new delegate is made each time, because {captures}. Write its work in line, or call a static method \
+             that takes what it captures as arguments."
+        )
+    } else {
+        format!(
+            "A scope begins here, and gets an object each time because {captures}. That goes only when nothing \
+             in it is captured: write the capturing code in line, or as a static method that takes arguments."
+        )
+    }
+}
+
+fn fix_for_cause(site: &AllocationSite) -> &'static str {
+    let is_via = |name| site.via.as_ref().is_some_and(|method| method.contains(name));
+    let is_enumerator = site.type_name.starts_with("Mini.") || site.type_name.contains("Enumerator");
     match site.cause {
         AllocationCause::New if site.type_name.starts_with("System.") => REUSE,
         // What a constructor allocates is part of its object: `new List<int>(100)` already has a capacity.
-        AllocationCause::Array | AllocationCause::CollectionGrowth
-            if site.via.as_ref().is_some_and(|method| method.ends_with("..ctor")) =>
-        {
-            REUSE
-        }
+        AllocationCause::Array | AllocationCause::CollectionGrowth if is_via("..ctor") => REUSE,
         AllocationCause::New if site.bytes <= SMALL_OBJECT_BYTES * site.objects => {
             "Make it a struct, which lives in its variable or array. If it must be shared or refer to its own \
              type, pool it, with one pool for each thread."
@@ -41,16 +88,26 @@ pub fn fix_for(site: &AllocationSite) -> &'static str {
             "Keep the value in its own type: take a generic T or the struct itself, not object or an interface."
         }
         AllocationCause::Closure => {
-            "Hoist the lambda out of the loop, or pass what it captures as an argument. Captured variables are \
-             allocated where their scope begins."
+            "Making a delegate of an object's method allocates. Make it once, and keep it in a field."
         }
         AllocationCause::String => {
             "Build the text only when it changes, or append to one StringBuilder that you clear and reuse."
         }
-        AllocationCause::CollectionGrowth => "Give the collection a capacity, or Clear and reuse it.",
+        AllocationCause::CollectionGrowth => {
+            "Keep one collection for each thread, and Clear it instead of making another: it keeps its room. \
+             A capacity helps only a collection that is made once."
+        }
+        AllocationCause::Enumerator if is_via("Enumerable.To") && !is_enumerator => {
+            "This makes and grows a new collection each time, as a loop into a new one would too. Use each \
+             element as it comes, or fill one collection for each thread that you Clear and reuse."
+        }
+        AllocationCause::Enumerator if is_via("GetEnumerator") || site.via.is_none() => {
+            "A foreach through an interface allocates its enumerator. Loop over the array or List<T> by its own \
+             type: change the variable, or the result of the method, from IEnumerable<T>."
+        }
         AllocationCause::Enumerator => {
-            "Write a plain loop, over the array or List<T> itself: through IEnumerable<T>, every foreach and \
-             every LINQ operator allocates."
+            "Every LINQ operator allocates, when it is called and when it runs. Replace the whole query with one \
+             loop."
         }
         AllocationCause::Task => "Start fewer, larger pieces of work: every task or parallel loop allocates.",
     }

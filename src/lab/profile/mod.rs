@@ -1,20 +1,29 @@
-//! `mini profile`: which lines allocate, and what that costs. The runtime does the counting.
+//! `mini profile`: what each line costs in allocating and collecting.
+//!
+//! The program runs twice. In one run the runtime counts what each line does, which slows it. The other is
+//! plain, and gives the diagnosis its costs. [`lines`] then shares those out by the counts.
 
 mod advice;
+mod callers;
+mod lines;
 mod presentation;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::bench::{Job, Runtime};
+use self::lines::Line;
+use super::bench::mini_on;
 use super::machine::Machine;
 use super::{Bench, Error};
+use crate::events::diagnosis::{Costs, Finding};
 use crate::events::stats::Stats;
-use crate::events::{AllocationSite, ThreadId};
-use crate::vm::Source;
+use crate::events::units::milliseconds;
+use crate::vm::{Source, TIME_LIMIT_STATUS};
+
+/// How long a run that has reached its time limit may take to compile and to write its counts.
+const GRACE: Duration = Duration::from_secs(30);
 
 pub struct Plan {
     pub program: Source,
@@ -29,8 +38,9 @@ pub struct Plan {
 }
 
 /// What ranks a line.
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Order {
+    Cost,
     Bytes,
     Objects,
 }
@@ -38,63 +48,74 @@ pub enum Order {
 pub struct Profile {
     plan: Plan,
     machine: Machine,
+    /// Of the run that counted.
     stats: Stats,
     objects: usize,
     bytes: usize,
+    cost_ms: f64,
     /// The worst first.
     lines: Vec<Line>,
-}
-
-#[derive(Serialize)]
-struct Line {
-    line: Option<u32>,
-    source: String,
-    objects: usize,
-    bytes: usize,
-    lock_wait_ms: f64,
-    threads: BTreeSet<ThreadId>,
-    /// For the worst of `sites`.
-    fix: &'static str,
-    /// The worst first, and never none.
-    sites: Vec<AllocationSite>,
+    diagnosis: Vec<Finding>,
+    /// Why the program did not finish, if it did not. The figures then cover what it did until then.
+    pub failure: Option<Error>,
 }
 
 pub fn run(bench: &Bench, plan: Plan) -> Result<Profile, Error> {
-    let job = Job {
-        label: plan.program.name.clone(),
-        task: plan.program.name.clone(),
-        runtime: Runtime::Mini(vec![format!("--gc={}", plan.collector), "--count-allocations".to_owned()]),
-        file: bench.stage(&plan.program)?,
-        arguments: plan.arguments.clone(),
+    bench.expect(2);
+    let (mut stats, failure) = run_once(bench, &plan, &["--count-allocations"])?;
+    // A program that failed or hung would only do so again.
+    let plain = match failure {
+        None => Some(run_once(bench, &plan, &[])?.0),
+        Some(_) => None,
     };
-    bench.expect(1);
-    let mut stats = bench.run(&job, &[])?.0.stats.expect("a run of Mini has statistics");
-    let lines = rank(stats.allocation_sites.take().unwrap_or_default(), &plan);
-    let (objects, bytes) =
-        (lines.iter().map(|line| line.objects).sum(), lines.iter().map(|line| line.bytes).sum());
-    Ok(Profile { plan, machine: Machine::this(), stats, objects, bytes, lines })
+    let sites = stats.allocation_sites.take().unwrap_or_default();
+    let timed = plain.as_ref().unwrap_or(&stats);
+    let costs = Costs::of(timed);
+    let mut lines = lines::gather(sites, &plan, &costs);
+    for line in &mut lines {
+        line.fix = advice::fix_for(line, costs.writes);
+    }
+    lines.sort_by(|a, b| plan.order.weight(b).total_cmp(&plan.order.weight(a)));
+    let blamed =
+        |finding: &Finding| Finding { line: lines::to_blame(&lines, finding.cause), ..finding.clone() };
+    Ok(Profile {
+        machine: Machine::this(),
+        objects: lines.iter().map(|line| line.objects).sum(),
+        bytes: lines.iter().map(|line| line.bytes).sum(),
+        cost_ms: lines.iter().map(|line| line.cost_ms).sum(),
+        diagnosis: timed.diagnosis.iter().map(blamed).collect(),
+        plan,
+        stats,
+        lines,
+        failure,
+    })
 }
 
-fn rank(mut sites: Vec<AllocationSite>, plan: &Plan) -> Vec<Line> {
-    sites.sort_by_key(|site| Reverse(plan.order.weight(site.objects, site.bytes)));
-    let mut by_line = BTreeMap::<_, Vec<_>>::new();
-    for site in sites {
-        by_line.entry(site.line).or_default().push(site);
-    }
-    let source: Vec<_> = plan.source_lines().collect();
-    let line = |(line, sites): (Option<u32>, Vec<AllocationSite>)| Line {
-        line,
-        source: line.and_then(|line| source.get(line as usize - 1)).map_or("", |text| text.trim()).to_owned(),
-        objects: sites.iter().map(|site| site.objects).sum(),
-        bytes: sites.iter().map(|site| site.bytes).sum(),
-        lock_wait_ms: sites.iter().map(|site| site.lock_wait_ms).sum(),
-        threads: sites.iter().flat_map(|site| site.threads.iter().copied()).collect(),
-        fix: advice::fix_for(&sites[0]),
-        sites,
+/// Gives a run's statistics, with its failure if it wrote them in spite of one.
+fn run_once(bench: &Bench, plan: &Plan, flags: &[&str]) -> Result<(Stats, Option<Error>), Error> {
+    let results = bench.folder()?.join("results.json");
+    let mut command = mini_on("run", &bench.stage(&plan.program)?);
+    command.arg(format!("--gc={}", plan.collector)).args(flags);
+    command.arg(format!("--time-limit={}us", bench.timeout.as_micros()));
+    command.arg("--stats-json").arg(&results).arg("--").args(&plan.arguments);
+
+    let outcome = bench.execute(&plan.program.name, &mut command, bench.timeout.saturating_add(GRACE));
+    bench.advance();
+    let failure = match outcome {
+        Ok(_) => None,
+        Err(failure @ Error::Failed { .. }) if results.exists() => Some(failure),
+        Err(error) => return Err(error),
     };
-    let mut lines: Vec<_> = by_line.into_iter().map(line).collect();
-    lines.sort_by_key(|line| Reverse(plan.order.weight(line.objects, line.bytes)));
-    lines
+    let stats: Stats = serde_json::from_slice(&fs::read(results)?)?;
+    let is_out_of_time =
+        stats.exit_status == TIME_LIMIT_STATUS && stats.run_ms >= milliseconds(bench.timeout);
+    let failure = failure.map(|failure| match failure {
+        Error::Failed { label, message, .. } if is_out_of_time => {
+            Error::TimedOut { label, limit: bench.timeout, message }
+        }
+        other => other,
+    });
+    Ok((stats, failure))
 }
 
 impl Plan {
@@ -104,10 +125,15 @@ impl Plan {
 }
 
 impl Order {
-    fn weight(self, objects: usize, bytes: usize) -> usize {
+    fn weight(self, line: &Line) -> f64 {
+        self.choose(line.cost_ms, line.bytes, line.objects)
+    }
+
+    fn choose(self, cost_ms: f64, bytes: usize, objects: usize) -> f64 {
         match self {
-            Order::Bytes => bytes,
-            Order::Objects => objects,
+            Order::Cost => cost_ms,
+            Order::Bytes => bytes as f64,
+            Order::Objects => objects as f64,
         }
     }
 }
@@ -126,8 +152,11 @@ impl Profile {
             "gc": self.stats.spec(),
             "objects": self.objects,
             "bytes": self.bytes,
+            "cost_ms": self.cost_ms,
             "budget_bytes": self.plan.budget,
             "over_budget": self.is_over_budget(),
+            "failure": self.failure.as_ref().map(Error::to_string),
+            "diagnosis": self.diagnosis,
             "lines": self.lines,
         })
     }

@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 
 use super::advice::name_of;
-use super::{Line, Profile};
+use super::lines::Line;
+use super::{Order, Profile};
+use crate::events::diagnosis::Finding;
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::units::{count, counted, percent, share, size, time};
 use crate::events::{AllocationCause, AllocationSite, ThreadRole};
 use crate::explain::as_in_source;
 use crate::lab::report::{Block, Item, ListingLine, Report, Section, Tone};
+
+const UNFINISHED: &str = "The program did not finish. These figures cover what it did until then.";
 
 impl Profile {
     pub fn report(&self) -> Report {
@@ -18,14 +22,17 @@ impl Profile {
             facts.push(("Arguments", self.plan.arguments.join(" ")));
         }
         let fixes = self.fixes();
+        let diagnosis: Vec<_> = self.diagnosis.iter().map(|finding| self.trouble(finding)).collect();
         Report {
             title: format!("Allocations: {}", self.plan.program.name),
             facts,
             findings: self.findings(),
-            warnings: Vec::new(),
+            warnings: self.failure.iter().map(|_| UNFINISHED.to_owned()).collect(),
             sections: vec![
                 Section::new("Lines", self.table().into_iter().flatten()),
                 Section::new("What to try", (!fixes.is_empty()).then_some(Block::Items(fixes))),
+                Section::new("Diagnosis", (!diagnosis.is_empty()).then_some(Block::Items(diagnosis))),
+                Section::new("Callers", self.flame_graph()),
                 Section::new("Source", [self.listing()]),
             ],
         }
@@ -35,9 +42,17 @@ impl Profile {
         let mut summary =
             format!("The program allocates {} in {}.", size(self.bytes), counted(self.objects, "object"));
         if let Some(worst @ Line { line: Some(number), .. }) = self.lines.first() {
-            let cause = name_of(worst.sites[0].cause);
-            summary +=
-                &format!(" Line {number} is the worst, with {} ({cause}).", percent(self.share_of(worst)));
+            let measure = match self.plan.order {
+                Order::Cost => "cost",
+                Order::Bytes => "bytes",
+                Order::Objects => "objects",
+            };
+            let share = percent(self.share_of(worst));
+            let cause = causes_of(worst)[0];
+            summary += &format!(" Line {number} is the worst, with {share} of the {measure} ({cause}).");
+        }
+        if self.diagnosis.is_empty() && self.failure.is_none() {
+            summary += " The diagnosis finds no trouble.";
         }
         let budget = self.plan.budget.map(|budget| match self.bytes.saturating_sub(budget) {
             0 => format!("That is within the budget of {}.", size(budget)),
@@ -48,39 +63,55 @@ impl Profile {
 
     fn share_of(&self, line: &Line) -> f64 {
         let order = self.plan.order;
-        let whole = order.weight(self.objects, self.bytes);
-        share(order.weight(line.objects, line.bytes) as f64, whole as f64)
+        share(order.weight(line), order.choose(self.cost_ms, self.bytes, self.objects))
+    }
+
+    fn trouble(&self, finding: &Finding) -> Item {
+        let guilty = finding.line.and_then(|number| self.lines.iter().find(|line| line.line == Some(number)));
+        let title =
+            finding.line.zip(guilty).map(|(number, line)| format!("line {number}: {:.110}", line.source));
+        Item {
+            tone: Tone::Bad,
+            badge: finding.cause.name().to_owned(),
+            title: title.unwrap_or_default(),
+            is_code: true,
+            details: vec![("Found", finding.sentence.clone()), ("Try", finding.advice.clone())],
+        }
     }
 
     fn table(&self) -> Option<[Block; 2]> {
         let columns = [
             Figure("line"),
+            Figure("share"),
+            Figure("cost"),
             Figure("objects"),
             Figure("bytes"),
-            Figure("share"),
+            Figure("survived"),
+            Figure("dirtying stores"),
             Figure("lock wait"),
             Text("threads"),
             Text("cause"),
         ];
+        // A column with nothing in it is left out.
+        let if_any =
+            |amount: usize, show: fn(usize) -> String| if amount > 0 { show(amount) } else { String::new() };
         let rows = self.lines.iter().take(self.plan.top).map(|line| {
-            let mut causes = Vec::new();
-            for cause in line.sites.iter().map(|site| name_of(site.cause)) {
-                if !causes.contains(&cause) {
-                    causes.push(cause);
-                }
-            }
             [
                 line.line.map_or("library".to_owned(), |number| number.to_string()),
+                percent(self.share_of(line)),
+                time(line.cost_ms),
                 count(line.objects),
                 size(line.bytes),
-                percent(self.share_of(line)),
-                time(line.lock_wait_ms),
+                if_any(line.survived_bytes, size),
+                if_any(line.dirtying_stores, count),
+                if line.lock_wait_ms > 0.0 { time(line.lock_wait_ms) } else { String::new() },
                 self.threads_of(line),
-                causes.join(", "),
+                causes_of(line).join(", "),
             ]
         });
-        let mut note = "Objects and bytes are exact, and what the library allocates is charged to the line that \
-                        called it. Counting slows each thread, so they meet at the lock less than in a plain run."
+        let mut note = "Cost is an estimate of the time that a line's allocations and stores add to a plain run. \
+                        Survivors are sampled, and the other counts are exact. What the library does is charged \
+                        to the line that called it."
             .to_owned();
         if let rest @ 1.. = self.lines.len().saturating_sub(self.plan.top) {
             note += &format!(" Not shown: {}; --top lists more.", counted(rest, "smaller line"));
@@ -102,16 +133,18 @@ impl Profile {
     fn fixes(&self) -> Vec<Item> {
         const MOST_FIXES: usize = 6;
         const MOST_TYPES: usize = 3;
-        let matters = |line: &&Line| line.objects >= 10 && self.share_of(line) >= 0.01;
+        let matters = |line: &&Line| line.objects + line.dirtying_stores >= 10 && self.share_of(line) >= 0.01;
         let mut first_advised = HashMap::new();
         let item = |line: &Line| {
             let number = line.line?;
-            let fix = match *first_advised.entry(line.fix).or_insert(number) {
-                first if first == number => line.fix.to_owned(),
+            let fix = match *first_advised.entry(line.fix.clone()).or_insert(number) {
+                first if first == number => line.fix.clone(),
                 first => format!("As for line {first}."),
             };
-            let types = line.sites.iter().take(MOST_TYPES).map(|site| ("Makes", describe(site)));
-            let details = types.chain([("Fix", fix)]).collect();
+            let types = line.sites.iter().take(MOST_TYPES).map(|site| ("Makes", describe(&site.counts)));
+            let dirtied = format!("{} of old memory", size(line.dirtied_bytes));
+            let dirties = line.has_costly_stores().then_some(("Dirties", dirtied));
+            let details = types.chain(dirties).chain([("Fix", fix)]).collect();
             let (badge, title) = (format!("line {number}"), format!("{:.120}", line.source));
             Some(Item { tone: Tone::Neutral, badge, title, is_code: true, details })
         };
@@ -126,13 +159,31 @@ impl Profile {
             ListingLine {
                 text: text.to_owned(),
                 cost: line
-                    .map(|line| format!("{}, {}", counted(line.objects, "object"), size(line.bytes)))
+                    .map(|line| match line.objects {
+                        0 => counted(line.dirtying_stores, "dirtying store"),
+                        objects => format!("{}, {}", counted(objects, "object"), size(line.bytes)),
+                    })
                     .unwrap_or_default(),
                 heat: line.map_or(0.0, |line| share(self.share_of(line), worst)),
             }
         };
         Block::Listing(self.plan.source_lines().zip(1..).map(listed).collect())
     }
+}
+
+/// The worst first, and never none.
+fn causes_of(line: &Line) -> Vec<&'static str> {
+    let mut causes = Vec::new();
+    for cause in line.sites.iter().map(|site| name_of(site.counts.cause)) {
+        if !causes.contains(&cause) {
+            causes.push(cause);
+        }
+    }
+    if line.has_costly_stores() {
+        let place = if line.storing_ms > line.cost_ms / 2.0 { 0 } else { causes.len() };
+        causes.insert(place, "stores");
+    }
+    causes
 }
 
 fn describe(site: &AllocationSite) -> String {

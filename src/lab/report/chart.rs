@@ -32,8 +32,8 @@ const ACTIVITIES: [(&str, RGBColor); 4] = [
     ("stopped", RGBColor(0x6e, 0x56, 0xcf)),
 ];
 
-/// A finished drawing. Only this module can make one, so a page may embed it unescaped.
-pub struct Svg(String);
+/// A finished drawing. Only this module and `flame` can make one, so a page may embed it unescaped.
+pub struct Svg(pub(super) String);
 
 impl fmt::Display for Svg {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

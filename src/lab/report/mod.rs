@@ -3,6 +3,7 @@
 //! Its strings are always text, never markup, and may come from the user: each format escapes them.
 
 pub mod chart;
+pub mod flame;
 mod html;
 mod markdown;
 mod terminal;

@@ -45,6 +45,8 @@ impl<'a> BodyLowering<'a> {
             return;
         }
         let heap_type = self.out.world.closure_type((self.method.clone(), id), &shape);
+        let homes = &self.scopes.homes;
+        self.explain_captures(heap_type, scope.delegates.iter().copied(), |local| homes[local].0 == id);
         let base = Base::Object(self.out.code.value(Kind::Ref, Op::New(heap_type)));
         self.environments.insert(id, base);
         for (&link, member) in scope.links.iter().zip(&shape.members) {
@@ -58,6 +60,30 @@ impl<'a> BodyLowering<'a> {
                 );
             }
         }
+    }
+
+    /// Notes, for `mini profile`, that objects of a type exist because `functions` capture the locals that `matter`.
+    fn explain_captures(
+        &mut self,
+        heap_type: TypeId,
+        functions: impl IntoIterator<Item = tree::FunctionId>,
+        matter: impl Fn(&LocalId) -> bool,
+    ) {
+        const MOST_NAMED: usize = 4;
+        if self.is_library {
+            return;
+        }
+        let explain = |id| {
+            let function: &tree::Function = &self.body.functions[id];
+            let locals = function.captures.iter().filter(|local| matter(local));
+            let names: Vec<_> = locals.map(|&local| format!("`{}`", self.body.locals[local].name)).collect();
+            let name =
+                function.symbol.map_or("the lambda".to_owned(), |id| format!("`{}`", self.symbols[id].name));
+            let line = self.out.world.sources.line(function.span);
+            (!names.is_empty()).then(|| format!("{name} on line {line} captures {}", names.join(", ")))
+        };
+        let captures = functions.into_iter().filter_map(explain).take(MOST_NAMED).collect();
+        self.out.world.explain_captures(heap_type, captures);
     }
 
     /// Where a captured variable is.
@@ -103,6 +129,9 @@ impl<'a> BodyLowering<'a> {
             Callee::Delegate(inner) => self.bind(Some(inner), self.invoke_method(inner), true),
         };
         let heap_type = self.out.world.delegate_type(Delegate { ty, target });
+        if let Callee::Function { function, .. } = callee {
+            self.explain_captures(heap_type, [*function], |_| true);
+        }
         if object.is_some() {
             return self.allocate_delegate(heap_type, object);
         }

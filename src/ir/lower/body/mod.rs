@@ -59,6 +59,7 @@ pub fn lower<'a>(
         name: name(symbols, source, code),
         file: file.name().into(),
         is_library,
+        is_internal: is_library && &*symbols[symbols[source.method.id].owner].namespace == "Mini",
         allocates_for: symbols.allocates_for(source.method.id),
     };
     let signature = signature(&mut world, source, code);

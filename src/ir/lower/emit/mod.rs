@@ -42,8 +42,13 @@ impl<'a> Emitter<'a> {
 
     /// Starts a function that has no source. Stack traces leave it out.
     pub fn adapter(world: World<'a>, name: String, signature: &Signature) -> Self {
-        let source =
-            SourceMethod { name, file: "".into(), is_library: true, allocates_for: AllocatesFor::Result };
+        let source = SourceMethod {
+            name,
+            file: "".into(),
+            is_library: true,
+            is_internal: true,
+            allocates_for: AllocatesFor::Result,
+        };
         Self::new(world, source, signature, Inlining::IfSmall)
     }
 

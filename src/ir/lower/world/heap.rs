@@ -96,12 +96,21 @@ impl World<'_> {
     /// No variable of the program ever refers to a closure, so it takes no part in dispatch.
     pub fn closure_type(&mut self, key: EnvironmentKey, shape: &Shape) -> TypeId {
         let name = format!("closure of {}", self.symbols.display_method(&key.0));
-        let closure = HeapType { name, role: Role::Closure, layout: self.layout(shape, "closure") };
+        let closure = HeapType {
+            name,
+            role: Role::Closure,
+            layout: self.layout(shape, "closure"),
+            captures: Vec::new(),
+        };
         self.tables.heap.types.find_or_add(Allocated::Closure(key), |_| closure)
     }
 
+    pub fn explain_captures(&mut self, heap_type: TypeId, captures: Vec<String>) {
+        self.tables.heap.types.values[heap_type].captures = captures;
+    }
+
     fn add_heap_type(&mut self, ty: Type, allocated: Allocated, role: Role, layout: Layout) -> TypeId {
-        let heap_type = HeapType { name: self.dotnet_name(ty), role, layout };
+        let heap_type = HeapType { name: self.dotnet_name(ty), role, layout, captures: Vec::new() };
         let id = self.tables.heap.types.find_or_add(allocated.clone(), |_| heap_type);
         for supertype in self.symbols.ancestry(ty).chain(self.symbols.interfaces_of(ty)) {
             let heap = &mut self.tables.heap;

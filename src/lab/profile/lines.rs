@@ -1,0 +1,168 @@
+//! From counts to costs: each cause's time is shared among the lines by the count that drives it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::Plan;
+use crate::events::diagnosis::{Cause, Costs};
+use crate::events::units::share;
+use crate::events::{AllocationSite, Sites, ThreadId};
+
+#[derive(Default, Serialize)]
+pub struct Line {
+    pub line: Option<u32>,
+    pub source: String,
+    pub cost_ms: f64,
+    pub objects: usize,
+    pub bytes: usize,
+    pub survived_bytes: usize,
+    pub dirtying_stores: usize,
+    pub dirtied_bytes: usize,
+    pub lock_wait_ms: f64,
+    pub threads: BTreeSet<ThreadId>,
+    pub fix: String,
+    /// The worst first. None if the line only stores.
+    pub sites: Vec<Site>,
+    /// The part of `cost_ms` that is for its stores.
+    #[serde(skip)]
+    pub storing_ms: f64,
+}
+
+#[derive(Serialize)]
+pub struct Site {
+    #[serde(flatten)]
+    pub counts: AllocationSite,
+    pub cost_ms: f64,
+    /// The parts of `cost_ms` that are for surviving, and for being large.
+    #[serde(skip)]
+    pub surviving_ms: f64,
+    #[serde(skip)]
+    pub large_ms: f64,
+}
+
+/// A cost, to be shared in proportion to one of the sites' counts.
+struct Levy {
+    ms: f64,
+    count: fn(&AllocationSite) -> usize,
+    total: usize,
+}
+
+impl Levy {
+    fn new(sites: &[AllocationSite], ms: f64, count: fn(&AllocationSite) -> usize) -> Levy {
+        Levy { ms, count, total: sites.iter().map(count).sum() }
+    }
+
+    fn on(&self, site: &AllocationSite) -> f64 {
+        self.ms * share((self.count)(site) as f64, self.total as f64)
+    }
+}
+
+/// Every line that allocates or dirties, in the order of the source, and with no fix yet.
+pub fn gather(Sites { allocations, stores }: Sites, plan: &Plan, costs: &Costs) -> Vec<Line> {
+    let mut lines = BTreeMap::<Option<u32>, Line>::new();
+    for site in price(allocations, costs) {
+        let line = lines.entry(site.counts.line).or_default();
+        line.cost_ms += site.cost_ms;
+        line.objects += site.counts.objects;
+        line.bytes += site.counts.bytes;
+        line.survived_bytes += site.counts.survival.survived_bytes;
+        line.lock_wait_ms += site.counts.lock_wait_ms;
+        line.threads.extend(&site.counts.threads);
+        line.sites.push(site);
+    }
+
+    let scanning_ms = costs.collecting_ms(costs.writes);
+    let dirtied: usize = stores.iter().map(|store| store.dirtied_bytes).sum();
+    for store in stores {
+        let line = lines.entry(store.line).or_default();
+        line.dirtying_stores = store.stores;
+        line.dirtied_bytes = store.dirtied_bytes;
+        line.storing_ms = scanning_ms * share(store.dirtied_bytes as f64, dirtied as f64);
+        line.cost_ms += line.storing_ms;
+        line.threads.extend(store.threads);
+    }
+
+    let source: Vec<_> = plan.source_lines().collect();
+    let weight = |site: &Site| plan.order.choose(site.cost_ms, site.counts.bytes, site.counts.objects);
+    for (&number, line) in &mut lines {
+        let text = number.and_then(|number| source.get((number as usize).checked_sub(1)?));
+        line.line = number;
+        line.source = text.map_or("", |text| text.trim()).to_owned();
+        line.sites.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    }
+    lines.into_values().collect()
+}
+
+fn price(sites: Vec<AllocationSite>, costs: &Costs) -> Vec<Site> {
+    let waiting = Levy::new(&sites, costs.waiting_ms(), objects_beside_others);
+    let garbage = Levy::new(&sites, costs.collecting_ms(Cause::Garbage), small_bytes);
+    let surviving = Levy::new(&sites, costs.collecting_ms(Cause::Survivors), died_old);
+    let large = Levy::new(&sites, costs.collecting_ms(Cause::LargeObjects), large_and_dead);
+    let priced = |counts: AllocationSite| {
+        let levies: f64 = [&waiting, &garbage, &surviving, &large].iter().map(|levy| levy.on(&counts)).sum();
+        Site {
+            cost_ms: costs.making_ms(counts.objects, counts.bytes) + levies,
+            surviving_ms: surviving.on(&counts),
+            large_ms: large.on(&counts),
+            counts,
+        }
+    };
+    sites.into_iter().map(priced).collect()
+}
+
+/// The line of the program that does the most of what `cause` is about.
+pub fn to_blame(lines: &[Line], cause: Cause) -> Option<u32> {
+    let guilt = |line: &Line| {
+        let sum = |count: fn(&AllocationSite) -> usize| {
+            line.sites.iter().map(|site| count(&site.counts)).sum::<usize>() as f64
+        };
+        match cause {
+            Cause::Lock => sum(objects_beside_others),
+            Cause::Garbage => line.sites.iter().map(Site::garbage_ms).sum(),
+            Cause::Survivors => sum(died_old),
+            Cause::OldToYoung | Cause::Rewiring => line.dirtied_bytes as f64,
+            Cause::LargeObjects => sum(large_and_dead),
+            Cause::Growth => sum(|site| site.survival.accumulated_bytes),
+            // Gaps are held by the few that last, where many of their neighbours do not.
+            Cause::Fragmentation => {
+                let kept = sum(|site| site.survival.kept_bytes);
+                kept * (1.0 - share(kept, line.bytes as f64))
+            }
+        }
+    };
+    let suspects = lines.iter().filter_map(|line| Some((line.line?, guilt(line))));
+    suspects.filter(|&(_, guilt)| guilt > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(line, _)| line)
+}
+
+impl Line {
+    /// Whether its stores are worth a mention beside what it allocates.
+    pub fn has_costly_stores(&self) -> bool {
+        self.dirtying_stores > 0 && self.storing_ms >= self.cost_ms / 10.0
+    }
+}
+
+impl Site {
+    /// What it costs to make the objects that do not survive.
+    fn garbage_ms(&self) -> f64 {
+        let surviving = share(self.counts.survival.survived_bytes as f64, self.counts.bytes as f64);
+        (self.cost_ms - self.surviving_ms - self.large_ms) * (1.0 - surviving)
+    }
+}
+
+/// A site that only one thread runs, and that never finds the lock taken, has no part in the queue.
+fn objects_beside_others(site: &AllocationSite) -> usize {
+    if site.threads.len() > 1 || site.lock_wait_ms > 0.0 { site.objects } else { 0 }
+}
+
+fn small_bytes(site: &AllocationSite) -> usize {
+    site.bytes - site.large_bytes
+}
+
+fn died_old(site: &AllocationSite) -> usize {
+    site.survival.survived_bytes.saturating_sub(site.survival.kept_bytes)
+}
+
+fn large_and_dead(site: &AllocationSite) -> usize {
+    site.large_bytes.saturating_sub(site.survival.kept_bytes)
+}

@@ -1,0 +1,105 @@
+//! Through which calls the program reaches one place that allocates.
+//!
+//! Walking a whole stack for every object would take too long. So it is walked for each of the first
+//! objects, and then ever more rarely. The objects in between are charged to the latest path.
+
+use rustc_hash::FxHashMap;
+
+use super::dice::Dice;
+use crate::code::SourcePosition;
+use crate::events::{Call, CallPath};
+
+/// The stack is walked for each of this many objects. Later, a walk stands for at most this fraction of them.
+const EXACT_OBJECTS: usize = 256;
+/// An object of this size always gets a walk, since it may outweigh all the others.
+const WORTH_A_WALK: usize = 16 << 10;
+/// Frames further out than this are not looked at.
+const DEEPEST: usize = 2000;
+
+/// The program's methods and their lines, outermost first.
+type Path = Vec<(&'static str, u32)>;
+
+#[derive(Default)]
+pub struct Callers {
+    /// Indexes `amounts`.
+    paths: FxHashMap<Path, usize>,
+    amounts: Vec<Amount>,
+    latest: usize,
+    objects: usize,
+    /// The value of `objects` at which the next walk is due.
+    next_walk: usize,
+}
+
+#[derive(Default)]
+struct Amount {
+    objects: usize,
+    bytes: usize,
+}
+
+impl Callers {
+    /// Counts one object. `stack` is innermost first, and is read only if a walk is due.
+    pub fn count(
+        &mut self,
+        bytes: usize,
+        dice: &mut Dice,
+        stack: impl Iterator<Item = &'static SourcePosition>,
+    ) {
+        let index = if self.objects >= self.next_walk {
+            self.next_walk = self.objects + dice.roll(self.objects / EXACT_OBJECTS + 1);
+            self.latest = self.index_of(path_of(stack));
+            self.latest
+        } else if bytes >= WORTH_A_WALK {
+            self.index_of(path_of(stack))
+        } else {
+            self.latest
+        };
+        self.objects += 1;
+        self.amounts[index].objects += 1;
+        self.amounts[index].bytes += bytes;
+    }
+
+    fn index_of(&mut self, path: Path) -> usize {
+        *self.paths.entry(path).or_insert_with(|| {
+            self.amounts.push(Amount::default());
+            self.amounts.len() - 1
+        })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = CallPath> {
+        self.paths.iter().map(|(path, &index)| CallPath {
+            calls: path.iter().map(|&(method, line)| Call { method: method.to_owned(), line }).collect(),
+            objects: self.amounts[index].objects,
+            bytes: self.amounts[index].bytes,
+        })
+    }
+}
+
+/// Adds together the paths that have the same calls, and puts them in order.
+pub fn merge(paths: &mut Vec<CallPath>) {
+    paths.sort_by(|a, b| a.calls.cmp(&b.calls));
+    paths.dedup_by(|later, earlier| {
+        let is_same = later.calls == earlier.calls;
+        if is_same {
+            earlier.objects += later.objects;
+            earlier.bytes += later.bytes;
+        }
+        is_same
+    });
+}
+
+/// Recursion is cut out: a method appears once, with the line of its innermost call.
+fn path_of(stack: impl Iterator<Item = &'static SourcePosition>) -> Path {
+    let mut path = Path::new();
+    for position in stack.take(DEEPEST).filter(|position| !position.is_library) {
+        // All lambdas of a method have one name, and one that calls another is not recursion.
+        let is_same = |&(method, line): &(&str, u32)| {
+            method == &*position.method && (line == position.line || !method.ends_with(".lambda"))
+        };
+        match path.iter().position(is_same) {
+            Some(inner) => path.truncate(inner + 1),
+            None => path.push((&position.method, position.line)),
+        }
+    }
+    path.reverse();
+    path
+}
