@@ -32,7 +32,7 @@ const SETTINGS: &[&str] = &[
     "clr:gen0=256K",
     "clr:background=off",
     "clr:helpers=call",
-    "fast:gen0=256K,background=off",
+    "fast:gen0=256K,background=off,compiled-new=off",
 ];
 
 /// The cases that also run at full size under each setting: those whose heap is large enough to be marked

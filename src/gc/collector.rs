@@ -21,6 +21,11 @@ pub unsafe trait Collector: Send + Sync {
     /// What compiled code does inline. It is asked once.
     fn fast_paths(&self) -> FastPaths;
 
+    /// Whether compiled code is to call the runtime for every `new`, even if it could bump a cursor itself.
+    fn wants_calls(&self) -> bool {
+        false
+    }
+
     /// Called when a thread that may allocate has joined the world.
     fn attach(&self, _thread: &Mutator) {}
 

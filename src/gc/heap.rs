@@ -68,7 +68,7 @@ impl Heap {
     }
 
     pub fn fast_paths(&self) -> FastPaths {
-        self.fast_paths
+        if self.collector.wants_calls() { self.fast_paths.allocating_by_call() } else { self.fast_paths }
     }
 
     /// It hands out raw references, so only this folder's tests may go round the heap to it.

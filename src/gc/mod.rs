@@ -46,9 +46,28 @@ pub use verify::{Damage, HeapView, Holder, Moment};
 
 /// Every collector that `--gc` can name.
 pub const COLLECTORS: &[CollectorEntry] = &[
-    // One line each.
-    CollectorEntry { name: "boehm", configure: boehm::configure, tiny: "min-trigger=4K,slice=1s" },
-    CollectorEntry { name: "clr", configure: clr::configure, tiny: "gen0=4K,quantum=1K,background=off" },
-    CollectorEntry { name: "fast", configure: fast::configure, tiny: "gen0=4K,quantum=1K,background=off" },
-    CollectorEntry { name: "semispace", configure: semispace::configure, tiny: "space=4K" },
+    CollectorEntry {
+        name: "boehm",
+        configure: boehm::configure,
+        tiny: "min-trigger=4K,slice=1s",
+        about: "a model of the collector in Unity's IL2CPP",
+    },
+    CollectorEntry {
+        name: "clr",
+        configure: clr::configure,
+        tiny: "gen0=4K,quantum=1K,background=off",
+        about: "a model of the collector in .NET's CoreCLR",
+    },
+    CollectorEntry {
+        name: "fast",
+        configure: fast::configure,
+        tiny: "gen0=4K,quantum=1K,background=off",
+        about: "Mini's own collector, which models no runtime",
+    },
+    CollectorEntry {
+        name: "semispace",
+        configure: semispace::configure,
+        tiny: "space=4K",
+        about: "the textbook copying collector",
+    },
 ];

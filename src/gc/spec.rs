@@ -17,6 +17,8 @@ pub struct CollectorEntry {
     pub configure: fn(&mut Settings) -> Result<Factory, SpecError>,
     /// The settings with which `mini explain` makes it collect after a few kilobytes.
     pub tiny: &'static str,
+    /// What it stands for, for the reader of a report. It completes "`name` is ...".
+    pub about: &'static str,
 }
 
 /// A collector and its settings, known to be valid. It prints as it was written.
@@ -35,6 +37,23 @@ impl CollectorSpec {
     /// Every setting of the collector with its value, defaults included.
     pub fn settings(&self) -> &[(&'static str, String)] {
         &self.in_force
+    }
+
+    pub fn about(&self) -> &'static str {
+        self.entry.about
+    }
+
+    /// The value in force, if the collector has this setting.
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.in_force.iter().find(|(known, _)| *known == key).map(|(_, value)| value.as_str())
+    }
+
+    /// With one setting changed, if the collector has it and takes this value.
+    pub fn with(&self, key: &str, value: &str) -> Option<CollectorSpec> {
+        let is_kept = |given: &&str| !given.is_empty() && given.split('=').next().map(str::trim) != Some(key);
+        let changed = format!("{key}={value}");
+        let settings: Vec<_> = self.given.split(',').filter(is_kept).chain([&*changed]).collect();
+        format!("{}:{}", self.name(), settings.join(",")).parse().ok()
     }
 
     /// With the collector's [`CollectorEntry::tiny`] settings, apart from those that were given.

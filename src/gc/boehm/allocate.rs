@@ -20,14 +20,19 @@ impl Boehm {
     #[inline]
     pub(super) fn allocate_object(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
         // Most objects are instances of a typed class. They get a copy of the code in which that is known.
-        if !new.descriptor.has_elements()
-            && !self.settings.thread_local
-            && !self.poisons
-            && Kind::of(new.descriptor) == Kind::Typed
-        {
-            return self.allocate_kind(thread, new, Kind::Typed);
+        if new.descriptor.has_elements() || self.poisons || Kind::of(new.descriptor) != Kind::Typed {
+            self.allocate_any(thread, new)
+        } else if self.settings.thread_local {
+            self.allocate_typed_locally(thread, new)
+        } else {
+            self.allocate_kind(thread, new, Kind::Typed)
         }
-        self.allocate_any(thread, new)
+    }
+
+    /// Without a copy of its own, `thread-local=on` would lose here much of what it saves at the lock.
+    #[inline(never)]
+    fn allocate_typed_locally(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
+        self.allocate_kind(thread, new, Kind::Typed)
     }
 
     #[inline(never)]
@@ -97,11 +102,13 @@ impl Boehm {
 
     #[cold]
     fn refill_local(&self, thread: &Mutator, class: SizeClass, list: &FreeList) -> Option<()> {
-        self.with_lock(thread, |holder| {
+        let refill = |holder: &mut LockHolder| {
             holder.refill(class)?;
             holder.state.pacer.allocated += holder.state.sweeper.hand_over(class, list) * class.cell_size();
             Some(())
-        })
+        };
+        // Here the lazy sweep can be timed, because the clock is read outside the lock.
+        thread.during(Activity::CollectorWork, || self.with_lock(thread, refill))
     }
 
     #[cold]

@@ -38,6 +38,10 @@ unsafe impl Collector for Generational {
         FastPaths::Precise { allocation: Allocation::Bump(bump), barrier: Some(cards) }
     }
 
+    fn wants_calls(&self) -> bool {
+        !self.settings.compiled_new
+    }
+
     fn detach(&self, thread: &Mutator) {
         let mut space = self.space.lock(thread);
         space.nursery.take_back(thread.take_buffer());

@@ -9,6 +9,8 @@ pub struct Settings {
     pub(super) quantum: usize,
     pub(super) background: bool,
     pub(super) collect: bool,
+    /// Whether compiled code takes an object from the buffer itself. Otherwise it has the runtime do so.
+    pub(super) compiled_new: bool,
 }
 
 impl Settings {
@@ -17,7 +19,8 @@ impl Settings {
         let quantum = given.size("quantum", "8K", 32..=64 << 10)? / WORD * WORD;
         let background = given.switch("background", "on")?;
         let collect = given.switch("collect", "on")?;
-        Ok(Settings { quantum, background, collect })
+        let compiled_new = given.switch("compiled-new", "on")?;
+        Ok(Settings { quantum, background, collect, compiled_new })
     }
 }
 
