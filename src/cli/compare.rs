@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::reports::{ReportFlags, parse_timeout};
 use super::{Failure, Outcome, input};
 use crate::gc::{CollectorSpec, parse_size};
-use crate::lab::compare::{self, Plan, THREADS_PLACEHOLDER};
+use crate::lab::compare::{self, Plan, THREADS_PLACEHOLDER, Work};
 use crate::lab::{self, Bench};
 
 const EXAMPLES: &str = "\
@@ -41,6 +41,9 @@ pub struct Compare {
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
     threads: Vec<usize>,
+    /// How the work depends on the count [default: whichever the runs show]
+    #[arg(long, value_name = "HOW", requires = "threads")]
+    work: Option<Work>,
     /// Timed runs of each side
     #[arg(long, value_name = "N", default_value_t = 7)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
@@ -54,7 +57,10 @@ pub struct Compare {
     /// Fail a run whose heap passes this size [default: 75% of memory]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_heap: Option<usize>,
-    /// Also switch one mechanism at a time, and show what each buys
+    /// Only measure the gaps, without the further runs that explain them
+    #[arg(long)]
+    no_waterfall: bool,
+    /// Also try each switch by itself, and show what it buys
     #[arg(long)]
     why: bool,
     /// Also run the same file on a real runtime
@@ -80,13 +86,15 @@ impl Compare {
         let reports = self.reports.check(&files)?;
         let plan = Plan {
             programs: files.iter().map(|file| input::read_checked(file)).collect::<Result<_, Failure>>()?,
-            collectors: self.gc.iter().map(CollectorSpec::to_string).collect(),
+            collectors: self.gc,
             with_dotnet: self.with == Some(Peer::Dotnet),
             threads: self.threads,
+            work: self.work,
             arguments: self.arguments,
             ballast: self.ballast,
             max_heap: self.max_heap,
             runs: self.runs,
+            waterfalls: !self.no_waterfall,
             why: self.why,
             timelines: reports.html.is_some(),
         };

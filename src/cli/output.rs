@@ -128,7 +128,19 @@ impl Destination {
     }
 
     pub fn write_json(&self, value: &impl Serialize) -> Result<(), Failure> {
-        self.write(&(serde_json::to_string(value).expect("every key of a report is a string") + "\n"))
+        self.stream(|to| {
+            serde_json::to_writer(&mut *to, value)?;
+            writeln!(to)
+        })
+    }
+
+    /// For what is made in many small pieces, and is never held whole.
+    pub fn stream(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        self.write_with(|to| {
+            let mut buffered = io::BufWriter::with_capacity(1 << 16, to);
+            write(&mut buffered)?;
+            buffered.flush()
+        })
     }
 
     /// A reader such as `head` closes its pipe when it has seen enough, which is no failure.

@@ -10,8 +10,7 @@ use clap::{Args, ValueHint};
 
 use super::{Outcome, input, output};
 use crate::events::stats::Stats;
-use crate::events::trace::Trace;
-use crate::events::{Listener, Log, Recorder};
+use crate::events::{Listener, Log, Recorder, trace};
 use crate::gc::{CollectorSpec, parse_duration, parse_size};
 use crate::platform::streams::Output;
 use crate::runtime::{self, Probe, Sabotage};
@@ -101,10 +100,14 @@ impl Run {
         // A probe's findings have nowhere to go but the statistics.
         let shows_summary =
             self.stats || (self.probe.is_some() && stats_file.is_none() && trace_file.is_none());
-        let (recorder, record) = Recorder::new(trace_file.is_some());
+        let (recorder, record) = Recorder::new(false);
+        let (trace_recorder, trace_record) = Recorder::new(true);
         let mut listeners: Vec<Box<dyn Listener>> = Vec::new();
-        if shows_summary || stats_file.is_some() || trace_file.is_some() {
+        if shows_summary || stats_file.is_some() {
             listeners.push(Box::new(recorder));
+        }
+        if trace_file.is_some() {
+            listeners.push(Box::new(trace_recorder));
         }
         if self.gc_log {
             listeners.push(Box::new(Log::new(Output::error())));
@@ -113,16 +116,18 @@ impl Run {
         let compiling_from = platform::now();
         let status = vm::run(source, self.options(listeners))?;
 
-        if let Ok(record) = record.try_recv() {
+        let stats_written = record.try_recv().map_or(Ok(()), |record| {
             let stats = Stats::of(&record, compiling_from);
             if shows_summary {
                 output::tell(&stats.to_string());
             }
-            // One that fails does not cost the other.
-            let stats_written = stats_file.map_or(Ok(()), |file| file.write_json(&stats));
-            let trace_written = trace_file.map_or(Ok(()), |file| file.write_json(&Trace::of(&record)));
-            stats_written.and(trace_written)?;
-        }
+            stats_file.map_or(Ok(()), |file| file.write_json(&stats))
+        });
+        let traced = trace_file.zip(trace_record.try_recv().ok());
+        let trace_written =
+            traced.map_or(Ok(()), |(file, record)| file.stream(|to| trace::write(&record, to)));
+        // One that fails does not cost the other.
+        stats_written.and(trace_written)?;
         // As for any process, only the low byte of the status survives.
         Ok(ExitCode::from(status as u8))
     }

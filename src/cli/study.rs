@@ -14,7 +14,7 @@ use crate::lab::{Bench, FEWEST_RUNS, study};
 #[derive(Args)]
 #[command(after_help = "Example:\n  mini study --quick --html study.html")]
 pub struct Study {
-    /// Use shorter workloads and fewer runs
+    /// Use shorter runs, and fewer
     #[arg(long)]
     quick: bool,
     /// Timed runs of each workload [default: 7, or 5 with --quick]

@@ -118,7 +118,7 @@ pub struct Gap {
 
 impl Stats {
     pub fn of(record: &Record, compiling_from: Duration) -> Stats {
-        let Record { start, end, collections, threads, probe_gaps, allocation_sites } = record;
+        let Record { start, end, collections, threads, probe_gaps, allocation_sites, .. } = record;
         let gap =
             |&(start, length)| Gap { start_ms: record.elapsed(start), duration_ms: milliseconds(length) };
         let has_probe = threads.iter().any(|thread| thread.role == ThreadRole::Probe);

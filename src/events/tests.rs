@@ -112,15 +112,53 @@ fn the_log_has_a_line_for_each_collection() {
     );
 }
 
+fn trace_of(record: &Record) -> String {
+    let mut json = Vec::new();
+    trace::write(record, &mut json).unwrap();
+    String::from_utf8(json).unwrap()
+}
+
+#[test]
+fn a_trace_nests_the_phases_in_their_collection() {
+    let trace: serde_json::Value = serde_json::from_str(&trace_of(&record())).unwrap();
+    let entries = trace["traceEvents"].as_array().unwrap().iter();
+    let group = entries.filter(|entry| entry["cat"] == "collection" && entry["id"] == 1);
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    let edges: Vec<_> = group.map(|entry| text(&entry["ph"]) + " " + &text(&entry["name"])).collect();
+    assert_eq!(edges, ["b full", "b mark", "e mark", "b sweep", "e sweep", "e full"]);
+}
+
+#[test]
+fn a_long_trace_keeps_the_first_collections_and_the_longest_pauses() {
+    const KEPT: u64 = recorder::TRACED_COLLECTIONS as u64;
+    let mut events = events();
+    let Event::Collection(mut collection) = events.remove(1) else {
+        panic!("the second event is a collection")
+    };
+    let (mut recorder, receiver) = Recorder::new(true);
+    recorder.on_event(&events[0]);
+    for number in 1..=6 * KEPT {
+        collection.number = number;
+        collection.pauses[0].duration = ms(if number % 5 == 0 { 9 } else { 1 });
+        recorder.on_event(&Event::Collection(collection.clone()));
+    }
+    events[1..].iter().for_each(|event| recorder.on_event(event));
+
+    let record = receiver.try_recv().unwrap();
+    let expected = (1..=6 * KEPT).filter(|&number| number <= KEPT || number % 5 == 0);
+    assert!(record.collections.iter().map(|collection| collection.number).eq(expected));
+    assert_eq!(record.collections_left_out as u64, 4 * KEPT);
+}
+
 #[test]
 fn a_trace_survives_json() {
-    let json = serde_json::to_string(&Trace::of(&record())).unwrap();
+    let json = trace_of(&record());
     assert!(
         json.contains(
             r#"{"name":"stopped","ph":"X","dur":3000.0,"cat":"thread","pid":1,"tid":2,"ts":11000.0}"#
         )
     );
-    let trace: Trace = serde_json::from_str(&json).unwrap();
+    let trace = Trace::read(json.as_bytes()).unwrap();
     assert_eq!(trace.intervals(2, Activity::LockWait).collect::<Vec<_>>(), [(14.0, 16.0)]);
     assert_eq!(trace.intervals(2, Activity::Running).collect::<Vec<_>>(), [(0.0, 20.0)]);
 }

@@ -1,8 +1,14 @@
 //! `--trace`: a run in Chrome's trace event format, which <https://ui.perfetto.dev> draws as a timeline.
 //!
-//! Each thread is a track that shows what it was doing. One more track has the pauses, and each
-//! collection is a group of its own, because a background collection overlaps later ones.
+//! Each thread is a track that shows what it was doing. One more track has the pauses. Each collection is
+//! a group of its own with its phases inside, because a background collection overlaps later ones.
+//!
+//! An entry is written as soon as it is made, on a line of its own, so that neither the writer nor a
+//! reader has to hold them all.
 
+use std::borrow::Cow;
+use std::io::{self, BufRead, Write};
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -14,20 +20,13 @@ use super::{Activity, Collection, Record, ThreadId, ThreadReport};
 /// The track of the pauses. Threads count from 1, so it is no thread's.
 const WORLD: ThreadId = 0;
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Trace {
-    version: u32,
-    trace_events: Vec<Entry>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    name: String,
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
     #[serde(flatten)]
     shape: Shape,
     #[serde(rename = "cat")]
-    category: String,
+    category: &'a str,
     #[serde(rename = "pid")]
     process: u32,
     #[serde(rename = "tid")]
@@ -35,15 +34,16 @@ struct Entry {
     /// In microseconds, like every time in this format.
     #[serde(rename = "ts")]
     start: f64,
-    #[serde(default, rename = "args", skip_serializing_if = "Value::is_null")]
+    #[serde(rename = "args", skip_serializing_if = "Value::is_null")]
     details: Value,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(tag = "ph")]
 enum Shape {
     #[serde(rename = "X")]
     Slice { dur: f64 },
+    /// A viewer nests the groups that have the same category and the same `id`.
     #[serde(rename = "b")]
     GroupBegin { id: u64 },
     #[serde(rename = "e")]
@@ -66,54 +66,59 @@ impl Activity {
     }
 }
 
-impl Trace {
-    pub fn of(record: &Record) -> Trace {
-        let mut builder = Builder { origin: record.start.at, entries: Vec::new() };
-        let title = format!("mini --gc {}", record.start.collector);
-        builder.add("process_name", "", WORLD, builder.origin, Shape::Metadata).details =
-            json!({ "name": title });
-        builder.name_track(WORLD, "pauses");
-        record.threads.iter().for_each(|thread| builder.thread(thread));
-        record.collections.iter().for_each(|collection| builder.collection(collection));
-        for &(start, length) in &record.probe_gaps {
-            builder.group("probe gap", "probe", 0, start, start + length);
-        }
-        Trace { version: 1, trace_events: builder.entries }
+pub fn write(record: &Record, to: &mut dyn Write) -> io::Result<()> {
+    write!(to, r#"{{"version":1,"collections_left_out":{},"traceEvents":["#, record.collections_left_out)?;
+    let mut writer = Writer { to, origin: record.start.at, separator: "" };
+    writer.name("process_name", WORLD, &format!("mini --gc {}", record.start.collector))?;
+    writer.name("thread_name", WORLD, "pauses")?;
+    for thread in &record.threads {
+        writer.thread(thread)?;
     }
-
-    /// When a thread was doing something, as starts and ends in milliseconds. The running slice lies
-    /// under all the others, and covers as much of the thread's life as was recorded.
-    pub fn intervals(&self, thread: ThreadId, activity: Activity) -> impl Iterator<Item = (f64, f64)> {
-        self.trace_events.iter().filter_map(move |entry| match entry.shape {
-            Shape::Slice { dur } if entry.track == thread && entry.name == activity.name() => {
-                Some((entry.start / 1e3, (entry.start + dur) / 1e3))
-            }
-            _ => None,
-        })
+    for collection in &record.collections {
+        writer.collection(collection)?;
     }
+    for &(start, length) in &record.probe_gaps {
+        writer.mark("probe gap", "probe", start, Shape::GroupBegin { id: 0 }, Value::Null)?;
+        writer.mark("probe gap", "probe", start + length, Shape::GroupEnd { id: 0 }, Value::Null)?;
+    }
+    writeln!(to, "\n]}}")
 }
 
-struct Builder {
+struct Writer<'a> {
+    to: &'a mut dyn Write,
     origin: Duration,
-    entries: Vec<Entry>,
+    /// What goes before the next entry.
+    separator: &'static str,
 }
 
-impl Builder {
-    fn thread(&mut self, thread: &ThreadReport) {
-        self.name_track(thread.id, &thread.label());
+impl Writer<'_> {
+    fn thread(&mut self, thread: &ThreadReport) -> io::Result<()> {
+        self.name("thread_name", thread.id, &thread.label())?;
         let recorded_until = thread.spans_cut_at.unwrap_or(thread.end);
-        self.slice(Activity::Running.name(), thread.id, thread.start, recorded_until);
+        self.slice(Activity::Running.name(), thread.id, thread.start..recorded_until)?;
         for span in &thread.spans {
-            self.slice(span.activity.name(), thread.id, span.start, span.end);
+            self.slice(span.activity.name(), thread.id, span.start..span.end)?;
         }
         if recorded_until < thread.end {
-            self.slice("not recorded: too many events", thread.id, recorded_until, thread.end);
+            self.slice("not recorded: too many events", thread.id, recorded_until..thread.end)?;
         }
+        Ok(())
     }
 
-    fn collection(&mut self, collection: &Collection) {
+    fn collection(&mut self, collection: &Collection) -> io::Result<()> {
         let Collection { number, kind, start, end, bytes_before, bytes_after, heap_size, .. } = *collection;
-        self.group(kind, "collection", number, start, end).details = json!({
+        self.begin_group(kind, number, start)?;
+        for phase in &collection.phases {
+            let details = json!({
+                "collection": number,
+                "meanwhile": phase.impact.name(),
+                "work_ms": milliseconds(phase.duration),
+                "steps": phase.steps,
+            });
+            self.begin_group(phase.name, number, phase.start)?;
+            self.end_group(phase.name, number, phase.end, details)?;
+        }
+        let details = json!({
             "number": number,
             "reason": collection.reason.name(),
             "bytes_before": bytes_before,
@@ -121,44 +126,108 @@ impl Builder {
             "world_stopped_ms": milliseconds(collection.world_stopped()),
             "allocators_stalled_ms": milliseconds(collection.allocators_stalled()),
         });
-        for phase in &collection.phases {
-            let work_ms = milliseconds(phase.duration);
-            self.group(phase.name, phase.impact.name(), number, phase.start, phase.end).details =
-                json!({ "collection": number, "work_ms": work_ms, "steps": phase.steps });
-        }
+        self.end_group(kind, number, end, details)?;
+
         for pause in &collection.pauses {
-            self.slice("world stopped", WORLD, pause.start, pause.start + pause.duration);
-            self.slice("time to stop", WORLD, pause.start, pause.start + pause.time_to_stop);
+            self.slice("world stopped", WORLD, pause.start..pause.start + pause.duration)?;
+            self.slice("time to stop", WORLD, pause.start..pause.start + pause.time_to_stop)?;
         }
-        self.add("bytes in use", "heap", WORLD, start, Shape::Counter).details =
-            json!({ "bytes": bytes_before });
-        self.add("bytes in use", "heap", WORLD, end, Shape::Counter).details =
-            json!({ "bytes": bytes_after });
-        self.add("heap size", "heap", WORLD, end, Shape::Counter).details = json!({ "bytes": heap_size });
+        self.counter("bytes in use", start, bytes_before)?;
+        self.counter("bytes in use", end, bytes_after)?;
+        self.counter("heap size", end, heap_size)
     }
 
-    fn name_track(&mut self, track: ThreadId, name: &str) {
-        self.add("thread_name", "", track, self.origin, Shape::Metadata).details = json!({ "name": name });
+    fn begin_group(&mut self, name: &str, collection: u64, at: Duration) -> io::Result<()> {
+        self.mark(name, "collection", at, Shape::GroupBegin { id: collection }, Value::Null)
     }
 
-    fn slice(&mut self, name: &str, track: ThreadId, start: Duration, end: Duration) {
-        let dur = microseconds(end.saturating_sub(start.max(self.origin)));
-        self.add(name, "thread", track, start, Shape::Slice { dur });
+    /// A viewer shows the details for the whole group.
+    fn end_group(&mut self, name: &str, collection: u64, at: Duration, details: Value) -> io::Result<()> {
+        self.mark(name, "collection", at, Shape::GroupEnd { id: collection }, details)
     }
 
-    /// Returns the closing entry, whose details a viewer shows for the whole group.
-    fn group(&mut self, name: &str, category: &str, id: u64, start: Duration, end: Duration) -> &mut Entry {
-        self.add(name, category, WORLD, start, Shape::GroupBegin { id });
-        self.add(name, category, WORLD, end, Shape::GroupEnd { id })
+    fn counter(&mut self, name: &str, at: Duration, bytes: usize) -> io::Result<()> {
+        self.mark(name, "heap", at, Shape::Counter, json!({ "bytes": bytes }))
     }
 
-    fn add(&mut self, name: &str, category: &str, track: ThreadId, at: Duration, shape: Shape) -> &mut Entry {
-        let (name, category, start) =
-            (name.into(), category.into(), microseconds(at.saturating_sub(self.origin)));
-        self.entries.push_mut(Entry { name, shape, category, process: 1, track, start, details: Value::Null })
+    /// `what` says whether the name is the track's or the whole process's.
+    fn name(&mut self, what: &str, track: ThreadId, name: &str) -> io::Result<()> {
+        let entry = self.entry(what, "", self.origin, Shape::Metadata);
+        self.add(Entry { track, details: json!({ "name": name }), ..entry })
+    }
+
+    fn slice(&mut self, name: &str, track: ThreadId, during: Range<Duration>) -> io::Result<()> {
+        let dur = microseconds(during.end.saturating_sub(during.start.max(self.origin)));
+        self.add(Entry { track, ..self.entry(name, "thread", during.start, Shape::Slice { dur }) })
+    }
+
+    /// Adds an entry that is about the whole process.
+    fn mark(
+        &mut self,
+        name: &str,
+        category: &str,
+        at: Duration,
+        shape: Shape,
+        details: Value,
+    ) -> io::Result<()> {
+        self.add(Entry { details, ..self.entry(name, category, at, shape) })
+    }
+
+    fn entry<'a>(&self, name: &'a str, category: &'a str, at: Duration, shape: Shape) -> Entry<'a> {
+        let start = microseconds(at.saturating_sub(self.origin));
+        Entry { name, shape, category, process: 1, track: WORLD, start, details: Value::Null }
+    }
+
+    fn add(&mut self, entry: Entry) -> io::Result<()> {
+        writeln!(self.to, "{}", self.separator)?;
+        self.separator = ",";
+        Ok(serde_json::to_writer(&mut *self.to, &entry)?)
     }
 }
 
 fn microseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e3
+}
+
+/// What the threads were doing, read back from a trace. Everything else in it is passed over.
+pub struct Trace {
+    slices: Vec<(ThreadId, Activity, Range<f64>)>,
+}
+
+impl Trace {
+    /// Reads what [`write`] wrote.
+    pub fn read(from: impl BufRead) -> io::Result<Trace> {
+        use Activity::*;
+        #[derive(Deserialize)]
+        struct Slice<'a> {
+            #[serde(borrow)]
+            name: Cow<'a, str>,
+            tid: ThreadId,
+            ts: f64,
+            dur: Option<f64>,
+        }
+
+        let mut slices = Vec::new();
+        // The first line opens the list of entries, and the last closes it.
+        for line in from.lines().skip(1) {
+            let line = line?;
+            if line.starts_with(']') {
+                break;
+            }
+            let Slice { name, tid, ts, dur } = serde_json::from_str(line.trim_end_matches(','))?;
+            let activity =
+                [Running, Native, LockWait, CollectorWork, Stopped].into_iter().find(|it| it.name() == name);
+            if let Some((activity, dur)) = activity.zip(dur) {
+                slices.push((tid, activity, ts / 1e3..(ts + dur) / 1e3));
+            }
+        }
+        Ok(Trace { slices })
+    }
+
+    /// When a thread was doing something, as starts and ends in milliseconds. The running slice lies
+    /// under all the others, and covers as much of the thread's life as was recorded.
+    pub fn intervals(&self, thread: ThreadId, activity: Activity) -> impl Iterator<Item = (f64, f64)> {
+        let wanted = self.slices.iter().filter(move |slice| slice.0 == thread && slice.1 == activity);
+        wanted.map(|(.., during)| (during.start, during.end))
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -97,7 +98,7 @@ impl Bench {
         for _ in 0..rounds {
             for &index in &order {
                 let (run, output) = self.run(&jobs[index], &[])?;
-                measurements[index].runs.push(run);
+                measurements[index].runs.push(run.thinned());
                 agreement.check(&jobs[index], output);
             }
             order.reverse();
@@ -109,7 +110,16 @@ impl Bench {
     pub(super) fn trace(&self, job: &Job) -> Result<Option<(Stats, Trace)>, Error> {
         let file = self.scratch.path().join("trace.json");
         let (run, _) = self.run(job, &["--trace".into(), file.clone().into()])?;
-        run.stats.map(|stats| Ok((stats, take_json(&file)?))).transpose()
+        run.thinned().stats.map(|stats| Ok((stats, Trace::read(take(&file)?)?))).transpose()
+    }
+
+    /// Runs a job that may well fail, as with the collector off. If it does, returns the message.
+    pub(super) fn attempt(&self, job: &Job) -> Result<Result<Run, String>, Error> {
+        match self.run(job, &[]) {
+            Ok((run, _)) => Ok(Ok(run.thinned())),
+            Err(error @ (Error::Failed { .. } | Error::TimedOut { .. })) => Ok(Err(error.to_string())),
+            Err(error) => Err(error),
+        }
     }
 
     pub(super) fn run(&self, job: &Job, extra_flags: &[OsString]) -> Result<(Run, Output), Error> {
@@ -181,9 +191,13 @@ pub fn mini_on(subcommand: &str, file: &Path) -> Command {
     command
 }
 
-/// Removes the file too, so that no run can be credited with the results of the one before.
 fn take_json<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {
-    let bytes = fs::read(file)?;
+    Ok(serde_json::from_reader(take(file)?)?)
+}
+
+/// Opens a file and removes its name, so that no run can be credited with the results of the one before.
+fn take(file: &Path) -> Result<BufReader<File>, Error> {
+    let reader = BufReader::new(File::open(file)?);
     fs::remove_file(file)?;
-    Ok(serde_json::from_slice(&bytes)?)
+    Ok(reader)
 }

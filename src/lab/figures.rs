@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::measurement::Run;
 use super::report::Block;
 use super::report::chart::{self, Axis, Bar, Lane, Line};
 use crate::events::Activity;
@@ -9,10 +10,22 @@ use crate::events::stats::{Stats, ThreadStats};
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::trace::Trace;
-use crate::events::units::{count, counted, percent, share, time};
+use crate::events::units::{counted, percent, share, time};
 
 /// A run, and what to call it.
-pub type Named<'a> = (String, &'a Stats);
+pub struct Named<'a> {
+    pub name: String,
+    pub stats: &'a Stats,
+    /// How many there were. `stats` may list fewer.
+    pauses: usize,
+}
+
+impl Named<'_> {
+    /// A run on .NET has no statistics to show.
+    pub fn new(name: String, run: &Run) -> Option<Named<'_>> {
+        Some(Named { name, stats: run.stats.as_ref()?, pauses: run.pauses.count })
+    }
+}
 
 /// A chart is about this many pixels wide, so more points would add only to the size of the page.
 const RESOLUTION: usize = 700;
@@ -27,7 +40,7 @@ pub fn time_split_table(runs: &[Named]) -> Block {
         Figure("collector work"),
         Figure("stopped"),
     ];
-    let rows = runs.iter().map(|(name, stats)| {
+    let rows = runs.iter().map(|Named { name, stats, .. }| {
         let split = stats.time_split();
         let [running, lock_wait, collector_work, stopped] =
             split.parts().map(|part| percent(share(part, split.total())));
@@ -45,21 +58,22 @@ pub fn time_split_note() -> Block {
 }
 
 pub fn time_split_chart(runs: &[Named]) -> Block {
-    let bar = |(name, stats): &Named| Bar { name: name.clone(), parts: stats.time_split().parts() };
+    let bar =
+        |Named { name, stats, .. }: &Named| Bar { name: name.clone(), parts: stats.time_split().parts() };
     let svg = chart::bars(&runs.iter().map(bar).collect::<Vec<_>>());
     Block::Chart { svg, caption: "The time of all threads together. Shorter is better.".to_owned() }
 }
 
-/// Each line has one throughput for each of `threads`.
+/// Each line has one throughput for each of `threads`, or none where the measurement gave no result.
 pub fn throughput_chart(
     caption: &str,
     unit: &str,
     (threads, cores): (&[usize], usize),
-    lines: Vec<(String, Vec<f64>)>,
+    lines: Vec<(String, Vec<Option<f64>>)>,
 ) -> Block {
-    let line = |(name, values): (String, Vec<f64>)| Line {
+    let line = |(name, values): (String, Vec<Option<f64>>)| Line {
         name,
-        points: (0..).map(f64::from).zip(values).collect(),
+        points: (0..).zip(values).filter_map(|(x, y)| Some((f64::from(x), y?))).collect(),
     };
     let title = format!("threads, on {}", counted(cores, "core"));
     let axis = Axis::Labelled(title, threads.iter().map(usize::to_string).collect());
@@ -75,10 +89,10 @@ pub fn pause_chart(runs: &[Named]) -> Option<Block> {
         exponents.sort_by(f64::total_cmp);
         exponents
     };
-    let legend = |(name, stats): &Named| {
-        format!("{name} ({}, {})", count(stats.pauses().count()), time(stats.world_stopped_ms))
+    let legend = |Named { name, stats, pauses }: &Named| {
+        format!("{name}: {}, {} in all", counted(*pauses, "pause"), time(stats.world_stopped_ms))
     };
-    let samples: Vec<_> = runs.iter().map(|run| (legend(run), exponents(run.1))).collect();
+    let samples: Vec<_> = runs.iter().map(|run| (legend(run), exponents(run.stats))).collect();
     let all = || samples.iter().flat_map(|(_, exponents)| exponents.iter().copied());
     let (least, most) = (all().reduce(f64::min)?.floor(), all().reduce(f64::max)?.floor() + 1.0);
 
@@ -96,15 +110,13 @@ pub fn pause_chart(runs: &[Named]) -> Option<Block> {
             "% of pauses no longer than this",
             &lines,
         ),
-        caption:
-            "How long the pauses are: further left is shorter. In brackets, their number and their total."
-                .to_owned(),
+        caption: "How long the pauses are: further left is shorter.".to_owned(),
     })
 }
 
 /// Each heap starts with `ballast` bytes.
 pub fn heap_chart(runs: &[Named], ballast: usize) -> Option<Block> {
-    let line = |(name, stats): &Named| {
+    let line = |Named { name, stats, .. }: &Named| {
         let sizes = stats.collections.iter().map(|after| (after.end_ms, after.heap_bytes as f64 / MEGABYTE));
         let mut points: Vec<_> = sizes.collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -113,7 +125,7 @@ pub fn heap_chart(runs: &[Named], ballast: usize) -> Option<Block> {
         let points = [vec![(0.0, ballast as f64 / MEGABYTE)], points, vec![(stats.run_ms, last)]].concat();
         Line { name: name.clone(), points: thin(points) }
     };
-    runs.iter().any(|(_, stats)| !stats.collections.is_empty()).then(|| Block::Chart {
+    runs.iter().any(|run| !run.stats.collections.is_empty()).then(|| Block::Chart {
         svg: chart::lines(
             Axis::Linear("time, ms"),
             "heap size, MB",
@@ -130,8 +142,19 @@ fn thin(points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
     points.iter().copied().enumerate().filter(kept).map(|(_, point)| point).collect()
 }
 
+/// The section of timelines, if there are any.
+pub fn timelines<'a>(runs: impl Iterator<Item = (&'a str, &'a Stats, &'a Trace)>) -> Vec<Block> {
+    const ANOTHER_RUN: &str = "Each timeline is one more run, apart from those that were timed. Recording \
+        it slows the threads, so its times differ from those above.";
+    let mut blocks: Vec<_> = runs.flat_map(|(name, stats, trace)| lane_charts(name, stats, trace)).collect();
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Note(ANOTHER_RUN.to_owned()));
+    }
+    blocks
+}
+
 /// A lane for each thread: first all that was recorded, then a stretch short enough to show single waits and stops.
-pub fn lane_charts(name: &str, stats: &Stats, trace: &Trace) -> Vec<Block> {
+fn lane_charts(name: &str, stats: &Stats, trace: &Trace) -> Vec<Block> {
     const MOST_LANES: usize = 16;
     const CLOSE_UP_MS: f64 = 3.0;
     let threads = &stats.threads[..stats.threads.len().min(MOST_LANES)];

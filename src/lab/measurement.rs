@@ -1,10 +1,12 @@
 //! What the runs of one job came to.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::statistics::{Ratio, median, spread};
-use crate::events::stats::Stats;
+use crate::events::stats::{CollectionStats, Stats};
 
 /// Below this, starting threads and touching fresh memory outweigh the collector.
 pub const SHORTEST_RELIABLE_MS: f64 = 5.0;
@@ -16,17 +18,64 @@ pub struct Run {
     pub run_ms: f64,
     pub collections: usize,
     pub world_stopped_ms: f64,
-    /// Only Mini has these.
+    pub bytes_allocated: usize,
+    /// Only Mini has these two.
+    #[serde(skip)]
+    pub pauses: PauseTotals,
     #[serde(skip)]
     pub stats: Option<Stats>,
+}
+
+/// These cover the whole run, even once it has been [thinned](Run::thinned).
+#[derive(Default)]
+pub struct PauseTotals {
+    pub count: usize,
+    pub time_to_stop_ms: f64,
 }
 
 impl Run {
     pub fn of(mut stats: Stats) -> Run {
         // No report uses the phases, and over many runs they are most of the memory.
         stats.collections.iter_mut().for_each(|collection| collection.phases = Vec::new());
-        let Stats { run_ms, world_stopped_ms, .. } = stats;
-        Run { run_ms, world_stopped_ms, collections: stats.collections.len(), stats: Some(stats) }
+        let pauses = PauseTotals {
+            count: stats.pauses().count(),
+            time_to_stop_ms: stats.pauses().map(|pause| pause.time_to_stop_ms).sum(),
+        };
+        Run {
+            run_ms: stats.run_ms,
+            collections: stats.collections.len(),
+            world_stopped_ms: stats.world_stopped_ms,
+            bytes_allocated: stats.bytes_allocated,
+            pauses,
+            stats: Some(stats),
+        }
+    }
+
+    /// Keeps enough collections to draw, evenly spread, and the one with the longest pause.
+    pub fn thinned(mut self) -> Run {
+        const MOST_COLLECTIONS: usize = 2000;
+        if let Some(stats) = &mut self.stats {
+            let longest = stats.longest_pause_ms();
+            let has_longest =
+                |it: &CollectionStats| it.pauses.iter().any(|pause| pause.duration_ms == longest);
+            let worst = stats.collections.iter().position(has_longest);
+            // Even steps could fall in time with the collector's own cycle, such as every 20th being full.
+            // Multiples of the golden ratio are as evenly spread, and never repeat.
+            let kept_share = MOST_COLLECTIONS as f64 / stats.collections.len() as f64;
+            let is_kept =
+                |index: usize| (index as f64 * GOLDEN_RATIO).fract() < kept_share || Some(index) == worst;
+            let all = std::mem::take(&mut stats.collections).into_iter().enumerate();
+            stats
+                .collections
+                .extend(all.filter(|(index, _)| is_kept(*index)).map(|(_, collection)| collection));
+        }
+        self
+    }
+
+    #[cfg(test)]
+    pub fn taking(run_ms: f64) -> Run {
+        let pauses = PauseTotals::default();
+        Run { run_ms, collections: 1, world_stopped_ms: 1.0, bytes_allocated: 0, pauses, stats: None }
     }
 }
 
@@ -71,7 +120,7 @@ impl Measurement {
             "settings": stats.map(|stats| &stats.settings),
             "compile_ms": stats.map(|stats| stats.compile_ms),
             "longest_pause_ms": stats.map(Stats::longest_pause_ms),
-            "bytes_allocated": stats.map(|stats| stats.bytes_allocated),
+            "bytes_allocated": run.bytes_allocated,
             "peak_heap_bytes": stats.map(|stats| stats.peak_heap_bytes),
             "thread_time": stats.map(Stats::time_split),
         })
@@ -96,8 +145,7 @@ mod tests {
     use super::*;
 
     fn measurement(times: [f64; 5]) -> Measurement {
-        let run = |run_ms| Run { run_ms, collections: 0, world_stopped_ms: 0.0, stats: None };
-        Measurement { runs: times.map(run).into() }
+        Measurement { runs: times.map(Run::taking).into() }
     }
 
     #[test]

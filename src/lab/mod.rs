@@ -15,6 +15,7 @@ mod measurement;
 mod process;
 pub mod profile;
 pub mod report;
+mod scaling;
 mod statistics;
 pub mod study;
 

@@ -52,6 +52,17 @@ impl Ratio {
         Ratio { estimate, interval }
     }
 
+    /// The median of one sample, with its interval.
+    pub fn of_sample(values: &[f64]) -> Ratio {
+        Ratio::of(values, &vec![1.0; values.len()])
+    }
+
+    /// One ratio against another. The interval runs between the two worst cases, so it is a wide one.
+    pub fn against(self, other: Ratio) -> Ratio {
+        let interval = self.interval.zip(other.interval).map(|(mine, its)| (mine.0 / its.1, mine.1 / its.0));
+        Ratio { estimate: self.estimate / other.estimate, interval }
+    }
+
     pub fn times(self, factor: f64) -> Ratio {
         let interval = self.interval.map(|(low, high)| (low * factor, high * factor));
         Ratio { estimate: self.estimate * factor, interval }

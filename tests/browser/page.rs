@@ -138,7 +138,7 @@ impl Page {
         self.events.iter().filter(move |event| event["method"] == method).map(|event| &event["params"])
     }
 
-    fn resize(&mut self, width: u32) {
+    pub fn resize(&mut self, width: u32) {
         let screen = json!({ "width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", screen);
     }

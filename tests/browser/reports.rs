@@ -31,26 +31,34 @@ fn assert_text_stayed_text(page: &mut Page) {
     assert_eq!(page.texts("img, script, b"), [""; 0]);
 }
 
-/// Every label lies inside its chart, where it can be read.
+/// On a phone as on a desk, every chart is in view whole, and every label lies inside its chart.
 fn assert_no_label_is_cut_off(page: &mut Page) {
+    let scrolling = "[...document.querySelectorAll('figure .scroll')].filter(it => it.scrollWidth > it.clientWidth).length";
     let cut_off = "[...document.querySelectorAll('svg text')].filter(label => {
         const inner = label.getBoundingClientRect(), outer = label.closest('svg').getBoundingClientRect();
         return inner.width > 0 && (inner.left < outer.left - 1 || inner.right > outer.right + 1);
     }).map(label => label.textContent)";
-    assert_eq!(page.eval(cut_off), serde_json::json!([]));
+    for width in [360, 1280] {
+        page.resize(width);
+        assert_eq!(page.eval(scrolling), 0, "at {width} pixels");
+        assert_eq!(page.eval(cut_off), serde_json::json!([]), "at {width} pixels");
+    }
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn a_comparison_has_all_its_charts() {
-    let arguments = ["compare", NAME, "--threads=1,2", "--runs=4", "--gc=boehm", "--gc=clr:gen0=1M"];
+    let arguments =
+        ["compare", NAME, "--threads=1,2", "--work=per-thread", "--runs=4", "--gc=boehm", "--gc=clr:gen0=1M"];
     let mut page = open(NAME, &program(), &arguments);
     page.assert_publishable();
     assert_text_stayed_text(&mut page);
     assert_no_label_is_cut_off(&mut page);
 
     let charted = ["Time", "Where the time goes", "Pauses", "Heap", "Timeline"];
-    let headings = page.texts("section:has(svg) h2");
+    let mut headings = page.texts("section:has(svg) h2");
+    // Only a gap that is clear gets a waterfall, and that depends on the timings.
+    headings.retain(|heading| !heading.starts_with("Why "));
     assert_eq!(headings.iter().map(|text| text.split(',').next().unwrap()).collect::<Vec<_>>(), charted);
     assert!(page.texts("section:last-child svg text").iter().any(|label| label.trim() == THREAD));
     assert!(page.texts("header dd").iter().any(|fact| fact.contains("gen0=1M")));
@@ -76,6 +84,8 @@ fn a_study_gives_each_claim_a_verdict() {
 
     assert!(page.texts("section:last-child svg text").iter().any(|label| label.contains("worker")));
     let verdicts = page.texts("article .badge");
-    let is_verdict = |text: &String| text.ends_with("reproduced") || text.starts_with("cannot be seen");
+    let is_verdict = |text: &String| {
+        text.ends_with("reproduced") || text == "too noisy to tell" || text.starts_with("cannot be seen")
+    };
     assert!(verdicts.len() >= 10 && verdicts.iter().all(is_verdict), "{verdicts:?}");
 }

@@ -10,7 +10,7 @@ const TELLS_ARGUMENTS: &str = r#"throw new Exception($"<{string.Join(" ", args)}
 #[test]
 fn every_collector_runs_with_every_thread_count() {
     let folder = Folder::with(&[("a.mini", "Console.WriteLine(args[0]);")]);
-    let finished = folder.mini("compare a.mini --threads 1,2 --runs 4 --json").exits(0);
+    let finished = folder.mini("compare a.mini --threads 1,2 --work per-thread --runs 4 --json").exits(0);
     let report = finished.json();
     finished.tells("throughput").tells("Where the time goes, with 2 threads");
 
@@ -46,6 +46,54 @@ fn before_is_held_against_after() {
     let gap = &report["results"][0]["gaps"][0];
     assert_eq!([&gap["slower"], &gap["faster"]], ["before.mini", "after.mini"]);
     assert_eq!(gap["is_clear"], true);
+}
+
+#[test]
+fn a_clear_gap_is_divided_among_its_causes() {
+    let sleeps_under_boehm = "Thread.Sleep(GC.MaxGeneration == 0 ? 300 : 0);";
+    let folder = Folder::with(&[("a.mini", sleeps_under_boehm)]);
+    let finished = folder.mini("compare a.mini --runs 4 --json").exits(0);
+    let gap = &finished.json()["results"][0]["gaps"][0];
+    finished.tells("Why boehm is slower than clr").tells("is unexplained").tells("Unity's IL2CPP");
+
+    // No mechanism makes a program sleep.
+    assert_eq!(gap["causes"][0]["cause"], "unexplained");
+    assert!(column(&gap["causes"], "cause").contains(&json!("lock")));
+    let shares: Vec<_> = column(&gap["causes"], "share").iter().map(number).collect();
+    assert!(shares.iter().rev().is_sorted() && (shares.iter().sum::<f64>() - 1.0).abs() < 1e-9, "{gap}");
+    assert!(column(&gap["steps"], "setting").contains(&json!("thread-local=on")));
+
+    let report = folder.mini("compare a.mini --runs 4 --no-waterfall --json").exits(0).json();
+    assert_eq!(report["results"][0]["gaps"][0]["causes"], json!([]));
+}
+
+#[test]
+fn work_that_the_threads_share_is_told_from_work_for_each() {
+    let program = |arrays: &str| {
+        format!(
+            "int threads = int.Parse(args[0]);
+             for (int t = 0; t < threads; t++)
+                 new Thread(() => {{ for (int i = 0; i < {arrays}; i++) GC.KeepAlive(new byte[4000]); }}).Start();"
+        )
+    };
+    let folder = Folder::with(&[("each.mini", &program("400")), ("shared.mini", &program("400 / threads"))]);
+    for (name, work, factor) in [("each", "per_thread", 2.0), ("shared", "total", 1.0)] {
+        let report =
+            folder.mini(&format!("compare {name}.mini --threads 1,2 --runs 3 --json")).exits(0).json();
+        assert_eq!(report["work"], work);
+        let sides = [0, 1].map(|heat| &report["results"][heat]["sides"][0]);
+        let [one, two] = sides.map(|side| number(&side["measurement"]["median_ms"]));
+        assert!((number(&sides[1]["throughput"]["estimate"]) / (factor * one / two) - 1.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_throughput_that_is_unknown_or_impossible_is_not_shown() {
+    let folder = Folder::with(&[("a.mini", r#"Thread.Sleep(args[0] == "1" ? 500 : 0);"#)]);
+    folder.mini("compare a.mini --threads 1,2 --runs 1").exits(0).prints("No throughput is shown");
+    let finished = folder.mini("compare a.mini --threads 1,2 --runs 1 --work per-thread --json").exits(0);
+    assert_eq!(finished.json()["results"][1]["sides"][0]["throughput_is_possible"], false);
+    assert!(!finished.tells("can give, so that is no result").stderr.contains("rises"));
 }
 
 #[test]
@@ -143,4 +191,23 @@ fn dotnet_reads_no_settings_from_the_folders_above() {
     ]);
     let report = folder.mini("compare a.mini --gc clr --with dotnet --runs 1 --json").exits(0).json();
     assert_eq!(report["outputs_agree"], true);
+}
+
+#[test]
+#[ignore = "needs the .NET SDK on PATH"]
+fn dotnet_builds_a_burst_job_and_counts_its_own_bytes() {
+    let program = "using Unity.Burst;
+        for (int i = 0; i < 1000; i++) GC.KeepAlive(new byte[Job.Size()]);
+        static class Job { [BurstCompile] public static int Size() => 40_000; }\n";
+    let declaring =
+        format!("{program}namespace Unity.Burst {{ class BurstCompileAttribute : Attribute {{ }} }}");
+    let folder = Folder::with(&[("bare.mini", program), ("declaring.mini", &declaring)]);
+    for name in ["bare", "declaring"] {
+        let finished =
+            folder.mini(&format!("compare {name}.mini --gc clr --with dotnet --runs 1 --json")).exits(0);
+        for side in column(&finished.json()["results"][0]["sides"], "measurement") {
+            assert!((40e6..41e6).contains(&number(&side["bytes_allocated"])), "{side}");
+        }
+        finished.tells("allocated");
+    }
 }

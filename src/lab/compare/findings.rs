@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::cause::Blame;
+use super::mechanism::Pair;
+use super::waterfall::{Share, Step};
 use super::{Comparison, Heat, THREADS_PLACEHOLDER};
 use crate::events::units::{counted, percent, share, time};
 use crate::lab::measurement::{SHORTEST_RELIABLE_MS, unsteadiness};
@@ -17,26 +19,21 @@ pub struct Gap<'a> {
     /// Whether the ratio's interval leaves out 1.
     is_clear: bool,
     largest_cause: Option<Blame>,
+    /// From the waterfall, if this gap has one.
+    causes: Vec<Share>,
+    steps: &'a [Step],
     sentence: String,
 }
 
 impl Comparison {
-    /// With two programs, each runtime's before against its after. With one, each side against the fastest.
     pub(super) fn gaps(&self, heat: &Heat) -> Vec<Gap<'_>> {
-        let per_program = self.sides.len() / self.plan.programs.len();
-        if self.plan.programs.len() == 2 {
-            (0..per_program).map(|side| self.gap(heat, side, side + per_program)).collect()
-        } else {
-            let fastest = heat.fastest();
-            (0..per_program)
-                .filter(|&side| side != fastest)
-                .map(|side| self.gap(heat, side, fastest))
-                .collect()
-        }
+        self.pairs(heat).into_iter().map(|pair| self.gap(heat, pair)).collect()
     }
 
-    fn gap(&self, heat: &Heat, a: usize, b: usize) -> Gap<'_> {
-        let (slower, faster) = if heat.ratio(a, b).estimate >= 1.0 { (a, b) } else { (b, a) };
+    fn gap(&self, heat: &Heat, pair: Pair<usize>) -> Gap<'_> {
+        let is_featured = heat.threads == self.heats[self.featured].threads;
+        let waterfall = self.waterfalls.iter().find(|waterfall| is_featured && waterfall.sides == pair);
+        let [slower, faster] = pair;
         let ratio = heat.ratio(slower, faster);
         let is_clear = ratio.is_clearly_above(1.0);
         let [slow, fast] = [slower, faster].map(|side| heat.measurements[side].typical().stats.as_ref());
@@ -56,13 +53,16 @@ impl Comparison {
             };
             format!("{opening}{there} is no clear difference between {slower} and {faster}{evidence}.")
         };
-        sentence.extend(largest_cause.map(|blame| format!(" {}", blame.sentence())));
-        Gap { slower, faster, ratio, is_clear, largest_cause, sentence }
+        let explanation = waterfall.map(|it| it.sentence()).or_else(|| largest_cause.map(Blame::sentence));
+        sentence.extend(explanation.map(|explanation| format!(" {explanation}")));
+        let causes = waterfall.map(|it| it.shares()).unwrap_or_default();
+        let steps = waterfall.map_or(&[][..], |it| &it.steps);
+        Gap { slower, faster, ratio, is_clear, largest_cause, causes, steps, sentence }
     }
 
     pub(super) fn findings(&self) -> Vec<String> {
         let heat = &self.heats[self.featured];
-        let mut findings: Vec<_> = self.scaling(heat).into_iter().collect();
+        let mut findings: Vec<_> = self.effect_of_threads(heat).into_iter().collect();
         findings.extend(self.gaps(heat).into_iter().map(|gap| gap.sentence));
         findings.extend(self.best_switch(heat));
         if findings.is_empty() {
@@ -75,20 +75,25 @@ impl Comparison {
         findings
     }
 
-    fn scaling(&self, heat: &Heat) -> Option<String> {
+    fn effect_of_threads(&self, heat: &Heat) -> Option<String> {
         let (first, featured) = (self.heats[0].threads?, heat.threads?);
         let clause = |side: usize| {
-            let throughput = self.throughput(heat, side)?;
-            let change = match (throughput.is_clearly_above(1.0), throughput.is_clearly_below(1.0)) {
-                (true, _) => format!("rises to {:.2}×", throughput.estimate),
-                (_, true) => format!("falls to {:.2}×", throughput.estimate),
+            let label = &self.sides[side].label;
+            let [from, to] = [&self.heats[0], heat].map(|heat| time(heat.measurements[side].median_ms()));
+            let Some(throughput) = self.throughput(heat, side).filter(|it| it.result().is_some()) else {
+                return format!("{label} goes from {from} to {to}");
+            };
+            let change = match throughput.ratio {
+                ratio if ratio.is_clearly_above(1.0) => format!("rises to {throughput}"),
+                ratio if ratio.is_clearly_below(1.0) => format!("falls to {throughput}"),
                 _ => "does not clearly change".to_owned(),
             };
-            Some(format!("{change} for {}", self.sides[side].label))
+            format!("throughput {change} for {label} ({from} to {to})")
         };
-        let clauses = (0..self.sides.len()).map(clause).collect::<Option<Vec<_>>>()?.join(", and ");
+        let clauses = (0..self.sides.len()).map(clause).collect::<Vec<_>>().join(", and ");
+        let work = self.work.map(|work| format!("{} ", work.sentence())).unwrap_or_default();
         let threads = counted(first, "thread");
-        (first != featured).then(|| format!("From {threads} to {featured}, throughput {clauses}."))
+        (first != featured).then(|| format!("{work}From {threads} to {featured}, {clauses}."))
     }
 
     /// Of the switches that `--why` tried on the slowest side, the one that helps most.
@@ -129,6 +134,7 @@ impl Comparison {
         }
         let threads = self.plan.threads.iter().copied().max().unwrap_or_else(|| self.busy_threads());
         warnings.extend(self.ignored_counts());
+        warnings.extend(self.doubt_about_throughput());
         warnings.extend(self.machine.crowding(threads));
         if self.plan.runs < FEWEST_RUNS {
             warnings.push(format!("It takes at least {FEWEST_RUNS} runs to tell a difference from chance."));
@@ -145,11 +151,33 @@ impl Comparison {
             warnings.push("--ballast and --max-heap do not apply to dotnet.".to_owned());
         }
         let failures = self.what_ifs.iter().filter_map(|what_if| what_if.failure.as_ref());
+        let failures = failures.chain(&self.waterfall_failures);
         warnings.extend(failures.map(|failure| failure.lines().take(2).collect::<Vec<_>>().join(": ")));
         warnings
     }
 
-    /// Throughput assumes that more threads did more work. If none were added, it only repeats the count.
+    fn doubt_about_throughput(&self) -> Option<String> {
+        const HOW_TO_SAY: &str = "Say which with `--work per-thread` or `--work total`.";
+        if self.work.is_none() && self.heats.len() > 1 {
+            return Some(format!(
+                "No throughput is shown, because the runs do not tell whether each thread does the same work \
+                 or all share a fixed amount. {HOW_TO_SAY}"
+            ));
+        }
+        let mut all = self.heats.iter().flat_map(|heat| (0..self.sides.len()).map(move |side| (heat, side)));
+        all.find_map(|(heat, side)| {
+            self.throughput(heat, side).filter(|throughput| throughput.result().is_none())?;
+            Some(format!(
+                "With {}, {} gained more than {} can give, so that is no result. Its runs may be so short that \
+                 start-up counts, its threads may mostly sleep, or the work may be divided otherwise. {HOW_TO_SAY}",
+                counted(heat.threads?, "thread"),
+                self.sides[side].label,
+                counted(self.machine.cores.min(heat.threads?), "core"),
+            ))
+        })
+    }
+
+    /// If no threads were added, nothing can be said about adding them.
     fn ignored_counts(&self) -> Option<String> {
         let [first, .., last] = &self.heats[..] else { return None };
         let started = |heat: &Heat| {
@@ -170,8 +198,8 @@ impl Comparison {
     fn slow_stops(&self) -> impl Iterator<Item = String> {
         const MOST_OF_A_RUN: f64 = 0.25;
         self.sides.iter().zip(&self.heats[self.featured].measurements).filter_map(|(side, measurement)| {
-            let stats = measurement.typical().stats.as_ref()?;
-            let waiting = share(stats.pauses().map(|pause| pause.time_to_stop_ms).sum(), stats.run_ms);
+            let run = measurement.typical();
+            let waiting = share(run.pauses.time_to_stop_ms, run.run_ms);
             (waiting > MOST_OF_A_RUN).then(|| {
                 format!(
                     "{} spends {} of its run waiting for threads to stop. That takes far longer when they must \

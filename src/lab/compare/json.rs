@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Comparison, Heat};
+use super::{Comparison, Heat, Work};
 
 impl Comparison {
     pub fn json(&self) -> Value {
@@ -30,6 +30,7 @@ impl Comparison {
             "ballast_bytes": self.plan.ballast,
             "max_heap_bytes": self.plan.max_heap,
             "runs": self.plan.runs,
+            "work": self.work,
             "outputs_agree": self.disagreement.is_none(),
             "results": heats.collect::<Vec<_>>(),
             "what_ifs": what_ifs.collect::<Vec<_>>(),
@@ -40,13 +41,15 @@ impl Comparison {
 
     fn side_json(&self, heat: &Heat, index: usize) -> Value {
         let side = &self.sides[index];
+        let scaling = self.scaling(heat, index, self.work.unwrap_or(Work::PerThread));
         json!({
             "label": side.label,
             "file": self.plan.programs[side.program].name,
-            "gc": side.collector,
+            "gc": side.collector.as_ref().map(ToString::to_string),
             "measurement": heat.measurements[index].json(),
             "ratio": heat.ratio(index, heat.fastest()),
-            "throughput": self.throughput(heat, index),
+            "throughput": scaling.map(|scaling| scaling.ratio),
+            "throughput_is_possible": scaling.map(|scaling| scaling.result().is_some()),
         })
     }
 }

@@ -5,38 +5,27 @@
 mod cause;
 mod findings;
 mod json;
+mod mechanism;
+mod plan;
 mod presentation;
+mod waterfall;
 mod what_if;
+mod work;
 
-use super::bench::{Job, Runtime, short_name};
 use super::machine::Machine;
 use super::measurement::Measurement;
-use super::statistics::Ratio;
-use super::{Bench, Error, dotnet};
+use super::scaling::Scaling;
+use super::statistics::{Ratio, median};
+use super::{Bench, Error};
 use crate::events::stats::Stats;
 use crate::events::trace::Trace;
-use crate::events::units::counted;
-use crate::vm::Source;
+use mechanism::Pair;
+use plan::Side;
+pub use plan::{Plan, THREADS_PLACEHOLDER};
+use waterfall::{Experiment, Waterfall};
 use what_if::WhatIf;
-
-pub const THREADS_PLACEHOLDER: &str = "{threads}";
-
-pub struct Plan {
-    /// One program, or the versions before and after a change.
-    pub programs: Vec<Source>,
-    /// As `--gc` spells them.
-    pub collectors: Vec<String>,
-    pub with_dotnet: bool,
-    /// In rising order. Empty if the program's arguments are to be left as they are.
-    pub threads: Vec<usize>,
-    pub arguments: Vec<String>,
-    pub ballast: Option<usize>,
-    pub max_heap: Option<usize>,
-    pub runs: usize,
-    pub why: bool,
-    /// Whether to record the timelines that a web page shows.
-    pub timelines: bool,
-}
+use work::Effort;
+pub use work::Work;
 
 pub struct Comparison {
     plan: Plan,
@@ -45,21 +34,17 @@ pub struct Comparison {
     heats: Vec<Heat>,
     /// The heat that is explained in detail.
     featured: usize,
+    /// `None` if nobody said, and the runs do not tell.
+    work: Option<Work>,
+    /// For the clear gaps of the featured heat.
+    waterfalls: Vec<Waterfall>,
+    /// What kept a switch out of a waterfall, or a waterfall out of the report.
+    waterfall_failures: Vec<String>,
     what_ifs: Vec<WhatIf>,
     /// For the featured heat, by side.
     timelines: Vec<(usize, Stats, Trace)>,
     /// The first sign that the runs did not all print the same.
     pub disagreement: Option<String>,
-}
-
-#[derive(Clone)]
-struct Side {
-    label: String,
-    /// An index into [`Plan::programs`].
-    program: usize,
-    /// `None` for .NET.
-    collector: Option<String>,
-    file: std::path::PathBuf,
 }
 
 struct Heat {
@@ -81,9 +66,10 @@ pub fn run(bench: &Bench, plan: Plan) -> Result<Comparison, Error> {
     let mut what_ifs = if plan.why { what_if::plan(&plan, &sides, counts[featured]) } else { Vec::new() };
     let traced: Vec<_> =
         (0..sides.len()).filter(|&side| plan.timelines && sides[side].collector.is_some()).collect();
-    bench.expect((jobs.len() + what_ifs.len()) * (1 + plan.runs) + traced.len());
+    bench.expect(sides.len() + jobs.len() * plan.runs + what_ifs.len() * (1 + plan.runs) + traced.len());
 
-    for job in &jobs {
+    // The other counts run the same files, so the first warms the caches for all.
+    for job in &jobs[..sides.len()] {
         bench.run(job, &[])?;
     }
     for what_if in &mut what_ifs {
@@ -94,7 +80,7 @@ pub fn run(bench: &Bench, plan: Plan) -> Result<Comparison, Error> {
 
     let mut measurements = measurements.into_iter();
     let heat = |&threads| Heat { threads, measurements: measurements.by_ref().take(sides.len()).collect() };
-    let heats = counts.iter().map(heat).collect();
+    let heats: Vec<_> = counts.iter().map(heat).collect();
     for what_if in what_ifs.iter_mut().filter(|what_if| what_if.is_possible()) {
         what_if.measurement = measurements.next();
     }
@@ -104,69 +90,30 @@ pub fn run(bench: &Bench, plan: Plan) -> Result<Comparison, Error> {
         let timeline = bench.trace(&plan.job(&sides[side], counts[featured]))?;
         timelines.extend(timeline.map(|(stats, trace)| (side, stats, trace)));
     }
-    Ok(Comparison { plan, machine, sides, heats, featured, what_ifs, timelines, disagreement })
+    let work = plan.work.or_else(|| Work::infer(heats[0].effort()?, heats.get(1)?.effort()?));
+    let mut comparison = Comparison {
+        plan,
+        machine,
+        sides,
+        heats,
+        featured,
+        work,
+        waterfalls: Vec::new(),
+        waterfall_failures: Vec::new(),
+        what_ifs,
+        timelines,
+        disagreement,
+    };
+    if comparison.plan.waterfalls && comparison.disagreement.is_none() {
+        comparison.explain_gaps(bench)?;
+    }
+    Ok(comparison)
 }
 
 /// The most threads that really run in parallel tell the most. Failing that, the last count.
 fn featured_heat(threads: &[usize], cores: usize) -> usize {
     let parallel = (0..threads.len()).filter(|&heat| (2..=cores).contains(&threads[heat]));
     parallel.max_by_key(|&heat| threads[heat]).unwrap_or(threads.len().saturating_sub(1))
-}
-
-impl Plan {
-    fn sides(&self, bench: &Bench) -> Result<Vec<Side>, Error> {
-        let mut sides = Vec::new();
-        for (program, source) in self.programs.iter().enumerate() {
-            let side = |collector: Option<&String>, file| {
-                let label = self.label(program, collector.map_or("dotnet", String::as_str));
-                Side { label, program, collector: collector.cloned(), file }
-            };
-            let file = bench.stage(source)?;
-            sides.extend(self.collectors.iter().map(|collector| side(Some(collector), file.clone())));
-            if self.with_dotnet {
-                sides.push(side(None, dotnet::build(bench, source)?));
-            }
-        }
-        Ok(sides)
-    }
-
-    /// As little as tells a side from the others.
-    fn label(&self, program: usize, runtime: &str) -> String {
-        match self.program_name(program) {
-            None => runtime.to_owned(),
-            Some(name) if self.collectors.len() > 1 || self.with_dotnet => format!("{name} on {runtime}"),
-            Some(name) => name.to_owned(),
-        }
-    }
-
-    /// A lone program needs no name.
-    fn program_name(&self, program: usize) -> Option<&str> {
-        let [before, after] = &self.programs[..] else { return None };
-        let source = &self.programs[program];
-        Some(if short_name(before) == short_name(after) { &source.name } else { short_name(source) })
-    }
-
-    fn job(&self, side: &Side, threads: Option<usize>) -> Job {
-        let runtime = side.collector.as_ref().map_or(Runtime::Dotnet, |collector| {
-            let ballast = self.ballast.map(|bytes| format!("--ballast={bytes}"));
-            let max_heap = self.max_heap.map(|bytes| format!("--max-heap={bytes}"));
-            Runtime::Mini([format!("--gc={collector}")].into_iter().chain(ballast).chain(max_heap).collect())
-        });
-        let with_threads = threads.map(|threads| format!(" with {}", counted(threads, "thread")));
-        let label = side.label.clone() + &with_threads.unwrap_or_default();
-        let arguments = arguments_for(&self.arguments, threads);
-        Job { label, task: arguments.join(" "), runtime, file: side.file.clone(), arguments }
-    }
-}
-
-/// The count replaces `{threads}`, or else goes first.
-fn arguments_for(arguments: &[String], threads: Option<usize>) -> Vec<String> {
-    let Some(threads) = threads.map(|threads| threads.to_string()) else { return arguments.to_vec() };
-    if arguments.iter().any(|argument| argument.contains(THREADS_PLACEHOLDER)) {
-        arguments.iter().map(|argument| argument.replace(THREADS_PLACEHOLDER, &threads)).collect()
-    } else {
-        [threads].into_iter().chain(arguments.iter().cloned()).collect()
-    }
 }
 
 impl Heat {
@@ -179,30 +126,62 @@ impl Heat {
     fn ratio(&self, side: usize, other: usize) -> Ratio {
         self.measurements[side].time_against(&self.measurements[other])
     }
+
+    /// Of the sides that run on Mini. Contention wastes processor time, so the side that used least tells most.
+    fn effort(&self) -> Option<Effort> {
+        let effort = |side: &Measurement| {
+            let bytes_allocated = side.typical().stats.as_ref()?.bytes_allocated;
+            let times =
+                side.sample(|run| run.stats.as_ref().map_or(0.0, |stats| stats.time_split().running_ms));
+            Some(Effort { threads: self.threads?, bytes_allocated, processor_ms: median(&times) })
+        };
+        self.measurements.iter().filter_map(effort).min_by(|a, b| a.processor_ms.total_cmp(&b.processor_ms))
+    }
 }
 
 impl Comparison {
-    /// A side's work per second in this heat, relative to the first. Each thread does the same work.
-    fn throughput(&self, heat: &Heat, side: usize) -> Option<Ratio> {
+    /// The sides to hold against each other. With two programs, each runtime's before and after. With one,
+    /// each side and the fastest.
+    fn pairs(&self, heat: &Heat) -> Vec<Pair<usize>> {
+        let per_program = self.sides.len() / self.plan.programs.len();
+        let rival = |side| if self.plan.programs.len() == 2 { side + per_program } else { heat.fastest() };
+        let slower_first =
+            |[a, b]: Pair<usize>| if heat.ratio(a, b).estimate >= 1.0 { [a, b] } else { [b, a] };
+        (0..per_program).map(|side| [side, rival(side)]).filter(|[a, b]| a != b).map(slower_first).collect()
+    }
+
+    fn explain_gaps(&mut self, bench: &Bench) -> Result<(), Error> {
+        let heat = &self.heats[self.featured];
+        for pair in self.pairs(heat) {
+            if heat.ratio(pair[0], pair[1]).is_clearly_above(1.0) {
+                let sides = pair.map(|side| &self.sides[side]);
+                let experiment = Experiment { bench, plan: &self.plan, sides, threads: heat.threads };
+                let runs = pair.map(|side| heat.measurements[side].typical());
+                let mut failures = Vec::new();
+                self.waterfalls.extend(experiment.run(pair, runs, &mut failures)?);
+                self.waterfall_failures.extend(failures);
+            }
+        }
+        Ok(())
+    }
+
+    /// A side's work per second in this heat, against its own in the first.
+    fn scaling(&self, heat: &Heat, side: usize, work: Work) -> Option<Scaling> {
         let first = &self.heats[0];
-        let more_work = heat.threads? as f64 / first.threads? as f64;
-        Some(first.measurements[side].time_against(&heat.measurements[side]).times(more_work))
+        let (fewer, more) = (first.threads?, heat.threads?);
+        let speed = first.measurements[side].time_against(&heat.measurements[side]);
+        Some(Scaling::new(speed.times(work.factor(fewer, more)), fewer, more, self.machine.cores))
+    }
+
+    /// The same, if there are counts to compare and it is known how the work grows with them.
+    fn throughput(&self, heat: &Heat, side: usize) -> Option<Scaling> {
+        self.scaling(heat, side, self.work.filter(|_| self.heats.len() > 1)?)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_thread_count_replaces_its_placeholder_or_goes_first() {
-        let arguments = |words: &[&str], threads| {
-            arguments_for(&words.iter().map(|word| word.to_string()).collect::<Vec<_>>(), threads)
-        };
-        assert_eq!(arguments(&["0", "n={threads}"], Some(4)), ["0", "n=4"]);
-        assert_eq!(arguments(&["100"], Some(4)), ["4", "100"]);
-        assert_eq!(arguments(&["100"], None), ["100"]);
-    }
 
     #[test]
     fn the_featured_heat_has_the_most_threads_that_fit() {

@@ -1,6 +1,6 @@
 //! `--why`: switches one mechanism at a time, to see what it costs by doing without it.
 
-use super::{Plan, Side};
+use super::plan::{Plan, Side};
 use crate::gc::CollectorSpec;
 use crate::lab::bench::Job;
 use crate::lab::measurement::Measurement;
@@ -35,14 +35,12 @@ pub fn plan(plan: &Plan, sides: &[Side], threads: Option<usize>) -> Vec<WhatIf> 
             let Some(collector) = side.collector.as_ref().and_then(|spec| switched(spec, key, value)) else {
                 continue;
             };
-            let name = plan.program_name(side.program);
-            let label = name.map_or(collector.clone(), |name| format!("{name} on {collector}"));
-            let changed = Side { label: label.clone(), collector: Some(collector.clone()), ..side.clone() };
+            let changed = plan.under(side, &collector);
             let job = plan.job(&changed, threads);
             what_ifs.push(WhatIf {
                 side: index,
-                label,
-                collector,
+                label: changed.label,
+                collector: collector.to_string(),
                 change,
                 job,
                 failure: None,
@@ -53,21 +51,15 @@ pub fn plan(plan: &Plan, sides: &[Side], threads: Option<usize>) -> Vec<WhatIf> 
     what_ifs
 }
 
-/// Adds a setting to a `--gc` value, unless the user has chosen it or the collector lacks it.
-fn switched(collector: &str, key: &str, value: &str) -> Option<String> {
-    let separator = if collector.contains(':') { ',' } else { ':' };
-    let switched = format!("{collector}{separator}{key}={value}");
-    let is_valid = switched.parse::<CollectorSpec>().is_ok();
-    (is_valid && !collector.contains(&format!("{key}="))).then_some(switched)
+/// Changes a setting, unless the user has chosen it, it has that value already, or the collector lacks it.
+fn switched(collector: &CollectorSpec, key: &str, value: &str) -> Option<CollectorSpec> {
+    let is_chosen = collector.to_string().contains(&format!("{key}="));
+    collector.with(key, value).filter(|_| !is_chosen && collector.setting(key) != Some(value))
 }
 
 impl WhatIf {
     pub fn warm_up(&mut self, bench: &Bench) -> Result<(), Error> {
-        self.failure = match bench.run(&self.job, &[]) {
-            Ok(_) => None,
-            Err(error @ (Error::Failed { .. } | Error::TimedOut { .. })) => Some(error.to_string()),
-            Err(error) => return Err(error),
-        };
+        self.failure = bench.attempt(&self.job)?.err();
         Ok(())
     }
 
@@ -82,6 +74,9 @@ mod tests {
 
     #[test]
     fn a_switch_applies_only_where_it_exists_and_is_not_yet_set() {
+        let switched =
+            |spec: &str, key, value| switched(&spec.parse().unwrap(), key, value).map(|it| it.to_string());
+        assert_eq!(switched("fast", "gen0", "adaptive"), None);
         assert_eq!(switched("boehm", "collect", "off").unwrap(), "boehm:collect=off");
         assert_eq!(switched("boehm:markers=2", "collect", "off").unwrap(), "boehm:markers=2,collect=off");
         assert_eq!(switched("clr", "thread-local", "on"), None);

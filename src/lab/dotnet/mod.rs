@@ -11,6 +11,9 @@ use crate::vm::Source;
 
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
 
+/// The C# compiler's code for a type that is declared twice.
+const ALREADY_DECLARED: &str = "CS0101";
+
 /// The SDK looks for settings in every folder above a project, and some can run commands. Above ours is
 /// one such as `/tmp`, where anyone may write. These searches end at the nearest file, so each gets an
 /// empty one. `program.csproj` turns off those that would go on.
@@ -36,8 +39,21 @@ pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
         fs::write(folder.join(name), text)?;
     }
 
+    let burst = folder.join("burst.cs");
+    fs::write(&burst, include_str!("burst.cs"))?;
+    match compile(bench, program, &folder) {
+        // Only the compiler can tell a declaration from a mention in a comment or a string.
+        Err(Error::Failed { message, .. }) if message.contains(ALREADY_DECLARED) => {
+            fs::remove_file(burst)?;
+            compile(bench, program, &folder)
+        }
+        built => built,
+    }
+}
+
+fn compile(bench: &Bench, program: &Source, folder: &Path) -> Result<PathBuf, Error> {
     let mut command = dotnet();
-    command.current_dir(&folder).args(["build", "--configuration", "Release", "--output", "out"]);
+    command.current_dir(folder).args(["build", "--configuration", "Release", "--output", "out"]);
     // Nothing is downloaded, and no compiler server stays behind.
     command.args(["--source", ".", "--disable-build-servers", "--nologo", "--verbosity", "quiet"]);
     match bench.execute(&format!("building {} with dotnet", program.name), &mut command, BUILD_LIMIT) {

@@ -1,4 +1,6 @@
 //! Charts, as SVG with no background and colours of middle brightness, to read on light and dark pages.
+//!
+//! Each is drawn twice, for a desk and for a phone, and the page shows the one that fits.
 
 use std::error::Error;
 use std::fmt;
@@ -9,11 +11,18 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-const WIDTH: u32 = 880;
+#[derive(Clone, Copy, PartialEq)]
+enum Width {
+    Wide = 880,
+    Narrow = 360,
+}
+
 const INK: RGBColor = RGBColor(0x76, 0x80, 0x8c);
 /// The SVG backend has no fonts to measure with, so text is given this many pixels a character.
 const CHARACTER_WIDTH: u32 = 8;
 const ROW_HEIGHT: u32 = 30;
+/// In a narrow chart a row's name is above it, and takes this much more.
+const NAME_HEIGHT: u32 = 16;
 
 const LINE_COLOURS: [RGBColor; 6] = [
     RGBColor(0xe8, 0x71, 0x0a),
@@ -65,6 +74,15 @@ pub struct Lane {
     pub slices: Vec<[f64; 4]>,
 }
 
+/// One step of a waterfall, which takes a quantity from one value to the next.
+pub struct Fall {
+    pub name: String,
+    pub from: f64,
+    pub to: f64,
+    /// Which entry of the legend it belongs to.
+    pub kind: usize,
+}
+
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn<T = ()> = Result<T, Box<dyn Error>>;
@@ -85,25 +103,29 @@ pub fn lines(axis: Axis, vertical_title: &str, lines: &[Line]) -> Svg {
     let dot = if lines.iter().all(|line| line.points.len() <= MOST_POINTS_WITH_DOTS) { 4 } else { 0 };
     let coloured = || lines.iter().zip(LINE_COLOURS.into_iter().cycle());
     let legend: Vec<_> = coloured().map(|(line, colour)| (line.name.as_str(), colour)).collect();
-    draw(&legend, 300, |area| {
-        let mut plot = plot(area, 64, range, 0.0..top)?;
-        let mut mesh = plot.configure_mesh();
-        style(&mut mesh).disable_x_mesh().x_desc(title).y_desc(vertical_title).y_labels(7);
-        mesh.x_labels(labels.map_or(10, |labels| labels.len() + 1))
-            .x_label_formatter(&horizontal_label)
-            .draw()?;
-        for (line, colour) in coloured() {
-            let series = LineSeries::new(line.points.iter().copied(), colour.filled().stroke_width(2));
-            plot.draw_series(series.point_size(dot))?;
-        }
-        Ok(())
-    })
+    draw(
+        &legend,
+        |_| 300,
+        |area, width| {
+            let mut plot = plot(area, if width == Width::Wide { 64 } else { 50 }, range.clone(), 0.0..top)?;
+            let mut mesh = plot.configure_mesh();
+            style(&mut mesh).disable_x_mesh().x_desc(title).y_desc(vertical_title).y_labels(7);
+            mesh.x_labels(labels.map_or(width.ticks(), |labels| labels.len() + 1))
+                .x_label_formatter(&horizontal_label)
+                .draw()?;
+            for (line, colour) in coloured() {
+                let series = LineSeries::new(line.points.iter().copied(), colour.filled().stroke_width(2));
+                plot.draw_series(series.point_size(dot))?;
+            }
+            Ok(())
+        },
+    )
 }
 
 pub fn bars(bars: &[Bar]) -> Svg {
     let names: Vec<_> = bars.iter().map(|bar| bar.name.as_str()).collect();
     let longest = extent(bars.iter().map(|bar| bar.parts.iter().sum()));
-    rows(&names, 0.0..longest, "thread time, ms", |plot, row, band| {
+    rows(&ACTIVITIES, &names, 0.0..longest, "thread time, ms", |plot, row, band| {
         let mut left = 0.0;
         for (part, (_, colour)) in bars[row].parts.into_iter().zip(ACTIVITIES) {
             let corners = [(left, band.start), (left + part, band.end)];
@@ -114,10 +136,21 @@ pub fn bars(bars: &[Bar]) -> Svg {
     })
 }
 
+pub fn waterfall(title: &str, kinds: &[&str], falls: &[Fall]) -> Svg {
+    let names: Vec<_> = falls.iter().map(|fall| fall.name.as_str()).collect();
+    let legend: Vec<_> = kinds.iter().copied().zip(LINE_COLOURS).collect();
+    let ends = || falls.iter().flat_map(|fall| [fall.from, fall.to]);
+    rows(&legend, &names, ends().fold(0.0, f64::min)..extent(ends()), title, |plot, row, band| {
+        let Fall { from, to, kind, .. } = falls[row];
+        let corners = [(from.min(to), band.start), (from.max(to), band.end)];
+        Ok(plot.plotting_area().draw(&Rectangle::new(corners, legend[kind].1.filled()))?)
+    })
+}
+
 pub fn lanes(milliseconds: Range<f64>, lanes: &[Lane]) -> Svg {
     let names: Vec<_> = lanes.iter().map(|lane| lane.name.as_str()).collect();
     let Range { start, end } = milliseconds;
-    rows(&names, milliseconds, "time, ms", |plot, row, band| {
+    rows(&ACTIVITIES, &names, milliseconds, "time, ms", |plot, row, band| {
         let slices = &lanes[row].slices;
         // Each activity is one stepped outline, tall enough for itself and all that are painted over it.
         for (activity, (_, colour)) in ACTIVITIES.iter().enumerate() {
@@ -140,39 +173,68 @@ pub fn lanes(milliseconds: Range<f64>, lanes: &[Lane]) -> Svg {
 
 /// A chart of named rows. `draw_row` gets each row's index and the vertical band that it may fill.
 fn rows(
+    legend: &[(&str, RGBColor)],
     names: &[&str],
     range: Range<f64>,
     title: &str,
     draw_row: impl Fn(&Plot, usize, Range<f64>) -> Drawn,
 ) -> Svg {
-    let names: Vec<_> = names.iter().map(|name| shorten(name)).collect();
-    let margin = names.iter().map(|name| text_width(name)).max().unwrap_or(0) + 16;
-    draw(&ACTIVITIES, ROW_HEIGHT * names.len() as u32 + 50, |area| {
-        let mut plot = plot(area, margin, range, 0.0..names.len() as f64)?;
-        style(&mut plot.configure_mesh()).disable_y_mesh().disable_y_axis().x_desc(title).draw()?;
+    let row_height = |width| if width == Width::Wide { ROW_HEIGHT } else { ROW_HEIGHT + NAME_HEIGHT };
+    let height = |width| row_height(width) * names.len() as u32 + 50;
+    draw(legend, height, |area, width| {
+        let names: Vec<_> = names.iter().map(|name| shorten(name, width)).collect();
+        let margin = match width {
+            Width::Wide => names.iter().map(|name| text_width(name)).max().unwrap_or(0) + 16,
+            Width::Narrow => 12,
+        };
+        let mut plot = plot(area, margin, range.clone(), 0.0..names.len() as f64)?;
+        let mut mesh = plot.configure_mesh();
+        style(&mut mesh).disable_y_mesh().disable_y_axis().x_labels(width.ticks()).x_desc(title).draw()?;
         for (row, name) in names.iter().enumerate() {
             let bottom = (names.len() - 1 - row) as f64;
-            draw_row(&plot, row, bottom + 0.15..bottom + 0.85)?;
-            let (x, y) = plot.backend_coord(&(plot.x_range().start, bottom + 0.5));
-            let position = (x - 10, y - area.get_base_pixel().1);
-            area.draw_text(name, &font().pos(Pos::new(HPos::Right, VPos::Center)), position)?;
+            let (band, level, shift, anchor) = match width {
+                Width::Wide => (0.15..0.85, 0.5, -10, HPos::Right),
+                Width::Narrow => (0.1..0.55, 0.75, 0, HPos::Left),
+            };
+            draw_row(&plot, row, bottom + band.start..bottom + band.end)?;
+            let (x, y) = plot.backend_coord(&(range.start, bottom + level));
+            let position = (x + shift, y - area.get_base_pixel().1);
+            area.draw_text(name, &font().pos(Pos::new(anchor, VPos::Center)), position)?;
         }
         Ok(())
     })
 }
 
+fn draw(
+    legend: &[(&str, RGBColor)],
+    height: impl Fn(Width) -> u32,
+    draw_body: impl Fn(&Area, Width) -> Drawn,
+) -> Svg {
+    let at = |width| draw_at(width, legend, height(width), |area| draw_body(area, width));
+    Svg(format!(
+        r#"<div class="wide">{}</div><div class="narrow">{}</div>"#,
+        at(Width::Wide),
+        at(Width::Narrow)
+    ))
+}
+
 /// Draws a legend, in as many lines as it needs, above an area of this height.
-fn draw(legend: &[(&str, RGBColor)], height: u32, draw_body: impl FnOnce(&Area) -> Drawn) -> Svg {
+fn draw_at(
+    width: Width,
+    legend: &[(&str, RGBColor)],
+    height: u32,
+    draw_body: impl FnOnce(&Area) -> Drawn,
+) -> String {
     let (mut x, mut y) = (0, 12);
     let mut entries = Vec::new();
     for &(name, colour) in legend {
-        let name = shorten(name);
-        let width = text_width(&name) + 40;
-        if x > 0 && x + width > WIDTH {
+        let name = shorten(name, width);
+        let room = text_width(&name) + 40;
+        if x > 0 && x + room > width as u32 {
             (x, y) = (0, y + 22);
         }
         entries.push((x as i32, y as i32, name, colour));
-        x += width;
+        x += room;
     }
     let legend_height = y + 14;
 
@@ -184,9 +246,16 @@ fn draw(legend: &[(&str, RGBColor)], height: u32, draw_body: impl FnOnce(&Area) 
         }
         draw_body(&root.split_vertically(legend_height).1)
     };
-    draw_all(SVGBackend::with_string(&mut svg, (WIDTH, legend_height + height)).into_drawing_area())
+    draw_all(SVGBackend::with_string(&mut svg, (width as u32, legend_height + height)).into_drawing_area())
         .expect("drawing into a string cannot fail");
-    Svg(svg)
+    svg
+}
+
+impl Width {
+    /// The most labels that a horizontal axis has room for.
+    fn ticks(self) -> usize {
+        if self == Width::Wide { 10 } else { 5 }
+    }
 }
 
 fn plot<'a, 'b>(area: &'a Area<'b>, left: u32, x: Range<f64>, y: Range<f64>) -> Drawn<Plot<'a, 'b>> {
@@ -207,11 +276,11 @@ fn font() -> TextStyle<'static> {
 }
 
 /// Cuts the middle out of a long name. Sides differ at the ends: in the file, or in the collector.
-fn shorten(name: &str) -> String {
-    const HALF: usize = 24;
+fn shorten(name: &str, width: Width) -> String {
+    let half = if width == Width::Wide { 26 } else { 22 };
     let mut letters: Vec<char> = name.chars().collect();
-    if letters.len() > 2 * HALF + 1 {
-        letters.splice(HALF..letters.len() - HALF, ['…']);
+    if letters.len() > 2 * half + 1 {
+        letters.splice(half..letters.len() - half, ['…']);
     }
     letters.into_iter().collect()
 }

@@ -34,7 +34,10 @@ impl Section {
 
     /// Whether a format with no pictures has anything to show.
     fn has_text(&self) -> bool {
-        self.blocks.iter().any(|block| !matches!(block, Block::Chart { .. } | Block::Listing(_)))
+        let is_picture = |block: &Block| matches!(block, Block::Chart { .. } | Block::Listing(_));
+        let only_explains_pictures =
+            |block: &Block| matches!(block, Block::Note(_)) && self.blocks.iter().any(is_picture);
+        self.blocks.iter().any(|block| !is_picture(block) && !only_explains_pictures(block))
     }
 }
 

@@ -41,7 +41,10 @@ fn item(item: &Item) -> String {
     let (style, badge, title) = (colour.on_default().bold(), printable(&item.badge), printable(&item.title));
     let mut text = format!(" {style}[{badge}]{style:#} {title}\n");
     let details = item.details.iter();
-    text.extend(details.map(|(label, value)| paragraph(Style::new(), &format!("   {label:<8} "), value)));
+    let width = details.clone().map(|(label, _)| label.len()).fold(8, usize::max);
+    text.extend(
+        details.map(|(label, value)| paragraph(Style::new(), &format!("   {label:<width$} "), value)),
+    );
     text
 }
 
