@@ -23,6 +23,7 @@ fn every_collector_runs_with_every_thread_count() {
             assert_eq!(items(&measurement["times_ms"]).len(), 4);
             assert!(number(&measurement["compile_ms"]) > 0.0);
         }
+        assert!(column(&heat["sides"], "diagnosis").into_iter().all(|found| items(&found).is_empty()));
         let ratio = &heat["gaps"][0]["ratio"];
         assert!([&ratio["interval"][0], &ratio["estimate"], &ratio["interval"][1]].map(number).is_sorted());
     }

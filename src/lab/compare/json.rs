@@ -47,6 +47,7 @@ impl Comparison {
             "file": self.plan.programs[side.program].name,
             "gc": side.collector.as_ref().map(ToString::to_string),
             "measurement": heat.measurements[index].json(),
+            "diagnosis": heat.measurements[index].typical().stats.as_ref().map(|stats| &stats.diagnosis),
             "ratio": heat.ratio(index, heat.fastest()),
             "throughput": scaling.map(|scaling| scaling.ratio),
             "throughput_is_possible": scaling.map(|scaling| scaling.result().is_some()),

@@ -8,7 +8,7 @@ use crate::events::table::Table;
 use crate::events::units::{count, counted, percent, share, size, time};
 use crate::lab::figures::{self, Named};
 use crate::lab::report::chart::{self, Fall};
-use crate::lab::report::{Block, Report, Section};
+use crate::lab::report::{Block, Item, Report, Section, Tone};
 
 impl Comparison {
     pub fn report(&self) -> Report {
@@ -28,6 +28,7 @@ impl Comparison {
         sections.extend(self.waterfalls.iter().map(|waterfall| self.waterfall_section(waterfall, &at)));
         sections.extend([
             Section::new(format!("Where the time goes{at}"), split),
+            Section::new(format!("Diagnosis{at}"), diagnosis(&runs)),
             Section::new(format!("One mechanism at a time{at}"), self.what_if_table(heat)),
             Section::new(format!("Pauses{at}"), figures::pause_chart(&runs)),
             Section::new(format!("Heap{at}"), figures::heap_chart(&runs, self.plan.ballast.unwrap_or(0))),
@@ -224,4 +225,19 @@ fn step_name(step: &Step) -> &'static str {
         (Mechanism::Lock, None) => "the lock, at refills",
         (cause, _) => cause.phrase(),
     }
+}
+
+/// The troubles of each side's typical run.
+fn diagnosis(runs: &[Named]) -> Option<Block> {
+    let mut items = Vec::new();
+    for run in runs {
+        items.extend(run.stats.diagnosis.iter().map(|finding| Item {
+            tone: Tone::Bad,
+            badge: run.name.clone(),
+            title: finding.sentence.clone(),
+            is_code: false,
+            details: vec![("Try", finding.advice.clone())],
+        }));
+    }
+    (!items.is_empty()).then_some(Block::Items(items))
 }
