@@ -61,7 +61,8 @@ fn the_slider_moves_objects_under_clr_only_and_an_object_says_why_it_is_alive() 
         );
         press(&mut page, &format!("{film} input"), "Home", 36);
         assert!(page.texts(&format!("{film} .object.moved")).is_empty());
-        press(&mut page, &format!("{film} input"), "ArrowRight", 39);
+        // Each marks in its first step, and frees in its second.
+        (0..2).for_each(|_| press(&mut page, &format!("{film} input"), "ArrowRight", 39));
         assert_eq!(!page.texts(&format!("{film} .object.moved")).is_empty(), moves);
 
         press(&mut page, &format!("{film} svg"), "Home", 36);

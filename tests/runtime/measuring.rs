@@ -1,5 +1,7 @@
 //! `--stats`, `--stats-json`, `--gc-log` and `--trace` tell the same, true story.
 
+use std::collections::BTreeSet;
+
 use super::*;
 
 /// A named worker makes 1,000 objects of 32 bytes and collects three times, while `main` sleeps in `Join`.
@@ -85,7 +87,10 @@ fn the_trace_has_each_pause_and_closes_each_group() {
         let events = &program.report("--trace", collector)["traceEvents"];
         let count = |field, value| items(events).iter().filter(|event| event[field] == value).count();
         assert_eq!([count("name", "world stopped"), count("name", "time to stop")], [3, 3]);
-        assert_eq!(count("cat", "collection"), 6);
+        // A collection and its phases share an id, which is what nests them.
+        let groups = items(events).iter().filter(|event| event["cat"] == "collection");
+        let ids: BTreeSet<_> = groups.map(|event| event["id"].to_string()).collect();
+        assert_eq!(ids.len(), 3);
         assert_eq!(count("ph", "b"), count("ph", "e"));
         assert!(count("name", "collector work") >= 1);
         assert!(items(events).iter().any(|event| event["args"]["name"] == "physics"));
