@@ -21,6 +21,7 @@ pub enum Method {
     /// Compact if the plan shows that it is worth it, and otherwise sweep.
     ByPlan,
     Sweep,
+    Compact,
     /// Compact all generations into gen2.
     Squeeze,
     /// For `--gc-stress`: compact so that every object moves.
@@ -89,7 +90,7 @@ impl<'a> Marked<'_, 'a> {
                 WORTH_COMPACTING[self.oldest as usize].are_passed(plan.freed_bytes(), plan.condemned_bytes())
             }
             Method::Sweep => false,
-            Method::Squeeze | Method::Shift => true,
+            Method::Compact | Method::Squeeze | Method::Shift => true,
         };
         let new_in_gen2 = if compacts {
             self.relocate_and_compact(plan)

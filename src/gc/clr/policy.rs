@@ -90,6 +90,7 @@ unsafe impl Policy for ClrPolicy {
                 (Method::ByPlan, is_worth_it || self.cards.is_mostly_wasted())
             }
             Young::Promote => (Method::ByPlan, true),
+            Young::Walkable => (Method::Compact, false),
             Young::Exactly(fate) if fate.in_place[oldest as usize] => (Method::Sweep, true),
             Young::Exactly(fate) => (Method::Shift, fate.promotes),
         };
@@ -97,10 +98,9 @@ unsafe impl Policy for ClrPolicy {
         self.cards = marked.cards;
         let has_promoted = marked.finish(method, promotes);
 
-        if how == Young::Promote && pause.interrupts_background {
-            // The original's second pause leaves gen0 alone, so the next collection must come no later for it.
+        if how == Young::Walkable {
+            // The original's second pause leaves gen0 alone, so here it neither ages it nor renews its budget.
             self.budgets.generations[0].spent += pause.allocated;
-            self.budgets.generations[1].spent += survival[0].survived;
             return;
         }
         self.settle_budgets(

@@ -131,7 +131,7 @@ fn the_compiler_is_allowed_no_shortcut_that_the_original_lacks() {
 }
 
 #[test]
-fn a_background_collection_does_not_put_off_the_next_young_one() {
+fn a_background_collection_neither_ages_gen0_nor_puts_off_its_next_collection() {
     /// The step of the stress round that begins a background collection.
     const FIRST_PAUSE: u64 = 4;
     let harness = unverified("clr:gen0=1M");
@@ -139,11 +139,13 @@ fn a_background_collection_does_not_put_off_the_next_young_one() {
         let collector = thread.heap.collector();
         collector.stress_step(thread, FIRST_PAUSE);
         (0..600).for_each(|_| _ = block(thread, KB));
-        // This finishes the background collection, whose second pause empties gen0.
+        let young = thread.root(thread.node(7));
+        // This finishes the background collection, whose second pause collects gen0.
         assert_eq!(collector.start_no_gc_region(thread, KB), Ok(true));
         assert_eq!(collector.end_no_gc_region(thread), Ok(()));
+        assert_eq!(generation(thread, &young), 0);
         allocate_until_collected(thread);
     });
     assert_eq!(kinds(&harness), ["background", "gen0"]);
-    assert_eq!(last_collection(&harness).bytes_before / (8 * KB), (1024 - 600) / 8);
+    assert!(last_collection(&harness).bytes_before.abs_diff((1024 - 600) * KB) <= 8 * KB);
 }

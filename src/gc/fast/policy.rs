@@ -107,7 +107,9 @@ unsafe impl Policy for FastPolicy {
             Young::AsPolicySays if pause.reason != Reason::Induced => {
                 self.budgets.fate(oldest, pause.generations)
             }
-            Young::AsPolicySays | Young::Promote => self.budgets.promotion(pause.generations),
+            Young::AsPolicySays | Young::Promote | Young::Walkable => {
+                self.budgets.promotion(pause.generations)
+            }
             Young::Exactly(fate) => fate,
         };
         let [from_roots, from_cards, last] = match fate.in_place[0] {

@@ -3,7 +3,7 @@
 //! 1. **First pause.** Collect gen0 and gen1. Mark what the roots and gen1 refer to in gen2, and
 //!    turn on the write watch.
 //! 2. **Mark**, then twice **revisit** what has been written meanwhile.
-//! 3. **Second pause.** Empty gen0. Mark again from the roots, from gen1 and from whatever has been
+//! 3. **Second pause.** Collect gen0. Mark again from the roots, from the young and from whatever has been
 //!    written since it was revisited. That finds all that the program hid from the marker.
 //! 4. **Sweep**, a region at a time.
 //!
@@ -54,7 +54,7 @@ impl Cycle {
         policy.collect_young(pause, 1, Young::Promote);
         pause.phase("initial mark", |pause| {
             pause.background_marker.begin(OLDEST..=OLDEST);
-            keep_roots_and_gen1(pause);
+            keep_roots_and_young(pause);
         });
         pause.map.watch.switch(true);
         let gen2 = pause.generations[OLDEST as usize].bytes;
@@ -104,9 +104,9 @@ impl Cycle {
     /// The second pause.
     pub fn end_mark(&mut self, pause: &mut Pause, policy: &mut dyn Policy) {
         let map = pause.map;
-        policy.collect_young(pause, 0, Young::Promote);
+        policy.collect_young(pause, 0, Young::Walkable);
         pause.phase("final mark", |pause| {
-            keep_roots_and_gen1(pause);
+            keep_roots_and_young(pause);
             queue_writes(pause);
             for extent in pause.space.extents() {
                 map.watch.take_queued(extent, |written| {
@@ -154,12 +154,12 @@ pub fn queue_writes(pause: &Pause) {
     }
 }
 
-/// Gen0 is empty. All of gen1 counts as alive, so that none of it is left with a dead target.
-fn keep_roots_and_gen1(pause: &mut Pause) {
+/// Gen0 has just been collected. All that is young counts as alive, so that none of it is left with a dead target.
+fn keep_roots_and_young(pause: &mut Pause) {
     let (map, marker) = (pause.map, &mut *pause.background_marker);
     pause.stopped.for_each_root(|slot, _| marker.keep(map, slot.load()));
-    for region in &pause.generations[1].regions {
-        // SAFETY: a region of gen1 can be walked.
+    for region in pause.generations[..OLDEST as usize].iter().flat_map(|young| &young.regions) {
+        // SAFETY: a region of gen1 can be walked, and the collection has left gen0 empty or walkable.
         unsafe { walk(region.range(), |object, _| marker.keep_targets(map, object)) };
     }
 }

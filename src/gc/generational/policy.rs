@@ -55,6 +55,8 @@ pub enum Young {
     AsPolicySays,
     /// The survivors must move up a generation.
     Promote,
+    /// Gen0 must be left empty, or with nothing but its survivors and fillers, so that it can be walked.
+    Walkable,
     /// For `--gc-stress`.
     Exactly(Fate),
 }
