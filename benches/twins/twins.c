@@ -52,7 +52,7 @@ static atomic_ulong objects_made;
 static Class make_class(size_t size, int references) {
   int header_words = sizeof(Header) / sizeof(void *);
   GC_word bitmap = ((1UL << references) - 1) << header_words;
-  return (Class){size, GC_make_descriptor(&bitmap, header_words + references)};
+  return (Class){size, GC_make_descriptor(&bitmap, (size_t)(header_words + references))};
 }
 
 /* IL2CPP's compiled code calls its runtime for each `new`, so these are not inlined. */
@@ -71,7 +71,7 @@ __attribute__((noinline)) static void *new_pointer_free(size_t bytes) {
 }
 
 __attribute__((noinline)) static Array *new_array(int length) {
-  Array *array = GC_malloc_kind_global(sizeof(Array) + length * sizeof(void *), GC_I_NORMAL);
+  Array *array = GC_malloc_kind_global(sizeof(Array) + (size_t)length * sizeof(void *), GC_I_NORMAL);
   array->header.class = &untyped_class;
   array->length = length;
   objects_made++;
