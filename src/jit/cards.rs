@@ -12,6 +12,8 @@ use crate::object::Address;
 pub struct Store {
     pub slot: Value,
     pub value: Value,
+    /// For a store through a `ref`, the object of that. It is null for a local or a static, which have no card.
+    pub object: Option<Value>,
     /// Whether the value is known to come straight from `new`.
     pub is_value_new: bool,
 }
@@ -26,7 +28,10 @@ pub struct CardBarrier<'a, 'function> {
 impl CardBarrier<'_, '_> {
     /// Marks the slot's card if it now points at a younger object, and jumps to `done`. Most stores
     /// leave at the first test.
-    pub fn emit(&mut self, Store { slot, value, is_value_new }: Store, done: clif::Block) {
+    pub fn emit(&mut self, Store { slot, value, object, is_value_new }: Store, done: clif::Block) {
+        if let Some(object) = object {
+            self.go_on_if(object, done);
+        }
         let cards = self.cards;
         let slot_generation = self.table_byte(cards.generations, slot, cards.region_shift);
         self.go_on_if(slot_generation, done);

@@ -27,12 +27,8 @@ pub fn mark_card(
     object: Option<Value>,
 ) {
     let done = builder.create_block();
-    if let Some(object) = object {
-        let in_heap = builder.create_block();
-        builder.ins().brif(object, in_heap, &[], done, &[]);
-        builder.switch_to_block(in_heap);
-    }
-    CardBarrier { builder, cards, is_cold: false }.emit(Store { slot, value, is_value_new: false }, done);
+    CardBarrier { builder, cards, is_cold: false }
+        .emit(Store { slot, value, object, is_value_new: false }, done);
     builder.switch_to_block(done);
 }
 
@@ -48,7 +44,10 @@ pub fn return_from_buffer(
     let in_object = machine::memory_flags(builder.func, Region::Program);
     let size = match length {
         None => descriptor_field(builder, descriptor, TypeDescriptor::BASE_SIZE_OFFSET),
-        Some(length) => array_size(builder, descriptor, length),
+        Some(length) => {
+            let element_size = descriptor_field(builder, descriptor, TypeDescriptor::ELEMENT_SIZE_OFFSET);
+            array_size(builder, element_size, length)
+        }
     };
     let object = builder.ins().load(POINTER, in_context, context, ThreadContext::CURSOR_OFFSET as i32);
     let limit = builder.ins().load(POINTER, in_context, context, ThreadContext::LIMIT_OFFSET as i32);
@@ -69,8 +68,8 @@ pub fn return_from_buffer(
     builder.switch_to_block(slow);
 }
 
-fn array_size(builder: &mut FunctionBuilder, descriptor: Value, length: Value) -> Value {
-    let element_size = descriptor_field(builder, descriptor, TypeDescriptor::ELEMENT_SIZE_OFFSET);
+/// The bytes that an array takes: its header and its elements, rounded up to whole words.
+pub fn array_size(builder: &mut FunctionBuilder, element_size: Value, length: Value) -> Value {
     let count = builder.ins().uextend(POINTER, length);
     let bytes = builder.ins().imul(count, element_size);
     let padded = builder.ins().iadd_imm_u(bytes, (ELEMENTS_OFFSET + WORD - 1) as i64);

@@ -1,6 +1,14 @@
 //! The allocator of Mini's own data, such as syntax trees. A program's objects never come from here.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::OnceLock;
+
+static BEFORE_EXIT: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
+/// Has `action`, which must not allocate, run before [`ExitWhenFull`] ends the process. The first one counts.
+pub fn before_exit_when_full(action: impl Fn() + Send + Sync + 'static) {
+    BEFORE_EXIT.get_or_init(|| Box::new(action));
+}
 
 /// The system's allocator, but when it is out of memory the process ends with a message. Rust would abort.
 pub struct ExitWhenFull {
@@ -12,6 +20,9 @@ impl ExitWhenFull {
     #[inline]
     fn checked(&self, block: *mut u8) -> *mut u8 {
         if block.is_null() {
+            if let Some(action) = BEFORE_EXIT.get() {
+                action();
+            }
             // SAFETY: the pointer and the length are those of one string. Neither call allocates.
             unsafe {
                 libc::write(libc::STDERR_FILENO, self.message.as_ptr().cast(), self.message.len());

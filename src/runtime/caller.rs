@@ -78,7 +78,7 @@ impl<'t> Leaf<'t> {
     }
 
     #[inline]
-    fn heap(&self) -> &'t Heap {
+    fn heap(&self) -> &'static Heap {
         self.thread.heap()
     }
 }
@@ -116,7 +116,7 @@ impl Leaf<'_> {
     pub unsafe fn copy_references(&self, source: Address, target: Address, bytes: usize) {
         if let Some(counts) = self.thread.allocation_counts.as_ref().filter(|_| bytes > 0) {
             // SAFETY: the target is inside an array, by this function's contract.
-            unsafe { counts.count_store(self.thread, target..target + bytes, None) };
+            unsafe { counts.count_store(self.heap(), self.thread, target..target + bytes, None) };
         }
         // SAFETY: by this function's contract.
         unsafe { self.heap().copy(self.thread, source, target, bytes) }

@@ -9,16 +9,16 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 use super::fault::Fault;
-use super::stack_trace::Origin;
+use super::stack_trace::WalkStart;
 use crate::platform::termination::{self, Request};
 
 pub(super) enum Ending {
     /// The last foreground thread returned, or the program called `Environment.Exit`.
     Exit(i32),
-    /// The thread that raised it sleeps for ever, so its stack can be read from `origin`.
+    /// The thread that raised it sleeps for ever, so its stack can be read from `start`.
     Fault {
         fault: Fault,
-        origin: Origin,
+        start: WalkStart,
         stack: Range<usize>,
     },
     /// The verifier's explanation.
@@ -31,7 +31,7 @@ pub(super) enum Ending {
 impl Ending {
     /// A fault of the runtime's own, outside any managed code.
     pub fn without_trace(fault: Fault) -> Ending {
-        Ending::Fault { fault, origin: Origin::Stub(0), stack: 0..0 }
+        Ending::Fault { fault, start: WalkStart::Stub(0), stack: 0..0 }
     }
 }
 

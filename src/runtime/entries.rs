@@ -30,16 +30,13 @@ pub unsafe extern "C" fn allocate(
     descriptor: &'static TypeDescriptor,
     length: u32,
 ) -> ObjectRef {
-    thread.check_stack();
-    let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
     // SAFETY: by this function's contract.
-    let object = unsafe {
+    allocate_with(thread, descriptor, length, |new| unsafe {
         match &thread.allocation_counts {
             None => thread.heap().allocate(thread, new),
-            Some(counts) => counts.allocate(thread, new),
+            Some(counts) => counts.allocate(thread.heap(), thread, new),
         }
-    };
-    object.unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
+    })
 }
 
 /// For the allocation helpers, which look their thread up instead of keeping it in a register. It is called
@@ -57,11 +54,21 @@ pub unsafe extern "C" fn allocate_observed(
     descriptor: &'static TypeDescriptor,
     length: u32,
 ) -> ObjectRef {
+    // SAFETY: by this function's contract, and the stub has set `exit_frame`.
+    allocate_with(thread, descriptor, length, |new| unsafe { snapshots::allocate(thread, new) })
+}
+
+/// Always inlined, because this is all of `new` for a collector that has no buffers.
+#[inline(always)]
+fn allocate_with(
+    thread: &ManagedThread,
+    descriptor: &'static TypeDescriptor,
+    length: u32,
+    allocate: impl FnOnce(NewObject) -> Result<ObjectRef, OutOfMemory>,
+) -> ObjectRef {
     thread.check_stack();
     let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
-    // SAFETY: by this function's contract, and the stub has set `exit_frame`.
-    unsafe { snapshots::allocate(thread, new) }
-        .unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
+    allocate(new).unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }
 
 /// Under `mini profile`, compiled code calls this between a store and its barrier. It is no safe point.
@@ -71,7 +78,14 @@ pub unsafe extern "C" fn allocate_observed(
 pub unsafe extern "C" fn count_store(thread: &ManagedThread, slot: usize, target: usize) {
     if let Some(counts) = &thread.allocation_counts {
         // SAFETY: by this function's contract.
-        unsafe { counts.count_store(thread, Address(slot)..Address(slot + WORD), Some(Address(target))) };
+        unsafe {
+            counts.count_store(
+                thread.heap(),
+                thread,
+                Address(slot)..Address(slot + WORD),
+                Some(Address(target)),
+            )
+        };
     }
 }
 

@@ -1,21 +1,11 @@
-//! Faults: the exceptions that the VM itself raises, and how a CPU trap becomes one.
+//! Faults: the exceptions that the VM itself raises.
 
 use std::borrow::Cow;
-use std::cell::Cell;
-use std::sync::Once;
-use std::sync::atomic::Ordering::Relaxed;
-use std::{fmt, io, ptr};
+use std::{fmt, io};
 
-use super::ManagedThread;
-use super::ending::Ending;
-use super::stack_trace::Origin;
 use crate::code::Trap;
 use crate::events::units::size;
 use crate::gc::{GcContext, format_size};
-use crate::platform::signals::{self, Handler, Interrupted};
-
-/// A bad access with the stack pointer this near the end of the stack is an overflow.
-const OVERFLOW_REACH: usize = 64 << 10;
 
 /// An unhandled exception, named and worded as in .NET.
 pub(super) struct Fault {
@@ -26,7 +16,7 @@ pub(super) struct Fault {
 impl Fault {
     pub const STACK_OVERFLOW: Fault =
         Fault::fixed("System.StackOverflowException", "The operation caused a stack overflow.");
-    const BAD_ACCESS: Fault = Fault::fixed(
+    pub const BAD_ACCESS: Fault = Fault::fixed(
         "System.AccessViolationException",
         "Attempted to read or write protected memory. This is a bug in Mini; --gc-verify may say more.",
     );
@@ -65,7 +55,7 @@ impl Fault {
         Fault { type_name: Cow::Borrowed(type_name), message: Cow::Borrowed(message) }
     }
 
-    fn of_trap(trap: Trap) -> Fault {
+    pub fn of_trap(trap: Trap) -> Fault {
         let (type_name, message) = match trap {
             Trap::NullReference => {
                 ("System.NullReferenceException", "Object reference not set to an instance of an object.")
@@ -85,43 +75,5 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "Unhandled exception. {}: {}", self.type_name, self.message)
-    }
-}
-
-thread_local! {
-    static RUNNING: Cell<*const ManagedThread> = const { Cell::new(ptr::null()) };
-}
-
-/// Runs `body` so that a trap in it ends the program with a fault.
-pub(super) fn catch_traps_of(thread: &ManagedThread, body: impl FnOnce()) {
-    static INSTALL: Once = Once::new();
-    INSTALL.call_once(signals::handle_faults::<Traps>);
-    RUNNING.set(thread);
-    body();
-    RUNNING.set(ptr::null());
-}
-
-struct Traps;
-
-impl Handler for Traps {
-    /// Does as little as it can: the thread that waits in `Runtime::run` walks the stack and reports.
-    fn handle(interrupted: &Interrupted) -> bool {
-        // SAFETY: `RUNNING` is set only while `catch_traps_of` borrows the thread.
-        let Some(thread) = (unsafe { RUNNING.get().as_ref() }) else { return false };
-        let Some(program) = thread.world().program() else { return false };
-        let (frame, stack) = (interrupted.frame(), thread.stack());
-        let is_managed = program.code.method_at(frame.instruction).is_some();
-
-        let fault = match program.code.trap_at(frame.instruction) {
-            Some(trap) => Fault::of_trap(trap),
-            None if interrupted.stack_start() < stack.start + OVERFLOW_REACH => Fault::STACK_OVERFLOW,
-            // Once the verifier has found damage, a crash must not get ahead of its explanation.
-            None if is_managed || thread.runtime.endings.is_claimed() => Fault::BAD_ACCESS,
-            None => return false,
-        };
-        let origin = if is_managed { Origin::Trap(frame) } else { Origin::Above(interrupted.stack_start()) };
-        // This is no safe point, but the thread will never need its references again.
-        thread.context.exit_frame.store(0, Relaxed);
-        thread.end(Ending::Fault { fault, origin, stack })
     }
 }

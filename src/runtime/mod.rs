@@ -17,17 +17,21 @@ mod options;
 mod probe;
 mod profile;
 mod run;
+mod shared;
 mod snapshots;
+mod spawn;
 mod stack_trace;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod traps;
 
 pub use caller::{Blocking, Leaf};
 pub use console::Stream;
 pub use native::{Native, NativeKind, ValueType};
 pub use options::{Enter, Image, Options, Probe};
-pub use run::{Runtime, TIME_LIMIT_STATUS};
+pub use run::TIME_LIMIT_STATUS;
+pub use shared::Runtime;
 pub use thread::ManagedThread;
 
 pub use crate::threads::Sabotage;

@@ -4,12 +4,11 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::ManagedThread;
 use crate::events::Listener;
 use crate::gc::CollectorSpec;
 use crate::object::ObjectRef;
 use crate::snapshot::Observer;
-use crate::threads::{ProgramLayout, Sabotage};
+use crate::threads::{ProgramLayout, Sabotage, ThreadContext};
 
 pub struct Options {
     pub collector: CollectorSpec,
@@ -67,9 +66,10 @@ pub enum Probe {
     Native,
 }
 
-/// The JIT's way into managed code: pins the thread's context, and calls `function(argument)`.
+/// The JIT's way into managed code: pins the context that a `ManagedThread` starts with, and calls
+/// `function(argument)`.
 pub type Enter =
-    unsafe extern "C" fn(thread: &ManagedThread, function: usize, argument: Option<ObjectRef>) -> i32;
+    unsafe extern "C" fn(context: *const ThreadContext, function: usize, argument: Option<ObjectRef>) -> i32;
 
 /// A compiled program.
 pub struct Image {

@@ -10,15 +10,14 @@ use super::ending::{Ending, Endings};
 use super::fault::Fault;
 use super::probe::Gaps;
 use super::profile::Profiler;
+use super::shared::EntryPoints;
 use super::thread::sleep_forever;
-use super::{Enter, Image, Options, Probe, ballast, stack_trace};
+use super::{Image, Options, Runtime, ballast, stack_trace};
 use crate::events::{Event, Events, RunEnd, RunStart, ThreadRole};
-use crate::gc::{
-    CollectorSpec, Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError,
-};
+use crate::gc::{Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError};
 use crate::platform::streams::{self, Output};
 use crate::platform::{self, termination};
-use crate::snapshot::Observer;
+
 use crate::threads::{StoppedWorld, World};
 
 /// The exit status after a fault, or damage to the heap.
@@ -29,29 +28,6 @@ pub const TIME_LIMIT_STATUS: i32 = 124;
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 const NO_DAMAGE: &str = "The sabotage did no damage in this run. --gc-stress gives it more chances.";
 const BALLAST_STACK: usize = 1 << 20;
-
-pub struct Runtime {
-    /// The program's `args`.
-    pub arguments: Vec<String>,
-    pub(super) world: Arc<World>,
-    pub(super) heap: Heap,
-    pub(super) console: Console,
-    pub(super) endings: Arc<Endings>,
-    pub(super) profiler: Option<Profiler>,
-    pub(super) observer: Option<Arc<Observer>>,
-    pub(super) running_threads: AtomicUsize,
-    collector: CollectorSpec,
-    ballast: usize,
-    probe: Option<Probe>,
-    catches_signals: bool,
-    time_limit: Option<Duration>,
-    code: OnceLock<EntryPoints>,
-}
-
-pub(super) struct EntryPoints {
-    pub enter: Enter,
-    pub thread_entry: Option<usize>,
-}
 
 impl Runtime {
     /// Reserves the heap. A runtime is never freed, because background threads outlive the run.
@@ -108,6 +84,7 @@ impl Runtime {
         self.world.load(image.layout);
         self.code.get_or_init(|| EntryPoints { enter: image.enter, thread_entry: image.thread_entry });
         let compiled_at = platform::now();
+        platform::before_exit_when_full(|| _ = self.console.close());
         self.load_ballast();
         // Until now there was nothing to save.
         if self.catches_signals {
@@ -132,7 +109,8 @@ impl Runtime {
         let ending = self.wait_for_ending();
         let threads = self.world.report_remaining_threads().into_iter().map(Event::ThreadEnded);
         let gaps = gaps.map(Gaps::finish).into_iter().flatten();
-        let allocations = self.profiler.as_ref().map(|profiler| Event::Allocations(profiler.sites(self)));
+        let allocations =
+            self.profiler.as_ref().map(|profiler| Event::Allocations(profiler.sites(&self.heap)));
         let end = RunEnd {
             at: platform::now(),
             processor_time: platform::processor_time() - processor_time_before,
@@ -144,10 +122,6 @@ impl Runtime {
         let status = end.exit_status;
         self.world.events.finish(gaps.chain(threads).chain(allocations).chain([Event::RunEnded(end)]));
         status
-    }
-
-    pub(super) fn code(&self) -> &EntryPoints {
-        self.code.get().expect("threads are started only by `run`")
     }
 
     /// Builds the ballast on a thread of its own, which damage to the heap may never let return.
@@ -230,10 +204,10 @@ impl Runtime {
                 ]
             }
             (Ending::Damage(explanation), _) => vec![format!("The heap is damaged: {explanation}.")],
-            (Ending::Fault { fault, origin, stack }, _) => {
+            (Ending::Fault { fault, start, stack }, _) => {
                 let code = &self.world.program().expect("`run` has loaded the program").code;
                 // SAFETY: a thread that raises a fault sleeps for ever, and keeps its stack.
-                let positions: Vec<_> = unsafe { stack_trace::positions(code, origin, stack) }.collect();
+                let positions: Vec<_> = unsafe { stack_trace::positions(code, start, stack) }.collect();
                 [vec![fault.to_string()], stack_trace::describe(&positions)].concat()
             }
         };

@@ -16,7 +16,7 @@ const LINES_AT_EACH_END: usize = 50;
 
 /// Where a stack walk starts.
 #[derive(Clone, Copy)]
-pub(super) enum Origin {
+pub(super) enum WalkStart {
     /// At a managed instruction that trapped.
     Trap(Frame),
     /// At the caller of the stub with this frame pointer.
@@ -31,24 +31,24 @@ pub(super) enum Origin {
 /// `stack` is the stack of the calling thread, or of one that will never run again.
 pub(super) unsafe fn positions(
     code: &CodeTable,
-    origin: Origin,
+    start: WalkStart,
     stack: Range<usize>,
 ) -> impl Iterator<Item = &SourcePosition> {
-    let Range { start, end } = stack;
+    let Range { start: lowest, end } = stack;
     let caller_of = move |pointer: usize| {
         // An overflow may have struck half way through making a frame, so check each pointer.
         let is_in_stack =
-            pointer.is_multiple_of(WORD) && (start..end.saturating_sub(WORD)).contains(&pointer);
+            pointer.is_multiple_of(WORD) && (lowest..end.saturating_sub(WORD)).contains(&pointer);
         // SAFETY: both words are within the stack, which stays mapped by this function's contract.
         let caller = is_in_stack.then(|| unsafe { Frame::caller_of(pointer) })?;
         // The call is the instruction before the one that it returns to.
         let call = Frame { instruction: caller.instruction.wrapping_sub(1), ..caller };
         (call.pointer > pointer && code.method_at(call.instruction).is_some()).then_some(call)
     };
-    let first = match origin {
-        Origin::Trap(frame) => Some(frame),
-        Origin::Stub(pointer) => caller_of(pointer),
-        Origin::Above(address) => (address..end).step_by(WORD).find_map(caller_of),
+    let first = match start {
+        WalkStart::Trap(frame) => Some(frame),
+        WalkStart::Stub(pointer) => caller_of(pointer),
+        WalkStart::Above(address) => (address..end).step_by(WORD).find_map(caller_of),
     };
     let frames = iter::successors(first, move |frame| caller_of(frame.pointer));
     frames.flat_map(|frame| code.positions_at(frame.instruction))

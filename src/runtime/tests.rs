@@ -4,19 +4,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::yield_now;
 
-use super::thread::MAX_THREADS;
+use super::spawn::MAX_THREADS;
 use super::*;
 use crate::events::{Event, ThreadReport, ThreadRole};
 use crate::gc::COLLECTORS;
 use crate::object::{Object, ObjectRef, Role, TypeDescriptor};
-use crate::threads::ProgramLayout;
+use crate::threads::{ProgramLayout, ThreadContext};
 
 /// The second parameter is for what only compiled code and the runtime itself could do.
 type Function = fn(&mut Blocking, &ManagedThread) -> i32;
 
 static THREAD: TypeDescriptor = TypeDescriptor::fixed(0, "Thread", Role::Class, 32, &[], &[]);
 
-unsafe extern "C" fn enter(thread: &ManagedThread, function: usize, _: Option<ObjectRef>) -> i32 {
+unsafe extern "C" fn enter(context: *const ThreadContext, function: usize, _: Option<ObjectRef>) -> i32 {
+    // SAFETY: the runtime passes the context at the start of the calling thread.
+    let thread = unsafe { &*context.cast::<ManagedThread>() };
     // SAFETY: `run` puts only `Function`s in the image. The thread has no managed frames, and they
     // keep no reference while they allocate.
     unsafe { std::mem::transmute::<usize, Function>(function)(&mut Blocking::new(thread), thread) }

@@ -1,6 +1,7 @@
 //! A thread that runs the program, as the entries see it. Natives see less of it: see [`super::caller`].
 
 use std::ops::Deref;
+use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,20 +9,15 @@ use super::Runtime;
 use super::ending::Ending;
 use super::fault::Fault;
 use super::profile::Counts;
-use super::stack_trace::Origin;
-use crate::events::ThreadRole;
+use super::stack_trace::WalkStart;
+
 use crate::gc::Heap;
 use crate::object::ObjectRef;
-use crate::platform;
+
 use crate::threads::Mutator;
 
-/// Room for 20,000 frames of 400 bytes. Only the pages that are used take memory.
-const PROGRAM_STACK: usize = 8 << 20;
 /// A collection runs on the stack of the thread that triggers it, and must not overflow half way.
-const COLLECTOR_STACK: usize = 256 << 10;
-/// The most threads that may run at once. It ends a runaway loop of starts well before Linux's usual
-/// 32,768 process ids are gone, which every other program on the machine would suffer from.
-pub(super) const MAX_THREADS: usize = 16_384;
+pub(super) const COLLECTOR_STACK: usize = 256 << 10;
 
 /// Compiled code keeps a pointer to this in a register, and reads it as a `ThreadContext`.
 #[repr(C)]
@@ -42,8 +38,13 @@ impl Deref for ManagedThread {
 }
 
 impl ManagedThread {
+    pub(super) fn new(runtime: &'static Runtime, mutator: Mutator) -> ManagedThread {
+        let allocation_counts = runtime.profiler.as_ref().map(|profiler| profiler.add_thread(mutator.id()));
+        ManagedThread { mutator, runtime, allocation_counts }
+    }
+
     #[inline]
-    pub(super) fn heap(&self) -> &Heap {
+    pub(super) fn heap(&self) -> &'static Heap {
         &self.runtime.heap
     }
 
@@ -56,8 +57,8 @@ impl ManagedThread {
 
     #[cold]
     pub(super) fn raise(&self, fault: Fault) -> ! {
-        let origin = Origin::Stub(self.context.exit_frame.load(Relaxed));
-        self.end(Ending::Fault { fault, origin, stack: self.stack() })
+        let start = WalkStart::Stub(self.context.exit_frame.load(Relaxed));
+        self.end(Ending::Fault { fault, start, stack: self.stack() })
     }
 
     /// Ends the program, unless another thread already has, and stays out of the collector's way.
@@ -73,40 +74,9 @@ impl ManagedThread {
     pub(super) unsafe fn call(&self, function: usize, argument: Option<ObjectRef>) -> i32 {
         // SAFETY: both are from the image that `Runtime::run` was promised is sound, and the
         // thread is attached and in managed mode.
-        let result = unsafe { (self.runtime.code().enter)(self, function, argument) };
+        let result = unsafe { (self.runtime.code().enter)(ptr::from_ref(self).cast(), function, argument) };
         self.context.exit_frame.store(0, Relaxed);
         result
-    }
-}
-
-impl Runtime {
-    /// Runs `body` in managed mode on a new thread. The program lasts until its last foreground
-    /// thread has ended.
-    pub(super) fn spawn(
-        &'static self,
-        role: ThreadRole,
-        is_background: bool,
-        body: impl FnOnce(&ManagedThread) + Send + 'static,
-    ) -> Result<(), Fault> {
-        if self.running_threads.fetch_add(1, Relaxed) >= MAX_THREADS {
-            return Err(Fault::too_many_threads(MAX_THREADS));
-        }
-        let mutator = Mutator::new(&self.world, role);
-        let allocation_counts = self.profiler.as_ref().map(|profiler| profiler.add_thread(mutator.id()));
-        let thread = ManagedThread { mutator, runtime: self, allocation_counts };
-        if !is_background {
-            self.endings.foreground_thread_starts();
-        }
-        let started = platform::thread::spawn(PROGRAM_STACK + COLLECTOR_STACK, move || {
-            self.heap.with_thread(&thread, || {
-                super::fault::catch_traps_of(&thread, || body(&thread));
-            });
-            self.running_threads.fetch_sub(1, Relaxed);
-            if !is_background {
-                self.endings.foreground_thread_ends();
-            }
-        });
-        started.map_err(Fault::no_thread)
     }
 }
 

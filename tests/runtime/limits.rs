@@ -70,6 +70,16 @@ fn a_compiler_that_fills_the_address_space_says_so() {
     assert_ends(program.run_in_address_space(610, "clr"), 70, "Mini itself ran out of memory");
 }
 
+/// The runtime copies a text before it writes it, and has no room for that.
+#[test]
+fn buffered_output_is_written_when_mini_itself_runs_out_of_memory() {
+    let program =
+        Program::new("var text = new string('x', 200_000_000); Console.Write(1); Console.Write(text);");
+    let finished = program.run_under_ulimit("-d", 700, "boehm --max-heap 500M");
+    assert_eq!(finished.stdout, "1");
+    assert_ends(finished, 70, "Mini itself ran out of memory");
+}
+
 #[test]
 fn threads_that_only_make_garbage_never_run_out_of_a_tight_heap() {
     let program = Program::new(

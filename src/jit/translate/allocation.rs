@@ -21,11 +21,12 @@ use super::Translator;
 use crate::code::Trap;
 use crate::gc::{Allocation, Bump, Placement};
 use crate::ir::{TypeId, Var};
+use crate::jit::helpers::array_size;
 use crate::jit::machine::{POINTER, Region};
 use crate::jit::sites::Purpose;
 use crate::jit::symbols::Symbol;
 use crate::object::Address;
-use crate::object::layout::{DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, LENGTH_OFFSET, WORD};
+use crate::object::layout::{DESCRIPTOR_OFFSET, LENGTH_OFFSET};
 use crate::threads::ThreadContext;
 
 impl Translator<'_> {
@@ -75,12 +76,9 @@ impl Translator<'_> {
         }
 
         self.label(Purpose::AllocationFastPath);
-        let count = self.builder.ins().uextend(POINTER, length);
-        let bytes =
-            self.builder.ins().imul_imm_u(count, i64::from(self.job.data.descriptors[id].element_size));
-        // Add the header, and round up to whole words.
-        let padded = self.builder.ins().iadd_imm_u(bytes, (ELEMENTS_OFFSET + WORD - 1) as i64);
-        let size = self.builder.ins().band_imm_s(padded, -(WORD as i64));
+        let element_size =
+            self.builder.ins().iconst(POINTER, i64::from(self.job.data.descriptors[id].element_size));
+        let size = array_size(&mut self.builder, element_size, length);
         let (array, end, is_full) = self.compare_with_limit(size);
         let is_large =
             self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, size, large_from as i64);

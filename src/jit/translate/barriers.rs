@@ -3,7 +3,7 @@
 //! A collector that traces only part of the heap, or traces while the program runs, would otherwise miss
 //! a reference that was put into an object it is not going to visit.
 
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, Value, types};
+use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, types};
 
 use super::Translator;
 use crate::gc::{Barrier, Cards, DirtyPages, Placement};
@@ -114,40 +114,24 @@ impl Translator<'_> {
             && matches!(self.definitions.op(value), Some(Op::New(_) | Op::NewReserved(_)));
         let slot = self.address_of(access.place);
         let value = self.value(value);
-        if self.is_in_bulk_copy {
-            return self.call_barrier_helper(access.place.base, slot, value);
+        let object = match access.place.base {
+            Base::Ref { object, .. } => Some(self.value(object)),
+            _ => None,
+        };
+        let store = Store { slot, value, object, is_value_new };
+        if self.is_in_bulk_copy || cards.placement == Placement::Helper {
+            return self.call_barrier_helper(store);
         }
         let done = self.new_block();
-        if let Base::Ref { object, .. } = access.place.base {
-            // A `ref` to a local or a static has no object.
-            let object = self.value(object);
-            let in_heap = self.new_block();
-            self.builder.ins().brif(object, in_heap, &[], done, &[]);
-            self.builder.switch_to_block(in_heap);
-        }
-        match cards.placement {
-            Placement::Inline => {
-                let mut barrier = CardBarrier { builder: &mut self.builder, cards, is_cold: self.is_cold };
-                barrier.emit(Store { slot, value, is_value_new }, done);
-            }
-            Placement::Helper => {
-                let helper = self.import(Symbol::WriteBarrier);
-                self.builder.ins().call(helper, &[slot, value]);
-                self.builder.ins().jump(done, &[]);
-            }
-        }
+        CardBarrier { builder: &mut self.builder, cards, is_cold: self.is_cold }.emit(store, done);
         self.builder.switch_to_block(done);
     }
 
     /// A barrier that adds no block to its caller.
-    fn call_barrier_helper(&mut self, base: Base, slot: Value, value: Value) {
-        let (symbol, arguments) = match base {
-            Base::Ref { object, .. } => {
-                (Symbol::WriteBarrierThroughRef, vec![slot, value, self.value(object)])
-            }
-            _ => (Symbol::WriteBarrier, vec![slot, value]),
-        };
-        let helper = self.import(symbol);
+    fn call_barrier_helper(&mut self, Store { slot, value, object, .. }: Store) {
+        let helper =
+            self.import(if object.is_some() { Symbol::WriteBarrierThroughRef } else { Symbol::WriteBarrier });
+        let arguments = Vec::from_iter([slot, value].into_iter().chain(object));
         self.builder.ins().call(helper, &arguments);
     }
 }

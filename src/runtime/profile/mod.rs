@@ -21,13 +21,14 @@ use rustc_hash::FxHashMap;
 use self::callers::Callers;
 use self::dice::Dice;
 use self::survival::{Followed, Picker};
-use super::stack_trace::{self, Origin};
-use super::{ManagedThread, Runtime};
+use super::stack_trace::{self, WalkStart};
+
 use crate::code::{AllocatesFor, CodeTable, SourcePosition};
 use crate::events::units::milliseconds;
 use crate::events::{AllocationCause, AllocationSite, Sites, StoreSite, Survival, ThreadId};
-use crate::gc::OutOfMemory;
+use crate::gc::{Heap, OutOfMemory};
 use crate::object::{Address, NewObject, ObjectRef, Role, TypeDescriptor};
+use crate::threads::Mutator;
 
 #[derive(Default)]
 pub(super) struct Profiler {
@@ -69,14 +70,18 @@ impl Counts {
     /// # Safety
     /// The result is not used after the thread's next safe point.
     #[inline(never)]
-    pub unsafe fn allocate(&self, thread: &ManagedThread, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
-        let heap = thread.heap();
+    pub unsafe fn allocate(
+        &self,
+        heap: &'static Heap,
+        thread: &Mutator,
+        new: NewObject,
+    ) -> Result<ObjectRef, OutOfMemory> {
         self.followed.prepare(heap, thread)?;
         let waited_before = thread.lock_wait();
         // SAFETY: counting has no safe point, and the rest is this function's contract.
         let object = unsafe { heap.allocate(thread, new) }?;
 
-        let (line, via) = culprit(thread);
+        let (line, via) = culprit(heap, thread);
         let descriptor = new.descriptor;
         let size = new.size();
         let key = (line, ptr::from_ref(descriptor).addr(), via.map_or(0, |via| ptr::from_ref(via).addr()));
@@ -96,7 +101,7 @@ impl Counts {
             tally.large_bytes += size;
         }
         tally.lock_wait += thread.lock_wait() - waited_before;
-        tally.callers.count(size, dice, stack_of(thread));
+        tally.callers.count(size, dice, stack_of(heap, thread));
         if let weight @ 1.. = picker.weigh(size, dice) {
             self.followed.follow(heap, thread, object, key, weight);
         }
@@ -110,14 +115,15 @@ impl Counts {
     #[inline]
     pub unsafe fn count_store(
         &self,
-        thread: &ManagedThread,
+        heap: &'static Heap,
+        thread: &Mutator,
         written: Range<Address>,
         target: Option<Address>,
     ) {
         // SAFETY: by this function's contract.
-        let bytes = unsafe { thread.heap().bytes_to_dirty(thread, written, target) };
+        let bytes = unsafe { heap.bytes_to_dirty(thread, written, target) };
         if bytes > 0 {
-            let (line, _) = culprit(thread);
+            let (line, _) = culprit(heap, thread);
             let mut tallies = self.tallies.lock();
             let site = tallies.stores.entry(line).or_default();
             site.stores += 1;
@@ -126,21 +132,21 @@ impl Counts {
     }
 }
 
-fn code_of(runtime: &Runtime) -> &CodeTable {
-    &runtime.world.program().expect("a running program is loaded").code
+fn code_of(heap: &Heap) -> &CodeTable {
+    &heap.context().world.program().expect("a running program is loaded").code
 }
 
 /// The calling thread's frames, innermost first.
-fn stack_of(thread: &ManagedThread) -> impl Iterator<Item = &'static SourcePosition> + use<> {
-    let origin = Origin::Stub(thread.context.exit_frame.load(Relaxed));
+fn stack_of(heap: &'static Heap, thread: &Mutator) -> impl Iterator<Item = &'static SourcePosition> + use<> {
+    let start = WalkStart::Stub(thread.context.exit_frame.load(Relaxed));
     // SAFETY: this is the calling thread's own stack.
-    unsafe { stack_trace::positions(code_of(thread.runtime), origin, thread.stack()) }
+    unsafe { stack_trace::positions(code_of(heap), start, thread.stack()) }
 }
 
 /// The innermost line of the program on the thread's stack, and the library method that it called.
-fn culprit(thread: &ManagedThread) -> (Option<u32>, Option<&'static SourcePosition>) {
+fn culprit(heap: &'static Heap, thread: &Mutator) -> (Option<u32>, Option<&'static SourcePosition>) {
     let mut via = None;
-    for position in stack_of(thread) {
+    for position in stack_of(heap, thread) {
         if !position.is_library {
             return (Some(position.line), via);
         }
@@ -157,14 +163,14 @@ impl Profiler {
     }
 
     /// Adds up the threads' tallies so far.
-    pub fn sites(&self, runtime: &Runtime) -> Sites {
-        let mut survival = self.followed.by_site(&runtime.heap);
+    pub fn sites(&self, heap: &Heap) -> Sites {
+        let mut survival = self.followed.by_site(heap);
         let mut allocations = BTreeMap::new();
         let mut stores = BTreeMap::<_, StoreSite>::new();
         for &(thread, ref counts) in self.threads.lock().iter() {
             let tallies = counts.tallies.lock();
             for (key, tally) in &tallies.allocations {
-                let blank = blank_site(key.0, tally, code_of(runtime));
+                let blank = blank_site(key.0, tally, code_of(heap));
                 let name = (
                     blank.line,
                     blank.cause,

@@ -1,0 +1,54 @@
+//! How a trap of the CPU becomes a fault.
+
+use std::cell::Cell;
+use std::ptr;
+use std::sync::Once;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::ManagedThread;
+use super::ending::Ending;
+use super::fault::Fault;
+use super::stack_trace::WalkStart;
+use crate::platform::signals::{self, Handler, Interrupted};
+
+/// A bad access with the stack pointer this near the end of the stack is an overflow.
+const OVERFLOW_REACH: usize = 64 << 10;
+
+thread_local! {
+    static RUNNING: Cell<*const ManagedThread> = const { Cell::new(ptr::null()) };
+}
+
+/// Runs `body` so that a trap in it ends the program with a fault.
+pub(super) fn catch_traps_of(thread: &ManagedThread, body: impl FnOnce()) {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(signals::handle_faults::<Traps>);
+    RUNNING.set(thread);
+    body();
+    RUNNING.set(ptr::null());
+}
+
+struct Traps;
+
+impl Handler for Traps {
+    /// Does as little as it can: the thread that waits in `Runtime::run` walks the stack and reports.
+    fn handle(interrupted: &Interrupted) -> bool {
+        // SAFETY: `RUNNING` is set only while `catch_traps_of` borrows the thread.
+        let Some(thread) = (unsafe { RUNNING.get().as_ref() }) else { return false };
+        let Some(program) = thread.world().program() else { return false };
+        let (frame, stack) = (interrupted.frame(), thread.stack());
+        let is_managed = program.code.method_at(frame.instruction).is_some();
+
+        let fault = match program.code.trap_at(frame.instruction) {
+            Some(trap) => Fault::of_trap(trap),
+            None if interrupted.stack_start() < stack.start + OVERFLOW_REACH => Fault::STACK_OVERFLOW,
+            // Once the verifier has found damage, a crash must not get ahead of its explanation.
+            None if is_managed || thread.runtime.endings.is_claimed() => Fault::BAD_ACCESS,
+            None => return false,
+        };
+        let start =
+            if is_managed { WalkStart::Trap(frame) } else { WalkStart::Above(interrupted.stack_start()) };
+        // This is no safe point, but the thread will never need its references again.
+        thread.context.exit_frame.store(0, Relaxed);
+        thread.end(Ending::Fault { fault, start, stack })
+    }
+}
