@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::reports::{ReportFlags, parse_timeout};
 use super::{Failure, Outcome, input};
 use crate::gc::{CollectorSpec, parse_size};
-use crate::lab::compare::{self, Plan, THREADS_PLACEHOLDER, Work};
+use crate::lab::compare::{self, ComparisonPlan, THREADS_PLACEHOLDER, Work};
 use crate::lab::{self, Bench};
 
 const EXAMPLES: &str = "\
@@ -84,7 +84,7 @@ impl Compare {
         self.threads.dedup();
         let files: Vec<_> = [self.file].into_iter().chain(self.after).collect();
         let reports = self.reports.check(&files)?;
-        let plan = Plan {
+        let plan = ComparisonPlan {
             programs: files.iter().map(|file| input::read_checked(file)).collect::<Result<_, Failure>>()?,
             collectors: self.gc,
             with_dotnet: self.with == Some(Peer::Dotnet),

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use clap::builder::styling::AnsiColor;
 
-use super::output;
 use crate::events::table::printable;
 use crate::gc::SetupError;
 use crate::platform::ExitWhenFull;
@@ -48,10 +47,10 @@ impl From<explain::Error> for Failure {
 }
 
 impl Failure {
-    /// Tells the user, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    /// What to tell the user. It has ANSI styles.
+    pub fn message(&self) -> String {
         let red = AnsiColor::Red.on_default().bold();
-        output::tell(&match &self {
+        match self {
             Failure::Vm(vm::Error::Rejected(rejected)) => {
                 syntax::render(&rejected.sources, &rejected.diagnostics)
             }
@@ -59,7 +58,10 @@ impl Failure {
                 let lines: Vec<_> = failure.to_string().trim_end().lines().map(printable).collect();
                 format!("{red}error{red:#}: {}\n", lines.join("\n"))
             }
-        });
+        }
+    }
+
+    pub fn exit_status(&self) -> ExitCode {
         ExitCode::from(match self {
             Failure::Usage(_) | Failure::Vm(vm::Error::Setup(SetupError::NothingToSabotage { .. })) => {
                 BAD_USAGE

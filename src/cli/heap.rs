@@ -14,7 +14,7 @@ use super::{Failure, Outcome, input};
 use crate::explain::as_in_source;
 use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::Bench;
-use crate::lab::heap::{self, Plan};
+use crate::lab::heap::{self, SurveyPlan};
 use crate::snapshot::Observer;
 use crate::{runtime, vm};
 
@@ -79,7 +79,7 @@ impl Heap {
         }
         let (reports, export) =
             self.reports.check_with(&self.heapsnapshot, std::slice::from_ref(&self.file))?;
-        let plan = Plan {
+        let plan = SurveyPlan {
             program: input::read_checked(&self.file)?,
             collector: self.gc.to_string(),
             flags: self.flags_to_pass_on(),

@@ -73,7 +73,10 @@ pub fn main() -> ExitCode {
     let outcome = parse(std::env::args_os().collect()).map_or_else(answer_for_clap, execute);
     // An experiment that a signal has stopped says so, and has an exit status for it.
     let has_answered_signal = matches!(outcome, Err(Failure::Lab(lab::Error::Interrupted(_))));
-    let status = outcome.unwrap_or_else(Failure::report);
+    let status = outcome.unwrap_or_else(|failure| {
+        output::tell(&failure.message());
+        failure.exit_status()
+    });
     if !has_answered_signal {
         termination::obey();
     }

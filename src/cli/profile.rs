@@ -11,7 +11,7 @@ use super::reports::{ReportFlags, parse_timeout};
 use super::{Outcome, input};
 use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::Bench;
-use crate::lab::profile::{self, Order, Plan};
+use crate::lab::profile::{self, Order, ProfilePlan};
 
 /// Say what each line costs in allocating and collecting
 #[derive(Args)]
@@ -52,7 +52,7 @@ impl Profile {
     pub fn execute(self) -> Outcome {
         let (reports, speedscope) =
             self.reports.check_with(&self.speedscope, std::slice::from_ref(&self.file))?;
-        let plan = Plan {
+        let plan = ProfilePlan {
             program: input::read_checked(&self.file)?,
             collector: self.gc.to_string(),
             arguments: self.arguments,

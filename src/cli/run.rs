@@ -117,7 +117,7 @@ impl Run {
         let status = vm::run(source, self.options(listeners))?;
 
         let stats_written = record.try_recv().map_or(Ok(()), |record| {
-            let stats = Stats::of(&record, compiling_from);
+            let stats = Stats::of(&record, compiling_from).diagnosed();
             if shows_summary {
                 output::tell(&stats.to_string());
             }

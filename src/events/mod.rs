@@ -2,8 +2,10 @@
 //! are listeners. Times count from the start of [`crate::platform::now`].
 
 mod allocation;
+mod collection;
 pub mod diagnosis;
 mod event;
+pub mod finding;
 mod log;
 mod picture;
 mod recorder;
@@ -13,14 +15,17 @@ mod summary;
 pub mod table;
 #[cfg(test)]
 mod tests;
+mod thread;
 pub mod trace;
 pub mod units;
 mod work;
 
 pub use allocation::{AllocationCause, AllocationSite, Call, CallPath, Sites, StoreSite, Survival};
-pub use event::*;
+pub use collection::{Collection, Impact, Pause, Phase, Reason};
+pub use event::{Event, RunEnd, RunStart};
 pub use log::Log;
 pub use picture::{Picture, PicturedRoot, Shape, Step};
 pub use recorder::{Record, Recorder};
 pub use stream::{Events, Listener};
+pub use thread::{Activity, Span, ThreadId, ThreadReport, ThreadRole, ThreadTimes};
 pub use work::Work;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::diagnosis::{Finding, diagnose};
+use super::finding::Finding;
 use super::units::milliseconds;
 use super::{Collection, Impact, Record, Sites, ThreadId, ThreadReport, ThreadRole, Work};
 
@@ -27,6 +27,7 @@ pub struct Stats {
     pub live_bytes: Option<usize>,
     pub world_stopped_ms: f64,
     pub allocators_stalled_ms: f64,
+    /// Empty until [`Stats::diagnosed`] fills it.
     pub diagnosis: Vec<Finding>,
     pub collections: Vec<CollectionStats>,
     pub threads: Vec<ThreadStats>,
@@ -146,7 +147,6 @@ impl Stats {
             allocation_sites: allocation_sites.clone(),
         };
         stats.live_bytes = stats.last_full_collection().map(|(_, live)| live);
-        stats.diagnosis = diagnose(&stats);
         stats
     }
 

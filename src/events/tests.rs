@@ -89,7 +89,7 @@ pub(super) fn record() -> Record {
 
 #[test]
 fn the_summary_keeps_stopping_apart_from_stalling() {
-    insta::assert_snapshot!(Stats::of(&record(), ms(5)));
+    insta::assert_snapshot!(Stats::of(&record(), ms(5)).diagnosed());
 }
 
 #[test]

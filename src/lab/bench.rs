@@ -73,6 +73,13 @@ impl Bench {
         Ok(file)
     }
 
+    /// Builds a program with the .NET SDK, and returns its assembly.
+    pub(super) fn build_for_dotnet(&self, program: &Source) -> Result<PathBuf, Error> {
+        let label = format!("building {} with dotnet", program.name);
+        self.progress.set_message(printable(&label));
+        dotnet::build(&label, program, &self.folder()?)
+    }
+
     /// Tells the progress bar how many more runs to expect.
     pub(super) fn expect(&self, runs: usize) {
         self.progress.inc_length(runs as u64);

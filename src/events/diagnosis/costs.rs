@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Cause;
+use crate::events::finding::Cause;
 use crate::events::stats::{CollectionStats, Stats, ThreadStats};
 use crate::events::units::share;
 use crate::events::{Impact, Reason};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Cause, Cost, Finding};
+use crate::events::finding::{Cause, Cost, Finding};
 use crate::events::stats::{CollectionStats, Stats};
 use crate::events::units::size;
 

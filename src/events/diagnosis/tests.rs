@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Cause;
+use crate::events::finding::Cause;
 use crate::events::stats::Stats;
 use crate::events::{Collection, Pause, Reason, ThreadReport, ThreadRole, ThreadTimes, Work, tests};
 
@@ -60,7 +60,7 @@ impl Run {
             ..record.threads[0].clone()
         };
         record.threads = (1..=self.threads).map(thread).collect();
-        Stats::of(&record, Duration::ZERO)
+        Stats::of(&record, Duration::ZERO).diagnosed()
     }
 
     /// Also holds that a busy machine would not change them.

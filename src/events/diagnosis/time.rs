@@ -1,7 +1,7 @@
 //! The causes that cost time: which are worth reporting, and the evidence for each.
 
 use super::costs::{self, Costs, LONG_PAUSE_MS};
-use super::{Cause, Cost, Finding};
+use crate::events::finding::{Cause, Cost, Finding};
 use crate::events::stats::Stats;
 use crate::events::units::{count, counted, percent, share, size, time};
 

@@ -21,14 +21,14 @@ use crate::events::stats::Stats;
 use crate::events::trace::Trace;
 use mechanism::Pair;
 use plan::Side;
-pub use plan::{Plan, THREADS_PLACEHOLDER};
+pub use plan::{ComparisonPlan, THREADS_PLACEHOLDER};
 use waterfall::{Experiment, Waterfall};
 use what_if::WhatIf;
 use work::Effort;
 pub use work::Work;
 
 pub struct Comparison {
-    plan: Plan,
+    plan: ComparisonPlan,
     machine: Machine,
     sides: Vec<Side>,
     heats: Vec<Heat>,
@@ -53,7 +53,7 @@ struct Heat {
     measurements: Vec<Measurement>,
 }
 
-pub fn run(bench: &Bench, plan: Plan) -> Result<Comparison, Error> {
+pub fn run(bench: &Bench, plan: ComparisonPlan) -> Result<Comparison, Error> {
     let machine = Machine::this();
     let sides = plan.sides(bench)?;
     let counts =

@@ -6,12 +6,12 @@ use super::work::Work;
 use crate::events::units::counted;
 use crate::gc::CollectorSpec;
 use crate::lab::bench::{Job, Runtime, short_name};
-use crate::lab::{Bench, Error, dotnet};
+use crate::lab::{Bench, Error};
 use crate::vm::Source;
 
 pub const THREADS_PLACEHOLDER: &str = "{threads}";
 
-pub struct Plan {
+pub struct ComparisonPlan {
     /// One program, or the versions before and after a change.
     pub programs: Vec<Source>,
     pub collectors: Vec<CollectorSpec>,
@@ -35,14 +35,14 @@ pub struct Plan {
 #[derive(Clone)]
 pub struct Side {
     pub label: String,
-    /// An index into [`Plan::programs`].
+    /// An index into [`ComparisonPlan::programs`].
     pub program: usize,
     /// `None` for .NET.
     pub collector: Option<CollectorSpec>,
     file: PathBuf,
 }
 
-impl Plan {
+impl ComparisonPlan {
     pub(super) fn sides(&self, bench: &Bench) -> Result<Vec<Side>, Error> {
         let mut sides = Vec::new();
         for (program, source) in self.programs.iter().enumerate() {
@@ -54,7 +54,7 @@ impl Plan {
             let file = bench.stage(source)?;
             sides.extend(self.collectors.iter().map(|collector| side(Some(collector), file.clone())));
             if self.with_dotnet {
-                sides.push(side(None, dotnet::build(bench, source)?));
+                sides.push(side(None, bench.build_for_dotnet(source)?));
             }
         }
         Ok(sides)

@@ -7,7 +7,7 @@
 use serde::Serialize;
 
 use super::mechanism::{Mechanism, Pair};
-use super::plan::{Plan, Side};
+use super::plan::{ComparisonPlan, Side};
 use crate::events::stats::TimeSplit;
 use crate::events::units::{percent, share};
 use crate::gc::CollectorSpec;
@@ -53,7 +53,7 @@ struct Stage {
 /// The runs that explain one gap.
 pub struct Experiment<'a> {
     pub bench: &'a Bench,
-    pub plan: &'a Plan,
+    pub plan: &'a ComparisonPlan,
     pub sides: Pair<&'a Side>,
     pub threads: Option<usize>,
 }

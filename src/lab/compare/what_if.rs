@@ -1,6 +1,6 @@
 //! `--why`: switches one mechanism at a time, to see what it costs by doing without it.
 
-use super::plan::{Plan, Side};
+use super::plan::{ComparisonPlan, Side};
 use crate::gc::CollectorSpec;
 use crate::lab::bench::Job;
 use crate::lab::measurement::Measurement;
@@ -28,7 +28,7 @@ pub struct WhatIf {
     pub measurement: Option<Measurement>,
 }
 
-pub fn plan(plan: &Plan, sides: &[Side], threads: Option<usize>) -> Vec<WhatIf> {
+pub fn plan(plan: &ComparisonPlan, sides: &[Side], threads: Option<usize>) -> Vec<WhatIf> {
     let mut what_ifs = Vec::new();
     for (index, side) in sides.iter().enumerate() {
         for &(key, value, change) in SWITCHES {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Bench, Error};
+use super::{Error, process};
 use crate::vm::Source;
 
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
@@ -26,9 +26,8 @@ const EMPTY_SETTINGS: [(&str, &str); 6] = [
     ("nuget.config", "<configuration />"),
 ];
 
-/// Builds a program with the .NET SDK, and returns its assembly.
-pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
-    let folder = bench.folder()?;
+/// Builds a program in an empty folder, and returns its assembly. `label` names the build in errors.
+pub fn build(label: &str, program: &Source, folder: &Path) -> Result<PathBuf, Error> {
     // A `#!` line is only for C# files that are run without a project.
     let text = program.text.trim_start_matches('\u{feff}');
     let source = text.strip_prefix("#!").map_or(text.to_owned(), |rest| format!("//{rest}"));
@@ -41,22 +40,22 @@ pub fn build(bench: &Bench, program: &Source) -> Result<PathBuf, Error> {
 
     let burst = folder.join("burst.cs");
     fs::write(&burst, include_str!("burst.cs"))?;
-    match compile(bench, program, &folder) {
+    match compile(label, folder) {
         // Only the compiler can tell a declaration from a mention in a comment or a string.
         Err(Error::Failed { message, .. }) if message.contains(ALREADY_DECLARED) => {
             fs::remove_file(burst)?;
-            compile(bench, program, &folder)
+            compile(label, folder)
         }
         built => built,
     }
 }
 
-fn compile(bench: &Bench, program: &Source, folder: &Path) -> Result<PathBuf, Error> {
+fn compile(label: &str, folder: &Path) -> Result<PathBuf, Error> {
     let mut command = dotnet();
     command.current_dir(folder).args(["build", "--configuration", "Release", "--output", "out"]);
     // Nothing is downloaded, and no compiler server stays behind.
     command.args(["--source", ".", "--disable-build-servers", "--nologo", "--verbosity", "quiet"]);
-    match bench.execute(&format!("building {} with dotnet", program.name), &mut command, BUILD_LIMIT) {
+    match process::run(label, &mut command, BUILD_LIMIT) {
         Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => Err(Error::NoDotnet),
         built => built.map(|_| folder.join("out/program.dll")),
     }

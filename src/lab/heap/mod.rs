@@ -23,7 +23,7 @@ const TIME_FOR_SNAPSHOTS: u32 = 3;
 /// How much of a failed run's message the report quotes.
 const LONGEST_MESSAGE: usize = 500;
 
-pub struct Plan {
+pub struct SurveyPlan {
     pub program: Source,
     /// As `--gc` spells it.
     pub collector: String,
@@ -37,7 +37,7 @@ pub struct Plan {
 }
 
 pub struct Survey {
-    plan: Plan,
+    plan: SurveyPlan,
     machine: Machine,
     snapshots: Vec<Snapshot>,
     diagnosis: Vec<Finding>,
@@ -57,7 +57,7 @@ struct Observed {
 }
 
 /// A program that faults or runs out of time is no error here: its heap until then is what is of interest.
-pub fn run(bench: &Bench, plan: Plan) -> Result<Survey, Error> {
+pub fn run(bench: &Bench, plan: SurveyPlan) -> Result<Survey, Error> {
     let source = bench.stage(&plan.program)?;
     let rehearsal = observe(bench, &plan, &source, Schedule::default(), bench.timeout)?;
     let mut schedule = Schedule::spread_over(rehearsal.progress, plan.most_snapshots);
@@ -84,7 +84,7 @@ pub fn run(bench: &Bench, plan: Plan) -> Result<Survey, Error> {
 
 fn observe(
     bench: &Bench,
-    plan: &Plan,
+    plan: &SurveyPlan,
     source: &Path,
     schedule: Schedule,
     limit: Duration,

@@ -1,7 +1,7 @@
 //! What to call each cause of allocation, and how to be rid of what one line costs.
 
 use super::lines::{Line, Site};
-use crate::events::diagnosis::Cause;
+use crate::events::finding::Cause;
 use crate::events::{AllocationCause, AllocationSite};
 
 /// An object this small, header included, is cheap to copy as a struct.

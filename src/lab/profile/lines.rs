@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Plan;
-use crate::events::diagnosis::{Cause, Costs};
+use super::ProfilePlan;
+use crate::events::diagnosis::Costs;
+use crate::events::finding::Cause;
 use crate::events::units::share;
 use crate::events::{AllocationSite, Sites, ThreadId};
 
@@ -59,7 +60,7 @@ impl Levy {
 }
 
 /// Every line that allocates or dirties, in the order of the source, and with no fix yet.
-pub fn gather(Sites { allocations, stores }: Sites, plan: &Plan, costs: &Costs) -> Vec<Line> {
+pub fn gather(Sites { allocations, stores }: Sites, plan: &ProfilePlan, costs: &Costs) -> Vec<Line> {
     let mut lines = BTreeMap::<Option<u32>, Line>::new();
     for site in price(allocations, costs) {
         let line = lines.entry(site.counts.line).or_default();

@@ -17,7 +17,8 @@ use self::lines::Line;
 use super::bench::mini_on;
 use super::machine::Machine;
 use super::{Bench, Error};
-use crate::events::diagnosis::{Costs, Finding};
+use crate::events::diagnosis::Costs;
+use crate::events::finding::Finding;
 use crate::events::stats::Stats;
 use crate::events::units::milliseconds;
 use crate::vm::{Source, TIME_LIMIT_STATUS};
@@ -25,7 +26,7 @@ use crate::vm::{Source, TIME_LIMIT_STATUS};
 /// How long a run that has reached its time limit may take to compile and to write its counts.
 const GRACE: Duration = Duration::from_secs(30);
 
-pub struct Plan {
+pub struct ProfilePlan {
     pub program: Source,
     /// As `--gc` spells it.
     pub collector: String,
@@ -46,7 +47,7 @@ pub enum Order {
 }
 
 pub struct Profile {
-    plan: Plan,
+    plan: ProfilePlan,
     machine: Machine,
     /// Of the run that counted.
     stats: Stats,
@@ -60,7 +61,7 @@ pub struct Profile {
     pub failure: Option<Error>,
 }
 
-pub fn run(bench: &Bench, plan: Plan) -> Result<Profile, Error> {
+pub fn run(bench: &Bench, plan: ProfilePlan) -> Result<Profile, Error> {
     bench.expect(2);
     let (mut stats, failure) = run_once(bench, &plan, &["--count-allocations"])?;
     // A program that failed or hung would only do so again.
@@ -92,7 +93,7 @@ pub fn run(bench: &Bench, plan: Plan) -> Result<Profile, Error> {
 }
 
 /// Gives a run's statistics, with its failure if it wrote them in spite of one.
-fn run_once(bench: &Bench, plan: &Plan, flags: &[&str]) -> Result<(Stats, Option<Error>), Error> {
+fn run_once(bench: &Bench, plan: &ProfilePlan, flags: &[&str]) -> Result<(Stats, Option<Error>), Error> {
     let results = bench.folder()?.join("results.json");
     let mut command = mini_on("run", &bench.stage(&plan.program)?);
     command.arg(format!("--gc={}", plan.collector)).args(flags);
@@ -118,7 +119,7 @@ fn run_once(bench: &Bench, plan: &Plan, flags: &[&str]) -> Result<(Stats, Option
     Ok((stats, failure))
 }
 
-impl Plan {
+impl ProfilePlan {
     fn source_lines(&self) -> impl Iterator<Item = &str> {
         self.program.text.trim_start_matches('\u{feff}').lines()
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::advice::name_of;
 use super::lines::Line;
 use super::{Order, Profile};
-use crate::events::diagnosis::Finding;
+use crate::events::finding::Finding;
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::units::{count, counted, percent, share, size, time};
