@@ -41,10 +41,10 @@ pub struct Heap {
     /// Fault with OutOfMemoryException past this size, after one last snapshot
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_heap: Option<usize>,
-    /// The most snapshots to take
-    #[arg(long, value_name = "N", default_value_t = 8)]
+    /// The most snapshots to take [default: 8, or fewer if they are slow]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
-    snapshots: usize,
+    snapshots: Option<usize>,
     /// How many rows a table lists
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     top: usize,

@@ -123,6 +123,18 @@ impl Drop for Reservation {
     }
 }
 
+/// An empty vector that asks for 2 MB pages, which makes a large table quicker to read in no order.
+pub fn vec_on_huge_pages<T>(capacity: usize) -> Vec<T> {
+    let vector = Vec::<T>::with_capacity(capacity);
+    let start = vector.as_ptr().addr().next_multiple_of(HUGE_PAGE_SIZE);
+    let end = (vector.as_ptr().addr() + capacity * size_of::<T>()) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
+    if start < end {
+        // SAFETY: these pages lie within the vector's buffer, and their size does not change what they hold.
+        unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_HUGEPAGE) };
+    }
+    vector
+}
+
 /// Starts loading the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch(address: usize) {

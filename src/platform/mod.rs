@@ -23,4 +23,4 @@ pub use machine::{
     spare_address_space,
 };
 pub use mapped_stack::MappedStack;
-pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch};
+pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch, vec_on_huge_pages};

@@ -7,6 +7,8 @@
 //! *semidominator* of a node is the lowest node with a path to it whose inner nodes are all higher than it.
 //! Nothing here recurses, because a list makes the search as deep as the heap is large.
 
+use crate::platform::vec_on_huge_pages;
+
 pub type Node = u32;
 
 pub const ROOT: Node = 0;
@@ -46,37 +48,36 @@ impl Edges {
 
     /// The immediate dominator of each node, which is lower than the node itself.
     pub fn into_dominators(self) -> Vec<Node> {
-        let Edges { parents, lowest_sources, mut downward } = self;
+        let Edges { parents, lowest_sources: mut semidominators, mut downward } = self;
         downward.sort_unstable_by_key(|&(target, _)| target);
-        let count = parents.len() as Node;
-        let mut forest =
-            Forest { ancestors: parents, best: (0..count).collect(), semi: lowest_sources, path: Vec::new() };
-        let mut dominators = vec![ROOT; count as usize];
+        let count = parents.len();
+        let mut forest = Forest::new(parents);
+        let mut dominators = table_of_roots(count);
         // The nodes that a node semidominates are a list that starts at its entry. Until a node's dominator
         // is known, its entry of `dominators` is the link to the next. The root, in no list, ends each.
-        let mut buckets = vec![ROOT; count as usize];
+        let mut buckets = table_of_roots(count);
 
-        for node in (0..count).rev() {
+        for node in (0..count as Node).rev() {
             let mut waiting = buckets[node as usize];
             while waiting != ROOT {
                 let next = dominators[waiting as usize];
                 let best = forest.evaluate(waiting, node);
-                dominators[waiting as usize] = if forest.semi[best as usize] < node { best } else { node };
+                dominators[waiting as usize] = if best.semidominator < node { best.node } else { node };
                 waiting = next;
             }
+            let semidominator = &mut semidominators[node as usize];
             while let Some((_, source)) = downward.pop_if(|&mut (target, _)| target == node) {
-                let best = forest.evaluate(source, node);
-                forest.semi[node as usize] = forest.semi[node as usize].min(forest.semi[best as usize]);
+                *semidominator = forest.evaluate(source, node).semidominator.min(*semidominator);
             }
+            forest.link(node, *semidominator);
             if node != ROOT {
-                let bucket = &mut buckets[forest.semi[node as usize] as usize];
-                dominators[node as usize] = std::mem::replace(bucket, node);
+                dominators[node as usize] = std::mem::replace(&mut buckets[*semidominator as usize], node);
             }
         }
 
         // What is not its semidominator is a node that has the same dominator.
-        for node in 1..count as usize {
-            if dominators[node] != forest.semi[node] {
+        for node in 1..count {
+            if dominators[node] != semidominators[node] {
                 dominators[node] = dominators[dominators[node] as usize];
             }
         }
@@ -84,33 +85,65 @@ impl Edges {
     }
 }
 
+fn table_of_roots(count: usize) -> Vec<Node> {
+    let mut table = vec_on_huge_pages(count);
+    table.resize(count, ROOT);
+    table
+}
+
 /// The tree of the search, cut down to the nodes that have been dealt with.
 struct Forest {
-    ancestors: Vec<Node>,
-    /// The node of lowest semidominator on the way from each node up to, but without, its ancestor.
-    best: Vec<Node>,
-    semi: Vec<Node>,
+    /// By node. In a tangled heap each step up is a cache miss, so all that a step needs lies together.
+    links: Vec<Link>,
     path: Vec<Node>,
 }
 
+#[derive(Clone, Copy)]
+struct Link {
+    ancestor: Node,
+    /// Of the nodes on the way up to, but without, the ancestor.
+    best: Best,
+}
+
+/// Of several nodes, the one whose semidominator is lowest.
+#[derive(Clone, Copy)]
+struct Best {
+    node: Node,
+    semidominator: Node,
+}
+
 impl Forest {
-    /// The node of lowest semidominator among `node` and those of its ancestors that are higher than `limit`.
-    /// It shortens the way up for next time.
+    fn new(parents: Vec<Node>) -> Forest {
+        let unknown = Best { node: ROOT, semidominator: ROOT };
+        let mut links = vec_on_huge_pages(parents.len());
+        links.extend(parents.into_iter().map(|ancestor| Link { ancestor, best: unknown }));
+        Forest { links, path: Vec::new() }
+    }
+
+    /// `node` has been dealt with.
     #[inline]
-    fn evaluate(&mut self, node: Node, limit: Node) -> Node {
-        let mut top = node as usize;
-        while self.ancestors[top] > limit {
-            self.path.push(top as Node);
-            top = self.ancestors[top] as usize;
+    fn link(&mut self, node: Node, semidominator: Node) {
+        self.links[node as usize].best = Best { node, semidominator };
+    }
+
+    /// The best among `node` and those of its ancestors that are higher than `limit`. It shortens the way up
+    /// for next time.
+    #[inline]
+    fn evaluate(&mut self, node: Node, limit: Node) -> Best {
+        let mut top = node;
+        while self.links[top as usize].ancestor > limit {
+            self.path.push(top);
+            top = self.links[top as usize].ancestor;
         }
-        while let Some(below) = self.path.pop().map(|node| node as usize) {
-            if self.semi[self.best[top] as usize] < self.semi[self.best[below] as usize] {
-                self.best[below] = self.best[top];
+        let mut shortcut = self.links[top as usize];
+        while let Some(below) = self.path.pop() {
+            let link = &mut self.links[below as usize];
+            if link.best.semidominator <= shortcut.best.semidominator {
+                shortcut.best = link.best;
             }
-            self.ancestors[below] = self.ancestors[top];
-            top = below;
+            *link = shortcut;
         }
-        self.best[node as usize]
+        shortcut.best
     }
 }
 

@@ -10,6 +10,12 @@ use super::dominators::{Edges, Node, ROOT};
 use super::roots::{self, Label, Root};
 use crate::gc::{Census, Marks};
 use crate::object::{Address, ObjectRef};
+use crate::platform::prefetch;
+
+/// Tells a node's number from a hash code, which never has this bit.
+const NUMBERED: u32 = 1 << 31;
+/// The search starts loading what it will come back to after this many other objects.
+const LOOK_AHEAD: usize = 16;
 
 pub struct Graph<'a> {
     /// By node. The root of all roots is no object.
@@ -68,7 +74,8 @@ impl<'a> Graph<'a> {
 
     /// One more than the highest node.
     pub fn end(&self) -> Node {
-        Node::try_from(self.objects.len()).expect("a heap has fewer than four billion objects")
+        assert!(self.objects.len() < NUMBERED as usize, "a heap has fewer than two billion objects");
+        self.objects.len() as Node
     }
 
     /// The nodes that stand for objects.
@@ -93,11 +100,10 @@ impl<'a> Graph<'a> {
         self.hash_codes[node as usize]
     }
 
-    /// An object that has no number yet has any hash code, but the node of that number is not the object.
+    /// `None` if the search has not met the object yet.
     #[inline]
     pub fn node_of(&self, object: ObjectRef) -> Option<Node> {
-        let node = object.hash_word().load(Relaxed);
-        (self.objects.get(node as usize) == Some(&Some(object))).then_some(node)
+        object.hash_word().load(Relaxed).checked_sub(NUMBERED)
     }
 
     /// What `node` refers to. A falsely retained object is no reason for a live one to stay, so those
@@ -129,6 +135,9 @@ impl<'a> Graph<'a> {
         // Each entry is a node, and the index of its next slot.
         let mut pending = Vec::from_iter(self.meet(ROOT, object, floor, edges).map(|node| (node, 0)));
         while let Some((node, index)) = pending.pop() {
+            if let Some(&(later, index)) = pending.iter().nth_back(LOOK_AHEAD) {
+                prefetch(read_slot(self.object(later), index).1.0);
+            }
             let holder = self.object(node);
             let slots = slot_count(holder);
             if index + 1 < slots {
@@ -157,7 +166,7 @@ impl<'a> Graph<'a> {
         let node = self.end();
         self.objects.push(Some(object));
         self.hash_codes.push(object.hash_word().load(Relaxed));
-        object.hash_word().store(node, Relaxed);
+        object.hash_word().store(NUMBERED + node, Relaxed);
         edges.add_node(source);
         Some(node)
     }

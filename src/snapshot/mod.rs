@@ -12,7 +12,7 @@
 //!    leads to one. [`study`] puts these together.
 //! 5. [`devtools`] writes out every object, if that is asked for.
 //!
-//! Each table has 4 or 8 bytes for an object, and is dropped as soon as it has served.
+//! Each table has 4 to 12 bytes for an object, and is dropped as soon as it has served.
 
 mod devtools;
 mod dominators;

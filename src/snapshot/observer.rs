@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::devtools;
@@ -17,6 +17,7 @@ use super::stamp::Stamps;
 use super::study::Study;
 use crate::gc::{Census, Heap};
 use crate::object::ObjectRef;
+use crate::platform;
 use crate::threads::Mutator;
 
 /// Progress is written down each time that it has grown by this part, in case the run is killed.
@@ -48,8 +49,8 @@ pub struct Observer {
     stamps: Stamps,
     name_type: TypeNamer,
     allocated_bytes: AtomicUsize,
-    collect_calls: AtomicUsize,
-    ran_out_of_memory: AtomicBool,
+    /// All but the bytes, which change too often to take a lock for.
+    progress: Mutex<Progress>,
     /// An allocation that gets this far must call [`Observer::consider`]. It is zero during a snapshot, so
     /// that other threads wait there, and make no garbage between the collection and the trace.
     attention_at: AtomicUsize,
@@ -79,8 +80,7 @@ impl Observer {
             stamps: Stamps::for_lines(lines),
             name_type,
             allocated_bytes: AtomicUsize::new(0),
-            collect_calls: AtomicUsize::new(0),
-            ran_out_of_memory: AtomicBool::new(false),
+            progress: Mutex::default(),
             attention_at: AtomicUsize::new(0),
             turn: Mutex::new(Turn {
                 schedule: request.schedule,
@@ -114,9 +114,8 @@ impl Observer {
         line: Option<u32>,
     ) -> io::Result<Outcome> {
         // The thread whose turn it is may be waiting for this one to stop.
-        let mut turn = thread.in_native_mode(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
-        self.collect_calls.fetch_add(usize::from(trigger == Trigger::Collect), Relaxed);
-        self.ran_out_of_memory.fetch_or(trigger == Trigger::OutOfMemory, Relaxed);
+        let mut turn = thread.in_native_mode(|| self.turn.lock());
+        self.note(trigger);
         let progress = self.progress();
         if progress.allocated_bytes >= next_step(turn.written.allocated_bytes)
             || progress.collect_calls >= next_step(turn.written.collect_calls)
@@ -129,9 +128,12 @@ impl Observer {
         if cross_off(&mut turn.schedule, trigger, progress) {
             self.attention_at.store(0, Relaxed);
             let study = |census: &Census| self.study(census, trigger, line, &mut turn.exported_bytes);
+            let start = platform::now();
             // SAFETY: by this function's contract, and the turn is this thread's.
             if let Some(snapshot) = unsafe { heap.take_census(thread, study) } {
                 self.write(&Entry::Snapshot(snapshot?))?;
+                self.progress.lock().snapshots_left_out += turn.schedule.spend(platform::now() - start);
+                self.write_progress()?;
                 outcome = Outcome::Taken;
             }
             if turn.schedule.ends_the_run && turn.schedule.is_empty() {
@@ -148,12 +150,20 @@ impl Observer {
         self.write(&Entry::Progress(self.progress()))
     }
 
-    fn progress(&self) -> Progress {
-        Progress {
-            allocated_bytes: self.allocated_bytes.load(Relaxed),
-            collect_calls: self.collect_calls.load(Relaxed),
-            ran_out_of_memory: self.ran_out_of_memory.load(Relaxed),
+    fn note(&self, trigger: Trigger) {
+        let mut progress = self.progress.lock();
+        match trigger {
+            Trigger::Collect => {
+                progress.collect_calls += 1;
+                progress.allocated_at_last_call = self.allocated_bytes.load(Relaxed);
+            }
+            Trigger::OutOfMemory => progress.ran_out_of_memory = true,
+            Trigger::Allocation => {}
         }
+    }
+
+    fn progress(&self) -> Progress {
+        Progress { allocated_bytes: self.allocated_bytes.load(Relaxed), ..*self.progress.lock() }
     }
 
     fn study(

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::dominators::{Node, ROOT};
-use super::graph::Graph;
+use super::graph::{Graph, Start};
 use super::roots::Label;
 use super::sites::TypeNamer;
 use crate::events::units::count;
@@ -15,6 +15,7 @@ const UNREACHED: Node = Node::MAX;
 /// A longer path loses its middle.
 const STEPS_AT_EACH_END: usize = 6;
 
+/// A breadth-first search, which goes only as far as the paths that are asked for need.
 pub struct Paths<'a> {
     graph: &'a Graph<'a>,
     name_type: TypeNamer,
@@ -22,6 +23,10 @@ pub struct Paths<'a> {
     previous: Vec<Node>,
     /// The roots of the nodes that come first on a path.
     labels: FxHashMap<Node, &'a Label<'a>>,
+    /// The nodes that have been reached, and whose references have not been followed.
+    queue: VecDeque<Node>,
+    /// The roots that have not been searched from.
+    starts: &'a [Start<'a>],
 }
 
 /// One field, followed some number of times in a row.
@@ -32,40 +37,56 @@ struct Step {
 }
 
 impl<'a> Paths<'a> {
-    /// Searches breadth first. A static explains a leak better than a local that happens to be nearer, so
-    /// each kind of root is searched to its end before the next.
-    pub fn search(graph: &'a Graph, name_type: TypeNamer) -> Paths<'a> {
-        let mut previous = vec![UNREACHED; graph.end() as usize];
-        let mut labels = FxHashMap::default();
-        let mut queue = VecDeque::new();
-        let kinds = graph.starts.chunk_by(|one, next| {
+    pub fn new(graph: &'a Graph, name_type: TypeNamer) -> Paths<'a> {
+        Paths {
+            graph,
+            name_type,
+            previous: vec![UNREACHED; graph.end() as usize],
+            labels: FxHashMap::default(),
+            queue: VecDeque::new(),
+            starts: &graph.starts,
+        }
+    }
+
+    fn search_until(&mut self, end: Node) {
+        while self.previous[end as usize] == UNREACHED {
+            let Some(node) = self.queue.pop_front() else {
+                self.enter_next_roots();
+                continue;
+            };
+            for reference in self.graph.references(node) {
+                self.reach(reference.target, node);
+            }
+        }
+    }
+
+    /// A static explains a leak better than a local that happens to be nearer, so each kind of root is
+    /// searched to its end before the next.
+    fn enter_next_roots(&mut self) {
+        let is_same_kind = |one: &Start, next: &Start| {
             matches!(
                 (&one.label, &next.label),
                 (Label::Static(_), Label::Static(_)) | (Label::Local(_), Label::Local(_))
             )
-        });
-        for starts in kinds {
-            for start in starts {
-                if previous[start.node as usize] == UNREACHED {
-                    previous[start.node as usize] = ROOT;
-                    labels.insert(start.node, &start.label);
-                    queue.push_back(start.node);
-                }
-            }
-            while let Some(node) = queue.pop_front() {
-                for reference in graph.references(node) {
-                    if previous[reference.target as usize] == UNREACHED {
-                        previous[reference.target as usize] = node;
-                        queue.push_back(reference.target);
-                    }
-                }
-            }
+        };
+        let starts = self.starts.chunk_by(is_same_kind).next().expect("some root leads to every node");
+        self.starts = &self.starts[starts.len()..];
+        for start in starts {
+            self.reach(start.node, ROOT);
+            self.labels.entry(start.node).or_insert(&start.label);
         }
-        Paths { graph, name_type, previous, labels }
+    }
+
+    fn reach(&mut self, node: Node, from: Node) {
+        if self.previous[node as usize] == UNREACHED {
+            self.previous[node as usize] = from;
+            self.queue.push_back(node);
+        }
     }
 
     /// Such as `Events.Paused → Action → Scene.terrain → byte[]`.
-    pub fn to(&self, end: Node) -> String {
+    pub fn to(&mut self, end: Node) -> String {
+        self.search_until(end);
         // From the end backwards.
         let mut steps: Vec<Step> = Vec::new();
         let mut is_cut = false;

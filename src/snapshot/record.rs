@@ -14,7 +14,11 @@ pub struct Progress {
     pub allocated_bytes: usize,
     /// Its calls of `GC.Collect` that asked for a full collection.
     pub collect_calls: usize,
+    /// What it had allocated by the last of those.
+    pub allocated_at_last_call: usize,
     pub ran_out_of_memory: bool,
+    /// How many snapshots there was no time for.
+    pub snapshots_left_out: usize,
 }
 
 /// Why a snapshot was taken.

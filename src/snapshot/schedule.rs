@@ -1,8 +1,10 @@
 //! When to take snapshots. Only a run that has ended knows its length, so a rehearsal comes first.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use super::record::Progress;
+use super::record::{Progress, Trigger};
 
 /// The default takes no snapshot, as in a rehearsal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +14,10 @@ pub struct Schedule {
     /// When this much has been allocated. Ascending.
     pub(super) allocated_bytes: Vec<usize>,
     pub(super) at_out_of_memory: bool,
+    /// What brings the last snapshot, which is never left out.
+    last: Option<Trigger>,
+    /// How much longer the snapshots before the last may take, if there is a limit.
+    pub time_left: Option<Duration>,
     /// For a program that might run for ever: end it after the last snapshot.
     pub ends_the_run: bool,
 }
@@ -36,12 +42,37 @@ impl Schedule {
         allocated_bytes.retain(|&bytes| bytes > 0);
         allocated_bytes.dedup();
 
+        let last = match allocated_bytes.last() {
+            _ if rehearsal.ran_out_of_memory => Trigger::OutOfMemory,
+            Some(&mark) if mark > rehearsal.allocated_at_last_call => Trigger::Allocation,
+            _ => Trigger::Collect,
+        };
         Schedule {
             collect_calls: (0..calls).map(call).collect(),
             allocated_bytes,
             at_out_of_memory: rehearsal.ran_out_of_memory,
+            last: Some(last),
+            time_left: None,
             ends_the_run: false,
         }
+    }
+
+    /// A snapshot took this long. Leaves out those that there is now no time for, and gives their number.
+    pub(super) fn spend(&mut self, time: Duration) -> usize {
+        let Some(time_left) = &mut self.time_left else { return 0 };
+        *time_left = time_left.saturating_sub(time);
+        let mut affordable = time_left.div_duration_f64(time) as usize;
+        let mut left_out = 0;
+        let lists =
+            [(Trigger::Collect, &mut self.collect_calls), (Trigger::Allocation, &mut self.allocated_bytes)];
+        for (trigger, marks) in lists {
+            let exempt = marks.len().min(usize::from(self.last == Some(trigger)));
+            let paid_for = affordable.min(marks.len() - exempt);
+            affordable -= paid_for;
+            left_out += marks.len() - exempt - paid_for;
+            *marks = evenly_to_the_last(marks, exempt + paid_for);
+        }
+        left_out
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,12 +80,17 @@ impl Schedule {
     }
 }
 
+fn evenly_to_the_last(marks: &[usize], count: usize) -> Vec<usize> {
+    (1..=count).map(|part| marks[part * marks.len() / count - 1]).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn spread(collect_calls: usize, ran_out_of_memory: bool, most: usize) -> (Vec<usize>, Vec<usize>) {
-        let rehearsal = Progress { allocated_bytes: 600, collect_calls, ran_out_of_memory };
+        let rehearsal =
+            Progress { allocated_bytes: 600, collect_calls, ran_out_of_memory, ..Progress::default() };
         let schedule = Schedule::spread_over(rehearsal, most);
         (schedule.collect_calls, schedule.allocated_bytes)
     }
@@ -71,6 +107,26 @@ mod tests {
     fn running_out_of_memory_takes_one_of_the_places() {
         assert_eq!(spread(0, true, 3), (vec![], vec![200, 400]));
         assert_eq!(spread(9, true, 1), (vec![], vec![]));
+    }
+
+    #[test]
+    fn slow_snapshots_thin_out_the_rest_but_never_the_last() {
+        let after = |seconds, allocated_at_last_call| {
+            let rehearsal = Progress {
+                allocated_bytes: 700,
+                collect_calls: 2,
+                allocated_at_last_call,
+                ..Progress::default()
+            };
+            let mut schedule = Schedule::spread_over(rehearsal, 8);
+            schedule.time_left = Some(Duration::from_secs(10));
+            let left_out = schedule.spend(Duration::from_secs(seconds));
+            (schedule.collect_calls, schedule.allocated_bytes, left_out)
+        };
+        assert_eq!(after(1, 700), (vec![1, 2], vec![100, 200, 300, 400, 500, 600], 0));
+        assert_eq!(after(2, 700), (vec![1, 2], vec![200, 400, 600], 3));
+        assert_eq!(after(20, 700), (vec![2], vec![], 7));
+        assert_eq!(after(20, 50), (vec![], vec![600], 7));
     }
 
     #[test]

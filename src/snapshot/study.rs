@@ -30,8 +30,9 @@ impl Study<'_> {
     pub fn snapshot(&self, sites: &mut Sites, dominators: Vec<Node>) -> Snapshot {
         let groups = Groups::fold(self.graph, sites, dominators);
         let rounding_bytes = self.charge_gaps(sites);
-        let paths = Paths::search(self.graph, self.name_type);
-        let holders = groups.largest(self.most_holders).into_iter().map(|it| self.holder(it, sites, &paths));
+        let mut paths = Paths::new(self.graph, self.name_type);
+        let largest = groups.largest(self.most_holders);
+        let holders = largest.into_iter().map(|group| self.holder(group, sites, &mut paths)).collect();
 
         let live_bytes: usize = sites.all.iter().map(|site| site.live_bytes).sum();
         let falsely_retained_bytes: usize = sites.all.iter().map(|site| site.falsely_retained_bytes).sum();
@@ -50,8 +51,8 @@ impl Study<'_> {
             free_bytes: heap_bytes - used_bytes,
             live_objects: self.graph.live_objects(),
             falsely_retained_objects: self.graph.nodes().len() - self.graph.live_objects(),
-            holders: holders.collect(),
-            sites: self.ranked_sites(sites, &groups, &paths),
+            holders,
+            sites: self.ranked_sites(sites, &groups, &mut paths),
             false_roots: self.false_roots(sites),
         }
     }
@@ -69,7 +70,7 @@ impl Study<'_> {
         rounding
     }
 
-    fn holder(&self, group: &Group, sites: &Sites, paths: &Paths) -> Holder {
+    fn holder(&self, group: &Group, sites: &Sites, paths: &mut Paths) -> Holder {
         let site = sites.site_of(group.first_member);
         Holder {
             depth: group.depth,
@@ -85,7 +86,7 @@ impl Study<'_> {
     }
 
     /// A site's path is to a member of its largest group, which stands for more of it than any other.
-    fn ranked_sites(&self, sites: &Sites, groups: &Groups, paths: &Paths) -> Vec<Site> {
+    fn ranked_sites(&self, sites: &Sites, groups: &Groups, paths: &mut Paths) -> Vec<Site> {
         let mut examples = vec![(0, ROOT); sites.all.len()];
         for group in &groups.0 {
             let example = &mut examples[sites.index_of(group.first_member)];

@@ -70,6 +70,7 @@ fn a_profile_tints_the_guilty_line() {
     let mut page = open(NAME, &program(), &["profile", NAME]);
     page.assert_publishable();
     assert_text_stayed_text(&mut page);
+    assert_no_label_is_cut_off(&mut page);
 
     assert_eq!(page.texts(".listing code"), program().lines().collect::<Vec<_>>());
     assert_eq!(page.texts(".listing tr[style='--heat: 1.000'] code"), [GUILTY_LINE]);

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use crate::events::finding::Cause;
 use crate::events::stats::{CollectionStats, Stats, ThreadStats};
 use crate::events::units::share;
-use crate::events::{Impact, Reason};
+use crate::events::{Impact, Reason, Work};
 use crate::platform;
 
 // The prices, in milliseconds. They are what a heap of small objects costs when it does not fit the cache.
@@ -37,6 +37,8 @@ const CONTENDED: f64 = 0.03;
 /// A full collection is blamed on what died in old age, or is excused by what has been added, if that is
 /// this share of what is alive.
 const MUCH_OF_THE_HEAP: f64 = 0.1;
+/// A program that never has this much alive has no cache or queue. What survives is only what was in use.
+const LEAST_CACHE_BYTES: usize = 1 << 20;
 /// Half a frame, at 60 frames a second.
 pub(super) const LONG_PAUSE_MS: f64 = 8.0;
 
@@ -55,6 +57,8 @@ pub struct Costs {
     pub(super) lock_wait: f64,
     /// The share of all survivors that a later collection found dead.
     dying: f64,
+    /// Whether objects survive only because collections come so often, which is the fault of the garbage.
+    are_survivors_innocent: bool,
     /// What is to blame for scanning written memory.
     pub writes: Cause,
     charges: BTreeMap<Cause, Charge>,
@@ -84,6 +88,7 @@ impl Costs {
             garbage: garbage(stats),
             lock_wait: 0.0,
             dying: dying(stats),
+            are_survivors_innocent: most_alive(stats) < LEAST_CACHE_BYTES,
             writes: writes(stats),
             charges: BTreeMap::new(),
         };
@@ -113,11 +118,20 @@ impl Costs {
     }
 
     pub(super) fn total_ms(&self, cause: Cause) -> f64 {
-        match (cause, self.lock_wait >= CONTENDED) {
-            (Cause::Lock, true) => self.waiting_ms() + self.allocating_ms,
-            (Cause::Garbage, false) => self.collecting_ms(cause) + self.allocating_ms * self.garbage,
+        let is_contended = self.lock_wait >= CONTENDED;
+        let allocating_ms = match cause {
+            Cause::Lock if is_contended => self.waiting_ms() + self.allocating_ms,
+            Cause::Garbage if !is_contended => self.allocating_ms * self.garbage,
+            _ => 0.0,
+        };
+        let collecting_ms = match cause {
+            Cause::Survivors if self.are_survivors_innocent => 0.0,
+            Cause::Garbage if self.are_survivors_innocent => {
+                self.collecting_ms(Cause::Garbage) + self.collecting_ms(Cause::Survivors)
+            }
             _ => self.collecting_ms(cause),
-        }
+        };
+        allocating_ms + collecting_ms
     }
 
     pub(super) fn charge_of(&self, cause: Cause) -> Charge {
@@ -232,6 +246,12 @@ fn dying(stats: &Stats) -> f64 {
     };
     let to_last_full = last_full.map_or(0.0, |last| share_in(&stats.collections[..=last]));
     to_last_full.max(share_in(&stats.collections)).min(1.0)
+}
+
+/// The most that one collection found alive.
+fn most_alive(stats: &Stats) -> usize {
+    let alive = |work: &Work| work.live_bytes.unwrap_or(0).max(work.survived_bytes);
+    stats.collections.iter().map(|collection| alive(&collection.work)).max().unwrap_or(0)
 }
 
 /// If much is written during marks, then the same stores made what was dirty at their starts.

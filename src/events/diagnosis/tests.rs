@@ -15,6 +15,7 @@ struct Run {
     work: fn(usize) -> Work,
     reason: Reason,
     pause_ms: f64,
+    processor_ms: u64,
     threads: u32,
     unbuffered_objects: usize,
     lock_wait_ms: f64,
@@ -26,6 +27,7 @@ const QUIET: Run = Run {
     work: |_| Work::default(),
     reason: Reason::Allocation,
     pause_ms: 5.0,
+    processor_ms: 1000,
     threads: 1,
     unbuffered_objects: 0,
     lock_wait_ms: 0.0,
@@ -38,7 +40,7 @@ impl Run {
         let mut record = tests::record();
         record.start.at = Duration::ZERO;
         record.end.at = time(1000.0);
-        record.end.processor_time = Duration::from_secs(1);
+        record.end.processor_time = Duration::from_millis(self.processor_ms);
         record.end.bytes_allocated = ALLOCATED;
         let collection = |index: usize| Collection {
             reason: self.reason,
@@ -107,6 +109,13 @@ fn waiting_for_a_collector_that_hands_out_buffers_is_not_the_lock() {
 fn survivors_are_a_trouble_only_if_they_then_die() {
     assert_eq!(Run { work: |_| young(8 * MB, 8 * MB), ..QUIET }.causes(), [Cause::Survivors]);
     assert_eq!(Run { work: |_| young(8 * MB, 0), ..QUIET }.causes(), []);
+}
+
+#[test]
+fn the_few_objects_that_are_in_use_at_each_collection_count_as_garbage() {
+    let in_use = |_| young(MB - 1, MB - 1);
+    assert_eq!(Run { work: in_use, processor_ms: 300, ..QUIET }.causes(), [Cause::Garbage]);
+    assert_eq!(Run { work: |_| young(MB, MB), processor_ms: 300, ..QUIET }.causes(), [Cause::Survivors]);
 }
 
 #[test]

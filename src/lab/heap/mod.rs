@@ -20,6 +20,9 @@ use crate::vm::Source;
 
 /// The second run may take this many times the limit of the first, because it takes the snapshots too.
 const TIME_FOR_SNAPSHOTS: u32 = 3;
+/// Unless the user gives a number, this many snapshots are taken, or as many as there is time for.
+const USUAL_SNAPSHOTS: usize = 8;
+const TIME_BEFORE_THE_LAST: Duration = Duration::from_secs(8);
 /// How much of a failed run's message the report quotes.
 const LONGEST_MESSAGE: usize = 500;
 
@@ -30,7 +33,7 @@ pub struct SurveyPlan {
     /// More flags for each run, such as `--max-heap`.
     pub flags: Vec<String>,
     pub arguments: Vec<String>,
-    pub most_snapshots: usize,
+    pub most_snapshots: Option<usize>,
     /// How many rows a table lists.
     pub top: usize,
     pub exports: bool,
@@ -40,6 +43,8 @@ pub struct Survey {
     plan: SurveyPlan,
     machine: Machine,
     snapshots: Vec<Snapshot>,
+    /// How many more there was no time for.
+    snapshots_left_out: usize,
     diagnosis: Vec<Finding>,
     /// Why the program did not come to a good end.
     failure: Option<String>,
@@ -60,12 +65,15 @@ struct Observed {
 pub fn run(bench: &Bench, plan: SurveyPlan) -> Result<Survey, Error> {
     let source = bench.stage(&plan.program)?;
     let rehearsal = observe(bench, &plan, &source, Schedule::default(), bench.timeout)?;
-    let mut schedule = Schedule::spread_over(rehearsal.progress, plan.most_snapshots);
+    let mut schedule =
+        Schedule::spread_over(rehearsal.progress, plan.most_snapshots.unwrap_or(USUAL_SNAPSHOTS));
+    schedule.time_left = plan.most_snapshots.is_none().then_some(TIME_BEFORE_THE_LAST);
     schedule.ends_the_run = rehearsal.timed_out;
 
     let mut survey = Survey {
         machine: Machine::this(),
         snapshots: Vec::new(),
+        snapshots_left_out: 0,
         diagnosis: Vec::new(),
         failure: rehearsal.failure,
         export: None,
@@ -76,6 +84,7 @@ pub fn run(bench: &Bench, plan: SurveyPlan) -> Result<Survey, Error> {
         let observed = observe(bench, &survey.plan, &source, schedule, limit)?;
         survey.diagnosis = diagnosis::of(&observed.snapshots);
         survey.snapshots = observed.snapshots;
+        survey.snapshots_left_out = observed.progress.snapshots_left_out;
         survey.failure = observed.failure.or(survey.failure);
         survey.export = Some(observed.folder.join(Observer::EXPORT)).filter(|file| file.exists());
     }
@@ -150,6 +159,7 @@ impl Survey {
             "failure": self.failure,
             "fullest": self.fullest().map(|index| index + 1),
             "snapshots": Vec::from_iter(self.snapshots.iter().enumerate().map(snapshot)),
+            "snapshots_left_out": self.snapshots_left_out,
             "diagnosis": self.diagnosis,
         })
     }

@@ -27,9 +27,20 @@ impl Survey {
             title: format!("Heap: {}", self.plan.program.name),
             facts,
             findings: self.findings(),
-            warnings: Vec::from_iter(self.failure.clone()),
+            warnings: self.failure.clone().into_iter().chain(self.lack_of_time()).collect(),
             sections: self.fullest().map_or(Vec::new(), |fullest| self.sections(fullest)),
         }
+    }
+
+    fn lack_of_time(&self) -> Option<String> {
+        let planned = self.snapshots.len() + self.snapshots_left_out;
+        (self.snapshots_left_out > 0).then(|| {
+            format!(
+                "This heap takes long to trace, so only {} of {planned} snapshots were taken, and growth is harder \
+                 to see. `--snapshots {planned}` takes them all.",
+                self.snapshots.len()
+            )
+        })
     }
 
     fn findings(&self) -> Vec<String> {

@@ -12,7 +12,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Width {
+pub(super) enum Width {
     Wide = 880,
     Narrow = 360,
 }
@@ -41,8 +41,15 @@ const ACTIVITIES: [(&str, RGBColor); 4] = [
     ("stopped", RGBColor(0x6e, 0x56, 0xcf)),
 ];
 
-/// A finished drawing. Only this module and `flame` can make one, so a page may embed it unescaped.
-pub struct Svg(pub(super) String);
+/// A finished drawing. Only this folder can make one, so a page may embed it unescaped.
+pub struct Svg(String);
+
+impl Svg {
+    pub(super) fn at_both_widths(draw: impl Fn(Width) -> String) -> Svg {
+        let [wide, narrow] = [Width::Wide, Width::Narrow].map(draw);
+        Svg(format!(r#"<div class="wide">{wide}</div><div class="narrow">{narrow}</div>"#))
+    }
+}
 
 impl fmt::Display for Svg {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -210,12 +217,7 @@ fn draw(
     height: impl Fn(Width) -> u32,
     draw_body: impl Fn(&Area, Width) -> Drawn,
 ) -> Svg {
-    let at = |width| draw_at(width, legend, height(width), |area| draw_body(area, width));
-    Svg(format!(
-        r#"<div class="wide">{}</div><div class="narrow">{}</div>"#,
-        at(Width::Wide),
-        at(Width::Narrow)
-    ))
+    Svg::at_both_widths(|width| draw_at(width, legend, height(width), |area| draw_body(area, width)))
 }
 
 /// Draws a legend, in as many lines as it needs, above an area of this height.

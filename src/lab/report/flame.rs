@@ -8,7 +8,6 @@ use super::chart::Svg;
 use crate::events::table::printable;
 use crate::events::units::{percent, share};
 
-const WIDTH: f64 = 880.0;
 const ROW_HEIGHT: usize = 22;
 const CHARACTER_WIDTH: f64 = 7.3;
 const PADDING: f64 = 4.0;
@@ -42,7 +41,11 @@ impl Flame {
 
 /// `describe` words a weight, for the text that shows when a call is pointed at.
 pub fn draw(root: &Flame, describe: fn(f64) -> String) -> Svg {
-    let width_of = |call: &Flame| WIDTH * share(call.weight, root.weight);
+    Svg::at_both_widths(|width| draw_at(f64::from(width as u32), root, describe))
+}
+
+fn draw_at(width: f64, root: &Flame, describe: fn(f64) -> String) -> String {
+    let width_of = |call: &Flame| width * share(call.weight, root.weight);
     let mut shapes = String::new();
     let mut rows = 0;
     let mut pending = vec![(root, 0.0, 0)];
@@ -62,7 +65,7 @@ pub fn draw(root: &Flame, describe: fn(f64) -> String) -> Svg {
         }
     }
     let height = rows * ROW_HEIGHT;
-    Svg(format!(r#"<svg viewBox="0 0 {WIDTH} {height}" xmlns="http://www.w3.org/2000/svg">{shapes}</svg>"#))
+    format!(r#"<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">{shapes}</svg>"#)
 }
 
 fn bar(name: &str, tip: &str, left: f64, width: f64, row: usize) -> String {
