@@ -144,7 +144,7 @@ fn the_files_that_the_map_and_the_course_name_exist() {
 }
 
 /// The folders whose modules still import each other in a circle.
-const HAVE_CIRCLES: &[&str] = &["check/model", "object", "syntax/tree", "threads"];
+const HAVE_CIRCLES: &[&str] = &["check/model", "syntax/tree"];
 
 /// The names and the punctuation of paths. Any other character is a token of its own.
 fn tokens(code: &str) -> Vec<&str> {

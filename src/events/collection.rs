@@ -56,6 +56,8 @@ pub enum Reason {
     LargeAllocation,
     /// The program called `GC.Collect`.
     Induced,
+    /// The program told of enough memory outside the heap, with `GC.AddMemoryPressure`.
+    MemoryPressure,
     /// To make room for a no-GC region.
     NoGcRegion,
     /// The heap is at its limit: free all that can be freed.
@@ -69,6 +71,7 @@ impl Reason {
             Reason::Allocation => "allocation",
             Reason::LargeAllocation => "large allocation",
             Reason::Induced => "induced",
+            Reason::MemoryPressure => "memory pressure",
             Reason::NoGcRegion => "no-GC region",
             Reason::OutOfMemory => "out of memory",
             Reason::Stress => "stress",

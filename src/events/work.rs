@@ -25,4 +25,7 @@ pub struct Work {
     pub live_bytes: Option<usize>,
     /// After a full collection, of the free space that is trapped between live objects.
     pub gap_bytes: usize,
+    /// How many dead objects it kept, and queued for their finalizers to run.
+    #[serde(default)]
+    pub queued_finalizers: usize,
 }

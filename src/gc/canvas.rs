@@ -177,8 +177,5 @@ impl Canvas {
 /// An object that has none yet is given the next number.
 fn identity_of(object: ObjectRef) -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
-    if object.hash_word().load(Relaxed) == 0 {
-        object.hash_word().store(NEXT.fetch_add(1, Relaxed), Relaxed);
-    }
-    object.hash_word().load(Relaxed)
+    object.hash_code_or(|| NEXT.fetch_add(1, Relaxed))
 }

@@ -2,7 +2,7 @@
 
 use super::{FastPaths, Footprint, Marks};
 use crate::events::Reason;
-use crate::object::{Address, NewObject, ObjectRef, Slot};
+use crate::object::{Address, NewObject, ObjectRef};
 use crate::threads::Mutator;
 
 /// A garbage collector. `thread` is always the calling thread, in managed mode, and a method that
@@ -12,7 +12,9 @@ use crate::threads::Mutator;
 /// Compiled code and the runtime use what a collector gives them with no further check. So:
 /// - An object that the roots reach keeps its contents, and its memory is given to no other.
 /// - It moves only under [`FastPaths::Precise`], while every thread is at a safe point or in native
-///   mode, and every root, weak handle and slot that leads to it is updated before they go on.
+///   mode, and every root, handle and slot that leads to it is updated before they go on.
+/// - An object that is registered for finalization is kept too, with all that it reaches: see
+///   [`super::finalization`].
 /// - [`Collector::allocate`] returns a zeroed object of the type and length asked for, and after a
 ///   successful [`Collector::refill`] the thread's buffer has the bytes asked for.
 /// - The tables that [`Collector::fast_paths`] names can be written for every object of the heap, for as
@@ -80,9 +82,31 @@ pub unsafe trait Collector: Send + Sync {
     /// `GC.EndNoGCRegion`.
     fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError>;
 
-    /// Reads the target of a weak handle, making it strong again.
-    fn read_weak(&self, _thread: &Mutator, slot: Slot) -> Option<ObjectRef> {
-        slot.load()
+    /// `GCSettings.LatencyMode`.
+    fn latency(&self, thread: &Mutator) -> Latency;
+
+    /// `GC.Collect` of all generations, when it asks for the survivors to be packed together.
+    fn compact(&self, thread: &Mutator) {
+        self.collect(thread, self.max_generation(), Reason::Induced);
+    }
+
+    /// For `GCCollectionMode.Optimized`: whether a collection would be worth its cost now.
+    fn is_collection_near(&self, _thread: &Mutator) -> bool {
+        true
+    }
+
+    /// `GC.AddMemoryPressure`, or with negative `bytes`, `GC.RemoveMemoryPressure`.
+    fn add_memory_pressure(&self, _thread: &Mutator, _bytes: i64) {}
+
+    /// Runs `work`, which uses a weak handle or the lists of finalization. A collector that may be at work on
+    /// those between two safe points of a thread takes its lock here. Not a safe point.
+    fn with_handles(&self, _thread: &Mutator, work: &mut dyn FnMut()) {
+        work();
+    }
+
+    /// Has the object's finalizer run once a collection finds it dead. Not a safe point.
+    fn register_finalizer(&self, thread: &Mutator, object: ObjectRef) {
+        thread.register_finalizer(object);
     }
 
     /// For `mini heap`: false if collecting is switched off, or a no-GC region asks for none.
@@ -100,6 +124,16 @@ pub unsafe trait Collector: Send + Sync {
     fn with_marks(&self, _thread: &Mutator, _inspect: &mut dyn FnMut(&dyn Marks)) {
         unreachable!("only a conservative collector is asked for its marks")
     }
+}
+
+/// How a collector trades pauses against throughput just now. The numbers are those of `GCLatencyMode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Latency {
+    /// Each collection is one pause.
+    Batch = 0,
+    /// A long collection lets the program run meanwhile.
+    Interactive = 1,
+    NoGcRegion = 4,
 }
 
 /// A misuse of no-GC regions, in .NET's words.

@@ -19,7 +19,7 @@ use super::context::DamageHandler;
 use super::{Heap, HeapOptions, OutOfMemory};
 use crate::events::{Collection, Event, Events, Listener, Reason, RunStart, ThreadRole};
 use crate::object::{NewObject, ObjectRef, Role, Slot, TypeDescriptor};
-use crate::threads::{Mutator, Root, Sabotage, WeakHandle, World};
+use crate::threads::{Mutator, Root, Sabotage, WeakHandle, Weakness, World};
 
 /// `class Node { Node Next; long Value; Node Other; }`
 pub static NODE: TypeDescriptor =
@@ -155,6 +155,12 @@ impl TestThread<'_> {
         self.mutator.root(Some(object))
     }
 
+    pub fn weak_handle(&self, owner: ObjectRef, target: ObjectRef, weakness: Weakness) -> WeakHandle {
+        let handle = self.new_weak_handle(owner, weakness);
+        self.heap.write_weak(self, handle, Some(target));
+        handle
+    }
+
     pub fn weak_slot(&self, handle: WeakHandle) -> Slot {
         // SAFETY: a test reads through a reference only up to its next safe point.
         unsafe { self.mutator.weak_slot(handle) }
@@ -168,6 +174,17 @@ impl TestThread<'_> {
     pub fn store(&self, object: ObjectRef, index: usize, value: Option<ObjectRef>) {
         // SAFETY: tests make all their objects in this heap.
         unsafe { self.heap.store(self, slot_of(object, index), value) }
+    }
+
+    /// Empties the finalization queue, and gives the objects whose finalizers would run.
+    pub fn take_finalizable(&self) -> Vec<ObjectRef> {
+        let mut objects = Vec::new();
+        while self.has_pending_finalizers() {
+            // SAFETY: a test reads through a reference only up to its next safe point.
+            objects.extend(unsafe { self.heap.take_finalizable(self) });
+            self.count_finalized();
+        }
+        objects
     }
 
     pub fn collect(&self, generation: u32) {

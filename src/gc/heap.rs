@@ -4,12 +4,13 @@ use std::io;
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::context::DamageHandler;
 use super::stress::Stress;
 use super::{
-    Allocation, Barrier, Census, Collector, CollectorSpec, FastPaths, GcContext, Guesses, NoGcRegionError,
-    format_size,
+    Allocation, Barrier, Census, Collector, CollectorSpec, FastPaths, GcContext, Guesses, Latency,
+    NoGcRegionError, format_size,
 };
 use crate::events::Reason;
 use crate::object::layout::{MAX_ARRAY_LENGTH, MAX_STRING_LENGTH};
@@ -17,8 +18,11 @@ use crate::object::{Address, NewObject, Object, ObjectRef, Role, Slot};
 use crate::platform;
 use crate::threads::{Mutator, Sabotage, StoppedWorld, WeakHandle, World};
 
-/// How many full collections a thread tries while other threads keep taking the room they make.
+/// How many full collections a thread tries while other threads keep taking the room they make, or
+/// finalizers keep letting go of more.
 const LAST_RESORTS: usize = 16;
+/// How long it waits for finalizers after each. One of them may be waiting for a lock that this thread holds.
+const PATIENCE_WITH_FINALIZERS: Duration = Duration::from_secs(1);
 
 pub struct HeapOptions {
     pub collector: CollectorSpec,
@@ -209,7 +213,8 @@ impl Heap {
         Ok(())
     }
 
-    /// The out-of-memory policy: an attempt fails for good only straight after a full collection.
+    /// The out-of-memory policy: an attempt fails for good only straight after a full collection, and only if
+    /// no finalizer has made more garbage since.
     #[inline]
     fn insist<T>(&self, thread: &Mutator, attempt: impl Fn() -> Option<T>) -> Result<T, OutOfMemory> {
         attempt().or_else(|| self.retry_after_collecting(thread, &attempt)).ok_or(OutOfMemory)
@@ -217,16 +222,20 @@ impl Heap {
 
     #[cold]
     fn retry_after_collecting<T>(&self, thread: &Mutator, attempt: &dyn Fn() -> Option<T>) -> Option<T> {
-        let allocated_by_others = || {
+        let progress_of_others = || {
             let own = thread.bytes_allocated();
-            self.context.world.bytes_allocated() - own
+            (self.context.world.bytes_allocated() - own, thread.finalized_count())
         };
         for _ in 0..LAST_RESORTS {
-            let before = allocated_by_others();
+            let before = progress_of_others();
             self.collector.collect(thread, self.collector.max_generation(), Reason::OutOfMemory);
             let result = attempt();
-            if result.is_some() || allocated_by_others() == before {
+            if result.is_some() {
                 return result;
+            }
+            thread.wait_for_finalizers(PATIENCE_WITH_FINALIZERS);
+            if progress_of_others() == before {
+                break;
             }
         }
         None
@@ -276,11 +285,59 @@ impl Heap {
         self.collector.end_no_gc_region(thread)
     }
 
+    pub fn latency(&self, thread: &Mutator) -> Latency {
+        self.collector.latency(thread)
+    }
+
+    pub fn compact(&self, thread: &Mutator) {
+        self.collector.compact(thread);
+    }
+
+    pub fn is_collection_near(&self, thread: &Mutator) -> bool {
+        self.collector.is_collection_near(thread)
+    }
+
+    pub fn add_memory_pressure(&self, thread: &Mutator, bytes: i64) {
+        self.collector.add_memory_pressure(thread, bytes);
+    }
+}
+
+/// Weak references and finalizers. None of these is a safe point.
+impl Heap {
     /// # Safety
     /// The result is not used after the thread's next safe point.
     pub unsafe fn read_weak(&self, thread: &Mutator, handle: WeakHandle) -> Option<ObjectRef> {
+        let mut target = None;
         // SAFETY: by this function's contract.
-        self.collector.read_weak(thread, unsafe { thread.weak_slot(handle) })
+        self.collector.with_handles(thread, &mut || target = unsafe { thread.weak_slot(handle) }.load());
+        target
+    }
+
+    pub fn write_weak(&self, thread: &Mutator, handle: WeakHandle, target: Option<ObjectRef>) {
+        self.collector.with_handles(thread, &mut || thread.set_weak_target(handle, target));
+    }
+
+    /// For a new object, and for `GC.ReRegisterForFinalize`. A suppressed one counts as still registered.
+    pub fn register_finalizer(&self, thread: &Mutator, object: ObjectRef) {
+        if !object.take_suppression() {
+            self.collector.register_finalizer(thread, object);
+        }
+    }
+
+    pub fn suppress_finalizer(&self, thread: &Mutator, object: ObjectRef) {
+        self.collector.with_handles(thread, &mut || object.suppress_finalizer());
+    }
+
+    /// Takes the next object from the finalization queue. `None` if its finalizer has been suppressed
+    /// meanwhile, or if there is no such object.
+    ///
+    /// # Safety
+    /// The result is not used after the thread's next safe point.
+    pub unsafe fn take_finalizable(&self, thread: &Mutator) -> Option<ObjectRef> {
+        let mut next = None;
+        // SAFETY: by this function's contract.
+        self.collector.with_handles(thread, &mut || next = unsafe { thread.take_finalizable() });
+        next.filter(|object| !object.take_suppression())
     }
 }
 

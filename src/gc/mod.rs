@@ -15,6 +15,7 @@ mod context;
 mod dirtying;
 mod fast;
 mod fast_paths;
+mod finalization;
 mod flag_lock;
 mod generational;
 #[cfg(test)]
@@ -35,7 +36,7 @@ mod verify;
 
 pub use canvas::Canvas;
 pub use census::{Census, Footprint, Guesses, Marks, Waste};
-pub use collector::{Collector, NoGcRegionError};
+pub use collector::{Collector, Latency, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
 pub use fast_paths::{Allocation, Barrier, Bump, Cards, DirtyPages, FastPaths, Placement};
 pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::harness::{BYTES, ENTRIES, LEAF, NODE, OBJECTS, TestThread, slot_of};
 use crate::object::layout::{HEADER_SIZE, LENGTH_OFFSET, WORD};
 use crate::object::{ObjectRef, TypeDescriptor};
-use crate::threads::{Root, WeakHandle};
+use crate::threads::{Root, WeakHandle, Weakness};
 
 const VARIABLES: usize = 12;
 
@@ -23,6 +23,8 @@ struct ModelObject {
     references: Vec<Option<Id>>,
     /// The weak handle that this object owns, and its target.
     weak: Option<(WeakHandle, Id)>,
+    /// How many times it is registered or queued for finalization.
+    registrations: usize,
 }
 
 pub struct Model<'a> {
@@ -31,16 +33,23 @@ pub struct Model<'a> {
     objects: Vec<ModelObject>,
     variables: Vec<(Root, Option<Id>)>,
     stress_steps: u64,
+    has_finalizers: bool,
 }
 
 impl<'a> Model<'a> {
     pub fn new(thread: &'a TestThread<'a>, seed: u8) -> Model<'a> {
         let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
         let variables = (0..VARIABLES).map(|_| (thread.empty_root(), None)).collect();
-        let mut model = Model { thread, random, objects: Vec::new(), variables, stress_steps: 0 };
+        let mut model =
+            Model { thread, random, objects: Vec::new(), variables, stress_steps: 0, has_finalizers: false };
         // Variable 0 is never assigned again. What hangs from it lives long enough to grow old.
         model.allocate(0, &OBJECTS, 200);
         model
+    }
+
+    /// Registers objects for finalization too, and resurrects them. It must be the heap's only model.
+    pub fn with_finalizers(self) -> Model<'a> {
+        Model { has_finalizers: true, ..self }
     }
 
     pub fn run(&mut self, steps: usize) {
@@ -55,6 +64,8 @@ impl<'a> Model<'a> {
         let (to, from) = (self.random.random_range(1..VARIABLES), self.random.random_range(0..VARIABLES));
         let collector = self.thread.heap.collector();
         match self.random.random_range(0..200) {
+            0..8 if self.has_finalizers => self.register(from),
+            8 if self.has_finalizers => self.resurrect(),
             0..60 => self.allocate_any(to),
             60..110 => self.store(from, to),
             110..122 => self.store(0, to),
@@ -70,7 +81,7 @@ impl<'a> Model<'a> {
                 self.stress_steps += 1;
             }
             196 => self.thread.collect(self.random.random_range(0..=collector.max_generation())),
-            _ => self.compare(),
+            _ => drop(self.compare()),
         }
     }
 
@@ -99,7 +110,13 @@ impl<'a> Model<'a> {
             }
         }
         let count = descriptor.references.len() + descriptor.element_references.len() * length as usize;
-        self.objects.push(ModelObject { descriptor, length, references: vec![None; count], weak: None });
+        self.objects.push(ModelObject {
+            descriptor,
+            length,
+            references: vec![None; count],
+            weak: None,
+            registrations: 0,
+        });
         self.assign(to, Some((object, id)));
     }
 
@@ -155,7 +172,10 @@ impl<'a> Model<'a> {
     fn make_weak(&mut self, owner: usize, target: usize) {
         if let (Some((owner, id)), Some((target, target_id))) = (self.variable(owner), self.variable(target))
         {
-            self.objects[id].weak = Some((self.thread.new_weak_handle(owner, Some(target)), target_id));
+            // Through a long handle, the model could take hold of an object that is queued already.
+            let weakness =
+                if self.has_finalizers || self.random.random() { Weakness::Short } else { Weakness::Long };
+            self.objects[id].weak = Some((self.thread.weak_handle(owner, target, weakness), target_id));
         }
     }
 
@@ -169,7 +189,34 @@ impl<'a> Model<'a> {
     }
 
     fn read_weak(&self, handle: WeakHandle) -> Option<ObjectRef> {
-        self.thread.heap.collector().read_weak(self.thread, self.thread.weak_slot(handle))
+        // SAFETY: the model puts a reference in a root before its next safe point.
+        unsafe { self.thread.heap.read_weak(self.thread, handle) }
+    }
+
+    fn register(&mut self, variable: usize) {
+        if let Some((object, id)) = self.variable(variable) {
+            self.thread.heap.register_finalizer(self.thread, object);
+            self.objects[id].registrations += 1;
+        }
+    }
+
+    /// Empties the finalization queue into the variables, and checks what was in it.
+    fn resurrect(&mut self) {
+        let places = self.compare();
+        for (owner, place) in self.objects.iter_mut().zip(&places) {
+            // The handles of the dead, and those to the dead, stay cleared when they come back.
+            owner.weak = owner.weak.filter(|&(_, target)| place.and(places[target]).is_some());
+        }
+        let queued = self.thread.take_finalizable();
+        for (object, variable) in queued.into_iter().zip((1..VARIABLES).cycle()) {
+            let id = object.hash_word().load(Relaxed) as Id;
+            assert_eq!(places[id], None, "an object was queued while it could be reached");
+            let registrations = &mut self.objects[id].registrations;
+            *registrations =
+                registrations.checked_sub(1).expect("an object is queued once for each registration");
+            self.assign(variable, Some((object, id)));
+        }
+        self.compare();
     }
 
     /// Checks that the heap and the model agree on what one reference is.
@@ -178,8 +225,8 @@ impl<'a> Model<'a> {
         object.zip(id)
     }
 
-    /// Walks both graphs from the variables.
-    fn compare(&self) {
+    /// Walks both graphs from the variables. Returns where each object is, if they reach it.
+    fn compare(&self) -> Vec<Option<ObjectRef>> {
         let mut places = vec![None; self.objects.len()];
         let mut pending: Vec<_> = (0..VARIABLES).filter_map(|index| self.variable(index)).collect();
         while let Some((object, id)) = pending.pop() {
@@ -206,6 +253,7 @@ impl<'a> Model<'a> {
                 );
             }
         }
+        places
     }
 }
 

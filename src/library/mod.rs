@@ -74,6 +74,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "system/environment.mini",
     "system/exceptions.mini",
     "system/gc.mini",
+    "system/gc_settings.mini",
     "system/integers.mini",
     "system/interfaces.mini",
     "system/math.mini",
@@ -81,6 +82,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "system/random.mini",
     "system/reals.mini",
     "system/time.mini",
+    "system/weak_reference.mini",
     "text/composite_format.mini",
     "text/formatting.mini",
     "text/parsing.mini",
@@ -118,6 +120,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "internal/piece.mini",
     "internal/text.mini",
     "internal/throw.mini",
+    "internal/weak_slot.mini",
 ];
 
 #[cfg(test)]

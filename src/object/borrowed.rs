@@ -51,10 +51,10 @@ impl<'h> Object<'h> {
         self.0.elements()
     }
 
-    /// The header's hash code.
+    /// See [`ObjectRef::hash_code_or`].
     #[inline]
-    pub fn hash_word(&self) -> &AtomicU32 {
-        self.0.hash_word()
+    pub fn hash_code_or(self, draw: impl Fn() -> u32) -> u32 {
+        self.0.hash_code_or(draw)
     }
 
     /// The header's monitor number.

@@ -11,8 +11,10 @@ pub const WORD: usize = 8;
 
 /// Where an object points at its [`super::TypeDescriptor`].
 pub const DESCRIPTOR_OFFSET: usize = 0;
-/// A `u32` hash code, or 0 until one is asked for. It moves with the object.
+/// A `u32` whose low 31 bits are a hash code, or 0 until one is asked for. It moves with the object.
 pub const HASH_OFFSET: usize = 8;
+/// The remaining bit of that word: `GC.SuppressFinalize` has been called.
+pub const FINALIZER_SUPPRESSED: u32 = 1 << 31;
 /// A `u32` that names the object's monitor, or 0 until it is first locked.
 pub const MONITOR_OFFSET: usize = 12;
 /// Where the fields of a class start.

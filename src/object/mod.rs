@@ -12,6 +12,7 @@ mod borrowed;
 mod descriptor;
 mod filler;
 pub mod layout;
+mod new_object;
 mod reference;
 mod slot;
 #[cfg(test)]
@@ -19,7 +20,8 @@ mod tests;
 
 pub use address::Address;
 pub use borrowed::Object;
-pub use descriptor::{NewObject, Role, TypeDescriptor};
+pub use descriptor::{Role, TypeDescriptor};
 pub use filler::fill_gap;
+pub use new_object::NewObject;
 pub use reference::ObjectRef;
 pub use slot::Slot;

@@ -1,12 +1,13 @@
-//! A reference to an object, and how to find the references inside it.
+//! A reference to an object, and what its header says.
 
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::ops::Range;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::layout::{DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, HASH_OFFSET, LENGTH_OFFSET, MONITOR_OFFSET, WORD};
-use super::{Address, Role, Slot, TypeDescriptor};
+use super::layout::{
+    DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, FINALIZER_SUPPRESSED, HASH_OFFSET, LENGTH_OFFSET, MONITOR_OFFSET,
+};
+use super::{Address, Role, TypeDescriptor};
 
 /// The address of an object. `Option<ObjectRef>` is a nullable reference as compiled code passes it.
 ///
@@ -68,11 +69,32 @@ impl ObjectRef {
         self.address() + ELEMENTS_OFFSET
     }
 
-    /// The header's hash code.
+    /// The part of the header that has the hash code.
     #[inline]
     pub fn hash_word(&self) -> &AtomicU32 {
         // SAFETY: an aligned part of the header, which is only ever accessed atomically.
         unsafe { AtomicU32::from_ptr((self.address() + HASH_OFFSET).as_ptr()) }
+    }
+
+    /// The hash code. An object that has none yet gets the low 31 bits of `draw`, which are not all zero.
+    #[inline]
+    pub fn hash_code_or(self, draw: impl Fn() -> u32) -> u32 {
+        let code_in = |word: u32| word & !FINALIZER_SUPPRESSED;
+        let give_one = |word: u32| (code_in(word) == 0).then(|| word | code_in(draw()));
+        // If another thread gets there first, its number stands.
+        _ = self.hash_word().fetch_update(Relaxed, Relaxed, give_one);
+        code_in(self.hash_word().load(Relaxed))
+    }
+
+    pub fn suppress_finalizer(self) {
+        self.hash_word().fetch_or(FINALIZER_SUPPRESSED, Relaxed);
+    }
+
+    /// Whether the finalizer was suppressed. Afterwards it is not, so one call cancels one registration.
+    #[inline]
+    pub fn take_suppression(self) -> bool {
+        let clear = |word: u32| (word & FINALIZER_SUPPRESSED != 0).then_some(word & !FINALIZER_SUPPRESSED);
+        self.hash_word().fetch_update(Relaxed, Relaxed, clear).is_ok()
     }
 
     /// The header's monitor number.
@@ -80,55 +102,6 @@ impl ObjectRef {
     pub fn monitor_word(&self) -> &AtomicU32 {
         // SAFETY: an aligned part of the header, which is only ever accessed atomically.
         unsafe { AtomicU32::from_ptr((self.address() + MONITOR_OFFSET).as_ptr()) }
-    }
-
-    /// Visits every slot of the object, null or not, in address order.
-    #[inline(always)]
-    pub fn for_each_slot(self, mut visit: impl FnMut(Slot)) {
-        let descriptor = self.descriptor();
-        // SAFETY: the descriptor lists a reference at each address that is passed below.
-        let slot_at = |address| unsafe { Slot::at(address) };
-        for &offset in descriptor.references {
-            visit(slot_at(self.address() + offset as usize));
-        }
-        if descriptor.element_references.is_empty() {
-            return;
-        }
-        let mut element = self.elements();
-        for _ in 0..self.length() {
-            for &offset in descriptor.element_references {
-                visit(slot_at(element + offset as usize));
-            }
-            element += descriptor.element_size as usize;
-        }
-    }
-
-    /// Visits the slots that lie within `range`, such as a card or a slice of a huge array. The
-    /// time taken depends on the range, not on the length of the array.
-    #[inline(always)]
-    pub fn for_each_slot_in(self, range: Range<Address>, mut visit: impl FnMut(Slot)) {
-        let descriptor = self.descriptor();
-        // SAFETY: the descriptor lists a reference at each address that is passed below.
-        let mut visit = |address| visit(unsafe { Slot::at(address) });
-        let (mut element, end, stride, offsets) = if descriptor.element_references.is_empty() {
-            (self.address(), self.address() + WORD, WORD, descriptor.references)
-        } else {
-            let stride = descriptor.element_size as usize;
-            let start = range.start.max(self.elements());
-            let end = range.end.min(self.elements() + self.length() as usize * stride);
-            if descriptor.is_reference_array() {
-                return (start.align_up(WORD).0..end.0).step_by(WORD).for_each(|word| visit(Address(word)));
-            }
-            (start - (start - self.elements()) % stride, end, stride, descriptor.element_references)
-        };
-        while element < end {
-            for &offset in offsets {
-                if range.contains(&(element + offset as usize)) {
-                    visit(element + offset as usize);
-                }
-            }
-            element += stride;
-        }
     }
 }
 

@@ -56,3 +56,12 @@ fn a_gap_of_any_size_can_be_walked() {
         assert_eq!(next, end);
     }
 }
+
+#[test]
+fn the_hash_code_and_the_suppression_of_a_finalizer_leave_each_other_alone() {
+    let object = object(&PAIR, 0);
+    object.suppress_finalizer();
+    assert_eq!(object.hash_code_or(|| 7), 7);
+    assert_eq!([object.take_suppression(), object.take_suppression()], [true, false]);
+    assert_eq!(object.hash_code_or(|| 8), 7);
+}

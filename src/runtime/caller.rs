@@ -22,10 +22,10 @@ use super::ending::Ending;
 use super::fault::Fault;
 use super::native::NativeKind;
 use super::snapshots;
-use crate::events::{Activity, Reason, ThreadId, ThreadRole};
+use crate::events::{Reason, ThreadId, ThreadRole};
 use crate::gc::{Heap, NoGcRegionError};
 use crate::object::{Address, Object, ObjectRef};
-use crate::threads::{Mutator, Root, WeakHandle};
+use crate::threads::{Mutator, Root, WeakHandle, Weakness};
 
 /// A thread in managed mode that cannot reach a safe point, fail or exit.
 pub struct Leaf<'t> {
@@ -97,17 +97,6 @@ impl Leaf<'_> {
         unsafe { root.load().map(|object| self.tie(object)) }
     }
 
-    /// A handle with no target, which lasts as long as `owner`.
-    pub fn new_weak_handle(&self, owner: Object) -> WeakHandle {
-        // SAFETY: the reference goes straight into the table of weak handles.
-        self.thread.new_weak_handle(unsafe { owner.raw() }, None)
-    }
-
-    pub fn set_weak_target(&self, handle: WeakHandle, target: Option<Object>) {
-        // SAFETY: the reference goes straight into the table of weak handles.
-        self.thread.set_weak_target(handle, target.map(|target| unsafe { target.raw() }));
-    }
-
     /// Copies array elements that hold references, with the write barrier.
     ///
     /// # Safety
@@ -128,6 +117,53 @@ impl Leaf<'_> {
     unsafe fn tie(&self, object: ObjectRef) -> Object<'_> {
         // SAFETY: it is not stale yet, and there is no safe point while `self` is borrowed.
         unsafe { Object::new(object) }
+    }
+}
+
+/// Weak references and finalizers.
+impl Leaf<'_> {
+    /// A handle with no target, which lasts as long as `owner`.
+    pub fn new_weak_handle(&self, owner: Object, weakness: Weakness) -> WeakHandle {
+        // SAFETY: the reference goes straight into the table of weak handles.
+        self.thread.new_weak_handle(unsafe { owner.raw() }, weakness)
+    }
+
+    pub fn owns_weak_handle(&self, owner: Object, handle: WeakHandle) -> bool {
+        // SAFETY: the reference is only compared.
+        self.thread.owns_weak_handle(unsafe { owner.raw() }, handle)
+    }
+
+    pub fn weak_target(&self, handle: WeakHandle) -> Option<Object<'_>> {
+        // SAFETY: the reference is at once tied to the thread.
+        unsafe { self.heap().read_weak(self.thread, handle).map(|target| self.tie(target)) }
+    }
+
+    pub fn set_weak_target(&self, handle: WeakHandle, target: Option<Object>) {
+        // SAFETY: the reference goes straight into the table of weak handles.
+        self.heap().write_weak(self.thread, handle, target.map(|target| unsafe { target.raw() }));
+    }
+
+    pub fn register_finalizer(&self, object: Object) {
+        // SAFETY: the reference goes straight into the lists of finalization.
+        self.heap().register_finalizer(self.thread, unsafe { object.raw() });
+    }
+
+    pub fn suppress_finalizer(&self, object: Object) {
+        // SAFETY: the reference is not kept.
+        self.heap().suppress_finalizer(self.thread, unsafe { object.raw() });
+    }
+
+    pub fn take_finalizable(&self) -> Option<Object<'_>> {
+        // SAFETY: the reference is at once tied to the thread.
+        unsafe { self.heap().take_finalizable(self.thread).map(|object| self.tie(object)) }
+    }
+
+    pub fn count_finalized(&self) {
+        self.thread.count_finalized();
+    }
+
+    pub fn finalized_count(&self) -> u64 {
+        self.thread.finalized_count()
     }
 }
 
@@ -178,8 +214,7 @@ impl<'t> Blocking<'t> {
 
     /// Runs `work`, which may block or take long, without holding up collections.
     pub fn in_native_mode<R>(&mut self, work: impl FnOnce() -> R) -> R {
-        // In this order, a wait to get back into managed mode counts as stopped time.
-        self.with_collector(|_, thread| thread.in_native_mode(|| thread.during(Activity::Native, work)))
+        self.with_collector(|_, thread| thread.idly(work))
     }
 
     /// Writes to the console. The text is freed in native mode too, since a huge one takes a while.
@@ -232,7 +267,7 @@ impl<'t> Blocking<'t> {
 
     /// The one way to a safe point: `&mut self` shows that no reference is left.
     #[inline]
-    fn with_collector<R>(&mut self, work: impl FnOnce(&Heap, &Mutator) -> R) -> R {
+    pub(super) fn with_collector<R>(&mut self, work: impl FnOnce(&Heap, &Mutator) -> R) -> R {
         self.thread.check_stack();
         work(self.heap(), self.thread)
     }
@@ -258,13 +293,5 @@ impl Blocking<'_> {
 
     pub fn end_no_gc_region(&mut self) -> Result<(), NoGcRegionError> {
         self.with_collector(Heap::end_no_gc_region)
-    }
-
-    pub fn weak_target(&mut self, handle: WeakHandle) -> Option<Object<'_>> {
-        // SAFETY: the reference is tied to the thread before any safe point.
-        unsafe {
-            let target = self.with_collector(|heap, thread| heap.read_weak(thread, handle))?;
-            Some(self.tie(target))
-        }
     }
 }

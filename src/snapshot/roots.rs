@@ -14,7 +14,7 @@ use crate::events::ThreadId;
 use crate::gc::{Census, Guesses};
 use crate::object::Address;
 use crate::platform::stack::Frame;
-use crate::threads::{Mutator, ProgramLayout, RootSource, StaticLayout};
+use crate::threads::{ProgramLayout, RootSource, StaticLayout, ThreadRecord};
 
 #[derive(Clone)]
 pub struct Root<'a> {
@@ -29,6 +29,8 @@ pub enum Label<'a> {
     Local(Call),
     /// The runtime holds it.
     Handle,
+    /// Its finalizer has yet to run.
+    FinalizationQueue,
     Stale {
         place: Place,
         thread: ThreadId,
@@ -50,6 +52,7 @@ impl fmt::Display for Label<'_> {
             Label::Static(name) => formatter.write_str(name),
             Label::Local(call) => write!(formatter, "a local of {}", call.method),
             Label::Handle => formatter.write_str("the runtime"),
+            Label::FinalizationQueue => formatter.write_str("the finalization queue"),
             Label::Stale { call: Some(call), .. } => write!(formatter, "a stale word of {}", call.method),
             Label::Stale { call: None, .. } => formatter.write_str("a stale word of the runtime"),
             Label::Number => formatter.write_str("a number that looks like an address"),
@@ -80,9 +83,12 @@ pub fn precise<'a>(census: &Census<'a>) -> Vec<Root<'a>> {
         }
     }
     census.stopped.for_each_global_slot(|slot, source| {
-        if source == RootSource::Handle {
-            roots.push(Root { word: slot.load_address(), label: Label::Handle });
-        }
+        let label = match source {
+            RootSource::Handle => Label::Handle,
+            RootSource::FinalizationQueue => Label::FinalizationQueue,
+            _ => return,
+        };
+        roots.push(Root { word: slot.load_address(), label });
     });
     roots
 }
@@ -92,7 +98,7 @@ pub fn guessed<'a>(census: &Census<'a>, guesses: &Guesses) -> Vec<Root<'a>> {
     let code = &program_of(census).code;
     let slots = slots_by_method(code);
     // SAFETY: every thread of a census is at a safe point, and the slots are those of its program's code.
-    let stack_of = |thread: &Mutator| (thread.id(), unsafe { Stack::of(thread, code, &slots) });
+    let stack_of = |thread: &ThreadRecord| (thread.id(), unsafe { Stack::of(thread, code, &slots) });
     let stacks: FxHashMap<_, _> = census.stopped.threads().map(stack_of).collect();
     let mut found = Vec::new();
     for word in guesses.stack_words {
@@ -124,7 +130,7 @@ struct Stack {
 impl Stack {
     /// # Safety
     /// As for [`frames_of`], and `slots` is [`slots_by_method`] of the same code.
-    unsafe fn of(thread: &Mutator, code: &CodeTable, slots: &FxHashMap<usize, BTreeSet<i32>>) -> Stack {
+    unsafe fn of(thread: &ThreadRecord, code: &CodeTable, slots: &FxHashMap<usize, BTreeSet<i32>>) -> Stack {
         // SAFETY: by this function's contract.
         let frames = unsafe { frames_of(thread, code) };
         let mut holders = FxHashMap::<_, Vec<_>>::default();
@@ -170,7 +176,7 @@ unsafe fn statics(start: Address, layout: &StaticLayout) -> Vec<Root<'_>> {
 ///
 /// # Safety
 /// The thread runs `code`, and stays at a safe point.
-unsafe fn frames_of(thread: &Mutator, code: &CodeTable) -> Vec<Frame> {
+unsafe fn frames_of(thread: &ThreadRecord, code: &CodeTable) -> Vec<Frame> {
     let caller_of = |pointer: usize| {
         // SAFETY: a thread at a safe point is still inside the stub that set `exit_frame`, and the walk goes
         // on only through managed frames, which keep frame pointers.

@@ -27,7 +27,8 @@ impl Stamps {
     }
 
     pub fn line_of(self, hash_code: u32) -> Option<u32> {
-        Some(hash_code % self.modulus).filter(|&line| line != 0)
+        // The bit above the hash code is for finalization.
+        Some(hash_code % HASH_CODES % self.modulus).filter(|&line| line != 0)
     }
 }
 

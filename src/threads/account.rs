@@ -7,29 +7,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::World;
 use super::lock::Mutex;
-use super::pause_clock::Reading;
-use super::timeline::Timeline;
-use crate::events::{Activity, ThreadId, ThreadReport, ThreadRole, ThreadTimes};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct State {
-    pub activity: Activity,
-    /// Whether a pause costs the thread anything. It does not if the thread is idle or is its cause.
-    pub is_held_by_pauses: bool,
-}
-
-impl State {
-    pub const STOPPING_THE_WORLD: State =
-        State { activity: Activity::CollectorWork, is_held_by_pauses: false };
-}
-
-impl From<Activity> for State {
-    fn from(activity: Activity) -> State {
-        State { activity, is_held_by_pauses: activity != Activity::Native }
-    }
-}
+use super::pause_clock::{PauseClock, Reading};
+use super::timeline::{State, Timeline};
+use crate::events::{Activity, Events, ThreadId, ThreadReport, ThreadRole, ThreadTimes};
 
 /// Aligned so that counting one thread's bytes never takes a cache line from another thread.
 #[repr(align(64))]
@@ -106,45 +87,46 @@ impl Account {
     }
 
     /// Starts the timer.
-    pub fn open(&self, world: &World) {
-        let since = world.pause_clock.read();
-        *self.timer.lock() = world.events.has_listeners().then(|| Timer {
+    pub fn open(&self, events: &Events, clock: &PauseClock) {
+        let since = clock.read();
+        *self.timer.lock() = events.has_listeners().then(|| Timer {
             start: since.now,
             state: Activity::Running.into(),
             since,
             times: ThreadTimes::default(),
             lock_waits: 0,
-            timeline: world.events.wants_spans().then(Timeline::default),
+            timeline: events.wants_spans().then(Timeline::default),
         });
     }
 
+    /// Runs `work` in `state`. With no `clock`, because nobody listens, it just runs `work`.
     #[inline]
-    pub fn during<R>(&self, world: &World, state: State, work: impl FnOnce() -> R) -> R {
-        let outer = if world.events.has_listeners() { self.enter(world, state) } else { None };
+    pub fn during<R>(&self, clock: Option<&PauseClock>, state: State, work: impl FnOnce() -> R) -> R {
+        let outer = clock.and_then(|clock| self.enter(clock, state));
         let result = work();
-        if let Some(outer) = outer
+        if let Some((outer, clock)) = outer.zip(clock)
             && let Some(timer) = &mut *self.timer.lock()
         {
-            timer.switch(outer, world.pause_clock.read());
+            timer.switch(outer, clock.read());
         }
         result
     }
 
     /// Returns the state to go back to, if there was a change.
-    fn enter(&self, world: &World, state: State) -> Option<State> {
+    fn enter(&self, clock: &PauseClock, state: State) -> Option<State> {
         let mut timer = self.timer.lock();
         // A change may allocate, which a thread must not do while it holds the world stopped.
         let timer =
             timer.as_mut().filter(|timer| ![state, State::STOPPING_THE_WORLD].contains(&timer.state))?;
         timer.lock_waits += u64::from(state.activity == Activity::LockWait);
-        Some(timer.switch(state, world.pause_clock.read()))
+        Some(timer.switch(state, clock.read()))
     }
 
     /// Stops the timer. Only the first call gets a report, and only if somebody listens.
-    pub fn close(&self, world: &World) -> Option<ThreadReport> {
+    pub fn close(&self, clock: &PauseClock) -> Option<ThreadReport> {
         let mut timer = self.timer.lock().take()?;
-        timer.switch(timer.state, world.pause_clock.read());
-        let spans = timer.timeline.map(|timeline| timeline.into_spans(&world.pause_clock.history()));
+        timer.switch(timer.state, clock.read());
+        let spans = timer.timeline.map(|timeline| timeline.into_spans(&clock.history()));
         let (spans, spans_cut_at) = spans.unwrap_or_default();
         Some(ThreadReport {
             id: self.id,

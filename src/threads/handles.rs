@@ -1,209 +1,116 @@
-//! References that live outside the heap and outside any frame: strong roots, and weak handles.
+//! The references that the runtime keeps outside the heap and outside any frame, as a collector sees them.
 //!
-//! A collector reads both tables while a stopped thread may be in the middle of adding to one. So
-//! cells never move, and only those who add or remove take the lock.
+//! | Kind | Keeps its object alive | If nothing else does |
+//! |---|---|---|
+//! | A root, or an object that is queued for finalization | yes | |
+//! | A short weak handle, or the owner of any handle | no | It is cleared first |
+//! | An object that is registered for finalization | no | It is queued next, and all that it reaches is revived |
+//! | A long weak handle | no | It is cleared last, unless its target has been revived |
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::{Arc, OnceLock};
-
+use super::RootSource;
+use super::cells::Cells;
+use super::finalization::Finalization;
 use super::lock::Mutex;
-use super::{Mutator, World};
-use crate::object::{Address, ObjectRef, Slot};
+use super::weak::{WeakCells, WeakTable};
+use crate::object::{ObjectRef, Slot};
 
-const FIRST_SEGMENT: usize = 64;
-/// So many neighbouring weak cells share an age.
-const CLUMP: usize = 64;
-
-/// An array of slots that grows by segments, each twice the size of the one before.
-#[derive(Default)]
-struct Cells {
-    segments: [OnceLock<Box<[AtomicUsize]>>; 26],
-    length: AtomicUsize,
-}
-
-impl Cells {
-    /// Adds `count` null cells, and returns the index of the first. The caller holds its table's lock.
-    fn grow(&self, count: usize) -> usize {
-        let first = self.length.load(SeqCst);
-        let (segment, _) = Cells::locate(first + count - 1);
-        self.segments[segment]
-            .get_or_init(|| (0..FIRST_SEGMENT << segment).map(|_| AtomicUsize::new(0)).collect());
-        self.length.store(first + count, SeqCst);
-        first
-    }
-
-    fn locate(index: usize) -> (usize, usize) {
-        let segment = (index / FIRST_SEGMENT + 1).ilog2() as usize;
-        (segment, index + FIRST_SEGMENT - (FIRST_SEGMENT << segment))
-    }
-
-    fn word(&self, index: usize) -> &AtomicUsize {
-        let (segment, offset) = Cells::locate(index);
-        &self.segments[segment].get().expect("a handle names a cell that exists")[offset]
-    }
-
-    fn words(&self) -> impl Iterator<Item = &AtomicUsize> {
-        let cells = self.segments.iter().map_while(OnceLock::get).flat_map(|segment| segment.iter());
-        cells.take(self.length.load(SeqCst))
-    }
-
-    fn slot(&self, index: usize) -> Slot {
-        Cells::as_slot(self.word(index))
-    }
-
-    fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.words().map(Cells::as_slot)
-    }
-
-    fn as_slot(cell: &AtomicUsize) -> Slot {
-        // SAFETY: a cell lasts as long as its world, and only references or null are stored in it.
-        unsafe { Slot::at(Address::of(cell)) }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct RootTable {
-    cells: Cells,
-    free: Mutex<Vec<usize>>,
-}
-
-impl RootTable {
-    pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.cells.slots()
-    }
-}
-
-/// Keeps an object alive, and follows it when it moves. Make, use and drop it in managed mode.
-pub struct Root {
-    world: Arc<World>,
-    index: usize,
-    slot: Slot,
-}
-
-impl Root {
-    /// # Safety
-    /// The calling thread is in managed mode in the root's world, and does not use the result after
-    /// its next safe point.
-    pub unsafe fn load(&self) -> Option<ObjectRef> {
-        self.slot.load()
-    }
-
-    pub fn belongs_to(&self, world: &Arc<World>) -> bool {
-        Arc::ptr_eq(&self.world, world)
-    }
-
-    pub fn set(&self, object: Option<ObjectRef>) {
-        self.slot.store(object);
-    }
-}
-
-impl Drop for Root {
-    fn drop(&mut self) {
-        self.set(None);
-        self.world.roots.free.lock().push(self.index);
-    }
-}
-
-/// Pairs of weak cells: an owner, then a target.
-#[derive(Default)]
-pub(super) struct WeakTable {
-    cells: Cells,
-    /// For each clump of cells, a generation that nothing in it is younger than. A young collection
-    /// skips the older clumps, as it skips the old heap.
-    ages: Cells,
-    recycling: Mutex<Recycling>,
-}
-
-#[derive(Default)]
-struct Recycling {
-    free: Vec<usize>,
-    /// Handles to hand out before looking for dead owners again, which keeps the search linear.
-    until_next_search: usize,
-}
-
-impl WeakTable {
-    pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.cells.slots()
-    }
-
-    /// Visits the slots that may refer to generation `oldest` or a younger one, and learns their ages
-    /// from `generation`, for next time.
-    pub fn visit_up_to(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8, mut visit: impl FnMut(Slot)) {
-        for (clump, age) in self.ages.words().enumerate() {
-            if age.load(Relaxed) <= oldest.into() {
-                let youngest = self.slots_of(clump).filter_map(Slot::load).map(&generation).min();
-                age.store(youngest.unwrap_or(u8::MAX).into(), Relaxed);
-                self.slots_of(clump).for_each(&mut visit);
-            }
-        }
-    }
-
-    fn slots_of(&self, clump: usize) -> impl Iterator<Item = Slot> {
-        let end = self.cells.length.load(SeqCst).min((clump + 1) * CLUMP);
-        (clump * CLUMP..end).map(|index| self.cells.slot(index))
-    }
-
-    /// The write barrier of this table: whatever is stored may be young.
-    fn store(&self, index: usize, object: Option<ObjectRef>) {
-        self.cells.slot(index).store(object);
-        self.ages.word(index / CLUMP).store(0, Relaxed);
-    }
-
-    /// Adds a pair of cells. The caller holds the lock.
-    fn grow(&self) -> usize {
-        let index = self.cells.grow(2);
-        if index.is_multiple_of(CLUMP) {
-            self.ages.grow(1);
-        }
-        index
-    }
-
-    fn insert(&self, owner: ObjectRef, target: Option<ObjectRef>) -> usize {
-        let mut recycling = self.recycling.lock();
-        if recycling.free.is_empty() && recycling.until_next_search == 0 {
-            let owners = self.cells.slots().enumerate().step_by(2);
-            recycling.free.extend(owners.filter(|(_, owner)| owner.load().is_none()).map(|(index, _)| index));
-            recycling.until_next_search = self.cells.length.load(SeqCst) / 4;
-        }
-        recycling.until_next_search = recycling.until_next_search.saturating_sub(1);
-        let index = recycling.free.pop().unwrap_or_else(|| self.grow());
-        self.store(index, Some(owner));
-        self.store(index + 1, target);
-        index
-    }
-}
-
-/// A small number that stands for a weak reference. Mini has no finalizers, so a handle is not
-/// freed but has an *owner*: once that object has died, the number is given out again.
+/// When a weak handle lets go of an object that has a finalizer, or that such an object refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WeakHandle(pub u32);
+pub enum Weakness {
+    /// As soon as the program cannot reach it.
+    Short,
+    /// Only when no finalizer can reach it either.
+    Long,
+}
 
-/// None of these is a safe point.
-impl Mutator {
-    pub fn root(&self, object: Option<ObjectRef>) -> Root {
-        let table = &self.world.roots;
-        let mut free = table.free.lock();
-        let index = free.pop().unwrap_or_else(|| table.cells.grow(1));
-        let slot = table.cells.slot(index);
-        slot.store(object);
-        Root { world: Arc::clone(&self.world), index, slot }
+/// What a collection knows, once it has traced all that the roots reach.
+pub trait Traced {
+    /// The oldest generation that is being collected. Most references to older objects are skipped.
+    fn oldest(&self) -> u8 {
+        u8::MAX
     }
 
-    /// Neither `owner` nor `target` is kept alive by the handle.
-    pub fn new_weak_handle(&self, owner: ObjectRef, target: Option<ObjectRef>) -> WeakHandle {
-        WeakHandle((self.world.weak.insert(owner, target) / 2) as u32)
+    /// No object may ever get younger than this has said.
+    fn generation(&self, _object: ObjectRef) -> u8 {
+        0
     }
 
-    pub fn set_weak_target(&self, handle: WeakHandle, target: Option<ObjectRef>) {
-        self.world.weak.store(handle.0 as usize * 2 + 1, target);
+    /// Where `object` will be after the collection; `None` if nothing has led to it so far. It is asked about
+    /// frozen and uncollected objects too.
+    fn survivor(&self, object: ObjectRef) -> Option<ObjectRef>;
+}
+
+#[derive(Default)]
+pub struct Handles {
+    pub(super) roots: Cells,
+    pub(super) free_roots: Mutex<Vec<usize>>,
+    short: WeakTable,
+    long: WeakTable,
+    pub(super) finalization: Finalization,
+}
+
+impl Handles {
+    /// Updates the weak handles of one kind, and clears those whose objects are dead.
+    pub fn update_weak(&self, weakness: Weakness, traced: &impl Traced) {
+        let update = |cells: &WeakCells| {
+            cells.update(
+                traced.oldest(),
+                |object| traced.generation(object),
+                |object| traced.survivor(object),
+            );
+        };
+        match weakness {
+            Weakness::Short => {
+                [&self.short.owners, &self.short.targets, &self.long.owners].into_iter().for_each(update)
+            }
+            Weakness::Long => update(&self.long.targets),
+        }
     }
 
-    /// Where a handle's target is kept, to be read through the collector.
-    ///
-    /// # Safety
-    /// What is loaded from the slot is not used after the thread's next safe point.
-    pub unsafe fn weak_slot(&self, handle: WeakHandle) -> Slot {
-        self.world.weak.cells.slot(handle.0 as usize * 2 + 1)
+    /// Whether anything is left to do after the short weak handles.
+    pub fn needs_finalization(&self) -> bool {
+        self.finalization.has_registered() || !self.long.targets.is_empty()
+    }
+
+    /// Updates the objects that are registered for finalization, and queues the dead. Returns the slots of
+    /// those, which are roots from now on: the collection must go on to trace from them. This calls `malloc`.
+    pub fn queue_dead(&self, traced: &impl Traced) -> Vec<Slot> {
+        self.finalization.update(traced.oldest(), |object| traced.survivor(object))
+    }
+
+    /// For a collector that moves objects after it has dealt with the dead: updates all that is not a root.
+    pub fn follow_moves(&self, moves: &impl Traced) {
+        self.update_weak(Weakness::Short, moves);
+        self.update_weak(Weakness::Long, moves);
+        assert!(self.queue_dead(moves).is_empty(), "no object dies by moving");
+    }
+
+    /// Call this after a collection of the generations up to `oldest`, so that younger ones can skip the
+    /// registered objects that it has promoted.
+    pub fn regroup_registered(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8) {
+        self.finalization.regroup(oldest, generation);
+    }
+
+    /// For the verifier: the objects that are registered for finalization.
+    pub fn for_each_registered(&self, visit: impl FnMut(ObjectRef)) {
+        self.finalization.for_each_registered(visit);
+    }
+
+    /// For the verifier: the owners and targets of all weak handles.
+    pub fn weakly_held(&self) -> impl Iterator<Item = ObjectRef> {
+        let columns = [&self.short, &self.long].into_iter().flat_map(|table| [&table.owners, &table.targets]);
+        columns.flat_map(WeakCells::objects)
+    }
+
+    pub(super) fn for_each_root(&self, mut visit: impl FnMut(Slot, RootSource)) {
+        self.roots.slots().for_each(|slot| visit(slot, RootSource::Handle));
+        self.finalization.for_each_queued_slot(|slot| visit(slot, RootSource::FinalizationQueue));
+    }
+
+    pub(super) fn weak(&self, weakness: Weakness) -> &WeakTable {
+        match weakness {
+            Weakness::Short => &self.short,
+            Weakness::Long => &self.long,
+        }
     }
 }

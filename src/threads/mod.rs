@@ -8,27 +8,45 @@
 //! - [`World::stop_by_signals`] interrupts every thread wherever it is. Nothing is known about its
 //!   frames, so any word on its stack may be a root.
 
-mod account;
+// Each group imports only from those above it.
+
+// Small parts.
+mod cells;
 mod context;
 mod countdown;
-mod handles;
-mod hold;
 mod lock;
-mod mutator;
 mod pause_clock;
+mod progress;
 mod races;
-mod roots;
+mod root_sources;
+mod timeline;
+
+// What is kept for each thread, and the two ways to stop one.
+mod account;
+mod hold;
+mod record;
 mod safe_points;
 mod signal_stop;
+
+// The references that the runtime keeps.
+mod finalization;
+mod handles;
+mod weak;
+
+// The world: by itself, as a thread uses it, and stopped.
+mod holding;
+mod mutator;
+mod roots;
 mod stop;
 #[cfg(test)]
 mod tests;
-mod timeline;
 mod world;
 
 pub use context::ThreadContext;
-pub use handles::{Root, WeakHandle};
+pub use handles::{Handles, Traced, Weakness};
+pub use holding::{Root, WeakHandle};
 pub use mutator::Mutator;
-pub use roots::{ProgramLayout, RootSource, StackWord, StaticLayout};
+pub use record::ThreadRecord;
+pub use root_sources::{ProgramLayout, RootSource, StackWord, StaticLayout};
 pub use stop::StoppedWorld;
 pub use world::{Sabotage, World};

@@ -1,202 +1,172 @@
-//! One thread, as the collectors see it.
+//! A thread as it sees itself: joining the world, and changing mode.
 
-use std::any::Any;
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::cell::Cell;
+use std::ops::Deref;
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::account::Account;
-use super::context::POLL_STRESS;
-use super::safe_points::Mode;
-use super::signal_stop::Interruption;
-use super::{ThreadContext, World};
-use crate::events::{Activity, ThreadId, ThreadRole};
-use crate::object::Address;
-use crate::object::layout::WORD;
-use crate::platform::stack;
+use super::timeline::State;
+use super::world::Attached;
+use super::{ThreadContext, ThreadRecord, World};
+use crate::events::{Activity, Event, ThreadRole};
+use crate::platform::{signals, stack};
 
-/// A thread that may hold references. Only that thread calls its methods, except that a collector
-/// may use those on the allocation buffer and on its own state while the world is stopped.
+thread_local! {
+    static CURRENT: Cell<*const ThreadContext> = const { Cell::new(ptr::null()) };
+}
+
+/// A thread that may hold references. Only that thread calls its methods.
 #[repr(C)]
 pub struct Mutator {
-    /// First, so that a pointer to the context is a pointer to the mutator.
-    pub context: ThreadContext,
-    /// Counted only under `--gc-stress`.
-    pub polls_since_allocation: AtomicU64,
+    /// First, so that a pointer to the record's context is a pointer to the mutator.
+    record: ThreadRecord,
     pub(super) world: Arc<World>,
-    pub(super) account: Arc<Account>,
-    pub(super) widens_races: bool,
-    pub(super) mode: Mode,
-    pub(super) interruption: Interruption,
-    /// The lowest address of the stack.
-    pub(super) stack_start: AtomicUsize,
-    /// Everything that the thread runs while attached has its frame below this address.
-    pub(super) stack_end: AtomicUsize,
-    pub(super) thread_statics: Box<[AtomicUsize]>,
-    buffer_start: AtomicUsize,
-    /// Where the buffer really ends. Under stress, compiled code is told less.
-    buffer_end: AtomicUsize,
-    /// The buffer is in the account up to here.
-    counted_to: AtomicUsize,
-    collector_state: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl Deref for Mutator {
+    type Target = ThreadRecord;
+
+    #[inline]
+    fn deref(&self) -> &ThreadRecord {
+        &self.record
+    }
 }
 
 impl Mutator {
     /// A thread that is not attached yet: see [`Mutator::attached`].
     pub fn new(world: &Arc<World>, role: ThreadRole) -> Mutator {
-        let words = world.program().map_or(0, |program| program.thread_statics.size.div_ceil(WORD));
-        let thread_statics: Box<[AtomicUsize]> = (0..words).map(|_| AtomicUsize::new(0)).collect();
-        Mutator {
-            context: ThreadContext {
-                thread_statics: AtomicUsize::new(thread_statics.as_ptr() as usize),
-                ..ThreadContext::default()
-            },
-            polls_since_allocation: AtomicU64::new(0),
-            world: Arc::clone(world),
-            account: Arc::new(Account::new(world.new_thread_id(role), role)),
-            widens_races: world.widens_races.load(Relaxed),
-            mode: Mode::default(),
-            interruption: Interruption::default(),
-            stack_start: AtomicUsize::new(0),
-            stack_end: AtomicUsize::new(0),
-            thread_statics,
-            buffer_start: AtomicUsize::new(0),
-            buffer_end: AtomicUsize::new(0),
-            counted_to: AtomicUsize::new(0),
-            collector_state: OnceLock::new(),
-        }
-    }
-
-    pub fn id(&self) -> ThreadId {
-        self.account.id
+        let account = Account::new(world.new_thread_id(role), role);
+        let thread_static_bytes = world.program().map_or(0, |program| program.thread_statics.size);
+        let record = ThreadRecord::new(account, thread_static_bytes, world.widens_races.load(Relaxed));
+        Mutator { record, world: Arc::clone(world) }
     }
 
     pub fn world(&self) -> &Arc<World> {
         &self.world
     }
 
-    /// Where the thread's `[ThreadStatic]` fields are.
-    pub fn thread_statics(&self) -> Address {
-        Address::of(self.thread_statics.as_ptr())
-    }
-
-    /// Names the thread in reports.
-    pub fn set_name(&self, name: String) {
-        self.account.set_name(name);
-    }
-
     /// Runs `work`, and charges its time to `activity`. A nested call takes its time from the outer
     /// one. This reads the clock, so keep it off the uncontended paths.
     #[inline]
     pub fn during<R>(&self, activity: Activity, work: impl FnOnce() -> R) -> R {
-        self.account.during(&self.world, activity.into(), work)
+        self.in_state(activity.into(), work)
     }
 
-    /// How long the thread has waited for allocation locks so far. Zero if nobody listens.
-    pub fn lock_wait(&self) -> std::time::Duration {
-        self.account.lock_wait()
-    }
-
-    /// How many more bytes of stack the thread can use.
     #[inline]
-    pub fn stack_left(&self) -> usize {
-        stack::pointer().saturating_sub(self.stack_start.load(Relaxed))
+    pub(super) fn in_state<R>(&self, state: State, work: impl FnOnce() -> R) -> R {
+        let clock = self.world.events.has_listeners().then_some(&self.world.pause_clock);
+        self.account.during(clock, state, work)
     }
 
-    /// The addresses that the thread's frames can have while it is attached.
-    pub fn stack(&self) -> Range<usize> {
-        self.stack_start.load(Relaxed)..self.stack_end.load(Relaxed)
+    /// Runs `body` in managed mode, with the calling thread attached to the world as this mutator.
+    pub fn attached<R>(&self, body: impl FnOnce() -> R) -> R {
+        /// Keeps the frame of `body` below `stack_end`, where a conservative scan looks.
+        #[inline(never)]
+        fn in_new_frame<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        signals::with_signal_stack(|| {
+            self.stack_start.store(stack::bounds().start, Relaxed);
+            self.stack_end.store(stack::pointer(), Relaxed);
+            self.world.signal_stop.heeded_by(&self.interruption, || {
+                let _attachment = Attachment::new(self);
+                in_new_frame(body)
+            })
+        })
     }
 
-    /// Makes every poll of this thread take its slow path.
-    pub fn poll_always(&self) {
-        self.context.poll.fetch_or(POLL_STRESS, Relaxed);
-    }
-
-    /// Whatever the collector keeps for each thread, made on first use. Making it allocates.
+    /// The context of the calling thread, or null if it is not attached.
     #[inline]
-    pub fn collector_state<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> &T {
-        let state = self.collector_state.get_or_init(|| Box::new(make()));
-        state.downcast_ref().expect("a collector keeps one type of state for its threads")
-    }
-
-    /// The collector's state, if this thread has any yet. Safe in a world stopped by signals.
-    #[inline]
-    pub fn existing_collector_state<T: Any>(&self) -> Option<&T> {
-        self.collector_state.get()?.downcast_ref()
+    pub fn current_context() -> *const ThreadContext {
+        CURRENT.get()
     }
 }
 
-/// The allocation buffer, and the count of bytes allocated.
+/// Managed and native mode. [`super::safe_points`] has the other side of the handshake.
 impl Mutator {
-    /// Replaces the thread's buffer.
-    ///
-    /// # Safety
-    /// `buffer` is zeroed, word-aligned memory of the heap, which nothing else uses until it is taken back.
+    /// A safe point: if the world is being stopped, waits here until it resumes.
     #[inline]
-    pub unsafe fn give_buffer(&self, buffer: Range<Address>) {
+    pub fn safe_point(&self) {
+        if self.is_asked_to_stop() {
+            self.world.safe_points.park(self);
+        }
+    }
+
+    /// Runs `work`, which must not touch the heap, without holding up collections. References held
+    /// across this call go stale. In native mode already, it just runs `work`.
+    #[inline]
+    pub fn in_native_mode<R>(&self, work: impl FnOnce() -> R) -> R {
+        let was_managed = self.mode.is_managed.load(Relaxed);
+        self.enter_native_mode();
+        let result = work();
+        if was_managed {
+            self.enter_managed_mode();
+        }
+        result
+    }
+
+    /// Runs `work`, which may block or take long, in native mode, and accounts for it as such.
+    pub fn idly<R>(&self, work: impl FnOnce() -> R) -> R {
+        // In this order, a wait to get back into managed mode counts as stopped time.
+        self.in_native_mode(|| self.during(Activity::Native, work))
+    }
+
+    fn enter_native_mode(&self) {
+        if !self.mode.is_managed.load(Relaxed) {
+            return;
+        }
         self.count_buffer();
-        self.context.cursor.store(buffer.start.0, Relaxed);
-        self.counted_to.store(buffer.start.0, Relaxed);
-        self.context.limit.store(buffer.end.0, Relaxed);
-        self.buffer_start.store(buffer.start.0, Relaxed);
-        self.buffer_end.store(buffer.end.0, Relaxed);
+        self.mode.is_managed.store(false, SeqCst);
+        self.dangerous_instant();
+        if self.is_asked_to_stop() {
+            self.world.safe_points.acknowledge(self);
+        }
     }
 
-    /// Leaves the thread with no buffer, and returns the part that it had not used.
-    #[inline]
-    pub fn take_buffer(&self) -> Range<Address> {
-        let unused = self.buffer();
-        // SAFETY: nothing can be allocated in an empty buffer.
-        unsafe { self.give_buffer(Address::NULL..Address::NULL) };
-        unused
+    fn enter_managed_mode(&self) {
+        self.dangerous_instant();
+        self.mode.is_managed.store(true, SeqCst);
+        self.dangerous_instant();
+        self.safe_point();
     }
+}
 
-    /// The unused part of the buffer.
-    #[inline]
-    pub fn buffer(&self) -> Range<Address> {
-        Address(self.context.cursor.load(Relaxed))..Address(self.buffer_end.load(Relaxed))
+/// A mutator's stay in the registry. It ends on a panic too, so that no stop waits for ever.
+struct Attachment<'a>(&'a Mutator);
+
+impl Attachment<'_> {
+    fn new(thread: &Mutator) -> Attachment<'_> {
+        let (world, account) = (&*thread.world, &thread.account);
+        assert!(
+            CURRENT.replace(ptr::from_ref(thread).cast()).is_null(),
+            "a thread is attached once at a time"
+        );
+        account.open(&world.events, &world.pause_clock);
+        world.ledger.add(account);
+        let mut threads = world.threads.lock();
+        // SAFETY: the result borrows the mutator, and removes the entry when it is dropped.
+        threads.push(unsafe { Attached::current(thread) });
+        if let Some(hold) = world.hold.get() {
+            hold.admit(thread);
+        }
+        drop(threads);
+        thread.dangerous_instant();
+        thread.enter_managed_mode();
+        Attachment(thread)
     }
+}
 
-    /// The buffer as it was given.
-    pub fn whole_buffer(&self) -> Range<Address> {
-        Address(self.buffer_start.load(Relaxed))..self.buffer().end
-    }
-
-    /// Lets compiled code see no more than `bytes` of the buffer.
-    #[inline]
-    pub fn ration_buffer(&self, bytes: usize) {
-        let Range { start, end } = self.buffer();
-        self.context.limit.store(start.0 + bytes.min(end - start), Relaxed);
-    }
-
-    /// Does what compiled code does inline: takes `bytes` from the buffer, which must have that many.
-    #[inline]
-    pub fn bump(&self, bytes: usize) -> Address {
-        let Range { start, end } = self.buffer();
-        assert!(bytes <= end - start);
-        self.context.cursor.store(start.0 + bytes, Relaxed);
-        start
-    }
-
-    /// Counts an object that did not come from the buffer.
-    #[inline]
-    pub fn count_allocation(&self, bytes: usize) {
-        self.account.add_bytes(bytes);
-        self.account.add_unbuffered_object();
-    }
-
-    /// Exactly how much this thread has allocated.
-    pub fn bytes_allocated(&self) -> usize {
-        self.count_buffer();
-        self.account.bytes()
-    }
-
-    /// Brings the account up to date with what compiled code has taken from the buffer.
-    #[inline]
-    pub(super) fn count_buffer(&self) {
-        let cursor = self.context.cursor.load(Relaxed);
-        self.account.add_bytes(cursor - self.counted_to.load(Relaxed));
-        self.counted_to.store(cursor, Relaxed);
+impl Drop for Attachment<'_> {
+    fn drop(&mut self) {
+        let (thread, world) = (self.0, &*self.0.world);
+        thread.enter_native_mode();
+        world.threads.lock().retain(|entry| !ptr::eq(entry.record(), &thread.record));
+        CURRENT.set(ptr::null());
+        if let Some(report) = thread.account.close(&world.pause_clock) {
+            world.events.emit(Event::ThreadEnded(report));
+        }
+        world.ledger.remove(&thread.account);
     }
 }

@@ -1,61 +1,13 @@
-//! Finding the roots of a stopped world. Nothing here allocates or takes a lock.
+//! Finding the roots of a stopped world. Nothing here allocates, or takes a lock that a stopped thread may hold.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::{Mutator, Sabotage, StoppedWorld};
-use crate::code::CodeTable;
-use crate::events::ThreadId;
+use super::{Handles, RootSource, Sabotage, StackWord, StaticLayout, StoppedWorld, ThreadRecord};
 use crate::object::layout::WORD;
-use crate::object::{Address, ObjectRef, Slot};
+use crate::object::{Address, Slot};
 use crate::platform::signals::Interrupted;
 use crate::platform::stack::Frame;
-
-/// Where a compiled program keeps references outside the heap.
-#[derive(Default)]
-pub struct ProgramLayout {
-    pub code: CodeTable,
-    /// A zeroed, word-aligned area of `statics.size` bytes that is never freed.
-    pub statics_start: Address,
-    pub statics: StaticLayout,
-    /// Each thread gets an area like this of its own.
-    pub thread_statics: StaticLayout,
-    /// The string literals: objects that are never moved, freed or scanned.
-    pub frozen: Range<Address>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct StaticLayout {
-    pub size: usize,
-    /// The offsets of the fields that hold references.
-    pub references: Vec<u32>,
-    /// A name such as `Events.Paused` for each of `references`.
-    pub reference_names: Vec<String>,
-}
-
-/// A word that a conservative collector is shown as a possible root.
-#[derive(Clone, Copy)]
-pub struct StackWord {
-    pub value: Address,
-    pub thread: ThreadId,
-    /// Where on the stack it is. `None` for a register.
-    pub place: Option<Address>,
-}
-
-/// Why something is a root.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RootSource {
-    /// A stack map lists it, in the frame that this address returns to.
-    Frame {
-        return_address: usize,
-    },
-    /// A word on this thread's stack or in its registers, which may be a mere number.
-    StackWord(ThreadId),
-    Static,
-    ThreadStatic(ThreadId),
-    /// The runtime holds it.
-    Handle,
-}
 
 /// What a collector uses.
 impl StoppedWorld<'_> {
@@ -78,24 +30,12 @@ impl StoppedWorld<'_> {
             // SAFETY: a static area is word-aligned, and lives as long as its program or thread.
             unsafe { for_each_word(start..start + layout.size, |_, word| visit(word, source)) };
         }
-        self.world.roots.slots().for_each(|slot| visit(slot.load_address(), RootSource::Handle));
+        self.world.handles.for_each_root(|slot, source| visit(slot.load_address(), source));
     }
 
-    /// Replaces each weakly held object with what `survivor` says of it: its new address, or
-    /// `None` if it is dead. It is asked about frozen and uncollected objects too.
-    pub fn update_weak_references(&self, mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>) {
-        self.world.weak.slots().for_each(|slot| update_weak_slot(slot, &mut survivor));
-    }
-
-    /// [`Self::update_weak_references`] for a collection of the generations up to `oldest`, which skips
-    /// most references to older objects. No object may ever get younger than `generation` has said.
-    pub fn update_weak_references_up_to(
-        &self,
-        oldest: u8,
-        generation: impl Fn(ObjectRef) -> u8,
-        mut survivor: impl FnMut(ObjectRef) -> Option<ObjectRef>,
-    ) {
-        self.world.weak.visit_up_to(oldest, generation, |slot| update_weak_slot(slot, &mut survivor));
+    /// The weak handles, and the objects that have finalizers.
+    pub fn handles(&self) -> &Handles {
+        &self.world.handles
     }
 
     /// How much stack a conservative scan reads.
@@ -121,7 +61,7 @@ impl StoppedWorld<'_> {
 
 /// The parts, which the verifier uses too. Sabotage does not reach these.
 impl StoppedWorld<'_> {
-    /// The references in statics, thread statics and handles.
+    /// The references in statics, thread statics, handles and the finalization queue.
     pub fn for_each_global_slot(&self, mut visit: impl FnMut(Slot, RootSource)) {
         for (start, layout, source) in self.static_areas() {
             for &offset in &layout.references {
@@ -129,7 +69,7 @@ impl StoppedWorld<'_> {
                 visit(unsafe { Slot::at(start + offset as usize) }, source);
             }
         }
-        self.world.roots.slots().for_each(|slot| visit(slot, RootSource::Handle));
+        self.world.handles.for_each_root(visit);
     }
 
     /// The references that stack maps list, from each thread's innermost frame outwards.
@@ -179,13 +119,13 @@ impl StoppedWorld<'_> {
     }
 
     /// `None` for the caller, which no signal has interrupted.
-    fn registers_of<'t>(&self, thread: &'t Mutator) -> Option<&'t Interrupted> {
+    fn registers_of<'t>(&self, thread: &'t ThreadRecord) -> Option<&'t Interrupted> {
         assert!(!self.has_precise_stacks());
         // SAFETY: every other thread published this pointer in this stop, and is still in the handler.
         (!self.is_caller(thread)).then(|| unsafe { &*thread.interruption.registers.load(SeqCst) })
     }
 
-    fn stack_of(&self, thread: &Mutator) -> Range<Address> {
+    fn stack_of(&self, thread: &ThreadRecord) -> Range<Address> {
         let stack = thread.stack();
         let start =
             self.registers_of(thread).map_or(self.caller_stack_start, |registers| registers.stack_start());
@@ -203,12 +143,6 @@ impl StoppedWorld<'_> {
             });
             areas.chain([(program.statics_start, &program.statics, RootSource::Static)])
         })
-    }
-}
-
-fn update_weak_slot(slot: Slot, survivor: impl FnOnce(ObjectRef) -> Option<ObjectRef>) {
-    if let Some(object) = slot.load() {
-        slot.store(survivor(object));
     }
 }
 

@@ -4,25 +4,15 @@
 //! writes the mode and then reads the flag. All four are sequentially consistent, so at least one
 //! side sees the other: either the stopper waits for the thread, or the thread waits for the stopper.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use super::Mutator;
+use super::ThreadRecord;
 use super::context::POLL_STOP;
 use super::countdown::Countdown;
 use super::lock::Mutex;
 use crate::events::ThreadId;
 use crate::platform::futex;
-
-/// Where one thread stands. It starts in native mode.
-#[derive(Default)]
-pub(super) struct Mode {
-    is_managed: AtomicBool,
-    /// The stopper has counted this thread, and waits for it. Guarded by `SafePoints::handshake`.
-    is_awaited: AtomicBool,
-    /// The thread sleeps until the world resumes. Guarded by `SafePoints::handshake`.
-    is_parked: AtomicBool,
-}
 
 #[derive(Default)]
 pub(super) struct SafePoints {
@@ -34,7 +24,7 @@ pub(super) struct SafePoints {
 
 impl SafePoints {
     /// Asks `threads` to stop, and returns one that has yet to, if there is any.
-    pub fn request<'a>(&self, threads: impl Iterator<Item = &'a Mutator>) -> Option<ThreadId> {
+    pub fn request<'a>(&self, threads: impl Iterator<Item = &'a ThreadRecord>) -> Option<ThreadId> {
         let _handshake = self.handshake.lock();
         let mut running = None;
         for thread in threads {
@@ -52,7 +42,7 @@ impl SafePoints {
         self.awaited.wait_for_all();
     }
 
-    pub fn resume<'a>(&self, threads: impl Iterator<Item = &'a Mutator>) {
+    pub fn resume<'a>(&self, threads: impl Iterator<Item = &'a ThreadRecord>) {
         let handshake = self.handshake.lock();
         let mut any_parked = false;
         for thread in threads {
@@ -72,7 +62,7 @@ impl SafePoints {
     }
 
     /// Tells the stopper, if it waits for `thread`, that the thread has left the heap alone.
-    fn acknowledge(&self, thread: &Mutator) {
+    pub fn acknowledge(&self, thread: &ThreadRecord) {
         let handshake = self.handshake.lock();
         let was_awaited = thread.mode.is_awaited.swap(false, Relaxed);
         drop(handshake);
@@ -83,7 +73,7 @@ impl SafePoints {
 
     /// Sleeps until the current stop, if there still is one, is over.
     #[cold]
-    fn park(&self, thread: &Mutator) {
+    pub fn park(&self, thread: &ThreadRecord) {
         let handshake = self.handshake.lock();
         if !thread.is_asked_to_stop() {
             return;
@@ -100,53 +90,5 @@ impl SafePoints {
         while self.resumptions.load(SeqCst) == resumptions {
             futex::wait(&self.resumptions, resumptions);
         }
-    }
-}
-
-impl Mutator {
-    /// A safe point: if the world is being stopped, waits here until it resumes.
-    #[inline]
-    pub fn safe_point(&self) {
-        if self.is_asked_to_stop() {
-            self.world.safe_points.park(self);
-        }
-    }
-
-    /// Runs `work`, which must not touch the heap, without holding up collections. References held
-    /// across this call go stale. In native mode already, it just runs `work`.
-    #[inline]
-    pub fn in_native_mode<R>(&self, work: impl FnOnce() -> R) -> R {
-        let was_managed = self.mode.is_managed.load(Relaxed);
-        self.enter_native_mode();
-        let result = work();
-        if was_managed {
-            self.enter_managed_mode();
-        }
-        result
-    }
-
-    /// Whether the next [`Mutator::safe_point`] would wait.
-    #[inline]
-    pub fn is_asked_to_stop(&self) -> bool {
-        self.context.poll.load(SeqCst) & POLL_STOP != 0
-    }
-
-    pub(super) fn enter_native_mode(&self) {
-        if !self.mode.is_managed.load(Relaxed) {
-            return;
-        }
-        self.count_buffer();
-        self.mode.is_managed.store(false, SeqCst);
-        self.dangerous_instant();
-        if self.is_asked_to_stop() {
-            self.world.safe_points.acknowledge(self);
-        }
-    }
-
-    pub(super) fn enter_managed_mode(&self) {
-        self.dangerous_instant();
-        self.mode.is_managed.store(true, SeqCst);
-        self.dangerous_instant();
-        self.safe_point();
     }
 }

@@ -7,16 +7,20 @@
 //! The stopper sleeps twice, as on the semaphore of Unity's bdwgc: until every thread has stopped,
 //! and until every thread has woken again.
 
+use std::cell::Cell;
 use std::ptr;
 use std::sync::Once;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
-use super::Mutator;
 use super::countdown::Countdown;
-use super::world::Attached;
 use crate::platform::futex;
-use crate::platform::signals::{self, Handler, Interrupted};
+use crate::platform::signals::{self, Handler, Interrupted, OsThread};
+
+thread_local! {
+    /// How the signal handler finds its thread's part in a stop.
+    static HEEDED: Cell<Option<(*const SignalStop, *const Interruption)>> = const { Cell::new(None) };
+}
 
 /// One thread's side of a stop.
 #[derive(Default)]
@@ -37,15 +41,30 @@ pub(super) struct SignalStop {
 }
 
 impl SignalStop {
-    pub fn stop<'a>(&self, threads: impl Iterator<Item = &'a Attached>) {
+    /// Runs `body`, during which these stops may interrupt the calling thread.
+    pub fn heeded_by<R>(&self, thread: &Interruption, body: impl FnOnce() -> R) -> R {
+        /// Puts back what was there before, on a panic too.
+        struct Restore(Option<(*const SignalStop, *const Interruption)>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                HEEDED.set(self.0);
+            }
+        }
+        let _restore = Restore(HEEDED.replace(Some((self, thread))));
+        body()
+    }
+
+    /// # Safety
+    /// None of the threads ends before this returns.
+    pub unsafe fn stop<'a>(&self, threads: impl Iterator<Item = (&'a OsThread, &'a Interruption)>) {
         static INSTALL: Once = Once::new();
         INSTALL.call_once(signals::handle_stops::<SignalStop>);
-        for thread in threads {
+        for (thread, interruption) in threads {
             self.awaited.expect_one();
             self.stopped.fetch_add(1, SeqCst);
-            thread.mutator().interruption.is_expected.store(true, SeqCst);
-            // SAFETY: a thread leaves the registry before it ends, and the registry is locked.
-            unsafe { thread.os_thread.interrupt() };
+            interruption.is_expected.store(true, SeqCst);
+            // SAFETY: by this function's contract.
+            unsafe { thread.interrupt() };
         }
         self.awaited.sleep_until_all_arrive();
     }
@@ -61,9 +80,9 @@ impl SignalStop {
         }
     }
 
-    fn sleep_until_resumed(&self, thread: &Mutator, registers: &Interrupted) {
+    fn sleep_until_resumed(&self, thread: &Interruption, registers: &Interrupted) {
         let resumptions = self.resumptions.load(SeqCst);
-        thread.interruption.registers.store(ptr::from_ref(registers).cast_mut(), SeqCst);
+        thread.registers.store(ptr::from_ref(registers).cast_mut(), SeqCst);
         self.awaited.arrive();
         while self.resumptions.load(SeqCst) == resumptions {
             futex::wait(&self.resumptions, resumptions);
@@ -74,11 +93,13 @@ impl SignalStop {
 
 impl Handler for SignalStop {
     fn handle(interrupted: &Interrupted) -> bool {
-        Mutator::with_current(|thread| {
-            if thread.interruption.is_expected.swap(false, SeqCst) {
-                thread.world.signal_stop.sleep_until_resumed(thread, interrupted);
+        if let Some((stop, thread)) = HEEDED.get() {
+            // SAFETY: `HEEDED` is set only while `heeded_by`, on this thread, borrows both.
+            let (stop, thread) = unsafe { (&*stop, &*thread) };
+            if thread.is_expected.swap(false, SeqCst) {
+                stop.sleep_until_resumed(thread, interrupted);
             }
-        });
+        }
         true
     }
 }

@@ -1,10 +1,12 @@
 //! What the two ways of stopping the world have in common.
 
-use std::ptr;
+use std::sync::MutexGuard;
+use std::{io, ptr};
 
-use super::account::State;
+use super::hold::Hold;
+use super::timeline::State;
 use super::world::Attached;
-use super::{Mutator, Sabotage, World};
+use super::{Mutator, Sabotage, StackWord, ThreadRecord, World};
 use crate::events::{Pause, ThreadId};
 use crate::platform::{self, stack};
 
@@ -73,7 +75,7 @@ impl World {
             stopped.stop_others();
             let time_to_stop = platform::now() - start;
             if let Some(hold) = hold {
-                hold.witness(&stopped);
+                hold.witness(|note| stopped.for_each_placed_stack_word(note));
             }
             let result = out_of_line(|| work(&stopped));
             // Read before resuming: a woken thread may take this one's processor at once.
@@ -83,9 +85,52 @@ impl World {
             (result, Pause { start, time_to_stop, duration: end - start })
         };
         match caller {
-            Some(caller) => caller.account.during(self, State::STOPPING_THE_WORLD, pause),
+            Some(caller) => caller.in_state(State::STOPPING_THE_WORLD, pause),
             None => pause(),
         }
+    }
+
+    /// Locks the registry. The holder may be stopping the world, so `caller` waits in native mode.
+    fn lock_threads(&self, caller: Option<&Mutator>) -> MutexGuard<'_, Vec<Attached>> {
+        self.threads.try_lock().unwrap_or_else(|| match caller {
+            Some(caller) => caller.in_native_mode(|| self.threads.lock()),
+            None => self.threads.lock(),
+        })
+    }
+}
+
+/// For `mini heap`: see [`super::hold`].
+impl World {
+    /// Allows [`World::hold_then_stop`]. Call it before any thread is attached. From then on, nothing else
+    /// may stop this world at safe points.
+    pub fn prepare_to_hold(&self) -> io::Result<()> {
+        let hold = Hold::new()?;
+        self.hold.get_or_init(|| hold);
+        Ok(())
+    }
+
+    /// Brings every other thread to a safe point, and runs `collect`, which may stop the world by signals.
+    /// Before any of them goes on, `inspect` gets the world, and the words that the last such stop found.
+    /// Only one thread at a time may call this.
+    pub fn hold_then_stop<R>(
+        &self,
+        caller: &Mutator,
+        collect: impl FnOnce(),
+        inspect: impl FnOnce(&StoppedWorld, &[StackWord]) -> R,
+    ) -> R {
+        let hold = self.hold.get().expect("`prepare_to_hold` has been called");
+        let threads = self.threads.lock();
+        hold.begin();
+        let others = threads.iter().map(Attached::record).filter(|thread| thread.id() != caller.id());
+        self.safe_points.request(others);
+        // A thread may have to finish a collection of its own on the way, and that needs the registry.
+        drop(threads);
+        self.safe_points.wait_until_stopped();
+
+        collect();
+
+        // The end of this stop lets the held threads go.
+        self.stop_at_safe_points(Some(caller), |stopped| inspect(stopped, &hold.end())).0
     }
 }
 
@@ -97,8 +142,8 @@ fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
 
 impl<'a> StoppedWorld<'a> {
     /// Every attached thread, the caller included.
-    pub fn threads(&self) -> impl Iterator<Item = &'a Mutator> + use<'a> {
-        self.threads.iter().map(Attached::mutator)
+    pub fn threads(&self) -> impl Iterator<Item = &'a ThreadRecord> + use<'a> {
+        self.threads.iter().map(Attached::record)
     }
 
     pub fn world(&self) -> &'a World {
@@ -123,19 +168,21 @@ impl<'a> StoppedWorld<'a> {
         }
     }
 
-    pub(super) fn is_caller(&self, thread: &Mutator) -> bool {
-        self.caller.is_some_and(|caller| ptr::eq(caller, thread))
+    pub(super) fn is_caller(&self, thread: &ThreadRecord) -> bool {
+        self.caller.is_some_and(|caller| ptr::eq(&**caller, thread))
     }
 
     fn others(&self) -> impl Iterator<Item = &'a Attached> {
-        self.threads.iter().filter(|thread| !self.is_caller(thread.mutator()))
+        self.threads.iter().filter(|thread| !self.is_caller(thread.record()))
     }
 
     fn stop_others(&mut self) {
         if self.method == Method::Signals {
-            return self.world.signal_stop.stop(self.others());
+            let others = self.others().map(|thread| (&thread.os_thread, &thread.record().interruption));
+            // SAFETY: a thread leaves the registry before it ends, and the registry is locked.
+            return unsafe { self.world.signal_stop.stop(others) };
         }
-        let running = self.world.safe_points.request(self.others().map(Attached::mutator));
+        let running = self.world.safe_points.request(self.others().map(Attached::record));
         if self.world.sabotage == Some(Sabotage::Safepoint) {
             self.still_running = running;
         } else {
@@ -147,7 +194,7 @@ impl<'a> StoppedWorld<'a> {
 impl Drop for StoppedWorld<'_> {
     fn drop(&mut self) {
         match self.method {
-            Method::SafePoints => self.world.safe_points.resume(self.others().map(Attached::mutator)),
+            Method::SafePoints => self.world.safe_points.resume(self.others().map(Attached::record)),
             Method::Signals => self.world.signal_stop.resume(),
         }
     }

@@ -3,12 +3,30 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::account::State;
 use super::pause_clock::HISTORY_LIMIT;
 use crate::events::{Activity, Span};
 
 /// The most stretches that a thread keeps, and the most spans that it reports.
 const LIMIT: usize = 40_000;
+
+/// What a thread is doing during a stretch of its life.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct State {
+    pub activity: Activity,
+    /// Whether a pause costs the thread anything. It does not if the thread is idle or is its cause.
+    pub is_held_by_pauses: bool,
+}
+
+impl State {
+    pub const STOPPING_THE_WORLD: State =
+        State { activity: Activity::CollectorWork, is_held_by_pauses: false };
+}
+
+impl From<Activity> for State {
+    fn from(activity: Activity) -> State {
+        State { activity, is_held_by_pauses: activity != Activity::Native }
+    }
+}
 
 /// The first stretches of a thread's life, end to end.
 #[derive(Default)]

@@ -70,7 +70,7 @@ const NAMES: &[(&str, &str)] = &[
     ("ThreadPool ValueTask TaskCompletionSource ParallelOptions", "use `Task.Run` or `Parallel.For`"),
     ("ParameterizedThreadStart", "let a lambda capture the argument"),
     ("Timer Timers SpinWait", "loop in a thread, with `Thread.Sleep` or `Thread.SpinWait`"),
-    ("GCSettings GCCollectionMode GCLatencyMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
+    ("GCLargeObjectHeapCompactionMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
     ("OutOfMemoryException StackOverflowException ObjectDisposedException TimeoutException IOException AggregateException OperationCanceledException UnreachableException InvalidDataException \
       FileNotFoundException DirectoryNotFoundException EndOfStreamException UnauthorizedAccessException AccessViolationException \
       ArrayTypeMismatchException RankException TypeInitializationException PlatformNotSupportedException TaskCanceledException \
@@ -131,7 +131,7 @@ const MEMBERS: &[(&str, &str, &str)] = &[
     ("Environment", "WorkingSet", "use `GC.GetTotalMemory`"),
     ("Exception", "StackTrace Data Source HResult", "an exception has a `Message`; its stack trace is printed when it is thrown"),
     ("TimeSpan Stopwatch", "Days Hours Minutes Seconds Milliseconds TotalDays TotalHours TotalMinutes FromDays FromHours FromMinutes GetElapsedTime", "compute it from `TotalSeconds` or `Ticks`"),
-    ("GC", "SuppressFinalize ReRegisterForFinalize AddMemoryPressure RemoveMemoryPressure", "remove the call: there are no finalizers and no native memory"),
+    ("GCSettings", "LargeObjectHeapCompactionMode", "leave it out: large objects never move"),
     ("GC", "AllocateArray AllocateUninitializedArray", "use `new T[n]`"),
     ("GC", "GetGCMemoryInfo", "use `GetTotalMemory`, `CollectionCount` and `GetTotalPauseDuration`"),
     ("Delegate", "Combine Remove GetInvocationList", "keep a `List<Action>`, and call each in a loop"),
@@ -187,7 +187,6 @@ pub(super) fn other_arity(name: &str) -> Option<(&'static str, &'static str)> {
             "they take up to four parameters; for more, declare a `delegate`",
         ),
         "IComparable" => ("`IComparable` without a type argument", "use `IComparable<T>`"),
-        "WeakReference" => ("`WeakReference<T>`", "use `WeakReference`, and cast its `Target`"),
         _ => return None,
     })
 }

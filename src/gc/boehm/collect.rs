@@ -4,11 +4,13 @@ use std::hint::black_box;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::finalize::EndedMark;
 use super::pacing::RootSizes;
 use super::state::{Cycle, LockHolder, State};
 use super::verify::View;
 use super::{picture, thread_local};
-use crate::events::{Activity, Impact, Reason};
+use crate::events::{Activity, Impact, Reason, Work};
+use crate::gc::finalization::{clear_weak_references, finalize};
 use crate::gc::{Moment, Recorder};
 use crate::platform;
 use crate::threads::StoppedWorld;
@@ -156,8 +158,8 @@ impl LockHolder<'_> {
             let is_finished =
                 recorder.phase("mark", Impact::WorldStopped, || self.mark_until(give_up, &mut cycle));
             if is_finished {
-                recorder
-                    .phase("weak references", Impact::WorldStopped, || self.clear_weak_references(stopped));
+                let mark = EndedMark::new(&self.state.heap, &mut self.state.marking);
+                clear_weak_references(stopped.handles(), &mark, recorder);
                 thread_local::mark_lists(stopped, &self.state.heap.blocks);
                 self.verify(stopped, Moment::After);
                 self.picture(recorder, stopped, picture::MARKED);
@@ -209,14 +211,6 @@ impl LockHolder<'_> {
         true
     }
 
-    fn clear_weak_references(&self, stopped: &StoppedWorld) {
-        let blocks = &self.state.heap.blocks;
-        // What is outside the heap is a string literal, which never dies.
-        stopped.update_weak_references(|object| {
-            blocks.find(object.address()).is_none_or(|hit| hit.mark.is_set()).then_some(object)
-        });
-    }
-
     fn verify(&self, stopped: &StoppedWorld, moment: Moment) {
         let view = View { blocks: &self.state.heap.blocks, dirty: &self.boehm.dirty, stopped, moment };
         self.boehm.context.verify(stopped, &view, moment);
@@ -228,12 +222,19 @@ impl LockHolder<'_> {
     /// Marking is finished, and every cell that is still in use is marked.
     unsafe fn finish(&mut self, cycle: Cycle, mut recorder: Recorder) {
         let State { heap, sweeper, pacer, marking, .. } = self.state;
-        // SAFETY: this function's contract is the sweep's.
+        // SAFETY: this thread holds the lock, which every use of those handles takes.
+        let handles = unsafe { self.boehm.context.world.handles_while_running() };
+        let mut mark = EndedMark::new(heap, marking);
+        finalize(handles, &mut mark, &mut recorder, Impact::AllocatorsStalled);
+        let queued_bytes = mark.queued_bytes;
+        // SAFETY: all that is in use was marked, by this function's contract, and now all that a finalizer needs.
         let start_sweep = || unsafe { sweeper.start(heap) };
         let survivors = recorder.phase("start sweep", Impact::AllocatorsStalled, start_sweep);
         pacer.finish_collection(cycle.is_full, heap, survivors, cycle.roots);
+        // As in bdwgc, what has been queued counts as newly allocated, so that it is soon collected again.
+        pacer.allocated += queued_bytes;
         let work = marking.tally.finish(cycle.is_full, survivors, heap);
-        recorder.count(|counts| *counts = work);
+        recorder.count(|counts| *counts = Work { queued_finalizers: counts.queued_finalizers, ..work });
         if cycle.is_full {
             self.boehm.context.note_live_bytes(&mut recorder, work.kept_bytes);
         }

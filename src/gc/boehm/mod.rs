@@ -16,7 +16,8 @@
 //!    statics, and from the marked objects on dirty pages.
 //! 3. If marking outlasts the time limit, the world is resumed, and each refill marks a little.
 //!    When nothing is left, step 2 is repeated. The last such stop has no limit.
-//! 4. The world is resumed, empty blocks are freed, and the others are queued for the lazy sweep.
+//! 4. The world is resumed, and dead objects that have finalizers are marked after all: see [`finalize`].
+//! 5. Empty blocks are freed, and the others are queued for the lazy sweep.
 //!
 //! # Invariant
 //! If a marked object refers to an unmarked one, then it is still to be scanned, or its page is
@@ -39,6 +40,7 @@ mod blocks;
 mod cell;
 mod census;
 mod collect;
+mod finalize;
 mod free_blocks;
 mod heap;
 mod lock;
@@ -64,9 +66,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use self::settings::Settings;
 use self::state::Boehm;
-use super::{Collector, DirtyPages, Factory, FastPaths, Footprint, Marks, NoGcRegionError, SpecError};
+use super::{
+    Collector, DirtyPages, Factory, FastPaths, Footprint, Latency, Marks, NoGcRegionError, SpecError,
+};
 use crate::events::Reason;
-use crate::object::{Address, NewObject, ObjectRef, Slot};
+use crate::object::{Address, NewObject, ObjectRef};
 use crate::threads::Mutator;
 
 pub fn configure(given: &mut super::Settings) -> Result<Factory, SpecError> {
@@ -126,11 +130,27 @@ unsafe impl Collector for Boehm {
         if was_started { Ok(()) } else { Err(NoGcRegionError::NotStarted) }
     }
 
-    /// Takes the lock, as IL2CPP's `GetWeakLink` does. A target that is read while marking is under
+    fn latency(&self, thread: &Mutator) -> Latency {
+        if self.state.lock(thread).in_no_gc_region {
+            Latency::NoGcRegion
+        } else if self.settings.time_limit.is_some() {
+            Latency::Interactive
+        } else {
+            Latency::Batch
+        }
+    }
+
+    /// Takes the lock, as each such call of IL2CPP does. A target that is read while marking is under
     /// way needs no more care: the final stop finds it wherever the thread has put it.
-    fn read_weak(&self, thread: &Mutator, slot: Slot) -> Option<ObjectRef> {
-        let _state = self.state.lock(thread);
-        slot.load()
+    fn with_handles(&self, thread: &Mutator, work: &mut dyn FnMut()) {
+        self.state.briefly(thread, |_| work());
+    }
+
+    fn register_finalizer(&self, thread: &Mutator, object: ObjectRef) {
+        self.state.briefly(thread, |state| {
+            state.pacer.allocated += finalize::RECORD_CELL_SIZE;
+            thread.register_finalizer(object);
+        });
     }
 
     fn may_collect(&self, thread: &Mutator) -> bool {

@@ -5,7 +5,7 @@
 use super::blocks::Blocks;
 use super::cell::FreeList;
 use super::size_class::SizeClass;
-use crate::threads::{Mutator, StoppedWorld};
+use crate::threads::{Mutator, StoppedWorld, ThreadRecord};
 
 struct LocalLists([FreeList; SizeClass::TINY_COUNT]);
 
@@ -28,6 +28,6 @@ pub fn mark_lists(stopped: &StoppedWorld, blocks: &Blocks) {
     cells.filter_map(|cell| blocks.find(cell.address())).for_each(|hit| hit.mark.set());
 }
 
-fn lists_of(thread: &Mutator) -> impl Iterator<Item = &FreeList> {
+fn lists_of(thread: &ThreadRecord) -> impl Iterator<Item = &FreeList> {
     thread.existing_collector_state::<LocalLists>().into_iter().flat_map(|lists| &lists.0)
 }

@@ -12,21 +12,9 @@ use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
 use crate::gc::generational::plan::CompactionPlan;
+use crate::gc::generational::policy::Method;
 use crate::gc::generational::walk::walk;
 use crate::object::Address;
-
-/// What is to be done with the survivors.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Method {
-    /// Compact if the plan shows that it is worth it, and otherwise sweep.
-    ByPlan,
-    Sweep,
-    Compact,
-    /// Compact all generations into gen2.
-    Squeeze,
-    /// For `--gc-stress`: compact so that every object moves.
-    Shift,
-}
 
 /// A collection that has marked the generations up to `oldest`, and has yet to free anything small.
 pub struct Marked<'p, 'a> {
@@ -52,7 +40,7 @@ pub fn mark<'p, 'a>(pause: &'p mut Pause<'a>, oldest: u8) -> Marked<'p, 'a> {
         pause.phase("mark from roots", |pause| pause.mark_from_roots(oldest));
         cards = pause.phase("mark from cards", |pause| mark_from_cards(pause, oldest));
         pause.picture_marks();
-        pause.clear_weak_references(0..=oldest);
+        pause.end_mark(0..=oldest);
     }
     let mut survival = [Survival::default(); 3];
     for (number, survival) in survival.iter_mut().enumerate().take(oldest as usize + 1) {
@@ -86,7 +74,7 @@ impl<'a> Marked<'_, 'a> {
         self.pause.recorder.add_phase("plan", WorldStopped, start);
 
         let compacts = match method {
-            Method::ByPlan => {
+            Method::AsPolicySays => {
                 WORTH_COMPACTING[self.oldest as usize].are_passed(plan.freed_bytes(), plan.condemned_bytes())
             }
             Method::Sweep => false,

@@ -3,7 +3,7 @@
 use super::budget::Budgets;
 use super::cards::CardUse;
 use super::condemn;
-use super::phases::{self, Method};
+use super::phases;
 use crate::events::Reason;
 use crate::gc::generational::Policy;
 use crate::gc::generational::adaptive::YoungWork;
@@ -11,7 +11,7 @@ use crate::gc::generational::generation::Generation;
 use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
-use crate::gc::generational::policy::{BackgroundLimits, Full, Young};
+use crate::gc::generational::policy::{BackgroundLimits, Method, Young};
 use crate::gc::generational::region::REGION_SIZE;
 use crate::gc::generational::space::Space;
 use crate::platform;
@@ -87,10 +87,9 @@ unsafe impl Policy for ClrPolicy {
         let (method, promotes) = match how {
             Young::AsPolicySays => {
                 let is_worth_it = self.is_worth_promoting(oldest, marked.survivors(), older_bytes);
-                (Method::ByPlan, is_worth_it || self.cards.is_mostly_wasted())
+                (Method::AsPolicySays, is_worth_it || self.cards.is_mostly_wasted())
             }
-            Young::Promote => (Method::ByPlan, true),
-            Young::Walkable => (Method::Compact, false),
+            Young::Promote => (Method::AsPolicySays, true),
             Young::Exactly(fate) if fate.in_place[oldest as usize] => (Method::Sweep, true),
             Young::Exactly(fate) => (Method::Shift, fate.promotes),
         };
@@ -98,11 +97,6 @@ unsafe impl Policy for ClrPolicy {
         self.cards = marked.cards;
         let has_promoted = marked.finish(method, promotes);
 
-        if how == Young::Walkable {
-            // The original's second pause leaves gen0 alone, so here it neither ages it nor renews its budget.
-            self.budgets.generations[0].spent += pause.allocated;
-            return;
-        }
         self.settle_budgets(
             pause,
             oldest,
@@ -118,20 +112,22 @@ unsafe impl Policy for ClrPolicy {
         }
     }
 
-    fn collect_everything(&mut self, pause: &mut Pause, how: Full) {
+    /// The original's second pause leaves gen0 alone, so this neither ages it nor renews its budget.
+    fn collect_gen0_to_walk(&mut self, pause: &mut Pause) {
+        let marked = phases::mark(pause, 0);
+        self.cards = marked.cards;
+        marked.finish(Method::Compact, false);
+        self.budgets.generations[0].spent += pause.allocated;
+    }
+
+    fn collect_everything(&mut self, pause: &mut Pause, how: Method) {
         let marked = phases::mark(pause, OLDEST);
         let (survival, large) = (marked.survival, marked.large);
         self.cards = marked.cards;
-        let method = match how {
-            Full::AsPolicySays => Method::ByPlan,
-            Full::Squeeze => Method::Squeeze,
-            Full::Sweep => Method::Sweep,
-            Full::Shift => Method::Shift,
-        };
-        marked.finish(method, true);
+        marked.finish(how, true);
 
         let promoted = match how {
-            Full::Squeeze => [0, 0, survival[0].survived + survival[1].survived],
+            Method::Squeeze => [0, 0, survival[0].survived + survival[1].survived],
             _ => promotions(survival),
         };
         self.settle_budgets(pause, OLDEST, survival, promoted);

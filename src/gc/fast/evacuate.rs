@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::{mem, ptr};
 
 use super::condemned::{CONDEMNED, IN_PLACE, generation_in, push_if_condemned, scan_cards};
+use crate::gc::finalization::Revive;
 use crate::gc::generational::adaptive::YoungWork;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::{HeapMap, OLDEST};
@@ -22,7 +23,7 @@ use crate::gc::generational::space::Space;
 use crate::gc::generational::sweep::sweep_region;
 use crate::gc::generational::walk::{for_each_slot_backwards, prefetch_neighbours};
 use crate::object::{Address, ObjectRef, Slot, fill_gap};
-use crate::threads::StoppedWorld;
+use crate::threads::{StoppedWorld, Traced};
 
 /// Added to the address of a copy. A descriptor's address is even.
 const FORWARDED: usize = 1;
@@ -109,21 +110,10 @@ impl<'a> Evacuation<'a> {
         self.follow_cards(&mut cards);
     }
 
-    /// Once all is traced: points the weak references at the copies, and clears those to the dead.
-    pub fn update_weak_references(&self, stopped: &StoppedWorld) {
-        let map = self.map;
-        let survivor = |object: ObjectRef| match map.generation(object.address()) {
-            Some(label) if label & IN_PLACE != 0 => map.marks.is_marked(object.address()).then_some(object),
-            Some(label) if label & CONDEMNED != 0 => copy_of(object),
-            _ => Some(object),
-        };
-        stopped.update_weak_references_up_to(self.oldest, |object| generation_in(map.age(object)), survivor);
-    }
-
     /// Frees or sweeps the condemned regions.
     ///
     /// # Safety
-    /// The roots and the cards have been traced, and the weak references updated.
+    /// The roots and the cards have been traced, and the trace ended.
     pub unsafe fn finish(mut self) -> Evacuated {
         let map = self.map;
         self.seal();
@@ -275,6 +265,34 @@ impl<'a> Evacuation<'a> {
             unsafe { fill_gap(rest.clone()) };
             self.generations[from + self.promotion as usize].open = rest;
         }
+    }
+}
+
+impl Traced for Evacuation<'_> {
+    fn oldest(&self) -> u8 {
+        self.oldest
+    }
+
+    fn generation(&self, object: ObjectRef) -> u8 {
+        generation_in(self.map.age(object))
+    }
+
+    fn survivor(&self, object: ObjectRef) -> Option<ObjectRef> {
+        match self.map.generation(object.address()) {
+            Some(label) if label & IN_PLACE != 0 => {
+                self.map.marks.is_marked(object.address()).then_some(object)
+            }
+            Some(label) if label & CONDEMNED != 0 => copy_of(object),
+            _ => Some(object),
+        }
+    }
+}
+
+impl Revive for Evacuation<'_> {
+    /// A dead object is a condemned one, so each slot is fit to be pending.
+    fn revive(&mut self, slots: Vec<Slot>) {
+        self.pending = slots;
+        self.drain();
     }
 }
 

@@ -6,6 +6,7 @@ use super::budget::Budgets;
 use super::evacuate::{Evacuated, Evacuation};
 use crate::events::Impact::WorldStopped;
 use crate::events::Reason;
+use crate::gc::finalization::end_trace;
 use crate::gc::generational::Policy;
 use crate::gc::generational::adaptive::{Adaptive, YoungWork};
 use crate::gc::generational::generation::Generation;
@@ -13,7 +14,7 @@ use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
 use crate::gc::generational::plan::CompactionPlan;
-use crate::gc::generational::policy::{BackgroundLimits, Full, Young};
+use crate::gc::generational::policy::{BackgroundLimits, Method, Young};
 use crate::gc::generational::region::REGION_SIZE;
 use crate::gc::generational::space::Space;
 use crate::platform;
@@ -54,7 +55,7 @@ impl FastPolicy {
     }
 
     /// After a mark of all generations: compacts gen2 and gen1 into gen2, and gen0 into gen1.
-    fn compact(&mut self, pause: &mut Pause, how: Full) {
+    fn compact(&mut self, pause: &mut Pause, how: Method) {
         let [gen0, gen1, gen2] = mem::take(pause.generations);
         let survival = [
             Survival { before: gen0.bytes, survived: pause.marker.live[0] },
@@ -62,9 +63,9 @@ impl FastPolicy {
         ];
         let mut young: Vec<_> = gen0.used_regions().collect();
         let mut old: Vec<_> = gen2.used_regions().chain(gen1.used_regions()).collect();
-        if how == Full::Squeeze {
+        if how == Method::Squeeze {
             old.append(&mut young);
-        } else if how == Full::Shift {
+        } else if how == Method::Shift {
             pause.shift(&mut old);
             pause.shift(&mut young);
         }
@@ -107,9 +108,7 @@ unsafe impl Policy for FastPolicy {
             Young::AsPolicySays if pause.reason != Reason::Induced => {
                 self.budgets.fate(oldest, pause.generations)
             }
-            Young::AsPolicySays | Young::Promote | Young::Walkable => {
-                self.budgets.promotion(pause.generations)
-            }
+            Young::AsPolicySays | Young::Promote => self.budgets.promotion(pause.generations),
             Young::Exactly(fate) => fate,
         };
         let [from_roots, from_cards, last] = match fate.in_place[0] {
@@ -121,8 +120,8 @@ unsafe impl Policy for FastPolicy {
         let mut evacuation = Evacuation::begin(map, space, generations, marker, oldest, fate);
         recorder.phase(from_roots, WorldStopped, || evacuation.trace_from_roots(stopped));
         recorder.phase(from_cards, WorldStopped, || evacuation.trace_from_cards());
-        recorder.phase("weak references", WorldStopped, || evacuation.update_weak_references(stopped));
-        // SAFETY: the roots and the cards have been traced, and the weak references updated.
+        end_trace(stopped.handles(), &mut evacuation, recorder);
+        // SAFETY: the roots and the cards have been traced, and the trace ended.
         let result = recorder.phase(last, WorldStopped, || unsafe { evacuation.finish() });
 
         pause.count_young(result.work);
@@ -132,7 +131,7 @@ unsafe impl Policy for FastPolicy {
         }
     }
 
-    fn collect_everything(&mut self, pause: &mut Pause, how: Full) {
+    fn collect_everything(&mut self, pause: &mut Pause, how: Method) {
         pause.phase("mark", |pause| pause.mark_from_roots(OLDEST));
         pause.picture_marks();
         // SAFETY: all generations have just been marked from the roots.
@@ -142,9 +141,9 @@ unsafe impl Policy for FastPolicy {
         let live = pause.marker.live[OLDEST as usize];
         let dead = gen2.bytes - live;
         let may_sweep = match how {
-            Full::AsPolicySays => !has_gaps_over(WORTH_COMPACTING, gen2, live),
-            Full::Sweep => true,
-            Full::Squeeze | Full::Shift => false,
+            Method::AsPolicySays => !has_gaps_over(WORTH_COMPACTING, gen2, live),
+            Method::Sweep => true,
+            Method::Compact | Method::Squeeze | Method::Shift => false,
         };
         if may_sweep && self.make_room_to_collect(pause, 1) {
             self.sweep_then_evacuate(pause);

@@ -30,7 +30,6 @@ impl Generational {
     }
 
     pub(super) fn allocate_large(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
-        self.wait_if_memory_is_short(thread);
         let grant = self.lock_within_budget(thread, Reason::LargeAllocation).grant_large(new.size())?;
         zero(&grant);
         // SAFETY: the grant is zeroed, and has the object's size.
@@ -43,26 +42,28 @@ impl Generational {
         Some(object)
     }
 
-    /// A background collection lets the large heap overrun its budget, but not until the machine swaps.
-    fn wait_if_memory_is_short(&self, thread: &Mutator) {
-        let space = self.space.lock(thread);
-        let is_overrun = space.large.bytes >= space.large.check_memory_at;
-        drop(space);
-        if is_overrun && platform::memory_load().is_some_and(|load| load >= HIGH_MEMORY_LOAD) {
-            self.collecting(thread).finish_background();
-        }
-    }
-
     /// Takes the allocation lock, after collecting if the budget for this kind of allocation is spent.
     #[inline]
     fn lock_within_budget(&self, thread: &Mutator, kind: Reason) -> Guard<'_, Space> {
-        loop {
-            let space = self.space.lock(thread);
-            if !is_spent(&space, kind) || !self.settings.collect {
-                return space;
-            }
+        let mut space = self.space.lock(thread);
+        if kind == Reason::LargeAllocation && space.large.bytes >= space.large.check_memory_at {
+            drop(space);
+            self.wait_if_memory_is_short(thread);
+            space = self.space.lock(thread);
+        }
+        while is_spent(&space, kind) && self.settings.collect {
             drop(space);
             self.collect_if_still_spent(thread, kind);
+            space = self.space.lock(thread);
+        }
+        space
+    }
+
+    /// A background collection lets the large heap overrun its budget, but not until the machine swaps.
+    #[cold]
+    fn wait_if_memory_is_short(&self, thread: &Mutator) {
+        if platform::memory_load().is_some_and(|load| load >= HIGH_MEMORY_LOAD) {
+            self.collecting(thread).finish_background();
         }
     }
 

@@ -13,7 +13,7 @@ use super::collecting::{Collecting, Generational};
 use super::cycle::{Cycle, Stage};
 use super::growth::Survival;
 use super::map::OLDEST;
-use super::policy::Full;
+use super::policy::Method;
 use super::region::UsedRegion;
 use super::sweep::sweep_region;
 use crate::events::{Activity, Impact, Reason, ThreadRole};
@@ -122,7 +122,7 @@ impl Collecting<'_> {
                 *under_way = Some(cycle);
             } else {
                 cycle.abandon(pause);
-                policy.collect_everything(pause, Full::Squeeze);
+                policy.collect_everything(pause, Method::Squeeze);
             }
         });
     }

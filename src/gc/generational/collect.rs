@@ -6,7 +6,7 @@ use super::collecting::Collecting;
 use super::cycle::{self, Cycle};
 use super::map::OLDEST;
 use super::pause::Pause;
-use super::policy::{Full, Policy, Young};
+use super::policy::{Method, Policy, Young};
 use crate::events::Reason;
 use crate::gc::Recorder;
 
@@ -19,14 +19,14 @@ pub enum Request {
     ByBudget,
     /// This generation or an older one, finished before the call returns.
     AtLeast(u8),
-    /// For `--gc-stress`: just this, if there is room for it.
+    /// Just this, if there is room for it.
     Exactly(Kind),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Young { oldest: u8, how: Young },
-    Full(Full),
+    Full(Method),
     Background,
 }
 
@@ -55,7 +55,9 @@ impl Collecting<'_> {
             for count in &heap.collections[..=kind.oldest() as usize] {
                 count.fetch_add(1, Relaxed);
             }
-            (kind, run(kind, pause, policy, cycle))
+            let abandoned = run(kind, pause, policy, cycle);
+            pause.regroup_finalizable(kind.oldest());
+            (kind, abandoned)
         });
         if let Some(abandoned) = abandoned {
             self.report(abandoned);
@@ -72,10 +74,11 @@ fn choose(pause: &mut Pause, policy: &mut dyn Policy, request: Request, allows_b
     let is_short_of_memory = matches!(pause.reason, Reason::OutOfMemory | Reason::NoGcRegion);
     let kind = match request {
         Request::Exactly(kind) => kind,
-        _ if is_short_of_memory => Kind::Full(Full::Squeeze),
+        _ if is_short_of_memory => Kind::Full(Method::Squeeze),
         Request::AtLeast(generation) => choose_by_budget(pause, policy, generation, false),
         Request::ByBudget => {
-            let least = if pause.reason == Reason::LargeAllocation { OLDEST } else { 0 };
+            let needs_gen2 = matches!(pause.reason, Reason::LargeAllocation | Reason::MemoryPressure);
+            let least = if needs_gen2 { OLDEST } else { 0 };
             choose_by_budget(pause, policy, least, allows_background)
         }
     };
@@ -84,7 +87,7 @@ fn choose(pause: &mut Pause, policy: &mut dyn Policy, request: Request, allows_b
         Kind::Background => policy.make_room_to_collect(pause, 1),
         Kind::Full(_) => true,
     };
-    if has_room { kind } else { Kind::Full(Full::Squeeze) }
+    if has_room { kind } else { Kind::Full(Method::Squeeze) }
 }
 
 fn choose_by_budget(pause: &Pause, policy: &mut dyn Policy, least: u8, allows_background: bool) -> Kind {
@@ -102,7 +105,7 @@ fn choose_by_budget(pause: &Pause, policy: &mut dyn Policy, least: u8, allows_ba
     if allows_background && !pause.interrupts_background && is_large && !must_compact {
         Kind::Background
     } else {
-        Kind::Full(Full::AsPolicySays)
+        Kind::Full(Method::AsPolicySays)
     }
 }
 

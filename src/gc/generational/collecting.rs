@@ -17,6 +17,7 @@ use super::mark::Marker;
 use super::pause::Pause;
 use super::picture;
 use super::policy::Policy;
+use super::pressure::Pressure;
 use super::region::REGION_SIZE;
 use super::settings::Settings;
 use super::space::Space;
@@ -25,7 +26,7 @@ use crate::events::{Activity, Impact, Reason};
 use crate::gc::{GcContext, Moment, Recorder};
 use crate::object::layout::WORD;
 use crate::platform;
-use crate::threads::{Mutator, StoppedWorld};
+use crate::threads::{Mutator, StoppedWorld, ThreadRecord};
 
 const LEAST_QUANTUM: usize = 1 << 10;
 /// Free memory goes back to the system once it has not been needed for this long.
@@ -44,6 +45,8 @@ pub struct Generational {
     state: Mutex<State>,
     /// How often each generation has been collected.
     pub(super) collections: [AtomicU64; 3],
+    /// The lock is held briefly, and never across a safe point.
+    pub(super) pressure: Mutex<Pressure>,
 }
 
 /// All that only a collection uses.
@@ -90,6 +93,7 @@ impl Generational {
             space: SpinLock::new(space),
             state: Mutex::new(state),
             collections: Default::default(),
+            pressure: Mutex::default(),
         }))
     }
 
@@ -121,7 +125,7 @@ impl State {
     /// Takes every thread's buffer away, and makes the nursery part of gen0. Returns the bytes that it had.
     fn take_over_nursery(&mut self, stopped: &StoppedWorld, space: &mut Space) -> usize {
         self.allocators = 0;
-        for buffer in stopped.threads().map(Mutator::take_buffer) {
+        for buffer in stopped.threads().map(ThreadRecord::take_buffer) {
             self.allocators += usize::from(!buffer.end.is_null());
             space.nursery.take_back(buffer);
         }

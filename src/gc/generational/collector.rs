@@ -2,16 +2,21 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::collect::Request;
+use super::collect::{Kind, Request};
 use super::collecting::Generational;
 use super::large::LARGE_FROM;
 use super::map::OLDEST;
 use super::no_gc::NoGcRegion;
+use super::policy::Method;
 use super::region::REGION_SIZE;
 use crate::events::Reason;
-use crate::gc::{Allocation, Bump, Cards, Collector, FastPaths, Footprint, NoGcRegionError};
+use crate::gc::{Allocation, Bump, Cards, Collector, FastPaths, Footprint, Latency, NoGcRegionError};
 use crate::object::{NewObject, ObjectRef};
+use crate::platform;
 use crate::threads::Mutator;
+
+/// `GCCollectionMode.Optimized` collects once this much of gen0's budget is spent.
+const NEARLY_SPENT_PERCENT: usize = 70;
 
 // SAFETY: objects move only in a pause, which stops at safe points and takes every buffer away. What a pause
 // keeps and updates is the contract of `Policy`. The tables belong to the map, and are committed with the heap.
@@ -117,6 +122,46 @@ unsafe impl Collector for Generational {
 
     fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError> {
         self.space.lock(thread).no_gc.end()
+    }
+
+    fn latency(&self, thread: &Mutator) -> Latency {
+        if self.space.lock(thread).no_gc.is_on() {
+            Latency::NoGcRegion
+        } else if self.settings.background {
+            Latency::Interactive
+        } else {
+            Latency::Batch
+        }
+    }
+
+    fn compact(&self, thread: &Mutator) {
+        if self.settings.collect {
+            self.collecting(thread).collect(Request::Exactly(Kind::Full(Method::Compact)), Reason::Induced);
+        }
+    }
+
+    fn is_collection_near(&self, thread: &Mutator) -> bool {
+        let nursery = &self.space.lock(thread).nursery;
+        nursery.bytes * 100 > nursery.collect_at * NEARLY_SPENT_PERCENT
+    }
+
+    fn add_memory_pressure(&self, thread: &Mutator, bytes: i64) {
+        let heap_bytes = self.bytes_in_use(thread);
+        let is_due_after = |bytes| {
+            let mut pressure = self.pressure.lock();
+            pressure.change(bytes, self.collection_count(OLDEST.into()));
+            pressure.is_due(heap_bytes, platform::now())
+        };
+        if !is_due_after(bytes) || bytes < 0 || !self.settings.collect {
+            return;
+        }
+        let mut collecting = self.collecting(thread);
+        // Another thread may have collected while this one waited, or may be collecting in the background.
+        if is_due_after(0) && collecting.state.cycle.is_none() {
+            let start = platform::now();
+            collecting.collect(Request::ByBudget, Reason::MemoryPressure);
+            self.pressure.lock().note_collection(start, platform::now());
+        }
     }
 
     fn may_collect(&self, thread: &Mutator) -> bool {

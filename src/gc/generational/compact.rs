@@ -13,10 +13,30 @@ use super::plan::{CompactionPlan, Group};
 use super::space::Space;
 use super::walk::walk;
 use crate::object::{Address, ObjectRef, Slot, fill_gap};
-use crate::threads::StoppedWorld;
+use crate::threads::{StoppedWorld, Traced};
+
+/// Where a plan takes the survivors of the generations up to `oldest`.
+struct Moves<'a> {
+    plan: &'a CompactionPlan<'a>,
+    oldest: u8,
+}
+
+impl Traced for Moves<'_> {
+    fn oldest(&self) -> u8 {
+        self.oldest
+    }
+
+    fn generation(&self, object: ObjectRef) -> u8 {
+        self.plan.map.age(object)
+    }
+
+    fn survivor(&self, object: ObjectRef) -> Option<ObjectRef> {
+        Some(self.plan.moved(object))
+    }
+}
 
 impl CompactionPlan<'_> {
-    /// Updates the roots, the weak references and the survivors of the generations up to `oldest`.
+    /// Updates the roots, the handles and the survivors of the generations up to `oldest`.
     /// `update_older` is given the plan, to [`Self::update`] the slots of older objects.
     ///
     /// # Safety
@@ -32,11 +52,7 @@ impl CompactionPlan<'_> {
         }
         // SAFETY: the visit is to each root once.
         stopped.for_each_root(|slot, _| unsafe { self.update(slot, slot.address(), 0) });
-        stopped.update_weak_references_up_to(
-            oldest,
-            |object| map.age(object),
-            |object| Some(self.moved(object)),
-        );
+        stopped.handles().follow_moves(&Moves { plan: self, oldest });
         // This comes before the survivors, which mark cards over the holes that they have yet to fill.
         update_older(self);
         for group in &self.groups {

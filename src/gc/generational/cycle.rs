@@ -104,7 +104,8 @@ impl Cycle {
     /// The second pause.
     pub fn end_mark(&mut self, pause: &mut Pause, policy: &mut dyn Policy) {
         let map = pause.map;
-        policy.collect_young(pause, 0, Young::Walkable);
+        policy.collect_gen0_to_walk(pause);
+        pause.regroup_finalizable(0);
         pause.phase("final mark", |pause| {
             keep_roots_and_young(pause);
             queue_writes(pause);

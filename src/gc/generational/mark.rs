@@ -8,9 +8,11 @@ use std::ops::{Range, RangeInclusive};
 
 use super::map::{HeapMap, OLDEST};
 use super::walk::{for_each_slot_backwards, prefetch_neighbours, walk};
+use crate::gc::finalization::Revive;
 use crate::gc::mark_stack::MarkStack;
 use crate::gc::prefetch_queue::PrefetchQueue;
-use crate::object::{Address, ObjectRef};
+use crate::object::{Address, ObjectRef, Slot};
+use crate::threads::Traced;
 
 /// A large object is scanned in slices of this many bytes, so that no step is long.
 const SLICE: usize = 32 << 10;
@@ -176,6 +178,34 @@ impl Marker {
                 unsafe { walk(plug.clone(), queue_if_unscanned) };
             }
         }
+    }
+}
+
+/// A marker that has nothing left to scan.
+pub struct EndedMark<'a> {
+    pub map: &'a HeapMap,
+    pub marker: &'a mut Marker,
+}
+
+impl Traced for EndedMark<'_> {
+    fn oldest(&self) -> u8 {
+        self.marker.condemned.end - 1
+    }
+
+    fn generation(&self, object: ObjectRef) -> u8 {
+        self.map.age(object)
+    }
+
+    fn survivor(&self, object: ObjectRef) -> Option<ObjectRef> {
+        let address = object.address();
+        (!self.marker.is_condemned(self.map, address) || self.map.marks.is_marked(address)).then_some(object)
+    }
+}
+
+impl Revive for EndedMark<'_> {
+    fn revive(&mut self, slots: Vec<Slot>) {
+        slots.into_iter().for_each(|slot| self.marker.keep(self.map, slot.load()));
+        self.marker.scan(self.map, usize::MAX);
     }
 }
 

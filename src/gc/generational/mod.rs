@@ -55,6 +55,7 @@ pub mod pause;
 mod picture;
 pub mod plan;
 pub mod policy;
+mod pressure;
 pub mod sweep;
 mod verify;
 

@@ -25,7 +25,7 @@ impl NoGcRegion {
     pub fn note_collection(&mut self, reason: Reason) {
         if self.is_on() {
             *self = NoGcRegion::Broken(match reason {
-                Reason::Induced => NoGcRegionError::Induced,
+                Reason::Induced | Reason::MemoryPressure => NoGcRegionError::Induced,
                 _ => NoGcRegionError::BudgetExceeded,
             });
         }

@@ -7,7 +7,7 @@ use super::cards::CARD_SIZE;
 use super::generation::Generation;
 use super::growth::Survival;
 use super::map::{HeapMap, OLDEST};
-use super::mark::Marker;
+use super::mark::{EndedMark, Marker};
 use super::picture;
 use super::region::UsedRegion;
 use super::space::Space;
@@ -15,6 +15,7 @@ use super::sweep::sweep_region;
 use super::verify::View;
 use crate::events::Impact::WorldStopped;
 use crate::events::{Reason, Step};
+use crate::gc::finalization::end_trace;
 use crate::gc::{GcContext, Moment, Recorder};
 use crate::platform;
 use crate::threads::StoppedWorld;
@@ -57,30 +58,28 @@ impl Pause<'_> {
         self.picture(picture::MARKED);
     }
 
-    /// Once the `condemned` generations are marked: clears the weak references to their dead.
-    pub fn clear_weak_references(&mut self, condemned: RangeInclusive<u8>) {
-        let map = self.map;
-        self.phase("weak references", |this| {
-            this.stopped.update_weak_references_up_to(
-                *condemned.end(),
-                |object| map.age(object),
-                |object| {
-                    let is_dead =
-                        condemned.contains(&map.age(object)) && !map.marks.is_marked(object.address());
-                    (!is_dead).then_some(object)
-                },
-            );
-        });
+    /// Once the `condemned` generations are marked: clears the weak references to their dead, and keeps
+    /// those of the dead that have finalizers.
+    pub fn end_mark(&mut self, condemned: RangeInclusive<u8>) {
+        let is_background = *condemned.start() == OLDEST;
+        let marker = if is_background { &mut *self.background_marker } else { &mut *self.marker };
+        end_trace(self.stopped.handles(), &mut EndedMark { map: self.map, marker }, self.recorder);
     }
 
-    /// Ends a mark of the generations from `youngest` up: clears the weak references to the dead, and
-    /// frees the large ones. Returns how the large heap fared.
+    /// After a collection of the generations up to `oldest`: spares younger collections the objects with
+    /// finalizers that it has promoted.
+    pub fn regroup_finalizable(&self, oldest: u8) {
+        self.stopped.handles().regroup_registered(oldest, |object| self.map.age(object));
+    }
+
+    /// Ends a mark of the generations from `youngest` up, and frees the large objects that it has not kept.
+    /// Returns how the large heap fared.
     ///
     /// # Safety
     /// All that is reachable in those generations is marked.
     pub unsafe fn end_gen2_mark(&mut self, youngest: u8) -> Survival {
         self.context.verify(self.stopped, &View::of_marks(self.map, youngest), Moment::After);
-        self.clear_weak_references(youngest..=OLDEST);
+        self.end_mark(youngest..=OLDEST);
         let before = self.space.large.bytes;
         // SAFETY: the world is stopped, and marking is complete by this function's contract.
         self.phase("sweep large objects", |this| unsafe { this.space.large.sweep() });

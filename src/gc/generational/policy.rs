@@ -24,8 +24,14 @@ pub unsafe trait Policy: Send {
     /// Collects the generations up to `oldest`, which is 0 or 1.
     fn collect_young(&mut self, pause: &mut Pause, oldest: u8, how: Young);
 
+    /// Collects gen0 for the second pause of a background collection. It is left empty, or with nothing but
+    /// its survivors and fillers, so that it can be walked.
+    fn collect_gen0_to_walk(&mut self, pause: &mut Pause) {
+        self.collect_young(pause, 0, Young::Promote);
+    }
+
     /// Collects all generations and the large heap. No background collection is under way.
-    fn collect_everything(&mut self, pause: &mut Pause, how: Full);
+    fn collect_everything(&mut self, pause: &mut Pause, how: Method);
 
     /// Learns what a background collection found, once its sweep is over.
     fn after_background(&mut self, gen2: &Generation, survival: Survival, large: Survival);
@@ -55,8 +61,6 @@ pub enum Young {
     AsPolicySays,
     /// The survivors must move up a generation.
     Promote,
-    /// Gen0 must be left empty, or with nothing but its survivors and fillers, so that it can be walked.
-    Walkable,
     /// For `--gc-stress`.
     Exactly(Fate),
 }
@@ -70,15 +74,15 @@ pub struct Fate {
     pub in_place: [bool; 2],
 }
 
-/// What is asked of a blocking gen2 collection, once it has marked.
+/// What is to be done with the survivors, once they are marked.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Full {
-    /// Compact if the heap is fragmented, and otherwise sweep.
+pub enum Method {
+    /// Compact if the gaps make that worth its cost, and otherwise sweep.
     AsPolicySays,
+    Sweep,
+    Compact,
     /// Memory is short: compact all generations into gen2.
     Squeeze,
-    /// For `--gc-stress`.
-    Sweep,
     /// For `--gc-stress`: compact so that every object moves.
     Shift,
 }

@@ -4,7 +4,7 @@
 use super::collect::{Kind, Request};
 use super::collecting::Collecting;
 use super::cycle::Cycle;
-use super::policy::{Fate, Full, Young};
+use super::policy::{Fate, Method, Young};
 use crate::events::Reason;
 
 /// A prime, so that the round does not keep in step with a loop of the program.
@@ -32,9 +32,9 @@ impl Collecting<'_> {
         let kind = match step % ROUND {
             0 => young(0, false),
             2 => young(1, false),
-            3 => Kind::Full(Full::Shift),
+            3 => Kind::Full(Method::Shift),
             4 if may_overlap => Kind::Background,
-            4 | 12 => Kind::Full(Full::Sweep),
+            4 | 12 => Kind::Full(Method::Sweep),
             6 | 9 | 11 => young(1, true),
             13 => in_place(0, [true, false]),
             7 | 14 => in_place(1, [false, true]),

@@ -11,18 +11,25 @@
 use std::ptr;
 
 use super::space::Space;
+use crate::gc::finalization::Revive;
 use crate::object::{Address, ObjectRef, Slot};
+use crate::threads::Traced;
 
 /// Set in a first word that is the address of a copy. The address of a descriptor is even.
 const FORWARDED: usize = 1;
 
 /// Exists only while the world is stopped.
 pub struct Copier<'a> {
-    pub from: &'a Space,
-    pub to: &'a mut Space,
+    from: &'a Space,
+    to: &'a mut Space,
+    scan: Address,
 }
 
-impl Copier<'_> {
+impl<'a> Copier<'a> {
+    pub fn new(from: &'a Space, to: &'a mut Space) -> Copier<'a> {
+        Copier { scan: to.range().start, from, to }
+    }
+
     /// Makes `slot` point at the copy of its object, copying that first if need be.
     pub fn update(&mut self, slot: Slot) {
         if let Some(object) = slot.load() {
@@ -30,27 +37,13 @@ impl Copier<'_> {
         }
     }
 
-    /// Updates the fields of every copy, those that this makes included.
+    /// Updates the fields of every copy that is not scanned yet, those that this makes included.
     pub fn scan_copies(&mut self) {
-        let mut scan = self.to.range().start;
-        while scan < self.to.range().end {
+        while self.scan < self.to.range().end {
             // SAFETY: the copies lie end to end from the start of the space.
-            let object = unsafe { ObjectRef::at(scan) };
+            let object = unsafe { ObjectRef::at(self.scan) };
             object.for_each_slot(|slot| self.update(slot));
-            scan += object.size();
-        }
-    }
-
-    /// Where `object` will be after the collection; `None` if nothing has led to it so far.
-    pub fn survivor(&self, object: ObjectRef) -> Option<ObjectRef> {
-        if !self.from.range().contains(&object.address()) {
-            // A string literal, which is outside the heap and stays there.
-            return Some(object);
-        }
-        // SAFETY: this is an object's first word, and only `copy` makes it odd.
-        unsafe {
-            let word = object.address().load_word();
-            (word & FORWARDED != 0).then(|| ObjectRef::at(Address(word - FORWARDED)))
+            self.scan += object.size();
         }
     }
 
@@ -63,5 +56,26 @@ impl Copier<'_> {
             old.store_word(new.0 + FORWARDED);
             ObjectRef::at(new)
         }
+    }
+}
+
+impl Traced for Copier<'_> {
+    fn survivor(&self, object: ObjectRef) -> Option<ObjectRef> {
+        if !self.from.range().contains(&object.address()) {
+            // A string literal, which is outside the heap and stays there.
+            return Some(object);
+        }
+        // SAFETY: this is an object's first word, and only `copy` makes it odd.
+        unsafe {
+            let word = object.address().load_word();
+            (word & FORWARDED != 0).then(|| ObjectRef::at(Address(word - FORWARDED)))
+        }
+    }
+}
+
+impl Revive for Copier<'_> {
+    fn revive(&mut self, slots: Vec<Slot>) {
+        slots.into_iter().for_each(|slot| self.update(slot));
+        self.scan_copies();
     }
 }

@@ -26,8 +26,9 @@ use parking_lot::{Mutex, MutexGuard};
 
 use self::copy::Copier;
 use self::space::Space;
+use super::finalization::end_trace;
 use super::{
-    Allocation, Bump, Collector, Factory, FastPaths, Footprint, GcContext, Moment, NoGcRegionError,
+    Allocation, Bump, Collector, Factory, FastPaths, Footprint, GcContext, Latency, Moment, NoGcRegionError,
     Placement, Recorder, Settings, SpecError,
 };
 use crate::events::{Activity, Impact, Reason, Step};
@@ -147,11 +148,11 @@ impl State {
     fn flip(&mut self, stopped: &StoppedWorld, recorder: &mut Recorder) {
         // The threads' buffers are in the space that is being left.
         stopped.threads().for_each(|thread| _ = thread.take_buffer());
-        let mut copier = Copier { from: &self.current, to: &mut self.spare };
+        let mut copier = Copier::new(&self.current, &mut self.spare);
         recorder
             .phase("roots", Impact::WorldStopped, || stopped.for_each_root(|slot, _| copier.update(slot)));
         recorder.phase("copy", Impact::WorldStopped, || copier.scan_copies());
-        stopped.update_weak_references(|object| copier.survivor(object));
+        end_trace(stopped.handles(), &mut copier, recorder);
         mem::swap(&mut self.current, &mut self.spare);
     }
 }
@@ -211,6 +212,10 @@ unsafe impl Collector for Semispace {
     fn end_no_gc_region(&self, thread: &Mutator) -> Result<(), NoGcRegionError> {
         let was_started = mem::take(&mut self.lock(thread).in_no_gc_region);
         if was_started { Ok(()) } else { Err(NoGcRegionError::NotStarted) }
+    }
+
+    fn latency(&self, thread: &Mutator) -> Latency {
+        if self.lock(thread).in_no_gc_region { Latency::NoGcRegion } else { Latency::Batch }
     }
 
     fn may_collect(&self, thread: &Mutator) -> bool {

@@ -1,5 +1,6 @@
 //! What must hold of every collector in [`COLLECTORS`].
 
+mod finalization;
 mod teeth;
 
 use std::thread;
@@ -8,6 +9,7 @@ use super::harness::{BYTES, Harness, LEAF, NODE, Options, slot_of, value_of};
 use super::model::Model;
 use super::{COLLECTORS, CollectorSpec, OutOfMemory};
 use crate::events::Reason;
+use crate::threads::Weakness;
 
 fn each_collector(test: impl Fn(&'static str)) {
     assert!(!COLLECTORS.is_empty());
@@ -119,7 +121,7 @@ fn the_weak_handles_of_dead_owners_are_used_again() {
         Harness::new(name).run(|thread| {
             for count in 0..10_000 {
                 let owner = thread.allocate(&NODE, 0);
-                assert!(thread.new_weak_handle(owner, Some(owner)).0 < 1000);
+                assert!(thread.weak_handle(owner, owner, Weakness::Short).0 < 1000);
                 if count % 100 == 0 {
                     thread.collect_all();
                 }

@@ -31,6 +31,7 @@ pub enum Holder {
     Field { descriptor: &'static TypeDescriptor, offset: usize, age: &'static str },
     Root(RootSource),
     Weak,
+    Finalizable,
 }
 
 impl Damage {
@@ -76,6 +77,8 @@ impl Holder {
                 format!("a thread-static field of thread {thread}")
             }
             Holder::Root(RootSource::Handle) => "a root of the runtime".into(),
+            Holder::Root(RootSource::FinalizationQueue) => "the finalization queue".into(),
+            Holder::Finalizable => "the list of objects with finalizers".into(),
             Holder::Weak => "a weak reference".into(),
         }
     }

@@ -82,17 +82,25 @@ pub(super) fn check(
     }
     let Scratch { pending, visited } = scratch;
     visited.clear();
-    let mut trace = Trace { stopped, heap, moment, pending, visited, is_guessing: false, damage: None };
+    let mut trace = Trace {
+        stopped,
+        heap,
+        moment,
+        pending,
+        visited,
+        is_guessing: false,
+        is_reachable: true,
+        damage: None,
+    };
 
     stopped.for_each_global_slot(|slot, source| trace.root(slot.load_address(), source));
     if stopped.has_precise_stacks() {
         stopped.for_each_frame_slot(|slot, source| trace.root(slot.load_address(), source));
     }
     trace.drain();
-    stopped.update_weak_references(|object| {
+    for object in stopped.handles().weakly_held() {
         trace.resolve(Holder::Weak, object.address());
-        Some(object)
-    });
+    }
     if !stopped.has_precise_stacks() {
         trace.is_guessing = true;
         stopped.for_each_stack_word(|word, source| {
@@ -100,6 +108,7 @@ pub(super) fn check(
         });
         trace.drain();
     }
+    trace.what_finalizers_will_see();
     trace.damage.map_or(Ok(()), Err)
 }
 
@@ -111,6 +120,8 @@ struct Trace<'a, H> {
     visited: &'a mut Visited,
     /// A stale stack word may lead to a dead object, whose references may rightly dangle.
     is_guessing: bool,
+    /// Whether the roots reach what is being traced.
+    is_reachable: bool,
     /// The first that was found.
     damage: Option<Damage>,
 }
@@ -120,6 +131,18 @@ impl<H: HeapView> Trace<'_, H> {
         if let Some(target) = self.resolve(Holder::Root(source), address) {
             self.follow(Holder::Root(source), target, Ok(()));
         }
+    }
+
+    /// An object that is registered for finalization may be dead and unmarked, but it must be whole.
+    fn what_finalizers_will_see(&mut self) {
+        self.is_guessing = false;
+        self.is_reachable = false;
+        self.stopped.handles().for_each_registered(|object| {
+            if let Some(target) = self.resolve(Holder::Finalizable, object.address()) {
+                self.follow(Holder::Finalizable, target, Ok(()));
+            }
+        });
+        self.drain();
     }
 
     fn drain(&mut self) {
@@ -159,7 +182,9 @@ impl<H: HeapView> Trace<'_, H> {
         match self.visited.insert(target.address()) {
             Ok(false) => {}
             Ok(true) if self.pending.push(target).is_ok() => {
-                verdict = verdict.and(self.heap.check_reachable(target))
+                if self.is_reachable {
+                    verdict = verdict.and(self.heap.check_reachable(target));
+                }
             }
             _ => self.damage = Some(Damage::NoMemory),
         }

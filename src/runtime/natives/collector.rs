@@ -1,13 +1,19 @@
-//! `GC` and `WeakReference`.
+//! `GC`, `WeakReference` and the finalizer thread.
+
+use std::time::Duration;
 
 use super::table::natives;
-use crate::gc::NoGcRegionError;
+use crate::gc::{Heap, NoGcRegionError};
 use crate::object::Object;
 use crate::runtime::Blocking;
-use crate::threads::WeakHandle;
+use crate::threads::{WeakHandle, Weakness};
 
 natives! {
     Collect(thread: Blocking, generation: u32) = thread.collect(generation);
+    Compact(thread: Blocking) = thread.with_collector(Heap::compact);
+    IsCollectionNear(thread: Blocking) -> bool = thread.with_collector(Heap::is_collection_near);
+    AddMemoryPressure(thread: Blocking, bytes: i64) = thread.with_collector(|heap, thread| heap.add_memory_pressure(thread, bytes));
+    LatencyMode(thread: Blocking) -> u32 = thread.with_collector(Heap::latency) as u32;
     CollectionCount(thread: Leaf, generation: u32) -> i32 = thread.collection_count(generation) as i32;
     MaxGeneration(thread: Leaf) -> u32 = thread.max_generation();
     GenerationOf(thread: Leaf, object: Object) -> u32 = thread.generation_of(object);
@@ -21,9 +27,19 @@ natives! {
         thread.start_no_gc_region(bytes as usize).unwrap_or_else(|error| fail(thread, error));
     EndNoCollectionRegion(thread: Blocking) = thread.end_no_gc_region().unwrap_or_else(|error| fail(thread, error));
 
-    NewWeakSlot(thread: Leaf, owner: Object) -> u32 = thread.new_weak_handle(owner).0;
-    WeakTarget(thread: Blocking, slot: u32) -> Option<Object<'_>> = thread.weak_target(WeakHandle(slot));
+    NewWeakSlot(thread: Leaf, owner: Object, is_long: bool) -> u32 =
+        thread.new_weak_handle(owner, if is_long { Weakness::Long } else { Weakness::Short }).0;
+    OwnsWeakSlot(thread: Leaf, owner: Object, slot: u32) -> bool = thread.owns_weak_handle(owner, WeakHandle(slot));
+    WeakTarget(thread: Leaf, slot: u32) -> Option<Object<'_>> = thread.weak_target(WeakHandle(slot));
     SetWeakTarget(thread: Leaf, slot: u32, target: Option<Object>) = thread.set_weak_target(WeakHandle(slot), target);
+
+    RegisterFinalizer(thread: Leaf, object: Object) = thread.register_finalizer(object);
+    SuppressFinalizer(thread: Leaf, object: Object) = thread.suppress_finalizer(object);
+    WaitForFinalizable(thread: Blocking) = thread.with_collector(|_, thread| thread.wait_for_finalizable());
+    TakeFinalizable(thread: Leaf) -> Option<Object<'_>> = thread.take_finalizable();
+    CountFinalized(thread: Leaf) = thread.count_finalized();
+    FinalizedCount(thread: Leaf) -> u64 = thread.finalized_count();
+    WaitForFinalizers(thread: Blocking) = thread.with_collector(|_, thread| thread.wait_for_finalizers(Duration::MAX));
 }
 
 fn fail(thread: &Blocking, error: NoGcRegionError) -> ! {

@@ -64,11 +64,5 @@ fn identity_hash(object: Object) -> u32 {
     const STRIDE: u32 = 0x9E37_79B9;
     static LAST: AtomicU32 = AtomicU32::new(STRIDE);
 
-    let header = object.hash_word();
-    if header.load(Relaxed) == 0 {
-        let drawn = (LAST.fetch_add(STRIDE, Relaxed) >> 1).max(1);
-        // If another thread gets there first, its number stands.
-        let _ = header.compare_exchange(0, drawn, Relaxed, Relaxed);
-    }
-    header.load(Relaxed)
+    object.hash_code_or(|| (LAST.fetch_add(STRIDE, Relaxed) >> 1).max(1))
 }

@@ -14,7 +14,7 @@ use super::dice::Dice;
 use crate::events::Survival;
 use crate::gc::{Heap, OutOfMemory};
 use crate::object::{NewObject, ObjectRef, Role, Slot, TypeDescriptor};
-use crate::threads::{Mutator, Root, WeakHandle};
+use crate::threads::{Mutator, Root, WeakHandle, Weakness};
 
 const BYTES_PER_SAMPLE: usize = 16 << 10;
 
@@ -118,7 +118,7 @@ impl<Site: Copy + Eq + Hash> Followed<Site> {
         let handle = samples.free.pop().unwrap_or_else(|| {
             // SAFETY: the thread is in managed mode, and the reference goes straight into the weak table.
             let owner = self.owner.get().and_then(|owner| unsafe { owner.load() });
-            thread.new_weak_handle(owner.expect("`prepare` has made the owner"), None)
+            thread.new_weak_handle(owner.expect("`prepare` has made the owner"), Weakness::Short)
         });
         thread.set_weak_target(handle, Some(object));
         // SAFETY: the slot is only ever tested for null.

@@ -16,7 +16,7 @@ use std::thread;
 use crate::events::Collection;
 use crate::gc::harness::{Harness, LEAF, Options, TestThread};
 use crate::object::ObjectRef;
-use crate::threads::{Root, WeakHandle};
+use crate::threads::{Root, WeakHandle, Weakness};
 
 /// For tests that allocate a great deal.
 fn unverified(spec: &str) -> Harness {
@@ -44,7 +44,7 @@ struct Watch(WeakHandle);
 
 impl Watch {
     fn new(thread: &TestThread, object: ObjectRef) -> Watch {
-        Watch(thread.new_weak_handle(object, Some(object)))
+        Watch(thread.weak_handle(object, object, Weakness::Short))
     }
 
     fn is_alive(&self, harness: &Harness) -> bool {

@@ -161,3 +161,33 @@ fn a_native_thread_runs_on_while_the_world_is_stopped_and_its_object_moves() {
         });
     }
 }
+
+#[test]
+fn memory_pressure_starts_a_gen2_collection() {
+    for collector in BOTH {
+        let harness = Harness::new(collector);
+        harness.run(|thread| {
+            thread.heap.add_memory_pressure(thread, 3 << 20);
+            thread.heap.add_memory_pressure(thread, -3 << 20);
+            assert_eq!(counts(thread), [0, 0, 0]);
+            thread.heap.add_memory_pressure(thread, 1 << 20);
+            assert_eq!(counts(thread), [1, 1, 1]);
+        });
+        assert_eq!(last_collection(&harness).reason, Reason::MemoryPressure);
+    }
+}
+
+#[test]
+fn a_collection_is_near_once_most_of_the_nursery_is_used_and_compacts_if_asked_to() {
+    for collector in BOTH {
+        let harness = Harness::new(&format!("{collector}:gen0=1M"));
+        harness.run(|thread| {
+            let _kept = blocks(thread, 600, KB);
+            assert!(!thread.heap.is_collection_near(thread));
+            let _more = blocks(thread, 380, KB);
+            assert!(thread.heap.is_collection_near(thread));
+            thread.heap.compact(thread);
+        });
+        assert!(has_phase(&last_collection(&harness), "compact"));
+    }
+}

@@ -48,6 +48,25 @@ fn young_collections_run_between_its_two_pauses_and_nothing_old_moves() {
     }
 }
 
+#[test]
+fn the_second_pause_queues_the_old_dead_that_have_finalizers_and_the_sweep_spares_them() {
+    for collector in BOTH {
+        let harness = Harness::new(collector);
+        harness.run(|thread| {
+            let dropped = list(thread, 100);
+            thread.heap.register_finalizer(thread, held(&dropped));
+            make_old(thread);
+            drop(dropped);
+            take(thread, &[Step::FirstPause, Step::MarkAll]);
+            assert!(!thread.has_pending_finalizers());
+            take(thread, &[Step::SweepAll]);
+            let revived = thread.root(thread.take_finalizable()[0]);
+            assert!(nodes(&revived).map(value_of).eq((0..100).rev()));
+        });
+        assert_eq!(background_collection(&harness).unwrap().work.queued_finalizers, 1);
+    }
+}
+
 /// Moves the only reference to an unmarked old node into an old node that has been scanned.
 fn hide_a_node_from_the_marker(thread: &TestThread, after_the_store: impl Fn(Address)) {
     let (holder, hidden) = (thread.root(thread.node(1)), thread.root(thread.node(7)));

@@ -1,6 +1,9 @@
 //! Promotion, cards, and the choice of generation.
 
+use std::cell::Cell;
+
 use super::*;
+use crate::threads::Traced;
 
 #[test]
 fn a_survivor_moves_and_grows_older_with_each_collection_of_its_generation() {
@@ -74,6 +77,65 @@ fn an_adaptive_nursery_grows_when_its_objects_survive() {
     }
 }
 
+/// How many weakly held or finalizable objects a gen0 collection would ask about.
+fn looked_at_by_gen0(thread: &TestThread) -> usize {
+    struct Counter<'a>(&'a TestThread<'a>, Cell<usize>);
+    impl Traced for Counter<'_> {
+        fn oldest(&self) -> u8 {
+            0
+        }
+
+        fn generation(&self, object: ObjectRef) -> u8 {
+            self.0.heap.collector().generation_of(object) as u8
+        }
+
+        fn survivor(&self, object: ObjectRef) -> Option<ObjectRef> {
+            self.1.set(self.1.get() + 1);
+            Some(object)
+        }
+    }
+    let counter = Counter(thread, Cell::new(0));
+    thread.world().stop_at_safe_points(Some(thread), |stopped| stopped.handles().follow_moves(&counter));
+    counter.1.get()
+}
+
+#[test]
+fn a_young_collection_does_not_look_at_old_objects_with_finalizers() {
+    for collector in BOTH {
+        Harness::new(collector).run(|thread| {
+            let old = list(thread, 1000);
+            nodes(&old).for_each(|node| thread.heap.register_finalizer(thread, node));
+            assert_eq!(looked_at_by_gen0(thread), 1000);
+            thread.collect(0);
+            assert_eq!(looked_at_by_gen0(thread), 0);
+
+            drop(old);
+            thread.collect(0);
+            assert!(!thread.has_pending_finalizers());
+            thread.collect(1);
+            assert_eq!(thread.take_finalizable().len(), 1000);
+        });
+    }
+}
+
+#[test]
+fn a_dead_object_with_a_finalizer_is_promoted_with_all_that_it_reaches() {
+    for collector in BOTH {
+        Harness::new(collector).run(|thread| {
+            thread.heap.register_finalizer(thread, held(&list(thread, 10)));
+            thread.collect(0);
+            let revived = thread.root(thread.take_finalizable()[0]);
+            assert!(nodes(&revived).map(|node| thread.heap.collector().generation_of(node)).eq([1; 10]));
+            drop(revived);
+            let bytes_after = |generation| {
+                thread.collect(generation);
+                thread.heap.bytes_in_use(thread)
+            };
+            assert_eq!([0, 1].map(bytes_after), [10 * 40, 0]);
+        });
+    }
+}
+
 #[test]
 fn a_young_collection_does_not_look_at_old_weak_references() {
     for collector in BOTH {
@@ -82,17 +144,7 @@ fn a_young_collection_does_not_look_at_old_weak_references() {
             let old = list(thread, 1000);
             let watches: Vec<_> = nodes(&old).map(|node| Watch::new(thread, node)).collect();
             make_old(thread);
-            let looked_at = || {
-                let mut count = 0;
-                let age = |object| thread.heap.collector().generation_of(object) as u8;
-                harness.world.stop_at_safe_points(Some(thread), |stopped| {
-                    stopped.update_weak_references_up_to(0, age, |object| {
-                        count += 1;
-                        Some(object)
-                    });
-                });
-                count
-            };
+            let looked_at = || looked_at_by_gen0(thread);
             assert_eq!(looked_at(), 0);
 
             // An old handle that is given a young target is looked at again, with its neighbours only.

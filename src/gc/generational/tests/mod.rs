@@ -13,7 +13,7 @@ use crate::gc::harness::{BYTES, Harness, LEAF, OBJECTS, Options, TestThread, slo
 use crate::gc::model::Model;
 use crate::gc::{Barrier, Cards, Placement};
 use crate::object::{Address, ObjectRef};
-use crate::threads::{Root, WeakHandle};
+use crate::threads::{Root, WeakHandle, Weakness};
 
 pub const KB: usize = 1 << 10;
 pub const MB: usize = 1 << 20;
@@ -103,7 +103,7 @@ pub struct Watch(pub WeakHandle);
 
 impl Watch {
     pub fn new(thread: &TestThread, object: ObjectRef) -> Watch {
-        Watch(thread.new_weak_handle(object, Some(object)))
+        Watch(thread.weak_handle(object, object, Weakness::Short))
     }
 
     pub fn is_alive(&self, thread: &TestThread) -> bool {
