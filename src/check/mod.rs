@@ -3,6 +3,7 @@
 //! 1. `declare` makes a symbol for every type and member, and checks their signatures.
 //! 2. `bind` gives each method's code its types, and spells out what the language leaves implicit.
 //! 3. `flow` follows the paths through that code.
+//! 4. `iterators` turns each function that has a `yield` into a state machine.
 //!
 //! The user's methods are all checked at once. A member of the library is declared when some code names it,
 //! and checked when lowering reaches it.
@@ -10,8 +11,10 @@
 #![forbid(unsafe_code)]
 
 mod bind;
+mod build;
 mod declare;
 mod flow;
+mod iterators;
 pub mod model;
 
 use std::rc::Rc;
@@ -38,15 +41,16 @@ pub struct Checked<'a> {
     pub entry: MethodId,
 }
 
-/// Declares and checks all that the user wrote. `sources` starts with the library's files.
+/// Declares and checks all that the user wrote. `sources` starts with the library's files, and `units` is not empty.
 pub fn check<'a>(
     sources: &'a Sources,
-    unit: &'a CompilationUnit<'a>,
+    units: &'a [CompilationUnit<'a>],
 ) -> Result<Checked<'a>, Vec<Diagnostic>> {
-    let program = declare::declare(sources, unit);
+    let program = declare::declare(sources, units);
     let mut checker = Checker { program, constants: Constants::default(), bodies: FxHashMap::default() };
     checker.check_types(|symbols, definition| !symbols[definition].is_library);
     checker.take_errors()?;
+    checker.program.symbols.forget_tuple_names();
     // Without an entry point there is an error, unless the parser has reported the cause.
     let entry = checker.program.entry.ok_or_else(Vec::new)?;
     Ok(Checked { checker, entry })
@@ -104,8 +108,9 @@ impl Checker<'_> {
     }
 
     fn check_method(&mut self, method: MethodId) {
-        if let Some(body) = bind::method(&mut self.program, &mut self.constants, method) {
+        if let Some(mut body) = bind::method(&mut self.program, &mut self.constants, method) {
             flow::analyse(&self.program.symbols, &body, &mut self.program.diagnostics);
+            iterators::rewrite(&mut self.program, &mut body, method);
             self.bodies.insert(method, Rc::new(body));
         }
     }

@@ -121,7 +121,8 @@ fn place_of(member: &Member) -> Span {
     match member {
         Member::Field(field) => field.declarators[0].name.span,
         Member::Method(method) => method.name.span,
-        Member::Constructor(constructor) => constructor.name.span,
+        Member::Event(event) => event.field.declarators[0].name.span,
+        Member::Constructor(constructor) | Member::Finalizer(constructor) => constructor.name.span,
         Member::Property(property) => property.name.span,
         Member::Operator(operator) => operator.span,
         Member::Type(nested) => nested.name.span,
@@ -148,7 +149,11 @@ fn names_of<'a>(member: &Member<'a>) -> Vec<&'a str> {
         Member::Property(property) => vec![property.name.text],
         Member::Method(method) => vec![method.name.text],
         Member::Type(nested) => vec![nested.name.text],
-        Member::Constructor(_) | Member::Operator(_) | Member::Error => vec![ALWAYS],
+        Member::Constructor(_)
+        | Member::Finalizer(_)
+        | Member::Event(_)
+        | Member::Operator(_)
+        | Member::Error => vec![ALWAYS],
     }
 }
 

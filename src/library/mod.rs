@@ -1,7 +1,7 @@
 //! The standard library, as Mini source.
 //!
 //! It is compiled with every program, by the same stages, but a member is not even parsed until some code
-//! names it: the [`index`] says where each one lies. These files alone may use `extern`, `partial`, the
+//! names it: the [`index`] says where each one lies. These files alone may use `extern`, the
 //! attributes that `check::model::MethodAttributes` lists, and the namespace `Mini`. There `compiler/` has
 //! what the compiler calls, and `internal/native.mini` is the door to the runtime.
 //!
@@ -84,7 +84,14 @@ pub const FILES: &[(&str, &str)] = embed![
     "system/integers.mini",
     "system/interfaces.mini",
     "system/math.mini",
+    "system/attributes.mini",
+    "system/nullable.mini",
     "system/object.mini",
+    "system/ranges.mini",
+    "system/rectangular.mini",
+    "system/switch_exception.mini",
+    "system/tuples.mini",
+    "system/type.mini",
     "system/random.mini",
     "system/reals.mini",
     "system/time.mini",
@@ -118,7 +125,10 @@ pub const FILES: &[(&str, &str)] = embed![
     "threading/thread.mini",
     "threading/thread_pool.mini",
     "threading/watchdog.mini",
+    "compiler/helper.mini",
     "compiler/intrinsic.mini",
+    "compiler/iterator.mini",
+    "compiler/multicast.mini",
     "compiler/members.mini",
     "compiler/support.mini",
     "internal/boxed.mini",

@@ -29,7 +29,7 @@ pub fn classify(input: &Lookahead, index: usize, is_in_pattern: bool) -> TokenKi
         "when" if precedes_pattern && previous.ends_operand() => When,
 
         _ if is_in_pattern => Name,
-        "global" if next == Using => RefusedModifier,
+        "global" if next == Using => Modifier(tree::Modifier::Global),
         "async" if is_lambda(input, index + 1) && !previous.ends_operand() => RefusedModifier,
         "async" | "required" | "file" | "scoped" if starts_declaration(next, second) => RefusedModifier,
         "partial" if starts_declaration(next, second) => Modifier(tree::Modifier::Partial),

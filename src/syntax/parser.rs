@@ -30,6 +30,7 @@ pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>,
         statements: &[],
         is_checkable: false,
         lost_names: &[],
+        symbols: &[],
         span,
         arena,
     };

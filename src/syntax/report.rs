@@ -1,6 +1,6 @@
 //! The errors found so far in the file that is being parsed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Diagnostic, SourceFile, Span};
 
@@ -11,8 +11,8 @@ pub fn not_in_mini(span: Span, feature: &str, way_round: &str) -> Diagnostic {
 
 pub struct Report<'a> {
     pub file: &'a SourceFile,
-    /// False after an error whose damage may lie anywhere.
-    pub is_checkable: bool,
+    /// The symbols that are defined for `#if`, at the place that the lexer has reached.
+    pub symbols: BTreeSet<&'a str>,
     /// One error for each line, because a second is nearly always its echo.
     errors: BTreeMap<u32, Diagnostic>,
     /// The pieces of text where the tree may not say what the author meant: from each start to its end.
@@ -21,7 +21,8 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(file: &'a SourceFile) -> Self {
-        Self { file, is_checkable: true, errors: BTreeMap::new(), damage: BTreeMap::new() }
+        let symbols = file.symbols().iter().map(String::as_str).collect();
+        Self { file, symbols, errors: BTreeMap::new(), damage: BTreeMap::new() }
     }
 
     pub fn span(&self, start: u32, end: u32) -> Span {

@@ -43,6 +43,8 @@ pub struct SourceFile {
     name: String,
     text: Cow<'static, str>,
     origin: Origin,
+    /// What is defined for `#if` before the file's own `#define`s.
+    symbols: Vec<String>,
     /// Found on first use: most library files never need a line number.
     line_starts: OnceLock<Vec<usize>>,
 }
@@ -63,6 +65,10 @@ impl SourceFile {
 
     pub fn origin(&self) -> Origin {
         self.origin
+    }
+
+    pub fn symbols(&self) -> &[String] {
+        &self.symbols
     }
 
     /// The line that holds a byte offset, counting from 1.
@@ -94,6 +100,7 @@ impl SourceFile {
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    symbols: Vec<String>,
 }
 
 impl Sources {
@@ -104,9 +111,25 @@ impl Sources {
         origin: Origin,
     ) -> FileId {
         let id = FileId(self.files.len() as u32);
-        let (name, text) = (name.into(), text.into());
-        self.files.push(SourceFile { id, name, text, origin, line_starts: OnceLock::new() });
+        let symbols = if origin == Origin::User { self.symbols.clone() } else { Vec::new() };
+        let line_starts = OnceLock::new();
+        self.files.push(SourceFile {
+            id,
+            name: name.into(),
+            text: text.into(),
+            origin,
+            symbols,
+            line_starts,
+        });
         id
+    }
+
+    /// Defines a symbol for `#if` in each of the program's files, whenever they are added.
+    pub fn define(&mut self, symbol: &str) {
+        self.symbols.push(symbol.to_owned());
+        for file in self.files.iter_mut().filter(|file| file.origin == Origin::User) {
+            file.symbols.push(symbol.to_owned());
+        }
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

@@ -81,38 +81,25 @@ pub enum TokenKind {
     #[token("const", |_| Modifier::Const)]
     #[token("volatile", |_| Modifier::Volatile)]
     #[token("extern", |_| Modifier::Extern)]
+    #[token("event", |_| Modifier::Event)]
     Modifier(Modifier),
 
     // The keywords and signs that the grammar knows only to refuse them.
-    #[regex("unsafe|event")]
+    #[token("unsafe")]
     RefusedModifier,
+    #[token("decimal")]
+    Decimal,
+    #[token("fixed")]
+    Fixed,
+    #[token("stackalloc")]
+    Stackalloc,
+    #[token("->")]
+    PointerArrow,
+
     #[regex("typeof|sizeof")]
     TypeOperator,
     #[regex("implicit|explicit")]
     Conversion,
-    #[token("catch")]
-    Catch,
-    #[token("checked")]
-    Checked,
-    #[token("decimal")]
-    Decimal,
-    #[token("finally")]
-    Finally,
-    #[token("fixed")]
-    Fixed,
-    #[token("goto")]
-    Goto,
-    #[token("stackalloc")]
-    Stackalloc,
-    #[token("try")]
-    Try,
-    #[token("..")]
-    DotDot,
-    #[token("::")]
-    ColonColon,
-    #[token("->")]
-    PointerArrow,
-
     #[token("as")]
     As,
     #[token("base")]
@@ -121,6 +108,10 @@ pub enum TokenKind {
     Break,
     #[token("case")]
     Case,
+    #[token("catch")]
+    Catch,
+    #[token("checked")]
+    Checked,
     #[token("class")]
     Class,
     #[token("continue")]
@@ -137,10 +128,14 @@ pub enum TokenKind {
     Enum,
     #[token("false")]
     False,
+    #[token("finally")]
+    Finally,
     #[token("for")]
     For,
     #[token("foreach")]
     Foreach,
+    #[token("goto")]
+    Goto,
     #[token("if")]
     If,
     #[token("in")]
@@ -179,6 +174,8 @@ pub enum TokenKind {
     Throw,
     #[token("true")]
     True,
+    #[token("try")]
+    Try,
     #[token("unchecked")]
     Unchecked,
     #[token("using")]
@@ -204,6 +201,10 @@ pub enum TokenKind {
     Comma,
     #[token(".")]
     Dot,
+    #[token("..")]
+    DotDot,
+    #[token("::")]
+    ColonColon,
     #[token(":")]
     Colon,
     #[token("?")]
@@ -342,7 +343,7 @@ impl TokenKind {
         use TokenKind::*;
         self.starts_operand()
             || matches!(self, OpenParen | OpenBracket | Plus | Minus | Bang | Tilde | PlusPlus | MinusMinus)
-            || matches!(self, Throw | Static | RefusedModifier | Ref)
+            || matches!(self, Throw | Static | RefusedModifier | Ref | Caret)
     }
 
     pub fn starts_pattern(self) -> bool {

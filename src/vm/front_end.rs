@@ -53,13 +53,14 @@ pub fn with_checked<T>(
     rest: impl FnOnce(&mut Checked) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<T, Vec<Diagnostic>> {
     let arena = Bump::new();
-    let program = sources.files().last().expect("the program's file comes after the library's");
-    let (unit, syntax_errors) = syntax::parse(&arena, program);
+    let files = sources.files().iter().filter(|file| file.origin() == Origin::User);
+    let (units, errors): (Vec<_>, Vec<_>) = files.map(|file| syntax::parse(&arena, file)).unzip();
+    let syntax_errors = errors.concat();
     // The parser leaves out what it could not read, so the rest is nearly always worth checking.
-    if !unit.is_checkable {
+    if !units.iter().all(|unit| unit.is_checkable) {
         return Err(syntax_errors);
     }
-    match check::check(sources, &unit) {
+    match check::check(sources, &units) {
         Ok(mut checked) if syntax_errors.is_empty() => rest(&mut checked),
         checked => Err([syntax_errors, checked.err().unwrap_or_default()].concat()),
     }

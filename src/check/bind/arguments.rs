@@ -1,11 +1,12 @@
 //! Arguments: binding them, passing them to the overload that was chosen, and explaining why none was.
 
+use super::Binder;
 use super::operand::{Argument, Candidate, Operand, Receiver, Untyped};
 use super::overloads::{Failure, Fit, Misfit, Style};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare;
 use crate::check::model::{
-    Expression, ExpressionKind, KnownMethod, MethodId, MethodKind, MethodRef, Mode, Parameter, Type,
+    Constant, Expression, ExpressionKind, KnownMethod, MethodId, MethodKind, MethodRef, Mode, Parameter, Type,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -17,7 +18,10 @@ impl<'a> Binder<'a, '_> {
     pub(super) fn arguments(&mut self, written: &'a [syntax::Argument<'a>]) -> Vec<Argument<'a>> {
         written
             .iter()
-            .map(|argument| self.argument(argument.value, declare::mode(argument.passing)))
+            .map(|argument| Argument {
+                name: argument.name,
+                ..self.argument(argument.value, declare::mode(argument.passing))
+            })
             .collect()
     }
 
@@ -35,7 +39,7 @@ impl<'a> Binder<'a, '_> {
                 place => self.writable(place).into(),
             },
         };
-        Argument { mode, value }
+        Argument { name: None, mode, value }
     }
 
     /// Chooses an overload and passes the arguments to it, or reports why that cannot be done.
@@ -62,22 +66,31 @@ impl<'a> Binder<'a, '_> {
             passed.push(match mode {
                 Mode::Value => value,
                 Mode::In if !self.is_place(&value) => value,
-                Mode::In => reference(value, mode),
-                Mode::Ref | Mode::Out => reference(self.writable(value), mode),
+                Mode::In => build::reference(value, mode),
+                Mode::Ref | Mode::Out => build::reference(self.writable(value), mode),
             });
         }
+        if fit.positions.is_sorted() {
+            return self.in_parameter_order(fit, passed, span);
+        }
+        self.in_written_order(passed, |binder, pinned| binder.in_parameter_order(fit, pinned, span))
+    }
+
+    /// Adds the default values and the `params` array.
+    fn in_parameter_order(&mut self, fit: &Fit, passed: Vec<Expression>, span: Span) -> Vec<Expression> {
+        let mut given: Vec<Vec<Expression>> = vec![Vec::new(); fit.parameters.len()];
+        for (argument, &position) in passed.into_iter().zip(&fit.positions) {
+            given[position].push(argument);
+        }
         let with = self.symbols().substitution_for(&fit.method);
-        let fixed = fit.parameters.len() - usize::from(fit.is_expanded);
-        let gathered = passed.split_off(fixed.min(passed.len()));
-        for parameter in &fit.parameters[passed.len()..fixed] {
+        let arguments = fit.parameters.iter().zip(given).map(|(parameter, mut given)| {
             let ty = self.symbols().substitute(parameter.ty, &with);
-            passed.push(self.omitted(fit.method.id, parameter, ty, span));
-        }
-        if fit.is_expanded {
-            let array = self.symbols().substitute(fit.parameters[fixed].ty, &with);
-            passed.push(self.params_array(array, gathered, span));
-        }
-        passed
+            if parameter.is_params && fit.is_expanded {
+                return self.array_of_items(ty, given, span);
+            }
+            given.pop().unwrap_or_else(|| self.omitted(fit.method.id, parameter, ty, span))
+        });
+        arguments.collect()
     }
 
     fn omitted(&mut self, method: MethodId, parameter: &Parameter, ty: Type, span: Span) -> Expression {
@@ -87,14 +100,18 @@ impl<'a> Binder<'a, '_> {
             MethodKind::Local => self.local_default(parameter),
             _ => self.constants.default_of(self.program, parameter),
         };
-        match default.as_ref().and_then(Expression::constant) {
-            Some(constant) => build::constant(constant.clone(), ty, span),
-            None => build::zero(self.symbols(), ty, span),
+        let plain = self.symbols().without_nullable(ty);
+        match default.as_ref().and_then(|value| self.unwrapped(value).constant()) {
+            Some(constant) if *constant != Constant::Null => {
+                let value = build::constant(constant.clone(), plain, span);
+                self.convert(value.into(), ty)
+            }
+            _ => build::zero(self.symbols(), ty, span),
         }
     }
 
-    /// As in C#, a call with nothing to gather shares `Array.Empty<T>()` and allocates nothing.
-    fn params_array(&mut self, ty: Type, items: Vec<Expression>, span: Span) -> Expression {
+    /// As in C#, `params` or `[]` with nothing to gather shares `Array.Empty<T>()` and allocates nothing.
+    pub(super) fn array_of_items(&mut self, ty: Type, items: Vec<Expression>, span: Span) -> Expression {
         match self.symbols().element_of(ty) {
             Some(element) if items.is_empty() => {
                 let empty = self.program.known_method(KnownMethod::ArrayEmpty);
@@ -229,6 +246,13 @@ impl<'a> Binder<'a, '_> {
         let name = self.callable_name(&candidate.method);
         match *misfit {
             Misfit::ArgumentCount => return,
+            Misfit::Name(position) => {
+                let Some(syntax::Name { text, span }) = arguments[position].name else { return };
+                let is_taken = candidate.parameters.iter().any(|parameter| *parameter.name == *text);
+                let problem =
+                    if is_taken { "already has an argument for" } else { "has no parameter called" };
+                self.error(span, format!("`{name}` {problem} `{text}`"))
+            }
             Misfit::TypeArgumentCount => {
                 self.error(span, format!("`{name}` does not take that many type arguments"))
             }
@@ -238,7 +262,7 @@ impl<'a> Binder<'a, '_> {
             }
             Misfit::Constraint(ref message) => self.error(span, message),
             Misfit::Mode { position, wanted } => {
-                let Argument { mode, value } = &arguments[position];
+                let Argument { mode, value, .. } = &arguments[position];
                 let (word, mode) = if wanted == Mode::Value { ("without", *mode) } else { ("with", wanted) };
                 self.error(
                     value.span(),
@@ -246,7 +270,7 @@ impl<'a> Binder<'a, '_> {
                 )
             }
             Misfit::Type { position, wanted } => match arguments.remove(position) {
-                Argument { mode: Mode::Value, value } => self.convert(value, wanted),
+                Argument { mode: Mode::Value, value, .. } => self.convert(value, wanted),
                 Argument { value, .. } => {
                     let message = format!(
                         "`{name}` needs a variable of type {}, but this is {}",
@@ -272,9 +296,4 @@ fn returns_value(operand: &Operand) -> bool {
     let Operand::Untyped(Untyped::Lambda(lambda), _) = operand else { return false };
     matches!(lambda.syntax.body, syntax::Body::Block(_))
         && lambda.trials.borrow().iter().any(|trial| !trial.returns.is_empty())
-}
-
-pub fn reference(place: Expression, mode: Mode) -> Expression {
-    let (ty, span) = (place.ty, place.span);
-    build::node(ExpressionKind::Reference { place: Box::new(place), mode }, ty, span)
 }

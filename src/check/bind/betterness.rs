@@ -43,7 +43,8 @@ impl<'a> Binder<'a, '_> {
         match (operand, signatures) {
             _ if a == b => Ordering::Equal,
             (Operand::Typed(value), _) => {
-                (value.ty == a).cmp(&(value.ty == b)).then(self.compare_targets(a, b))
+                let is_exact = |ty| symbols.is_same(value.ty, ty);
+                is_exact(a).cmp(&is_exact(b)).then_with(|| self.compare_targets(a, b))
             }
             (Operand::Untyped(Untyped::Lambda(_) | Untyped::Methods(_), _), Some((a, b))) => {
                 let (parameters, a, b) =
@@ -60,7 +61,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Where the results are delegates in their turn, those delegates' results decide.
-    fn compare_results(&self, mut a: Type, mut b: Type) -> Ordering {
+    fn compare_results(&mut self, mut a: Type, mut b: Type) -> Ordering {
         let symbols = self.symbols();
         let result = |ty| symbols.delegate_signature(ty).map(|invoke| symbols.result_type(&invoke));
         // A delegate may return its own type.
@@ -71,11 +72,10 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The narrower type is better; failing that, a signed one is better than an unsigned.
-    fn compare_targets(&self, a: Type, b: Type) -> Ordering {
-        let is_narrower = |a, b| self.symbols().implicit(a, b).is_some();
-        let is_signed = |ty: Type| ty.range().map(|(least, _)| least < 0);
+    fn compare_targets(&mut self, a: Type, b: Type) -> Ordering {
+        let is_signed = |ty: Type| self.symbols().without_nullable(ty).range().map(|(least, _)| least < 0);
         let by_sign = is_signed(a).zip(is_signed(b)).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
-        is_narrower(a, b).cmp(&is_narrower(b, a)).then(by_sign)
+        self.type_converts(a, b).cmp(&self.type_converts(b, a)).then(by_sign)
     }
 
     /// Where the arguments convert equally well, the overload that needs less done for it wins.

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use super::arguments::reference;
+use super::Binder;
 use super::names::Use;
 use super::operand::{Argument, Candidate, Meaning, MethodGroup, Operand, Receiver, Untyped};
 use super::overloads::{Failure, Fit, Style};
 use super::places::Obstacle;
 use super::relations::Implicit;
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Callee, Expression, ExpressionKind, KnownType, Member, MethodId, MethodRef, Mode, Parameter, Type,
-    TypeList,
+    Callee, Expression, ExpressionKind, Helper, KnownType, Member, MethodId, MethodRef, Mode, Parameter,
+    Type, TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -46,6 +46,32 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Expression {
         let callee = self.member(target, Use { is_invoked: true, ..Use::plain(name, span) });
+        self.invoke(callee, arguments, span)
+    }
+
+    pub(super) fn call_helper(
+        &mut self,
+        helper: Helper,
+        arguments: Vec<Expression>,
+        span: Span,
+    ) -> Expression {
+        self.call_generic_helper(helper, &[], arguments.into_iter().map(Argument::from).collect(), span)
+    }
+
+    pub(super) fn call_generic_helper(
+        &mut self,
+        helper: Helper,
+        type_arguments: &[Type],
+        arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Expression {
+        let class = Meaning::Container(Container::Type(self.known_type(KnownType::Helper)));
+        let used = Use {
+            type_arguments: type_arguments.to_vec(),
+            is_invoked: true,
+            ..Use::plain(helper.name(), span)
+        };
+        let callee = self.member(class, used);
         self.invoke(callee, arguments, span)
     }
 
@@ -104,6 +130,9 @@ impl<'a> Binder<'a, '_> {
         }
         self.check_rounding(&fit.method, &arguments, span);
         let arguments = self.pass(&fit, arguments, span);
+        if self.program.is_left_out(fit.method.id, span.file) {
+            return build::stand_in(Type::VOID, span);
+        }
         if let Some(method) = self.default_of_struct(&group.receiver, &fit.method) {
             let arguments = [self.this(span)].into_iter().chain(arguments).collect();
             return self.call_method(Receiver::Type, method, arguments, span);
@@ -138,7 +167,7 @@ impl<'a> Binder<'a, '_> {
         let (Err(Failure::NoneFits(_)), Receiver::Value(receiver)) = (&own, &group.receiver) else {
             return own;
         };
-        arguments.insert(0, Operand::from(stand_in(receiver.ty, receiver.span)).into());
+        arguments.insert(0, Operand::from(build::stand_in(receiver.ty, receiver.span)).into());
         let mut first_failure = None;
         for candidates in self.extensions(&group.receiver, group.name) {
             match self.choose(&candidates, &group.type_arguments, arguments, Style::Extension) {
@@ -171,10 +200,12 @@ impl<'a> Binder<'a, '_> {
     fn extension_for(&mut self, id: MethodId, receiver: Type, span: Span) -> Option<Candidate> {
         let method = MethodRef::new(id, self.symbols().own_type(self.symbols()[id].owner));
         let declared = self.symbols()[id].parameters.first()?.ty;
-        let known = self.infer(&method, &[declared], &[Operand::from(stand_in(receiver, span)).into()]);
+        let known =
+            self.infer(&method, &[declared], &[Operand::from(build::stand_in(receiver, span)).into()]);
         let type_arguments = known.into_iter().map(|ty| ty.unwrap_or(Type::VOID)).collect();
         let wanted = self.symbols().parameter_types(&MethodRef { type_arguments, ..method.clone() })[0];
-        (self.symbols().implicit(receiver, wanted)? != Implicit::Numeric).then(|| self.candidate(method))
+        (![Implicit::Numeric, Implicit::Nullable].contains(&self.symbols().implicit(receiver, wanted)?))
+            .then(|| self.candidate(method))
     }
 
     /// Leaves out the static methods if there is an object, and the others if there is none, unless that
@@ -274,13 +305,16 @@ impl<'a> Binder<'a, '_> {
                 return Some(Callee::Method { receiver: Some(this), method, is_virtual: false });
             }
         };
-        let slot = symbols[method.id]
-            .slot
-            .and_then(|id| Some(MethodRef::new(id, symbols.ancestor(method.owner, symbols[id].owner)?)));
-        let receiver = if self.is_changed_in_place(&receiver, method.id) {
-            reference(receiver, Mode::Ref)
-        } else {
-            receiver
+        let slot = symbols[method.id].slot.and_then(|id| {
+            Some(MethodRef {
+                id,
+                owner: symbols.ancestor(method.owner, symbols[id].owner)?,
+                ..method.clone()
+            })
+        });
+        let receiver = match self.receiver_mode(&receiver, method.id) {
+            Mode::Value => receiver,
+            mode => build::reference(receiver, mode),
         };
         Some(Callee::Method {
             receiver: Some(receiver),
@@ -289,18 +323,20 @@ impl<'a> Binder<'a, '_> {
         })
     }
 
-    /// A struct that may not be changed gives the method a copy instead.
-    fn is_changed_in_place(&self, receiver: &Expression, method: MethodId) -> bool {
+    /// A struct's method works on the variable itself. It gets a copy if it might change one that may not be changed.
+    fn receiver_mode(&self, receiver: &Expression, method: MethodId) -> Mode {
         let (symbols, ty) = (self.symbols(), receiver.ty);
-        let is_immutable = symbols.scalar(ty).is_some()
-            || symbols.definition_of(ty).is_some_and(|id| symbols[id].is_readonly);
-        let may_change = !symbols.is_reference(ty) && !is_immutable && !symbols[method].is_readonly;
-        (may_change || &*symbols[method].name == ".ctor" && symbols.is_value(ty))
-            && matches!(self.obstacle(receiver), None | Some(Obstacle::Iteration(_)))
+        if symbols.is_reference(ty) || symbols.scalar(ty).is_some() || !self.is_place(receiver) {
+            return Mode::Value;
+        }
+        match self.obstacle(receiver) {
+            _ if symbols[method].is_readonly => Mode::In,
+            None => Mode::Ref,
+            // The variable of a `foreach` or a `using` cannot be assigned, but its own methods may change it.
+            Some(Obstacle::Iteration(_) | Obstacle::Resource(_)) if receiver.as_local().is_some() => {
+                Mode::Ref
+            }
+            Some(_) => Mode::Value,
+        }
     }
-}
-
-/// Some value of a type, for choosing an overload without the real argument.
-pub fn stand_in(ty: Type, span: Span) -> Expression {
-    build::node(ExpressionKind::Default, ty, span)
 }

@@ -10,20 +10,16 @@ pub fn find(body: &mut Body) {
     let mut users: SecondaryMap<FunctionId, BTreeSet<FunctionId>> = SecondaryMap::new();
     let (mut pending, mut delegates) = (Vec::new(), Vec::new());
     for (id, function) in &body.functions {
-        for statement in &function.block.statements {
-            statement.walk(&mut |expression| match &expression.kind {
-                ExpressionKind::Local(local) => pending.push((id, *local)),
-                ExpressionKind::Call { callee, .. } | ExpressionKind::NewDelegate(callee) => {
-                    if let Callee::Function { function, .. } = **callee {
-                        users[function].insert(id);
-                        if matches!(expression.kind, ExpressionKind::NewDelegate(_)) {
-                            delegates.push(function);
-                        }
-                    }
-                }
-                _ => {}
-            });
-        }
+        function.callees().into_iter().for_each(|callee| _ = users[callee].insert(id));
+        function.walk(&mut |expression| match &expression.kind {
+            ExpressionKind::Local(local) | ExpressionKind::Is { binding: Some(local), .. } => {
+                pending.push((id, *local))
+            }
+            ExpressionKind::NewDelegate(callee) if let Callee::Function { function, .. } = **callee => {
+                delegates.push(function);
+            }
+            _ => {}
+        });
     }
 
     // Whoever calls a function has to hand it what it captures, and so needs that too.

@@ -1,33 +1,48 @@
-//! Casts and tests of type: `(T)x`, `x as T` and `x is T`.
+//! Casts and questions about types: `(T)x`, `x as T`, `typeof(T)` and `sizeof(T)`.
 
-use super::locals::LocalName;
-use super::operand::Operand;
-use super::relations::Implicit;
-use super::{Binder, build};
-use crate::check::declare::Container;
-use crate::check::model::{Conversion, Expression, Member, Type};
-use crate::syntax::tree::{self as syntax, Pattern, TypeKind};
-use crate::syntax::{Diagnostic, Span};
+use super::Binder;
+use super::operand::{Operand, Untyped};
+use crate::check::build;
+use crate::check::model::{Conversion, Expression, Helper, Primitive, Type};
+use crate::syntax::{Diagnostic, Span, tree as syntax};
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn cast(&mut self, operand: Operand<'a>, to: Type, span: Span) -> Expression {
+        let cast_part = |binder: &mut Self, part: Operand<'a>, ty| binder.cast(part, ty, span);
         let value = match operand {
             Operand::Typed(value) if self.symbols().implicit(value.ty, to).is_none() => {
                 Expression { span, ..value }
             }
+            Operand::Untyped(Untyped::Tuple(elements), _) if self.symbols().tuple_elements(to).is_some() => {
+                return self.elements_to(elements, to, span, cast_part);
+            }
             operand => return Expression { span, ..self.convert(operand, to) },
         };
-        match self.symbols().explicit(value.ty, to) {
+        let symbols = self.symbols();
+        let is_standard = symbols.has_standard_cast(value.ty, to);
+        match symbols.explicit(value.ty, to) {
             Some(Conversion::Numeric) => self.change_number(value, to),
             Some(conversion) => self.as_reference(value).converted(conversion, to),
-            None if self.symbols().are_related(value.ty, to) => self.refuse_variance(value.ty, to, span),
-            None if self.may_have_lost_operator([value.ty, to]) => build::error(span),
-            None => {
-                let message = format!("cannot cast {} to {}", self.quoted(value.ty), self.quoted(to));
-                let hint = self.way_to_convert(&value, to);
-                self.report(Diagnostic { hint, ..Diagnostic::error(span, message) })
+            None if symbols.paired_elements(value.ty, to).is_some() => {
+                self.change_tuple(value, to, cast_part)
             }
+            None if is_standard => self.change_nullable(value, to, cast_part),
+            None => self.declared_cast(value, to, span),
         }
+    }
+
+    fn declared_cast(&mut self, value: Expression, to: Type, span: Span) -> Expression {
+        let operand = Operand::from(value);
+        if let Some(operator) = self.declared_conversion(&operand, to, true) {
+            return self.apply_conversion(operator, operand, to, span);
+        }
+        let value = self.with_own_type(operand);
+        if self.may_have_lost_operator([value.ty, to]) {
+            return build::error(span);
+        }
+        let message = format!("cannot cast {} to {}", self.quoted(value.ty), self.quoted(to));
+        let hint = self.way_to_convert(&value, to);
+        self.report(Diagnostic { hint, ..Diagnostic::error(span, message) })
     }
 
     /// A run-time test needs an object, so a value is boxed for it.
@@ -46,12 +61,12 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Expression {
         let (operand, to) = (self.operand(operand), self.resolve(ty));
-        if to != Type::ERROR && !self.symbols().is_reference(to) {
+        if to != Type::ERROR && !self.symbols().takes_null(to) {
             let message =
                 format!("`as` gives `null` when it fails, and {} cannot be `null`", self.quoted(to));
             return self.error_with_hint(span, message, "write `x is T value` instead");
         }
-        if (operand.ty().is_some() || operand.is_null()) && self.converts(&operand, to) {
+        if (operand.ty().is_some() || operand.is_null()) && self.converts_by_standard(&operand, to) {
             return self.convert(operand, to).into_value();
         }
         let value = self.value_of(operand);
@@ -64,74 +79,40 @@ impl<'a> Binder<'a, '_> {
     pub(super) fn may_be(&self, ty: Type, target: Type) -> bool {
         let symbols = self.symbols();
         let is_generic = |ty| symbols.mentions(ty, &|part| symbols.is_parameter(part));
-        is_generic(ty) || is_generic(target) || symbols.are_related(ty, target)
+        is_generic(ty)
+            || is_generic(target)
+            || symbols.are_related(symbols.without_nullable(ty), symbols.without_nullable(target))
     }
 
     pub(super) fn never_is(&mut self, ty: Type, target: Type, span: Span) -> Expression {
         self.error(span, format!("a value of type {} is never {}", self.quoted(ty), self.quoted(target)))
     }
 
-    pub(super) fn matches(
-        &mut self,
-        operand: &'a syntax::Expression<'a>,
-        pattern: &'a Pattern<'a>,
-    ) -> Expression {
-        let value = match self.operand(operand) {
-            null if null.is_null() => self.convert(null, Type::OBJECT),
-            operand => self.value_of(operand),
-        };
-        match pattern {
-            Pattern::Null if self.symbols().is_value(value.ty) => {
-                self.error(value.span, format!("{} cannot be `null`", self.quoted(value.ty)))
+    pub(super) fn type_of(&mut self, written: &syntax::Type<'a>, span: Span) -> Expression {
+        match self.program.resolve_any_type(&self.scope, written) {
+            Type::ERROR => build::error(span),
+            Type::VOID => self.refuse(span, "`typeof(void)`", "there is no reflection to use it for"),
+            ty => self.call_generic_helper(Helper::TypeOf, &[ty], Vec::new(), span),
+        }
+    }
+
+    pub(super) fn size_of(&mut self, written: &syntax::Type<'a>, span: Span) -> Expression {
+        use Primitive::*;
+        let ty = self.resolve(written);
+        let bytes = match self.symbols().scalar(ty) {
+            Some(Bool | SByte | Byte) => 1,
+            Some(Char | Short | UShort) => 2,
+            Some(Int | UInt | Float) => 4,
+            Some(Long | ULong | Double) => 8,
+            None if ty == Type::ERROR => return build::error(span),
+            None => {
+                return self.refuse(
+                    span,
+                    "`sizeof` of a type that is not built in",
+                    "`mini dump layout` shows sizes",
+                );
             }
-            Pattern::Null => value.null_test(),
-            Pattern::Type { ty, name } => {
-                let target = self.pattern_type(ty);
-                self.type_pattern(value, target, *name)
-            }
-        }
-    }
-
-    pub(super) fn type_pattern(
-        &mut self,
-        value: Expression,
-        target: Type,
-        name: Option<syntax::Name>,
-    ) -> Expression {
-        let binding = name.map(|name| self.declare_or_discard(name, target));
-        if value.is_error() || target == Type::ERROR {
-            return build::error(value.span);
-        }
-        if self.symbols().implicit(value.ty, target) == Some(Implicit::Variance) {
-            return self.refuse_variance(value.ty, target, value.span);
-        }
-        if binding.is_some() && !self.may_be(value.ty, target) {
-            return self.never_is(value.ty, target, value.span);
-        }
-        value.type_test(target, binding)
-    }
-
-    /// Other patterns are spelt like a type, and only the meaning of the name tells them apart.
-    pub(super) fn pattern_type(&mut self, written: &syntax::Type<'a>) -> Type {
-        if self.names_constant(written) {
-            return self.refuse(written.span, "a constant pattern", "compare with `==`").ty;
-        }
-        self.declared_type(written)
-            .unwrap_or_else(|| self.refuse(written.span, "a `var` pattern", "declare a local").ty)
-    }
-
-    fn names_constant(&mut self, written: &syntax::Type<'a>) -> bool {
-        let TypeKind::Named { qualifier, name, arguments: [] } = written.kind else { return false };
-        let owner = match qualifier {
-            None if self.program.find_container(&self.scope, name, &[]).is_some() => return false,
-            None if matches!(self.names.find(name.text), Some(LocalName::Constant(_))) => return true,
-            None => self.own_type(),
-            Some(outer) => match self.program.resolve_container(&self.scope, outer) {
-                Container::Type(owner) => owner,
-                Container::Namespace(_) => return false,
-            },
         };
-        let members = self.program.find_members(&self.scope, owner, name.text);
-        members.iter().any(|found| matches!(found.member, Member::Field(id) if self.symbols()[id].is_const))
+        build::int(bytes, span)
     }
 }

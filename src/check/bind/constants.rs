@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::functions::Frame;
-use super::{Binder, build};
+use super::Binder;
+use super::frame::Frame;
+use crate::check::build;
 use crate::check::declare::{Declarations, Scope};
 use crate::check::model::{
     Constant, DefinitionKind, Expression, ExpressionKind, FieldId, MethodId, Parameter, Type,
@@ -102,7 +103,9 @@ impl<'a> Binder<'a, '_> {
         let was_in_default = std::mem::replace(&mut self.is_in_default, true);
         let value = self.converted(written, ty);
         self.is_in_default = was_in_default;
-        if matches!(value.kind, ExpressionKind::Default) { value } else { self.require_constant(value) }
+        let is_fixed =
+            matches!(value.kind, ExpressionKind::Default) || self.unwrapped(&value).constant().is_some();
+        if is_fixed { value } else { self.require_constant(value) }
     }
 
     /// A local function's default may name the local constants around it, so it is bound in place.

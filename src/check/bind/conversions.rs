@@ -1,31 +1,47 @@
 //! Implicit conversion: `converts` asks whether an operand fits a type, and `convert` makes it fit.
 
+use super::Binder;
 use super::operand::{Operand, Untyped};
 use super::relations::Implicit;
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::model::{Constant, Conversion, Expression, ExpressionKind, KnownType, Type};
 use crate::syntax::{Diagnostic, Span};
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn converts(&mut self, operand: &Operand<'a>, to: Type) -> bool {
+        self.converts_by_standard(operand, to) || self.declared_conversion(operand, to, false).is_some()
+    }
+
+    /// Without a conversion operator.
+    pub(super) fn converts_by_standard(&mut self, operand: &Operand<'a>, to: Type) -> bool {
         let untyped = match operand {
             Operand::Typed(value) => return self.implicit_for(value, to).is_some(),
             Operand::Untyped(untyped, _) => untyped,
         };
         match untyped {
             _ if to == Type::ERROR => true,
-            Untyped::Null => self.symbols().is_reference(to),
+            Untyped::Null => self.symbols().takes_null(to),
             Untyped::Default | Untyped::Throw(_) | Untyped::New(..) | Untyped::OutVariable(_) => true,
             _ if takes_any_delegate(untyped, to) => self.natural_delegate(untyped, operand.span()).is_some(),
             Untyped::Lambda(lambda) => self.lambda_fits(lambda, to, operand.span()),
             Untyped::Methods(group) => self.method_for_delegate(group, to).is_some(),
             Untyped::Conditional(parts) => parts.1.iter().all(|branch| self.converts(branch, to)),
+            Untyped::Switch(switch) => self.arms_convert(switch, to),
+            Untyped::Tuple(elements) => self.elements_convert(elements, self.symbols().without_nullable(to)),
+            Untyped::Collection(items) => self.items_convert(items, to),
         }
     }
 
-    fn implicit_for(&self, value: &Expression, to: Type) -> Option<Implicit> {
-        let by_value = || self.constant_fits(value, to).then_some(Implicit::Numeric);
-        self.symbols().implicit(value.ty, to).or_else(by_value)
+    fn implicit_for(&mut self, value: &Expression, to: Type) -> Option<Implicit> {
+        if let Some(by_type) = self.symbols().implicit(value.ty, to) {
+            return Some(by_type);
+        }
+        // A value may fit where others of its type do not.
+        match self.symbols().inside_nullable(to) {
+            Some(inner) => self.implicit_for(value, inner).map(|_| Implicit::Nullable),
+            None if self.constant_fits(value, to) => Some(Implicit::Numeric),
+            None => self.tuple_converts(value, to).then_some(Implicit::Tuple),
+        }
     }
 
     /// A constant fits a narrower type if its value does, and zero fits every enum.
@@ -56,7 +72,20 @@ impl<'a> Binder<'a, '_> {
                 self.local(variable, span)
             }
             _ if to == Type::ERROR => build::error(span),
-            Untyped::Null if self.symbols().is_reference(to) => build::constant(Constant::Null, to, span),
+            Untyped::Null if self.symbols().takes_null(to) => build::zero(self.symbols(), to, span),
+            Untyped::Null
+                if let Some(operator) =
+                    self.declared_conversion(&Operand::Untyped(Untyped::Null, span), to, false) =>
+            {
+                self.apply_conversion(operator, Operand::Untyped(untyped, span), to, span)
+            }
+            Untyped::New(..) | Untyped::Tuple(_) if let Some(inner) = self.symbols().inside_nullable(to) => {
+                let value = self.convert(Operand::Untyped(untyped, span), inner);
+                self.wrapped(value)
+            }
+            Untyped::Switch(switch) => self.arms_to(*switch, to, span),
+            Untyped::Tuple(elements) => self.elements_to(elements, to, span, Self::convert),
+            Untyped::Collection(items) => self.collection_to(items, to, span),
             Untyped::Null => self.error_with_hint(
                 span,
                 format!("{} cannot be `null`", self.quoted(to)),
@@ -101,19 +130,27 @@ impl<'a> Binder<'a, '_> {
 
     fn convert_value(&mut self, value: Expression, to: Type) -> Expression {
         match self.implicit_for(&value, to) {
-            Some(Implicit::Identity) if value.ty == to => value,
+            // They may differ in the names of a tuple's elements.
+            Some(Implicit::Identity) if self.symbols().is_same(value.ty, to) => {
+                Expression { ty: to, ..value }
+            }
             Some(Implicit::Identity) => build::error(value.span),
             Some(Implicit::Numeric) => self.change_number(value, to),
             Some(Implicit::Up) => value.converted(Conversion::Up, to),
-            Some(Implicit::Variance) => self.refuse_variance(value.ty, to, value.span),
-            None => self.mismatch(&value, to),
+            Some(Implicit::Nullable) => self.change_nullable(value, to, Self::convert),
+            Some(Implicit::Tuple) => self.change_tuple(value, to, Self::convert),
+            None => {
+                let span = value.span;
+                let operand = Operand::from(value);
+                match self.declared_conversion(&operand, to, false) {
+                    Some(operator) => self.apply_conversion(operator, operand, to, span),
+                    None => {
+                        let value = self.with_own_type(operand);
+                        self.mismatch(&value, to)
+                    }
+                }
+            }
         }
-    }
-
-    pub(super) fn refuse_variance(&mut self, from: Type, to: Type, span: Span) -> Expression {
-        let feature = format!("variance, which turns {} into {},", self.quoted(from), self.quoted(to));
-        let way_round = format!("make it {} from the start, or copy it into one", self.quoted(to));
-        self.refuse(span, &feature, &way_round)
     }
 
     fn mismatch(&mut self, value: &Expression, to: Type) -> Expression {
@@ -138,6 +175,9 @@ impl<'a> Binder<'a, '_> {
             (ExpressionKind::Assign { .. }, _, Type::BOOL) => {
                 "`=` assigns; to compare, write `==`".to_owned()
             }
+            _ if symbols.inside_nullable(from) == Some(to) => {
+                "it may be `null`: write `?? value`, or `.Value`".to_owned()
+            }
             (_, _, Type::BOOL) if from.is_numeric() => "compare it, as in `x != 0`".to_owned(),
             (_, _, Type::BOOL) if symbols.is_reference(from) => "compare it, as in `x != null`".to_owned(),
             (ExpressionKind::Constant(_), Type::DOUBLE, Type::FLOAT) => {
@@ -156,7 +196,7 @@ impl<'a> Binder<'a, '_> {
             (_, Type::STRING, _) if to.primitive().is_some() => {
                 format!("use `{}.Parse`", symbols.display(to))
             }
-            _ if symbols.explicit(from, to).is_some() => {
+            _ if symbols.has_standard_cast(from, to) => {
                 format!("if you mean it, cast it: `({})`", symbols.display(to))
             }
             _ => return None,
@@ -188,11 +228,13 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The type that all the others convert to.
-    pub(super) fn widest(&self, types: &[Type]) -> Option<Type> {
-        types
-            .iter()
-            .copied()
-            .find(|&ty| types.iter().all(|&other| self.symbols().implicit(other, ty).is_some()))
+    pub(super) fn widest(&mut self, types: &[Type]) -> Option<Type> {
+        types.iter().copied().find(|&ty| types.iter().all(|&other| self.type_converts(other, ty)))
+    }
+
+    /// Whether every value of `from` converts without a cast.
+    pub(super) fn type_converts(&mut self, from: Type, to: Type) -> bool {
+        self.converts(&build::stand_in(from, Span::default()).into(), to)
     }
 }
 

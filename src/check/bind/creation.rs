@@ -1,14 +1,15 @@
-//! `new`: objects, structs, delegates and arrays, with their initialisers.
+//! `new`: objects, structs and delegates, with their initialisers.
 
 use rustc_hash::FxHashSet;
 
+use super::Binder;
 use super::names::Use;
 use super::operand::{Argument, Candidate, Meaning, Operand, Receiver};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::Found;
 use crate::check::model::{
-    Constant, DefinitionKind, Expression, ExpressionKind as Kind, KnownMethod, KnownType, Member, MethodRef,
-    Type, TypeKind,
+    DefinitionKind, Expression, ExpressionKind as Kind, KnownMethod, KnownType, Member, MethodRef, Type,
+    TypeKind,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, Initializer, InitializerTarget, InitializerValue};
@@ -23,6 +24,15 @@ impl<'a> Binder<'a, '_> {
     ) -> Expression {
         let object = self.construct(ty, arguments, span);
         let Some(initializer) = initializer else { return object };
+        self.initialized(object, initializer, span)
+    }
+
+    pub(super) fn initialized(
+        &mut self,
+        object: Expression,
+        initializer: &'a Initializer<'a>,
+        span: Span,
+    ) -> Expression {
         let (keep, object) = self.store(object);
         let mut effects = vec![keep];
         self.initialize(&object.clone().into(), initializer, &mut effects, span);
@@ -30,14 +40,23 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Whether `new T()` just gives zeros, because `T` is a value without a constructor for it.
-    pub(super) fn is_zero_construction(&self, ty: Type, arguments: &[syntax::Argument]) -> bool {
+    pub(super) fn is_zero_construction<T>(&self, ty: Type, arguments: &[T]) -> bool {
         arguments.is_empty()
             && self.symbols().is_value(ty)
             && self.symbols().default_constructor(ty).is_none()
     }
 
     fn construct(&mut self, ty: Type, written: &'a [syntax::Argument<'a>], span: Span) -> Expression {
-        let mut arguments = self.arguments(written);
+        let arguments = self.arguments(written);
+        self.construct_with(ty, arguments, span)
+    }
+
+    pub(super) fn construct_with(
+        &mut self,
+        ty: Type,
+        mut arguments: Vec<Argument<'a>>,
+        span: Span,
+    ) -> Expression {
         let symbols = self.symbols();
         let reason = match symbols.kind(ty) {
             TypeKind::Error => return self.abandon(arguments, span),
@@ -48,7 +67,7 @@ impl<'a> Binder<'a, '_> {
                 }
                 _ => "it lacks the constraint `new()`",
             },
-            _ if self.is_zero_construction(ty, written) => return build::zero(symbols, ty, span),
+            _ if self.is_zero_construction(ty, &arguments) => return build::zero(symbols, ty, span),
             TypeKind::Named(id, _) => match symbols[id].kind {
                 DefinitionKind::Delegate if arguments.len() == 1 && !arguments[0].value.is_null() => {
                     return self.construct_delegate(ty, arguments.remove(0).value, span);
@@ -172,7 +191,7 @@ impl<'a> Binder<'a, '_> {
         effects: &mut Vec<Expression>,
     ) {
         let receiver = Receiver::Value(self.read(object.clone(), member.span));
-        let target = match member.target {
+        let mut target = match member.target {
             InitializerTarget::Member(name) => {
                 self.member_of_value(receiver, Use::plain(name.text, name.span))
             }
@@ -186,73 +205,12 @@ impl<'a> Binder<'a, '_> {
                 self.index(receiver, arguments, member.span)
             }
         };
+        if let Meaning::Property(access) = &mut target {
+            access.is_initialized = true;
+        }
         match &member.value {
             InitializerValue::Expression(value) => effects.push(self.assign_to(target, value, member.span)),
             InitializerValue::Nested(inner) => self.initialize(&target, inner, effects, member.span),
         }
-    }
-
-    /// The value of a variable or a field, which may be a bare `{ .. }` if it is an array.
-    pub(super) fn initial_value(&mut self, written: &'a syntax::Expression<'a>, ty: Type) -> Expression {
-        match (written.kind, self.symbols().element_of(ty)) {
-            (syntax::ExpressionKind::ArrayItems(items), Some(element)) => {
-                self.array_of(Some(element), items, written.span)
-            }
-            (syntax::ExpressionKind::ArrayItems(_), None) if ty == Type::ERROR => build::error(written.span),
-            _ => self.converted(written, ty),
-        }
-    }
-
-    pub(super) fn new_array(
-        &mut self,
-        element: Option<&'a syntax::Type<'a>>,
-        length: Option<&'a syntax::Expression<'a>>,
-        items: Option<&'a [&'a syntax::Expression<'a>]>,
-        span: Span,
-    ) -> Expression {
-        let element = element.map(|element| self.resolve(element));
-        let length = length.map(|length| {
-            let operand = self.operand(length);
-            self.array_size(operand)
-        });
-        match (length, items) {
-            (Some(length), _) if length.is_error() => length,
-            (Some(length), Some(items))
-                if length.constant() != Some(&Constant::Integer(items.len() as i128)) =>
-            {
-                self.error_with_hint(
-                    length.span,
-                    "the length must be a constant, and the number of items",
-                    "leave it out",
-                )
-            }
-            (Some(length), None) if matches!(length.constant(), Some(Constant::Integer(..0))) => {
-                self.error(length.span, "an array's length cannot be negative")
-            }
-            (Some(length), None) => build::node(
-                Kind::NewArray(Box::new(length)),
-                self.symbols().array_of(element.unwrap_or(Type::ERROR)),
-                span,
-            ),
-            (_, items) => self.array_of(element, items.unwrap_or_default(), span),
-        }
-    }
-
-    fn array_of(
-        &mut self,
-        element: Option<Type>,
-        items: &'a [&'a syntax::Expression<'a>],
-        span: Span,
-    ) -> Expression {
-        let items: Vec<Operand> = items.iter().map(|item| self.operand(item)).collect();
-        let Some(element) = element.or_else(|| self.common_type(&items)) else {
-            return self.error_with_hint(
-                span,
-                "these items have no common type",
-                "name it, as in `new object[] { .. }`",
-            );
-        };
-        let items = items.into_iter().map(|item| self.convert(item, element)).collect();
-        build::node(Kind::ArrayOf(items), self.symbols().array_of(element), span)
     }
 }

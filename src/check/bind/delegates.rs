@@ -1,9 +1,9 @@
 //! Delegates made from methods, and what lambdas and method groups have in common.
 
-use super::calls::stand_in;
+use super::Binder;
 use super::operand::{Argument, MethodGroup, Operand, Receiver, Untyped};
 use super::overloads::{Fit, Style};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::model::{
     Callee, Conversion, Expression, ExpressionKind, KnownType, MethodRef, Mode, Parameter, Type, TypeList,
 };
@@ -14,8 +14,9 @@ impl<'a> Binder<'a, '_> {
     /// The overload that a call with such arguments would choose. A missing mode is `Value`.
     fn method_taking(&mut self, group: &MethodGroup<'a>, types: &[Type], modes: &[Mode]) -> Option<Fit> {
         let arguments = types.iter().enumerate().map(|(position, &ty)| Argument {
+            name: None,
             mode: modes.get(position).copied().unwrap_or(Mode::Value),
-            value: stand_in(ty, group.name.span).into(),
+            value: build::stand_in(ty, group.name.span).into(),
         });
         self.choose_in_group(group, &mut arguments.collect(), Style::Delegate).ok()
     }

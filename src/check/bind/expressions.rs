@@ -1,7 +1,8 @@
 //! The way into every expression, and the four things that a context can ask of one.
 
+use super::Binder;
 use super::operand::{Meaning, Operand, Receiver, Untyped};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::{self, Container};
 use crate::check::model::{Constant, Conversion, Expression, KnownType, Type};
 use crate::syntax::Span;
@@ -37,7 +38,9 @@ impl<'a> Binder<'a, '_> {
                 container @ Meaning::Container(_) => self.read(container, span).into(),
                 meaning => meaning,
             },
-            Written::Unchecked(inner) => self.unchecked(|binder| binder.meaning(inner)),
+            Written::Checked { is_checked, operand } => {
+                self.checking(is_checked, |binder| binder.meaning(operand))
+            }
             Written::Index { target, arguments } => self.element_access(target, arguments, span),
             Written::Literal(literal) => Meaning::Operand(self::literal(literal, span)),
             Written::Default(None) => untyped(Untyped::Default),
@@ -49,6 +52,9 @@ impl<'a> Binder<'a, '_> {
             Written::Conditional { condition, then, otherwise } => {
                 Meaning::Operand(self.conditional(condition, [then, otherwise], span))
             }
+            Written::Switch { value, arms } => Meaning::Operand(self.switch_expression(value, arms, span)),
+            Written::Tuple(elements) => Meaning::Operand(self.tuple(elements, span)),
+            Written::Collection(items) => untyped(self.collection(items)),
             _ => self.typed(written).into(),
         }
     }
@@ -67,7 +73,13 @@ impl<'a> Binder<'a, '_> {
                 let ty = self.resolve(ty);
                 self.new_object(ty, arguments, initializer, span)
             }
-            Written::NewArray { element, length, items } => self.new_array(element, length, items, span),
+            Written::NewAnonymous(members) => self.new_anonymous(members, span),
+            Written::With { target, initializer } => self.with(target, initializer, span),
+            Written::FromEnd(count) => self.index_from_end(count, span),
+            Written::Range { start, end } => self.range(start, end, span),
+            Written::TypeOf(ty) => self.type_of(ty, span),
+            Written::SizeOf(ty) => self.size_of(ty, span),
+            Written::NewArray { shape, items } => self.new_array(shape, items, span),
             Written::ArrayItems(_) => self.error_with_hint(
                 span,
                 "`{ .. }` needs a variable of an array type",
@@ -91,13 +103,12 @@ impl<'a> Binder<'a, '_> {
                 self.binary_operator(operator, left, right, span)
             }
             Written::Assign { operator, target, value } => self.assignment(operator, target, value, span),
-            Written::Is { operand, is_negated, pattern } => {
-                self.matches(operand, pattern).negated_if(is_negated)
-            }
+            Written::Is { operand, pattern } => self.matches(operand, pattern),
             Written::As { operand, ty } => self.try_cast(operand, ty, span),
-            Written::Declaration { .. } => {
-                self.error(span, "a variable can be declared only as an `out` argument")
-            }
+            Written::Declaration { .. } => self.error(
+                span,
+                "a variable can be declared only as an `out` argument, or in a tuple before `=`",
+            ),
             Written::Error => build::error(span),
             _ => unreachable!("`meaning` takes the other kinds"),
         }
@@ -145,7 +156,11 @@ impl<'a> Binder<'a, '_> {
     /// What stands before a `.` or a `[`.
     pub(super) fn receiver(&mut self, written: &'a syntax::Expression<'a>) -> Receiver {
         let Written::Base = written.kind else { return Receiver::Value(self.value(written)) };
-        let this = self.this(written.span);
+        self.base_receiver(written.span)
+    }
+
+    pub(super) fn base_receiver(&mut self, span: Span) -> Receiver {
+        let this = self.this(span);
         let base = self.symbols().base_of(this.ty).unwrap_or(Type::ERROR);
         Receiver::Base(this.converted(Conversion::Up, base))
     }

@@ -4,7 +4,8 @@
 
 use std::cmp::Ordering;
 
-use super::{Binder, build};
+use super::Binder;
+use crate::check::build;
 use crate::check::model::{
     BinaryOperator as Operator, Constant, Conversion, Expression, ExpressionKind, Type, UnaryOperator,
 };
@@ -23,16 +24,16 @@ impl Binder<'_, '_> {
             (Some(&Constant::Real(value)), None) => real(value, to, span),
             (Some(&Constant::Real(value)), Some((low, high))) => match value as i128 {
                 whole if (low..=high).contains(&whole) && !value.is_nan() => self.integer(whole, to, span),
-                _ if self.is_unchecked => self.integer(0, to, span),
+                _ if self.is_checked == Some(false) => self.integer(0, to, span),
                 _ => self.overflow(to, span),
             },
-            _ => value.converted(Conversion::Numeric, to),
+            _ => self.range_checked(value, number).converted(Conversion::Numeric, to),
         }
     }
 
     fn integer(&mut self, value: i128, ty: Type, span: Span) -> Expression {
         let fitted = wrap(value, self.symbols().underlying(ty));
-        if fitted != value && !self.is_unchecked {
+        if fitted != value && self.is_checked != Some(false) {
             return self.overflow(ty, span);
         }
         build::constant(Constant::Integer(fitted), ty, span)
@@ -58,6 +59,9 @@ impl Binder<'_, '_> {
                 self.integer(wrap(!value, ty), ty, span)
             }
             (UnaryOperator::Not, Some(&Constant::Bool(truth))) => build::boolean(!truth, span),
+            (UnaryOperator::Negate, _) if self.checks_overflow(ty) => {
+                self.fold_binary(Operator::Subtract, build::zero(self.symbols(), ty, span), operand, span)
+            }
             _ => build::node(ExpressionKind::Unary { operator, operand: Box::new(operand) }, ty, span),
         }
     }
@@ -73,7 +77,7 @@ impl Binder<'_, '_> {
         let ty = left.ty;
         let divides = matches!(operator, Operator::Divide | Operator::Remainder);
         let (Some(a), Some(b)) = (left.constant(), right.constant()) else {
-            return build::binary(operator, left, right, span);
+            return self.arithmetic(operator, left, right, span);
         };
         if build::is_comparison(operator) {
             return build::boolean(holds(operator, order(a, b)), span);

@@ -4,42 +4,20 @@ use std::mem::replace;
 
 use rustc_hash::FxHashSet;
 
+use super::Binder;
+use super::frame::Frame;
 use super::locals::LocalName;
-use super::operand::{Operand, Receiver};
-use super::{Binder, build};
+use super::names::Use;
+use super::operand::Receiver;
+use crate::check::build;
 use crate::check::declare::Code;
 use crate::check::model::{
     Block, Expression, FieldId, FieldRef, Function, FunctionId, LocalKind, MethodId, MethodKind, MethodRef,
-    Mode, Parameter, Statement, StatementKind, Type,
+    Mode, Parameter, Statement, Type,
 };
 use crate::syntax::{Diagnostic, Span, tree as syntax};
 
-/// What is known about one function while its code is being bound.
-pub struct Frame<'a> {
-    pub id: FunctionId,
-    /// Marked `static`, so it may capture nothing.
-    pub is_static: bool,
-    /// For a lambda whose result is being inferred, what it has returned so far.
-    pub returns: Option<Vec<Operand<'a>>>,
-    pub can_break: bool,
-    pub can_continue: bool,
-}
-
-impl Frame<'_> {
-    pub fn new(id: FunctionId, is_static: bool) -> Self {
-        Self { id, is_static, returns: None, can_break: false, can_continue: false }
-    }
-}
-
 impl<'a> Binder<'a, '_> {
-    pub(super) fn frame(&self) -> &Frame<'a> {
-        self.frames.last().expect("code is always inside a function")
-    }
-
-    pub(super) fn frame_mut(&mut self) -> &mut Frame<'a> {
-        self.frames.last_mut().expect("code is always inside a function")
-    }
-
     pub(super) fn new_function(&mut self, symbol: Option<MethodId>, result: Type, span: Span) -> FunctionId {
         self.body.functions.push(Function {
             parent: self.frames.last().map(|frame| frame.id),
@@ -50,6 +28,7 @@ impl<'a> Binder<'a, '_> {
             span,
             captures: Vec::new(),
             is_delegate: false,
+            yields: None,
         })
     }
 
@@ -89,10 +68,23 @@ impl<'a> Binder<'a, '_> {
         self.scope.owner.map_or(Type::ERROR, |owner| self.symbols().own_type(owner))
     }
 
-    /// Whether this is a constructor's own code, which may assign what is `readonly`.
-    pub(super) fn is_constructing(&self) -> bool {
-        let symbol = self.body.functions[self.frame().id].symbol;
-        symbol.is_some_and(|symbol| self.symbols()[symbol].kind == MethodKind::Constructor)
+    /// Whether this is the code of a constructor or an `init`, which may assign the `readonly` fields of `this`.
+    /// With `of_statics`, whether it is that of the static initialiser.
+    pub(super) fn is_constructing(&self, of_statics: bool) -> bool {
+        let Some(symbol) = self.body.functions[self.frame().id].symbol else { return false };
+        match self.symbols()[symbol].kind {
+            MethodKind::StaticInitializer => of_statics,
+            MethodKind::Constructor => !of_statics,
+            MethodKind::Accessor(id) => {
+                !of_statics && self.symbols()[id].is_init_only && self.symbols()[id].setter == Some(symbol)
+            }
+            _ => false,
+        }
+    }
+
+    /// The method's own parameter at this position.
+    pub(super) fn parameter(&self, position: usize, span: Span) -> Expression {
+        self.local(self.body.functions[FunctionId::ROOT].parameters[position], span)
     }
 
     pub(super) fn method(&mut self, method: MethodId, code: Code<'a>) {
@@ -111,43 +103,75 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn code(&mut self, method: MethodId, code: Code<'a>, span: Span) -> Vec<Statement> {
-        // Initialisers are bound before the parameters, which they cannot see.
-        let mut statements = match code {
-            Code::StaticInitializer => self.field_initializers(true),
-            Code::Constructor { initializer, .. } if !self.defers_to_sibling(initializer) => {
-                self.field_initializers(false)
-            }
-            _ => Vec::new(),
-        };
-        self.declare_parameters(method);
-        if let Code::Constructor { initializer, .. } = code {
-            statements.extend(self.chained_constructor(initializer, span).map(Expression::into_statement));
-        }
+        let mut statements = self.prologue(method, code, span);
         self.has_this = self.body.this.is_some();
-        let returning = |value| Statement { kind: StatementKind::Return(Some(value)), span };
         match code {
-            Code::Written(body) | Code::Constructor { body: Some(body), .. } => {
+            Code::Written(body)
+            | Code::Constructor { body: Some(body), .. }
+            | Code::StaticInitializer(Some(body)) => {
                 statements.extend(self.function_body(body));
             }
+            Code::StaticInitializer(None) | Code::Constructor { body: None, .. } => {}
             Code::TopLevel(written) => {
                 statements.extend(self.statements(written));
                 if self.symbols()[method].result == Type::INT {
-                    statements.push(returning(build::int(0, span)));
+                    statements.push(build::returning(build::int(0, span)));
                 }
             }
-            Code::AutomaticGetter(field) => statements.push(returning(self.own_field(field, span))),
+            Code::Finalizer(body) => statements.push(self.finalizer(body, span)),
+            Code::AutomaticGetter(field) => statements.push(build::returning(self.own_field(field, span))),
             Code::AutomaticSetter(field) => {
-                let value = self.local(self.body.functions[FunctionId::ROOT].parameters[0], span);
+                let value = self.parameter(0, span);
                 statements.push(build::assign(self.own_field(field, span), value, span).into_statement());
             }
-            Code::StaticInitializer | Code::Constructor { body: None, .. } => {}
+            Code::AutomaticEvent(field, operator) => {
+                statements.push(self.automatic_event(field, operator, span))
+            }
+            Code::Multicast => statements.extend(self.invoke_all(span)),
+            Code::Record(member) => statements.extend(self.record_member(member, span)),
         }
         statements
     }
 
+    /// Declares the parameters, and gives what runs before the body: initialisers, and another constructor.
+    fn prologue(&mut self, method: MethodId, code: Code<'a>, span: Span) -> Vec<Statement> {
+        // Only a record's initialisers can see parameters, so the others are bound before those are declared.
+        let sees_parameters = matches!(code, Code::Constructor { is_primary: true, .. });
+        if sees_parameters {
+            self.declare_parameters(method);
+        }
+        let mut statements = match code {
+            Code::StaticInitializer(_) => self.field_initializers(true),
+            Code::Constructor { initializer, .. }
+                if !self.defers_to_sibling(initializer) && !self.program.is_copy_constructor(method) =>
+            {
+                self.field_initializers(false)
+            }
+            _ => Vec::new(),
+        };
+        if !sees_parameters {
+            self.declare_parameters(method);
+        }
+        if let Code::Constructor { initializer, .. } = code {
+            statements.extend(self.chained_constructor(initializer, span).map(Expression::into_statement));
+        }
+        statements
+    }
+
+    /// `try { body } finally { base.Finalize(); }`
+    fn finalizer(&mut self, body: syntax::Body<'a>, span: Span) -> Statement {
+        let own = build::group(self.function_body(body), span);
+        let base = self.base_receiver(span);
+        let inherited = self.member_of_value(base, Use::plain("Finalize", span));
+        build::guarded(own, self.invoke(inherited, Vec::new(), span).into_statement())
+    }
+
     pub(super) fn function_body(&mut self, body: syntax::Body<'a>) -> Vec<Statement> {
         match body {
-            syntax::Body::Block(block) => self.statements(block.statements),
+            syntax::Body::Block(block) => {
+                self.note_yields(block);
+                self.statements(block.statements)
+            }
             syntax::Body::Expression(value) if self.body.functions[self.frame().id].result == Type::VOID => {
                 vec![self.effect(value).into_statement()]
             }
@@ -157,7 +181,7 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn own_field(&self, id: FieldId, span: Span) -> Expression {
+    pub(super) fn own_field(&self, id: FieldId, span: Span) -> Expression {
         let this = self.body.this.filter(|_| !self.symbols()[id].is_static);
         let receiver = this.map(|this| self.local(this, span));
         build::field(self.symbols(), receiver, FieldRef { id, owner: self.own_type() }, span)

@@ -5,9 +5,8 @@
 //! and then the result from `x.Name`.
 
 use super::Binder;
-use super::operand::{Argument, Operand, Untyped};
-use super::relations::Variance;
-use crate::check::model::{MethodRef, Mode, Substitution, Symbols, Type, TypeKind};
+use super::operand::{Argument, Item, Operand, Untyped};
+use crate::check::model::{MethodRef, Mode, Substitution, Symbols, Type, TypeKind, Variance};
 
 #[derive(Default)]
 struct Unknown {
@@ -36,11 +35,12 @@ impl Inference {
         if let Some(position) = self.parameters.iter().position(|&parameter| parameter == declared) {
             return self.unknowns[position].bounds.push((actual, direction));
         }
-        let inner = |actual, variance| match (direction, variance) {
-            _ if !symbols.is_reference(actual) => Variance::None,
-            (Variance::None, _) | (_, Variance::None) => Variance::None,
-            _ if direction == variance => Variance::Out,
-            _ => Variance::In,
+        // A tuple converts element by element, so it varies even over values.
+        let is_tuple = symbols.tuple_elements(declared).is_some();
+        let inner = |actual, variance| match variance {
+            _ if is_tuple => direction,
+            _ if symbols.is_reference(actual) => direction.through(variance),
+            _ => Variance::None,
         };
         match symbols.kind(declared) {
             TypeKind::Array(element) if let Some(own) = symbols.element_of(actual) => {
@@ -85,7 +85,8 @@ impl<'a> Binder<'a, '_> {
             Inference { unknowns: parameters.iter().map(|_| Unknown::default()).collect(), parameters };
         let mut waiting: Vec<Waiting> = Vec::new();
         for (argument, &declared) in arguments.iter().zip(declared) {
-            waiting.extend(self.first_bounds(&mut inference, argument, declared));
+            let direction = if argument.mode == Mode::Value { Variance::Out } else { Variance::None };
+            waiting.extend(self.first_bounds(&mut inference, &argument.value, declared, direction));
         }
         while !waiting.is_empty() {
             let is_ready = |waiter: &Waiting| inference.open_in(self.symbols(), &waiter.inputs).is_empty();
@@ -101,10 +102,10 @@ impl<'a> Binder<'a, '_> {
     fn first_bounds<'o>(
         &mut self,
         inference: &mut Inference,
-        argument: &'o Argument<'a>,
+        operand: &'o Operand<'a>,
         declared: Type,
+        direction: Variance,
     ) -> Option<Waiting<'o, 'a>> {
-        let operand = &argument.value;
         if let Operand::Untyped(function, span) = operand
             && inference.parameters.contains(&declared)
         {
@@ -115,7 +116,6 @@ impl<'a> Binder<'a, '_> {
         let symbols = self.symbols();
         let written = match operand {
             Operand::Typed(value) if value.ty != Type::VOID => {
-                let direction = if argument.mode == Mode::Value { Variance::Out } else { Variance::None };
                 inference.bound(symbols, value.ty, declared, direction);
                 return None;
             }
@@ -123,6 +123,22 @@ impl<'a> Binder<'a, '_> {
                 lambda.written_types.as_deref().unwrap_or_default()
             }
             Operand::Untyped(Untyped::Methods(_), _) => &[],
+            Operand::Untyped(Untyped::Tuple(elements), _) => {
+                for (element, declared) in elements.iter().zip(symbols.tuple_elements(declared)?) {
+                    self.first_bounds(inference, element, declared, direction);
+                }
+                return None;
+            }
+            Operand::Untyped(Untyped::Collection(items), _) => {
+                let element = self.element_of_collection(declared)?;
+                for item in items {
+                    match item {
+                        Item::One(value) => _ = self.first_bounds(inference, value, element, direction),
+                        Item::Spread(_, ty) => inference.bound(self.symbols(), *ty, element, direction),
+                    }
+                }
+                return None;
+            }
             _ => return None,
         };
         let signature = symbols.delegate_signature(declared)?;
@@ -157,7 +173,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Settles an unknown that a lambda waits for; if possible, one that no lambda can still add to.
-    fn answer_an_input(&self, inference: &mut Inference, waiting: &[Waiting]) -> bool {
+    fn answer_an_input(&mut self, inference: &mut Inference, waiting: &[Waiting]) -> bool {
         let inputs: Vec<Type> = waiting.iter().flat_map(|waiter| waiter.inputs.iter().copied()).collect();
         let outputs: Vec<Type> = waiting.iter().map(|waiter| waiter.output).collect();
         let growing = inference.open_in(self.symbols(), &outputs);
@@ -173,14 +189,16 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The widest of the bounds that satisfy all the others.
-    fn answer(&self, unknown: &Unknown) -> Option<Type> {
-        let satisfies = |&ty: &Type| {
+    fn answer(&mut self, unknown: &Unknown) -> Option<Type> {
+        let mut satisfies = |&ty: &Type| {
             unknown.bounds.iter().all(|&(bound, direction)| match direction {
-                Variance::None => bound == ty,
-                Variance::Out => self.symbols().implicit(bound, ty).is_some(),
-                Variance::In => self.symbols().implicit(ty, bound).is_some(),
+                Variance::None => self.symbols().is_same(bound, ty),
+                Variance::Out => self.type_converts(bound, ty),
+                Variance::In => self.type_converts(ty, bound),
             })
         };
-        self.widest(&unknown.bounds.iter().map(|&(bound, _)| bound).filter(satisfies).collect::<Vec<_>>())
+        let candidates: Vec<Type> =
+            unknown.bounds.iter().map(|&(bound, _)| bound).filter(|ty| satisfies(ty)).collect();
+        self.widest(&candidates)
     }
 }

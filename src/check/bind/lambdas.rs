@@ -9,10 +9,10 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, PrimaryMap};
 
 use super::Binder;
-use super::calls::stand_in;
 use super::delegates::new_delegate;
-use super::functions::Frame;
+use super::frame::Frame;
 use super::operand::{Lambda, Operand, Trial, Untyped};
+use crate::check::build;
 use crate::check::model::{Callee, Expression, Mode, Type, TypeList};
 use crate::check::{declare, flow};
 use crate::syntax::{Span, tree as syntax};
@@ -140,7 +140,7 @@ impl<'a> Binder<'a, '_> {
         };
         // Code that is made during a trial would only be thrown away.
         if self.trials_left.is_some() || self.is_too_complex {
-            return stand_in(delegate, span);
+            return build::stand_in(delegate, span);
         }
         let function = self.lambda_function(lambda, &types, &modes, Some(result), span).id;
         new_delegate(Callee::Function { function, type_arguments: TypeList::default() }, delegate, span)

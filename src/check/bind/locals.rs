@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Binder, build};
+use super::Binder;
+use crate::check::build;
 use crate::check::model::{
-    Block, Expression, ExpressionKind, FunctionId, Local, LocalId, LocalKind, MethodRef, Mode, Name,
+    Block, Expression, ExpressionKind, FunctionId, LabelId, Local, LocalId, LocalKind, MethodRef, Mode, Name,
     Statement, Type,
 };
 use crate::syntax::{Diagnostic, Span, tree as syntax};
@@ -16,8 +17,19 @@ pub enum LocalName {
     Variable(LocalId),
     Constant(Expression),
     Function(FunctionId, MethodRef),
+    /// Its name ends with a colon, which keeps it apart from the others. `cleanups` counts the `finally`s around it.
+    Label {
+        id: LabelId,
+        function: FunctionId,
+        cleanups: usize,
+    },
 }
 
+/// The names of a scope that has been closed, and can be opened again.
+#[derive(Clone, Default)]
+pub struct InnerScope(Vec<(Name, Binding)>);
+
+#[derive(Clone)]
 struct Binding {
     meaning: LocalName,
     function: FunctionId,
@@ -48,7 +60,11 @@ impl LocalNames {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.scopes.iter().flat_map(|scope| &scope.names).map(|name| &**name)
+        self.scopes
+            .iter()
+            .flat_map(|scope| &scope.names)
+            .map(|name| &**name)
+            .filter(|name| !name.ends_with(':'))
     }
 
     pub fn depth(&self) -> usize {
@@ -84,6 +100,28 @@ impl Binder<'_, '_> {
         self.names.open();
         let statements = bind(self);
         Block { locals: self.names.close(), statements }
+    }
+
+    /// Binds with the names of `known`, in a scope whose variables live in the block around it. Such are the
+    /// variables of a pattern, which only one section or arm can name.
+    pub(super) fn in_inner_scope<T>(
+        &mut self,
+        known: &InnerScope,
+        bind: impl FnOnce(&mut Self) -> T,
+    ) -> (T, InnerScope) {
+        self.names.open();
+        for (name, binding) in known.0.iter().cloned() {
+            self.names.bindings.entry(name.clone()).or_default().push(binding);
+            self.names.innermost().names.push(name);
+        }
+        let bound = bind(self);
+        let declared = self.names.innermost().names.clone().into_iter();
+        let declared =
+            declared.filter_map(|name| Some((name.clone(), self.names.bindings[&name].last()?.clone())));
+        let scope = InnerScope(declared.collect());
+        let variables = self.names.close();
+        self.names.innermost_variables().extend(variables);
+        (bound, scope)
     }
 
     /// A lambda or a local function may reuse a name from outside it; a block may not.
@@ -148,18 +186,23 @@ impl Binder<'_, '_> {
     }
 
     pub(super) fn new_temporary(&mut self, ty: Type, span: Span) -> LocalId {
-        self.new_local(syntax::Name { text: "temporary", span }, ty, LocalKind::Temporary, Mode::Value)
+        self.temporary(ty, span).as_local().expect("a temporary is a local")
+    }
+
+    pub(super) fn temporary(&mut self, ty: Type, span: Span) -> Expression {
+        let function = self.frame().id;
+        build::temporary(&mut self.body, function, ty, span)
     }
 
     pub(super) fn local(&self, local: LocalId, span: Span) -> Expression {
-        build::node(ExpressionKind::Local(local), self.body.locals[local].ty, span)
+        build::local(&self.body, local, span)
     }
 
     /// Gives the assignment of `value` to a new temporary, and the temporary.
     pub(super) fn store(&mut self, value: Expression) -> (Expression, Expression) {
         let span = value.span;
-        let temporary = self.new_temporary(value.ty, span);
-        (build::assign(self.local(temporary, span), value, span), self.local(temporary, span))
+        let temporary = self.temporary(value.ty, span);
+        (build::assign(temporary.clone(), value, span), temporary)
     }
 
     /// Evaluates `value` once, among `effects`, and gives an expression that may be repeated.
@@ -184,6 +227,13 @@ impl Binder<'_, '_> {
                 LocalKind::This => "the `this` of a struct".to_owned(),
                 _ => format!("the `{}` parameter `{name}`", local.mode.prefix().trim_end()),
             };
+            if self.frame().is_filter {
+                return self.refuse(
+                    span,
+                    &format!("a `when` that uses {what}"),
+                    "copy it to a local before the `try`",
+                );
+            }
             let message = format!("a lambda or local function cannot capture {what}");
             return self.error_with_hint(span, message, "copy it to a local, and capture that");
         }

@@ -1,7 +1,8 @@
 //! Conditions, `&&` and `||`: on `bool`, or on a type that declares `operator true` and `operator false`.
 
+use super::Binder;
 use super::operand::Operand;
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::model::{Expression, ExpressionKind, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, BinaryOperator, OperatorSymbol};
@@ -10,6 +11,9 @@ impl<'a> Binder<'a, '_> {
     /// The test of an `if`, a loop or a `?:`.
     pub(super) fn condition(&mut self, written: &'a syntax::Expression<'a>) -> Expression {
         let operand = self.operand(written);
+        if self.converts(&operand, Type::BOOL) {
+            return self.convert(operand, Type::BOOL);
+        }
         self.declared_operator(OperatorSymbol::Truth(true), vec![operand], written.span)
             .unwrap_or_else(|mut operands| self.convert(operands.remove(0), Type::BOOL))
     }
@@ -22,7 +26,9 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Expression {
         match left {
-            Operand::Typed(left) if left.ty.primitive().is_none() => {
+            Operand::Typed(left)
+                if !self.type_converts(left.ty, Type::BOOL) && left.ty.primitive().is_none() =>
+            {
                 self.declared_logical(is_and, left, right, span)
             }
             left => match self.convert(left, Type::BOOL) {

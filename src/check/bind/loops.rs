@@ -1,10 +1,9 @@
 //! Loops. All four become one kind of node; `foreach` is spelt out as the loop that it stands for.
 
-use std::mem::replace;
-
-use super::nulls::effect_if;
+use super::Binder;
+use super::frame::Surroundings;
 use super::operand::{Operand, Receiver};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::model::{
     Access, BinaryOperator, Block, Conversion, Expression, KnownMethod, KnownType, LocalKind, Loop, Member,
     Statement, StatementKind as Kind, Type,
@@ -12,12 +11,25 @@ use crate::check::model::{
 use crate::syntax::{Span, tree as syntax};
 
 /// How a `foreach` goes through its collection.
-struct Iteration {
+pub struct Iteration {
     setup: Vec<Expression>,
     has_more: Expression,
-    current: Expression,
+    pub current: Expression,
     step: Vec<Expression>,
     cleanup: Option<Expression>,
+}
+
+impl Iteration {
+    /// The loop that runs `body` for each element. `body` reads `current` once.
+    pub fn around(self, body: Statement, span: Span) -> Vec<Statement> {
+        let Self { setup, has_more, step, cleanup, .. } = self;
+        let repeated = Loop { locals: Vec::new(), tests_first: true, condition: has_more, body, step };
+        let mut whole = build::statement(Kind::Loop(Box::new(repeated)), span);
+        if let Some(cleanup) = cleanup {
+            whole = build::guarded(whole, cleanup.into_statement());
+        }
+        setup.into_iter().map(Expression::into_statement).chain([whole]).collect()
+    }
 }
 
 impl<'a> Binder<'a, '_> {
@@ -40,12 +52,9 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn loop_body(&mut self, written: &'a syntax::Statement<'a>) -> Statement {
-        let frame = self.frame_mut();
-        let outer = (replace(&mut frame.can_break, true), replace(&mut frame.can_continue, true));
-        let body = self.embedded(written);
-        let frame = self.frame_mut();
-        (frame.can_break, frame.can_continue) = outer;
-        body
+        self.within(Surroundings { can_break: true, can_continue: true, ..self.around() }, |binder| {
+            binder.embedded(written)
+        })
     }
 
     pub(super) fn for_loop(&mut self, written: &'a syntax::For<'a>, span: Span) -> Block {
@@ -60,27 +69,28 @@ impl<'a> Binder<'a, '_> {
     pub(super) fn foreach(&mut self, written: &'a syntax::Foreach<'a>, span: Span) -> Block {
         self.scoped(|binder| {
             let collection = binder.value(written.collection);
-            let Iteration { setup, has_more, current, step, cleanup } = binder.iteration(collection);
+            let iteration = binder.iteration(collection);
             // The variable belongs to the body, so that each turn has its own for lambdas to capture.
             let turn = binder.scoped(|binder| {
-                let name = written.name;
-                let ty = binder.declared_type(&written.ty).unwrap_or(current.ty);
-                let current = binder.cast(current.into(), ty, name.span);
-                let variable = binder.declare_variable(name, ty, LocalKind::Iteration);
-                let take = build::assign(binder.local(variable, name.span), current, name.span);
+                let take = binder.take_current(written.variable, iteration.current.clone());
                 vec![take.into_statement(), binder.loop_body(written.body)]
             });
-            let body = build::block(turn, span);
-            let repeated = Loop { locals: Vec::new(), tests_first: true, condition: has_more, body, step };
-            let mut whole = Statement { kind: Kind::Loop(Box::new(repeated)), span };
-            if let Some(cleanup) = cleanup {
-                whole = Statement { kind: Kind::Finally { body: Box::new(whole), cleanup }, span };
-            }
-            setup.into_iter().map(Expression::into_statement).chain([whole]).collect()
+            iteration.around(build::block(turn, span), span)
         })
     }
 
-    fn iteration(&mut self, collection: Expression) -> Iteration {
+    fn take_current(&mut self, variable: &'a syntax::Expression<'a>, current: Expression) -> Expression {
+        let syntax::ExpressionKind::Declaration { ty, name } = variable.kind else {
+            return self.deconstruct_into(variable, current);
+        };
+        let ty = self.declared_type(ty).unwrap_or(current.ty);
+        let current = self.cast(current.into(), ty, name.span);
+        let variable = self.declare_variable(name, ty, LocalKind::Iteration);
+        build::assign(self.local(variable, name.span), current, name.span)
+    }
+
+    pub(super) fn iteration(&mut self, collection: Expression) -> Iteration {
+        let collection = self.flat_items(collection);
         if collection.ty == Type::STRING || self.symbols().element_of(collection.ty).is_some() {
             self.by_index(collection)
         } else {
@@ -93,12 +103,11 @@ impl<'a> Binder<'a, '_> {
         let ((keep, items), (start, index)) = (self.store(collection), self.store(build::int(0, span)));
         let length = self.read_named(items.clone(), "Length", span);
         let current = self.index(Receiver::Value(items), vec![Operand::from(index.clone()).into()], span);
-        let next = build::binary(BinaryOperator::Add, index.clone(), build::int(1, span), span);
         Iteration {
             setup: vec![keep, start],
             has_more: build::binary(BinaryOperator::Less, index.clone(), length, span),
             current: self.read(current, span),
-            step: vec![build::assign(index, next, span)],
+            step: vec![build::increment(index)],
             cleanup: None,
         }
     }
@@ -157,6 +166,6 @@ impl<'a> Binder<'a, '_> {
         // A subclass may be disposable, which only the running program can tell.
         let found = self.new_temporary(disposable, span);
         let call = self.call_method(Receiver::Value(self.local(found, span)), dispose, Vec::new(), span);
-        Some(effect_if(enumerator.type_test(disposable, Some(found)), call, span))
+        Some(build::effect_if(enumerator.type_test(disposable, Some(found)), call, span))
     }
 }

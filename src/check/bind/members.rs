@@ -1,11 +1,12 @@
 //! What comes after a dot or between square brackets: fields, properties, methods, elements and indexers.
 
+use super::Binder;
 use super::names::Use;
 use super::operand::{Argument, Candidate, Meaning, MethodGroup, Operand, PropertyAccess, Receiver, Untyped};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Access, Expression, ExpressionKind, FieldRef, Member, MethodId, MethodKind, MethodRef, Mode, Type,
+    Access, Expression, ExpressionKind, FieldRef, Member, MethodId, MethodKind, MethodRef, Type,
 };
 use crate::syntax::{Span, tree as syntax};
 
@@ -33,6 +34,10 @@ impl<'a> Binder<'a, '_> {
 
     pub(super) fn member_of_value(&mut self, receiver: Receiver, used: Use<'a>) -> Meaning<'a> {
         let ty = receiver.value().map_or(Type::ERROR, |value| value.ty);
+        if let Some(position) = self.tuple_position(ty, used.name.text) {
+            let tuple = receiver.into_value().expect("it has a type");
+            return Expression { span: used.span, ..self.tuple_item(tuple, position) }.into();
+        }
         let members = self.usable_members(ty, self.through(&receiver), &used);
         if members.is_empty() && self.extensions(&receiver, used.name).is_empty() {
             return self.missing_member(Container::Type(ty), &used);
@@ -173,7 +178,7 @@ impl<'a> Binder<'a, '_> {
                 build::field(self.symbols(), receiver.into_value(), FieldRef { id, owner }, span).into()
             }
             Member::Property(property) => {
-                Meaning::Property(PropertyAccess { receiver, property, owner, arguments: Vec::new(), span })
+                Meaning::Property(PropertyAccess::new(receiver, property, owner, span))
             }
             Member::Method(_) | Member::Type(_) => {
                 self.error(name.span, format!("`{}` is a type, not a member of a value", name.text)).into()
@@ -217,6 +222,9 @@ impl<'a> Binder<'a, '_> {
         if self.is_in_nameof {
             return build::zero(self.symbols(), self.property_type(&access), span);
         }
+        if property.event.is_some() {
+            return self.event_handlers(access);
+        }
         // An array's length has a node of its own, which the optimiser knows for a bound.
         if access.owner == Type::ARRAY
             && &*property.name == "Length"
@@ -226,9 +234,19 @@ impl<'a> Binder<'a, '_> {
             return build::node(ExpressionKind::Length(Box::new(array)), Type::INT, span);
         }
         match self.accessor(&access, property.getter, "get") {
-            Some(getter) => self.call_method(access.receiver, getter, access.arguments, span),
+            Some(getter) => self.call_accessor(access, getter),
             None => build::error(span),
         }
+    }
+
+    pub(super) fn call_accessor(&mut self, access: PropertyAccess, accessor: MethodRef) -> Expression {
+        let PropertyAccess { receiver, arguments, pinned_reference, span, .. } = access;
+        let Some(copy) = pinned_reference else {
+            return self.call_method(receiver, accessor, arguments, span);
+        };
+        let is_reference = build::stand_in(copy.ty, span).null_test();
+        let on_copy = self.call_method(Receiver::Value(*copy), accessor.clone(), arguments.clone(), span);
+        build::conditional(is_reference, on_copy, self.call_method(receiver, accessor, arguments, span), span)
     }
 
     pub(super) fn property_type(&self, access: &PropertyAccess) -> Type {
@@ -274,13 +292,13 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Meaning<'a> {
         let ty = receiver.value().map_or(Type::ERROR, |value| value.ty);
-        if let Some(element) = self.symbols().element_of(ty) {
-            if arguments.len() != 1 || arguments[0].mode != Mode::Value {
-                return self.error_with_hint(span, "an array takes one index", "write `a[i][j]`").into();
-            }
-            let index = self.array_size(arguments.remove(0).value);
-            return build::element(receiver.into_value().expect("it has a type"), index, element, span)
-                .into();
+        if self.counts_positions(ty, &arguments) {
+            let collection = receiver.into_value().expect("it has a type");
+            let position = self.with_own_type(arguments.remove(0).value);
+            return self.index_by_position(collection, position, span);
+        }
+        if self.symbols().element_and_rank(ty).is_some() {
+            return self.element(receiver.into_value().expect("it has a type"), arguments, span).into();
         }
         let indexers = self.usable_members(ty, self.through(&receiver), &Use::plain("this[]", span));
         let candidates: Vec<Candidate> =
@@ -295,7 +313,10 @@ impl<'a> Binder<'a, '_> {
             Some((method, arguments))
                 if let MethodKind::Accessor(property) = self.symbols()[method.id].kind =>
             {
-                Meaning::Property(PropertyAccess { receiver, property, owner: method.owner, arguments, span })
+                Meaning::Property(PropertyAccess {
+                    arguments,
+                    ..PropertyAccess::new(receiver, property, method.owner, span)
+                })
             }
             _ => build::error(span).into(),
         }
@@ -307,12 +328,5 @@ impl<'a> Binder<'a, '_> {
         let accessor = MethodRef::new(property.getter.or(property.setter)?, found.owner);
         let parameters = self.parameters_seen_in(ty, &accessor)[..property.parameters.len()].into();
         Some(Candidate { parameters, ..self.candidate(accessor) })
-    }
-
-    /// An index or a length, which may be of any integer type.
-    pub(super) fn array_size(&mut self, operand: Operand<'a>) -> Expression {
-        let types = [Type::INT, Type::UINT, Type::LONG, Type::ULONG];
-        let ty = types.into_iter().find(|&ty| self.converts(&operand, ty)).unwrap_or(Type::INT);
-        self.convert(operand, ty)
     }
 }

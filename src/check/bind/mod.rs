@@ -4,23 +4,30 @@
 //! context, such as `null` and lambdas, wait as an [`Operand`](operand::Operand) until `conversions` gives
 //! them one. Every call, whatever it looks like, goes through `overloads`.
 //!
+//! The files here bind the core of the language. Each file of `conveniences` rewrites one more feature into that
+//! core, and can be skipped.
+//!
 //! A mistake is reported once and becomes an expression of [`Type::ERROR`], about which nothing more is said.
 
 mod arguments;
+mod arrays;
 mod assignments;
 mod betterness;
-mod build;
 mod calls;
 mod captures;
 mod casts;
 mod constants;
+mod conveniences;
 mod conversions;
 mod creation;
 mod delegates;
+mod exceptions;
 mod expressions;
 mod folding;
+mod frame;
 mod functions;
 mod inference;
+mod jumps;
 mod lambdas;
 mod library_calls;
 mod locals;
@@ -39,11 +46,12 @@ mod statements;
 mod switches;
 mod text;
 
+use super::build;
 use super::declare::{Declarations, Scope};
 use super::model::{Body, Expression, KnownType, MethodId, Symbols, Type};
 use crate::syntax::{Diagnostic, Span, not_in_mini};
 pub use constants::Constants;
-use functions::Frame;
+use frame::Frame;
 use locals::LocalNames;
 
 /// Checks a method's default values and its code. `None` if it has no code.
@@ -67,7 +75,8 @@ struct Binder<'a, 'b> {
     frames: Vec<Frame<'a>>,
     /// False in static code, and before a constructor has called its base's.
     has_this: bool,
-    is_unchecked: bool,
+    /// Inside `checked` or `unchecked`. Outside both, only constants are checked for overflow.
+    is_checked: Option<bool>,
     /// `nameof` evaluates nothing, so it may name an instance member without an instance.
     is_in_nameof: bool,
     /// In the default value of a parameter.
@@ -92,7 +101,7 @@ impl<'a, 'b> Binder<'a, 'b> {
             names: LocalNames::default(),
             frames: Vec::new(),
             has_this: false,
-            is_unchecked: false,
+            is_checked: None,
             is_in_nameof: false,
             is_in_default: false,
             is_in_enum: false,

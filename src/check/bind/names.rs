@@ -1,8 +1,9 @@
 //! What a simple name means: a local, a member of a type around it, a type, a namespace or an import.
 
+use super::Binder;
 use super::locals::LocalName;
 use super::operand::{Meaning, MethodGroup, Operand, Receiver, Untyped};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::Found;
 use crate::check::model::{Constant, Expression, FunctionId, Member, MethodId, MethodKind, Type};
 use crate::syntax::Span;
@@ -102,6 +103,7 @@ impl<'a> Binder<'a, '_> {
             LocalName::Pending => {
                 self.error(span, format!("`{}` is used before it is declared", name.text)).into()
             }
+            LocalName::Label { .. } => unreachable!("no name in an expression ends with a colon"),
             LocalName::Variable(id) => self.use_local(id, span).into(),
             LocalName::Constant(value) => Expression { span, ..value }.into(),
             LocalName::Function(function, method) => {
@@ -136,6 +138,16 @@ impl<'a> Binder<'a, '_> {
     pub(super) fn is_declared(&mut self, name: syntax::Name) -> bool {
         self.names.find(name.text).is_some()
             || !self.members_around(&Use::plain(name.text, name.span)).1.is_empty()
+    }
+
+    /// Whether a simple name is that of a constant.
+    pub(super) fn names_constant(&mut self, written: &syntax::Expression<'a>) -> bool {
+        let Written::Name { name, type_arguments: [] } = written.kind else { return false };
+        let (_, members) = self.members_around(&Use::plain(name.text, name.span));
+        matches!(self.names.find(name.text), Some(LocalName::Constant(_)))
+            || members
+                .iter()
+                .any(|found| matches!(found.member, Member::Field(id) if self.symbols()[id].is_const))
     }
 
     pub(super) fn is_discard(&mut self, written: &syntax::Expression) -> bool {

@@ -1,7 +1,8 @@
 //! `?.` and `??`, spelt out as tests of temporaries.
 
+use super::Binder;
 use super::operand::Operand;
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::model::{Expression, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -13,7 +14,7 @@ impl<'a> Binder<'a, '_> {
             unreachable!("only a `?.` starts a chain")
         };
         let mut target = self.value(target);
-        if self.symbols().is_value(target.ty) {
+        if self.symbols().is_never_null(target.ty) {
             let message = format!("{} is never `null`, so it takes no `?`", self.quoted(target.ty));
             target = self.error(target.span, message);
         }
@@ -21,7 +22,7 @@ impl<'a> Binder<'a, '_> {
         let mut effects = Vec::new();
         let receiver = self.pinned_receiver(target, &mut effects);
         let is_present = receiver.clone().null_test().negated_if(true).after(effects);
-        self.conditional_receiver = Some(receiver);
+        self.conditional_receiver = Some(self.held_value(receiver));
         if let Written::ConditionalAccess { .. } = access.kind {
             let (is_rest_present, value) = self.chain(access);
             return (build::logical(true, is_present, is_rest_present, written.span), value);
@@ -32,7 +33,7 @@ impl<'a> Binder<'a, '_> {
 
     pub(super) fn conditional_effect(&mut self, written: &'a syntax::Expression<'a>) -> Expression {
         let (is_present, value) = self.chain(written);
-        effect_if(is_present, value, written.span)
+        build::effect_if(is_present, value, written.span)
     }
 
     pub(super) fn conditional_access(&mut self, written: &'a syntax::Expression<'a>) -> Expression {
@@ -43,14 +44,16 @@ impl<'a> Binder<'a, '_> {
     fn or_null(&mut self, is_present: Expression, value: Expression, span: Span) -> Expression {
         match value.ty {
             Type::ERROR => value,
-            Type::VOID => effect_if(is_present, value, span),
-            ty if self.symbols().is_reference(ty) => {
-                build::conditional(is_present, value, build::zero(self.symbols(), ty, span), span)
+            Type::VOID => build::effect_if(is_present, value, span),
+            ty if self.symbols().is_reference(ty) || self.symbols().is_value(ty) => {
+                let value = self.wrapped(value);
+                let null = build::zero(self.symbols(), value.ty, span);
+                build::conditional(is_present, value, null, span)
             }
             ty => {
-                let feature =
-                    format!("the nullable value `{}?` that this `?.` makes", self.symbols().display(ty));
-                self.refuse(span, &feature, "follow it with `?? value`")
+                let message =
+                    format!("this `?.` may give `null`, and {} may have no `null`", self.quoted(ty));
+                self.error_with_hint(span, message, "constrain it with `class` or `struct`")
             }
         }
     }
@@ -66,7 +69,7 @@ impl<'a> Binder<'a, '_> {
         }
         let left = if let Written::ConditionalAccess { .. } = left.kind {
             let (is_present, value) = self.chain(left);
-            if self.symbols().is_value(value.ty) {
+            if self.symbols().is_never_null(value.ty) {
                 return self.or_else(is_present, value, right, span);
             }
             self.or_null(is_present, value, left.span)
@@ -78,11 +81,11 @@ impl<'a> Binder<'a, '_> {
         };
         let left = self.require_nullable(left);
         let (keep, kept) = self.store(left);
-        self.or_else(keep.null_test().negated_if(true), kept, right, span)
+        self.or_else(keep.null_test().negated_if(true), self.held_value(kept), right, span)
     }
 
     pub(super) fn require_nullable(&mut self, value: Expression) -> Expression {
-        if value.ty == Type::VOID || self.symbols().is_value(value.ty) {
+        if value.ty == Type::VOID || self.symbols().is_never_null(value.ty) {
             let message = format!("{} is never `null`, so `??` cannot follow it", self.quoted(value.ty));
             return self.error(value.span, message);
         }
@@ -98,20 +101,13 @@ impl<'a> Binder<'a, '_> {
     ) -> Expression {
         let right = self.operand(right);
         let ty = match right.ty() {
-            Some(ty)
-                if !self.converts(&right, value.ty) && self.symbols().implicit(value.ty, ty).is_some() =>
-            {
-                ty
-            }
+            _ if self.converts(&right, value.ty) => value.ty,
+            Some(ty) if self.type_converts(value.ty, ty) => ty,
+            _ if right.is_null() => self.program.nullable_type(value.ty),
+            Some(ty) if self.symbols().is_nullable(ty) => self.program.nullable_type(value.ty),
             _ => value.ty,
         };
         let [value, right] = [Operand::from(value), right].map(|side| self.convert(side, ty));
         build::conditional(is_present, value, right, span)
     }
-}
-
-/// `if (condition) effect;` as an expression.
-pub fn effect_if(condition: Expression, effect: Expression, span: Span) -> Expression {
-    let [then, otherwise] = [effect, build::boolean(false, span)];
-    Expression { ty: Type::VOID, ..build::conditional(condition, then, otherwise, span) }
 }

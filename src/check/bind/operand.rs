@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::locals::InnerScope;
 use crate::check::declare::Container;
-use crate::check::model::{Expression, FunctionId, MethodRef, Mode, Parameter, PropertyId, Type};
+use crate::check::model::{Expression, FunctionId, Label, MethodRef, Mode, Parameter, PropertyId, Type};
 use crate::syntax::{Span, tree as syntax};
 
 /// `a.b` may be a value, a type, a namespace, or a property that is yet to be read or written.
@@ -33,12 +34,43 @@ pub enum Untyped<'a> {
     New(&'a [syntax::Argument<'a>], Option<&'a syntax::Initializer<'a>>),
     /// A `?:` whose branches have no common type.
     Conditional(Box<(Expression, [Operand<'a>; 2])>),
+    /// The same for a `switch` expression.
+    Switch(Box<Arms<'a>>),
+    /// A tuple with an element that has no type.
+    Tuple(Vec<Operand<'a>>),
+    /// `[a, .. b]`
+    Collection(Vec<Item<'a>>),
     /// `out var x` or `out _`
     OutVariable(syntax::Name<'a>),
 }
 
+/// A `switch` expression whose patterns are bound, and whose values wait for their type.
+#[derive(Clone)]
+pub struct Arms<'a> {
+    /// These put the tested value where `subject` finds it.
+    pub effects: Vec<Expression>,
+    pub subject: Expression,
+    pub arms: Vec<Arm<'a>>,
+}
+
+#[derive(Clone)]
+pub struct Arm<'a> {
+    pub labels: Vec<Label>,
+    /// The variables of its pattern, which a lambda or a `new(..)` as its value has yet to see.
+    pub scope: InnerScope,
+    pub value: Operand<'a>,
+}
+
+#[derive(Clone)]
+pub enum Item<'a> {
+    One(Operand<'a>),
+    /// `.. source`, with the type of its elements.
+    Spread(Expression, Type),
+}
+
 #[derive(Clone)]
 pub struct Argument<'a> {
+    pub name: Option<syntax::Name<'a>>,
     pub mode: Mode,
     pub value: Operand<'a>,
 }
@@ -60,7 +92,32 @@ pub struct PropertyAccess {
     pub owner: Type,
     /// An indexer's arguments.
     pub arguments: Vec<Expression>,
+    /// It is set in an object initialiser, which may use `init`.
+    pub is_initialized: bool,
+    /// For a receiver of a type parameter that is used twice, the copy to use if that is a reference.
+    pub pinned_reference: Option<Box<Expression>>,
     pub span: Span,
+}
+
+impl PropertyAccess {
+    pub fn new(receiver: Receiver, property: PropertyId, owner: Type, span: Span) -> Self {
+        Self {
+            receiver,
+            property,
+            owner,
+            arguments: Vec::new(),
+            is_initialized: false,
+            pinned_reference: None,
+            span,
+        }
+    }
+}
+
+/// Something that may be assigned.
+#[derive(Clone)]
+pub enum Target {
+    Variable(Expression),
+    Property(PropertyAccess, MethodRef),
 }
 
 /// The overloads that a name may mean.
@@ -139,6 +196,9 @@ impl Untyped<'_> {
             Self::Methods(group) => format!("the method `{}`", group.name.text),
             Self::New(..) => "`new()`".to_owned(),
             Self::Conditional(_) => "a `?:` whose branches differ in type".to_owned(),
+            Self::Switch(_) => "a `switch` whose arms differ in type".to_owned(),
+            Self::Tuple(_) => "a tuple with an element of no type".to_owned(),
+            Self::Collection(_) => "`[..]`".to_owned(),
             Self::OutVariable(name) => format!("`var {}`", name.text),
         }
     }
@@ -168,6 +228,12 @@ impl From<Expression> for Meaning<'_> {
 
 impl<'a> From<Operand<'a>> for Argument<'a> {
     fn from(value: Operand<'a>) -> Self {
-        Self { mode: Mode::Value, value }
+        Self { name: None, mode: Mode::Value, value }
+    }
+}
+
+impl From<Expression> for Argument<'_> {
+    fn from(value: Expression) -> Self {
+        Operand::from(value).into()
     }
 }

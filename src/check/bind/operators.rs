@@ -1,8 +1,9 @@
 //! Unary and binary operators: first those that a type declares, then the built-in ones.
 
+use super::Binder;
 use super::operand::{Argument, Candidate, Operand, Receiver, Untyped};
 use super::overloads::{Failure, Style};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::operator_name;
 use crate::check::model::{BinaryOperator, Constant, Conversion, Expression, MethodRef, Type, UnaryOperator};
 use crate::syntax::Span;
@@ -53,15 +54,28 @@ impl<'a> Binder<'a, '_> {
         written: &'a syntax::Expression<'a>,
         span: Span,
     ) -> Expression {
-        use syntax::UnaryOperator::{Complement, Negate, Not, Plus};
-        if let (Negate, Some(least)) = (operator, least_integer(written, span)) {
+        if let (syntax::UnaryOperator::Negate, Some(least)) = (operator, least_integer(written, span)) {
             return least;
         }
-        let operand = Operand::from(self.value(written));
-        let operand = match self.declared_operator(OperatorSymbol::Unary(operator), vec![operand], span) {
-            Ok(call) => return call,
-            Err(mut operands) => operands.remove(0),
-        };
+        let operand = self.value(written);
+        if self.symbols().is_nullable(operand.ty) {
+            return self.lifted(operand, |binder, value| binder.unary_operator(operator, value, span));
+        }
+        self.unary_operator(operator, operand, span)
+    }
+
+    fn unary_operator(
+        &mut self,
+        operator: syntax::UnaryOperator,
+        operand: Expression,
+        span: Span,
+    ) -> Expression {
+        use syntax::UnaryOperator::{Complement, Negate, Not, Plus};
+        let operand =
+            match self.declared_operator(OperatorSymbol::Unary(operator), vec![operand.into()], span) {
+                Ok(call) => return call,
+                Err(mut operands) => operands.remove(0),
+            };
         let own = operand.ty().unwrap_or(Type::ERROR);
         let enumeration = (operator == Complement && self.symbols().is_enum(own)).then_some(own);
         let operand = self.without_enum(operand, enumeration);
@@ -87,7 +101,7 @@ impl<'a> Binder<'a, '_> {
             Complement => self.fold_unary(UnaryOperator::Complement, operand, span),
         };
         match enumeration {
-            Some(ty) => self.unchecked(|binder| binder.change_number(result, ty)),
+            Some(ty) => self.checking(false, |binder| binder.change_number(result, ty)),
             None => result,
         }
     }
@@ -131,7 +145,13 @@ impl<'a> Binder<'a, '_> {
             Ok(call) => call,
             Err(mut operands) => {
                 let (right, left) = (operands.remove(1), operands.remove(0));
+                if compares && self.are_tuples_alike(&left, &right) {
+                    return self.tuple_equality(operator, left, right, span);
+                }
                 let (left, right) = (self.settled(left, right_type), self.settled(right, left_type));
+                if self.needs_lifting(&left, &right) {
+                    return self.lifted_operator(operator, left, right, span);
+                }
                 self.built_in_operator(built_in, left, right, span)
                     .unwrap_or_else(|operands| self.no_such_operator(operator, &operands, span))
             }
@@ -160,6 +180,12 @@ impl<'a> Binder<'a, '_> {
         if left.is_error() || right.is_error() || types.contains(&Some(Type::VOID)) {
             return Err(Box::new([left, right]));
         }
+        if matches!(operator, Add | Subtract)
+            && let Some(delegate) = self.common_delegate(&left, &right)
+        {
+            let [left, right] = [left, right].map(|side| self.convert(side, delegate));
+            return Ok(self.multicast(operator == Add, left, right, span));
+        }
         // Beside any other reference, `null` is taken for a string.
         let is_object = |ty: &Type| self.symbols().is_reference(*ty) && !self.symbols().is_delegate(*ty);
         let has_null_text = (left.is_null() || right.is_null()) && types.iter().flatten().any(is_object);
@@ -176,7 +202,7 @@ impl<'a> Binder<'a, '_> {
         let is_shift = matches!(operator, ShiftLeft | ShiftRight | ShiftRightUnsigned);
         let ty = match operator {
             _ if is_shift => self.promotion(INTEGERS, &[&left]).filter(|_| self.converts(&right, Type::INT)),
-            And | Or | Xor | Equal | NotEqual if types == [Some(Type::BOOL); 2] => Some(Type::BOOL),
+            And | Or | Xor | Equal | NotEqual if self.are_truths(operator, &left, &right) => Some(Type::BOOL),
             And | Or | Xor => self.promotion(INTEGERS, &[&left, &right]),
             // `long` and `ulong` have no common integer type, and are not to meet in a `float`.
             _ if types.iter().all(|ty| ty.is_some_and(Type::is_integral)) => {
@@ -195,6 +221,14 @@ impl<'a> Binder<'a, '_> {
             }
             None => Err(Box::new([left, right])),
         }
+    }
+
+    /// Two references that convert to `bool` are still compared as references.
+    fn are_truths(&mut self, operator: BinaryOperator, left: &Operand<'a>, right: &Operand<'a>) -> bool {
+        let has_value =
+            [left, right].iter().filter_map(|side| side.ty()).any(|ty| self.symbols().is_value(ty));
+        (has_value || !build::is_comparison(operator))
+            && self.promotion(&[Type::BOOL], &[left, right]).is_some()
     }
 
     /// The type of an operation on an enum, which is carried out on its integer type.
@@ -256,25 +290,6 @@ impl<'a> Binder<'a, '_> {
         if has(&|ty| symbols.is_broken(ty)) {
             return build::error(span);
         }
-        if matches!(operator, Written::Add | Written::Subtract) && has(&|ty| symbols.is_delegate(ty)) {
-            return self.refuse(
-                span,
-                "a multicast delegate",
-                "keep a `List` of delegates, and call each in a loop",
-            );
-        }
-        let name = operator_name(OperatorSymbol::Binary(operator));
-        let declares =
-            |ty| symbols.definition_of(ty).is_some_and(|id| !symbols.members_named(id, name).is_empty());
-        if has(&|ty| symbols.scalar(ty).is_some() || symbols.is_value(ty) && declares(ty))
-            && operands.iter().any(Operand::is_null)
-        {
-            let feature = format!(
-                "`{}` between a value and `null`, which makes the value nullable,",
-                operator.symbol()
-            );
-            return self.refuse(span, &feature, "a value is never `null`");
-        }
         if self.may_have_lost_operator(operands.iter().filter_map(Operand::ty)) {
             return build::error(span);
         }
@@ -282,7 +297,7 @@ impl<'a> Binder<'a, '_> {
         let message = format!("`{}` cannot be applied to {left} and {right}", operator.symbol());
         let hint = match operator {
             _ if has(&|ty| ty == Type::VOID) => "a `void` call gives no value",
-            _ if has(&|ty| symbols.is_value(ty)) && operands.iter().any(Operand::is_null) => {
+            _ if has(&|ty| symbols.is_never_null(ty)) && operands.iter().any(Operand::is_null) => {
                 "a value is never `null`"
             }
             _ if has(&|ty| ty == Type::STRING) && has(&|ty| ty == Type::CHAR) => {

@@ -25,7 +25,8 @@ pub struct Fit {
     /// With all its type arguments.
     pub method: MethodRef,
     pub parameters: Rc<[Parameter]>,
-    /// What each argument is converted to.
+    /// For each argument, the position of its parameter, and what it is converted to.
+    pub positions: Vec<usize>,
     pub targets: Vec<Type>,
     /// Whether the last arguments are gathered into the `params` array.
     pub is_expanded: bool,
@@ -33,11 +34,19 @@ pub struct Fit {
 
 pub enum Misfit {
     ArgumentCount,
+    /// The argument at this position has a name that no parameter has, or one that is taken.
+    Name(usize),
     TypeArgumentCount,
     Inference,
     Constraint(String),
-    Mode { position: usize, wanted: Mode },
-    Type { position: usize, wanted: Type },
+    Mode {
+        position: usize,
+        wanted: Mode,
+    },
+    Type {
+        position: usize,
+        wanted: Type,
+    },
 }
 
 pub enum Failure {
@@ -47,13 +56,35 @@ pub enum Failure {
 
 impl Fit {
     pub fn parameter_at(&self, position: usize) -> &Parameter {
-        parameter_at(&self.parameters, position)
+        &self.parameters[self.positions[position]]
     }
 }
 
-/// All the arguments of an expanded `params` go to the last parameter.
-fn parameter_at(parameters: &[Parameter], position: usize) -> &Parameter {
-    &parameters[position.min(parameters.len() - 1)]
+/// The position of each argument's parameter. All that an expanded `params` gathers go to the last.
+fn match_arguments(
+    parameters: &[Parameter],
+    arguments: &[Argument],
+    style: Style,
+    is_expanded: bool,
+) -> Result<Vec<usize>, Misfit> {
+    let fixed = parameters.len() - usize::from(is_expanded);
+    let mut is_given = vec![false; parameters.len()];
+    let mut positions = Vec::with_capacity(arguments.len());
+    let mut is_in_order = true;
+    for (index, argument) in arguments.iter().enumerate() {
+        let position = match argument.name {
+            Some(name) => (0..parameters.len())
+                .find(|&at| *parameters[at].name == *name.text && !is_given[at])
+                .ok_or(Misfit::Name(index))?,
+            None if is_in_order && (index < fixed || is_expanded) => index.min(fixed),
+            None => return Err(Misfit::ArgumentCount),
+        };
+        is_in_order &= position == index.min(fixed);
+        is_given[position] = true;
+        positions.push(position);
+    }
+    let is_filled = |at: usize| is_given[at] || parameters[at].is_optional && style != Style::Delegate;
+    if (0..fixed).all(is_filled) { Ok(positions) } else { Err(Misfit::ArgumentCount) }
 }
 
 impl<'a> Binder<'a, '_> {
@@ -99,15 +130,9 @@ impl<'a> Binder<'a, '_> {
         is_expanded: bool,
     ) -> Result<Fit, Misfit> {
         let parameters = &candidate.parameters;
-        let fixed = &parameters[..parameters.len() - usize::from(is_expanded)];
-        let may_omit = |parameter: &Parameter| parameter.is_optional && style != Style::Delegate;
-        if (arguments.len() > fixed.len() && !is_expanded)
-            || !fixed.iter().skip(arguments.len()).all(may_omit)
-        {
-            return Err(Misfit::ArgumentCount);
-        }
-        let declared = (0..arguments.len()).map(|position| match parameter_at(parameters, position).ty {
-            ty if position < fixed.len() => ty,
+        let positions = match_arguments(parameters, arguments, style, is_expanded)?;
+        let declared = positions.iter().map(|&position| match parameters[position].ty {
+            ty if !is_expanded || position + 1 < parameters.len() => ty,
             array => self.symbols().element_of(array).unwrap_or(Type::ERROR),
         });
         let declared: Vec<Type> = declared.collect();
@@ -115,7 +140,7 @@ impl<'a> Binder<'a, '_> {
         let with = self.symbols().substitution_for(&method);
         let targets = self.symbols().substitute_all(&declared, &with).to_vec();
         for (position, (argument, &wanted)) in arguments.iter().zip(&targets).enumerate() {
-            let mode = parameter_at(parameters, position).mode;
+            let mode = parameters[positions[position]].mode;
             let is_receiver = style == Style::Extension && position == 0;
             if argument.mode != mode && !is_receiver && (mode != Mode::In || argument.mode == Mode::Out) {
                 return Err(Misfit::Mode { position, wanted: mode });
@@ -124,7 +149,7 @@ impl<'a> Binder<'a, '_> {
                 return Err(Misfit::Type { position, wanted });
             }
         }
-        Ok(Fit { method, parameters: parameters.clone(), targets, is_expanded })
+        Ok(Fit { method, parameters: parameters.clone(), positions, targets, is_expanded })
     }
 
     /// A variable that is passed by reference must have the very type of the parameter.

@@ -10,6 +10,7 @@ pub enum Obstacle {
     Copy(Type),
     ReadOnly(String),
     Iteration(String),
+    Resource(String),
 }
 
 impl Binder<'_, '_> {
@@ -26,13 +27,14 @@ impl Binder<'_, '_> {
                     }
                     (_, Mode::In) => Some(Obstacle::ReadOnly(local.name.to_string())),
                     (LocalKind::Iteration, _) => Some(Obstacle::Iteration(local.name.to_string())),
+                    (LocalKind::Resource, _) => Some(Obstacle::Resource(local.name.to_string())),
                     _ => None,
                 }
             }
             Kind::Field { receiver, field } => {
-                let is_being_constructed = self.is_constructing()
+                let is_being_constructed = self.is_constructing(receiver.is_none())
                     && field.owner == self.own_type()
-                    && receiver.as_ref().is_some_and(|receiver| self.is_this(receiver));
+                    && receiver.as_ref().is_none_or(|receiver| self.is_this(receiver));
                 if symbols[field.id].is_readonly && !is_being_constructed {
                     return Some(Obstacle::ReadOnly(symbols[field.id].name.to_string()));
                 }
@@ -52,7 +54,7 @@ impl Binder<'_, '_> {
 
     fn is_this_readonly(&self) -> bool {
         let (symbols, method) = (self.symbols(), self.body.functions[FunctionId::ROOT].symbol);
-        !self.is_constructing()
+        !self.is_constructing(false)
             && method.is_some_and(|id| symbols[id].is_readonly || symbols[symbols[id].owner].is_readonly)
     }
 
@@ -85,6 +87,9 @@ impl Binder<'_, '_> {
                 format!("the `foreach` variable `{name}` cannot be changed"),
                 "use a `for` loop with an index",
             ),
+            Obstacle::Resource(name) => {
+                (format!("the `using` variable `{name}` cannot be changed"), "declare another")
+            }
         };
         self.error_with_hint(place.span, message, hint)
     }

@@ -1,6 +1,6 @@
 //! Which types convert to which. These are questions about types alone; `conversions` asks them of operands.
 
-use crate::check::model::{Conversion, DefinitionId, Symbols, Type, TypeKind};
+use crate::check::model::{Conversion, DefinitionId, Symbols, Type};
 
 /// A conversion that needs no cast.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -8,16 +8,10 @@ pub enum Implicit {
     Identity,
     Numeric,
     Up,
-    /// C# has it and Mini does not. It takes part in choosing an overload, and is an error if it is chosen.
-    Variance,
-}
-
-/// Which way a type argument may change, in C#, while the whole stays convertible.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Variance {
-    None,
-    Out,
-    In,
+    /// To a `T?`, from a value or from another nullable one.
+    Nullable,
+    /// Between two tuples, element by element.
+    Tuple,
 }
 
 impl Symbols {
@@ -27,56 +21,32 @@ impl Symbols {
     }
 
     pub(super) fn implicit(&self, from: Type, to: Type) -> Option<Implicit> {
-        if from == to {
+        if self.is_same(from, to) {
             Some(Implicit::Identity)
         } else if from.primitive().is_some() && to.primitive().is_some() {
             from.widens_to(to).then_some(Implicit::Numeric)
         } else if self.is_broken(from) || self.is_broken(to) {
             Some(Implicit::Identity)
-        } else if self.is_subtype(from, to) {
-            Some(Implicit::Up)
+        } else if let Some(inner) = self.inside_nullable(to) {
+            self.implicit(self.without_nullable(from), inner).map(|_| Implicit::Nullable)
+        } else if let Some(pairs) = self.paired_elements(from, to) {
+            pairs.into_iter().all(|(from, to)| self.implicit(from, to).is_some()).then_some(Implicit::Tuple)
         } else {
-            self.converts_by_variance(from, to).then_some(Implicit::Variance)
+            // The box of a `T?` is that of a `T`.
+            let boxed = if self.is_reference(to) { self.without_nullable(from) } else { from };
+            self.is_subtype(boxed, to).then_some(Implicit::Up)
         }
+    }
+
+    /// The types of the elements of two tuples that have equally many.
+    pub(super) fn paired_elements(&self, from: Type, to: Type) -> Option<Vec<(Type, Type)>> {
+        let (from, to) = (self.tuple_elements(from)?, self.tuple_elements(to)?);
+        (from.len() == to.len()).then(|| from.into_iter().zip(to).collect())
     }
 
     /// Whether a reference converts with no change to its bits.
     pub(super) fn is_same_reference(&self, from: Type, to: Type) -> bool {
-        from == to || (self.is_reference(from) && self.is_subtype(from, to))
-    }
-
-    fn converts_by_variance(&self, from: Type, to: Type) -> bool {
-        let varies = |from, to| {
-            self.is_same_reference(from, to)
-                || (self.is_reference(from) && self.converts_by_variance(from, to))
-        };
-        match self.kind(to) {
-            TypeKind::Array(element) => self.element_of(from).is_some_and(|own| varies(own, element)),
-            TypeKind::Named(definition, wanted) if self.variance(definition, 0) != Variance::None => {
-                self.instances(from, definition).any(|instance| {
-                    let own = self.arguments_of(instance);
-                    own.iter().zip(&*wanted).enumerate().all(|(position, (&own, &wanted))| {
-                        match self.variance(definition, position) {
-                            Variance::In => varies(wanted, own),
-                            _ => varies(own, wanted),
-                        }
-                    })
-                })
-            }
-            _ => false,
-        }
-    }
-
-    /// As .NET declares it.
-    pub(super) fn variance(&self, id: DefinitionId, position: usize) -> Variance {
-        let definition = &self[id];
-        match &*definition.name {
-            _ if !definition.is_library || definition.type_parameters.is_empty() => Variance::None,
-            "IEnumerable" | "IEnumerator" | "IOrderedEnumerable" => Variance::Out,
-            "Func" if position + 1 == definition.type_parameters.len() => Variance::Out,
-            "Func" | "Action" | "Predicate" | "Comparison" | "IComparable" => Variance::In,
-            _ => Variance::None,
-        }
+        self.is_same(from, to) || (self.is_reference(from) && self.is_subtype(from, to))
     }
 
     /// The instances of a generic type that `ty` is, derives from or implements.
@@ -85,7 +55,7 @@ impl Symbols {
         all.filter(move |&instance| self.definition_of(instance) == Some(definition))
     }
 
-    /// The conversion that a cast makes where there is no implicit one.
+    /// The conversion that a cast makes where there is no implicit one. Nullable values and tuples are cast by parts.
     pub(super) fn explicit(&self, from: Type, to: Type) -> Option<Conversion> {
         if self.underlying(from).is_numeric() && self.underlying(to).is_numeric() {
             return Some(Conversion::Numeric);
@@ -93,29 +63,42 @@ impl Symbols {
         // A class that is not sealed may have a subclass with any interface.
         let is_open =
             |ty| self.is_parameter(ty) || self.definition_of(ty).is_some_and(|id| !self[id].is_sealed);
-        let may_succeed = self.is_subtype(to, from)
+        let unboxed = if self.is_reference(from) { self.without_nullable(to) } else { to };
+        let may_succeed = self.is_subtype(unboxed, from)
             || (self.is_interface(from) && is_open(to))
-            || (self.is_interface(to) && is_open(from));
+            || (self.is_interface(to) && is_open(from))
+            || self.have_related_elements(from, to);
         may_succeed.then_some(Conversion::Down)
+    }
+
+    /// Whether a cast needs no operator that the program declares.
+    pub(super) fn has_standard_cast(&self, from: Type, to: Type) -> bool {
+        if self.implicit(from, to).is_some() || self.explicit(from, to).is_some() {
+            return true;
+        }
+        match self.paired_elements(from, to) {
+            Some(pairs) => pairs.into_iter().all(|(from, to)| self.has_standard_cast(from, to)),
+            None => {
+                self.is_nullable_pair(from, to)
+                    && self.has_standard_cast(self.without_nullable(from), self.without_nullable(to))
+            }
+        }
+    }
+
+    /// Whether both are values, and at least one is nullable.
+    pub(super) fn is_nullable_pair(&self, a: Type, b: Type) -> bool {
+        self.is_value(a) && self.is_value(b) && (self.is_nullable(a) || self.is_nullable(b))
     }
 
     /// Whether one object could be both a `left` and a `right`.
     pub(super) fn are_related(&self, left: Type, right: Type) -> bool {
-        let converts = |from, to| self.implicit(from, to).is_some_and(|how| how != Implicit::Numeric);
-        converts(left, right)
-            || converts(right, left)
-            || self.explicit(left, right) == Some(Conversion::Down)
-            || self
-                .varying_element(left)
-                .zip(self.varying_element(right))
-                .is_some_and(|(left, right)| self.are_related(left, right))
+        let converts = |from, to| matches!(self.implicit(from, to), Some(Implicit::Identity | Implicit::Up));
+        converts(left, right) || converts(right, left) || self.explicit(left, right) == Some(Conversion::Down)
     }
 
-    /// The element of an array or an `IEnumerable<T>`, if it is a reference, which C# lets a cast change.
-    fn varying_element(&self, ty: Type) -> Option<Type> {
-        let of_sequence = || {
-            self.arguments_of(ty).first().copied().filter(|&element| self.sequence_of(element) == Some(ty))
-        };
-        self.element_of(ty).or_else(of_sequence).filter(|&element| self.is_reference(element))
+    /// Whether an array of references, seen as one of the two types, could be seen as the other.
+    fn have_related_elements(&self, left: Type, right: Type) -> bool {
+        let element = |ty| self.element_of_array_type(ty).filter(|&element| self.is_reference(element));
+        element(left).zip(element(right)).is_some_and(|(left, right)| self.are_related(left, right))
     }
 }

@@ -1,17 +1,16 @@
 //! Blocks, declarations and the simple statements.
 
-use std::mem::replace;
-
+use super::Binder;
 use super::functions::LocalFunction;
 use super::locals::LocalName;
 use super::operand::{Meaning, Operand};
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::declare::Container;
 use crate::check::model::{
     Block, Expression, KnownMethod, KnownType, LocalKind, Statement, StatementKind as Kind, Type,
 };
 use crate::syntax::Span;
-use crate::syntax::tree::{self as syntax, ExpressionKind as Written, StatementKind};
+use crate::syntax::tree::{self as syntax, ExpressionKind as Written, LocalsKind, StatementKind};
 
 /// The local functions of a block that are yet to be reached, in source order.
 pub type Announced = std::vec::IntoIter<LocalFunction>;
@@ -39,6 +38,7 @@ impl<'a> Binder<'a, '_> {
                 StatementKind::LocalFunction(function) => {
                     functions.push(self.announce_local_function(function))
                 }
+                StatementKind::Label(name) => self.announce_label(name),
                 _ => {}
             }
         }
@@ -51,10 +51,11 @@ impl<'a> Binder<'a, '_> {
         functions: &mut Announced,
     ) -> Vec<Statement> {
         let mut bound = Vec::new();
+        let mut resources = Vec::new();
         for statement in written {
             match statement.kind {
                 StatementKind::Empty => {}
-                StatementKind::Locals(locals) => self.locals(locals, &mut bound),
+                StatementKind::Locals(locals) => resources.extend(self.locals(locals, &mut bound)),
                 StatementKind::LocalFunction(function) => {
                     if let (Some(announced), Some(body)) = (functions.next(), function.body) {
                         self.local_function(announced, body);
@@ -63,7 +64,7 @@ impl<'a> Binder<'a, '_> {
                 _ => bound.push(Statement { kind: self.statement(statement), span: statement.span }),
             }
         }
-        bound
+        self.disposing(bound, resources)
     }
 
     /// The body of an `if`, a loop or a `lock`, which is a scope even without braces.
@@ -75,7 +76,7 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn block(&mut self, statements: &'a [syntax::Statement<'a>]) -> Block {
+    pub(super) fn block(&mut self, statements: &'a [syntax::Statement<'a>]) -> Block {
         self.scoped(|binder| binder.statements(statements))
     }
 
@@ -94,33 +95,29 @@ impl<'a> Binder<'a, '_> {
             StatementKind::For(written) => Kind::Block(self.for_loop(written, span)),
             StatementKind::Foreach(written) => Kind::Block(self.foreach(written, span)),
             StatementKind::Switch { value, sections } => Kind::Block(self.switch(value, sections, span)),
-            StatementKind::Break if self.frame().can_break => Kind::Break,
-            StatementKind::Break => {
-                Kind::Expression(self.error(span, "there is no loop or `switch` to leave"))
-            }
-            StatementKind::Continue if self.frame().can_continue => Kind::Continue,
-            StatementKind::Continue => Kind::Expression(self.error(span, "there is no loop to continue")),
+            StatementKind::Break => self.loop_jump(Kind::Break, span),
+            StatementKind::Continue => self.loop_jump(Kind::Continue, span),
+            StatementKind::Label(name) => self.label_statement(name),
+            StatementKind::Goto(name) => self.goto(name),
+            StatementKind::GotoCase(constant) => self.goto_case(constant, span),
+            StatementKind::Yield(value) => self.yield_statement(value, span),
+            StatementKind::Try(written) => Kind::Block(self.try_statement(written, span)),
+            StatementKind::Rethrow => self.rethrow(span),
+            StatementKind::Using { resource, body } => Kind::Block(self.using(resource, body)),
             StatementKind::Return(value) => self.return_statement(value, span),
             StatementKind::Throw(exception) => {
                 let throw = self.throw(exception, span);
                 Kind::Expression(self.convert(throw, Type::VOID))
             }
             StatementKind::Lock { object, body } => self.lock(object, body, span),
-            StatementKind::Unchecked(block) => {
-                Kind::Block(self.unchecked(|binder| binder.block(block.statements)))
+            StatementKind::Checked { is_checked, statements } => {
+                Kind::Block(self.checking(is_checked, |binder| binder.block(statements)))
             }
             StatementKind::Error => Kind::Expression(build::error(span)),
             StatementKind::Empty | StatementKind::Locals(_) | StatementKind::LocalFunction(_) => {
                 unreachable!("these are bound with their block")
             }
         }
-    }
-
-    pub(super) fn unchecked<T>(&mut self, bind: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = replace(&mut self.is_unchecked, true);
-        let bound = bind(self);
-        self.is_unchecked = outer;
-        bound
     }
 
     /// An expression that is evaluated only for what it does.
@@ -160,15 +157,24 @@ impl<'a> Binder<'a, '_> {
         self.program.resolve_type(&self.scope, written)
     }
 
-    fn locals(&mut self, locals: &'a syntax::Locals<'a>, bound: &mut Vec<Statement>) {
+    /// Gives the variables that `using` declares, each after the number of statements that are bound by then.
+    pub(super) fn locals(
+        &mut self,
+        locals: &'a syntax::Locals<'a>,
+        bound: &mut Vec<Statement>,
+    ) -> Vec<(usize, Expression)> {
+        let is_const = locals.kind == LocalsKind::Constants;
+        let kind =
+            if locals.kind == LocalsKind::Resources { LocalKind::Resource } else { LocalKind::Variable };
+        let mut resources = Vec::new();
         let mut declared = self.declared_type(&locals.ty);
-        if declared.is_none() && (locals.is_const || locals.declarators.len() > 1) {
+        if declared.is_none() && (is_const || locals.declarators.len() > 1) {
             let message = "`var` declares one variable, and no constant";
             declared = Some(self.error_with_hint(locals.ty.span, message, "write the type instead").ty);
         }
         for &syntax::Declarator { name, initializer } in locals.declarators {
             let (local, value) = match (declared, initializer) {
-                (Some(ty), _) if locals.is_const => {
+                (Some(ty), _) if is_const => {
                     let value = match initializer {
                         Some(written) => self.constant_of_type(written, ty),
                         None => self.error(name.span, format!("the constant `{}` needs a value", name.text)),
@@ -177,8 +183,16 @@ impl<'a> Binder<'a, '_> {
                     continue;
                 }
                 (Some(ty), _) => {
-                    let local = self.declare_variable(name, ty, LocalKind::Variable);
-                    let Some(written) = initializer else { continue };
+                    let local = self.declare_variable(name, ty, kind);
+                    let Some(written) = initializer else {
+                        if kind == LocalKind::Resource {
+                            self.error(
+                                name.span,
+                                format!("the `using` variable `{}` needs a value", name.text),
+                            );
+                        }
+                        continue;
+                    };
                     (local, self.initial_value(written, ty))
                 }
                 (None, _) => {
@@ -189,15 +203,30 @@ impl<'a> Binder<'a, '_> {
                         }
                         None => self.error(name.span, "`var` needs a value to take its type from"),
                     };
-                    (self.declare_variable(name, value.ty, LocalKind::Variable), value)
+                    (self.declare_variable(name, value.ty, kind), value)
                 }
             };
             bound.push(build::assign(self.local(local, name.span), value, name.span).into_statement());
+            if kind == LocalKind::Resource {
+                resources.push((bound.len(), self.local(local, name.span)));
+            }
         }
+        resources
     }
 
     pub(super) fn return_statement(&mut self, value: Option<&'a syntax::Expression<'a>>, span: Span) -> Kind {
-        let result = self.body.functions[self.frame().id].result;
+        let function = &self.body.functions[self.frame().id];
+        let result = function.result;
+        if function.yields.is_some() {
+            let hint = "write `yield return value;` or `yield break;`";
+            return Kind::Expression(self.error_with_hint(
+                span,
+                "an iterator cannot have a plain `return`",
+                hint,
+            ));
+        } else if self.around().cleanups > 0 {
+            return self.leaves_finally(span);
+        }
         let Some(value) = value else {
             if result == Type::VOID || (result == Type::ERROR && self.frame().returns.is_none()) {
                 return Kind::Return(None);
@@ -242,8 +271,7 @@ impl<'a> Binder<'a, '_> {
             let arguments = vec![Operand::from(held.clone()).into()];
             self.call_named(Meaning::Container(monitor.clone()), method.name(), arguments, held.span)
         });
-        let guarded =
-            Statement { kind: Kind::Finally { body: Box::new(self.embedded(body)), cleanup }, span };
+        let guarded = Statement { span, ..build::guarded(self.embedded(body), cleanup.into_statement()) };
         let statements = vec![keep.into_statement(), enter.into_statement(), guarded];
         Kind::Block(Block { locals: Vec::new(), statements })
     }

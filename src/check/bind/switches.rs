@@ -1,27 +1,37 @@
 //! `switch`. Integer labels stay constants, for a jump table; any other label becomes a test.
 
-use std::mem::replace;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::operand::{Meaning, Operand, Untyped};
-use super::{Binder, build};
+use super::Binder;
+use super::frame::{CaseJump, Surroundings};
+use super::locals::InnerScope;
+use super::operand::{Meaning, Operand};
+use crate::check::build;
 use crate::check::declare::Container;
-use crate::check::model::{
-    BinaryOperator, Block, Constant, Expression, Label, Section, Statement, StatementKind, Type,
-};
-use crate::syntax::tree::{self as syntax, SwitchLabelKind};
+use crate::check::model::{Block, Constant, Expression, Label, Section, Statement, StatementKind, Type};
+use crate::syntax::tree::{self as syntax, BinaryOperator, PatternKind};
 use crate::syntax::{Diagnostic, Span};
 
 /// The labels so far, to find one that can never be reached.
 #[derive(Default)]
-struct Seen {
+pub struct Seen {
     constants: FxHashMap<Key, Span>,
     types: Vec<(Type, Span)>,
-    default: Option<Span>,
-    /// Whether a `default` or a type stands anywhere in the `switch`, even further down.
+    pub default: Option<Span>,
+    /// Whether a `default`, or a pattern other than a constant, stands anywhere in the `switch`.
     has_default: bool,
+}
+
+impl Seen {
+    pub fn before<'a>(mut cases: impl Iterator<Item = Option<syntax::Case<'a>>>) -> Self {
+        let is_constant = |case: syntax::Case| match case.pattern.kind {
+            PatternKind::Constant(value) => matches!(value.kind, syntax::ExpressionKind::Literal(_)),
+            _ => false,
+        };
+        Self { has_default: !cases.all(|case| case.is_some_and(is_constant)), ..Self::default() }
+    }
 }
 
 /// A constant label, in a form that is equal for two which match the same values.
@@ -52,129 +62,140 @@ impl<'a> Binder<'a, '_> {
         written: &'a [syntax::SwitchSection<'a>],
         span: Span,
     ) -> Block {
-        let (value, mut effects) = (self.value(value), Vec::new());
+        let mut effects = Vec::new();
+        let value = self.value(value);
         let value = self.remember(value, &mut effects);
-        let could_break = replace(&mut self.frame_mut().can_break, true);
-        let block = self.scoped(|binder| {
-            let mut sections = binder.sections(&value, written);
-            let mut labels = sections.iter().flat_map(|section| &section.labels);
-            if labels.any(|label| matches!(label, Label::Test(_))) {
-                for label in sections.iter_mut().flat_map(|section| &mut section.labels) {
-                    if let Label::Constant(number) = *label {
-                        let number = build::constant(Constant::Integer(number), value.ty, span);
-                        *label = Label::Test(binder.equals_constant(&value, number));
-                    }
+        let around = Surroundings { can_break: true, switch: Some(value.ty), ..self.around() };
+        self.scoped(|binder| {
+            let sections = binder.within(around, |binder| binder.sections(&value, written));
+            let switch = binder.switch_over(value, sections, span);
+            effects.into_iter().map(Expression::into_statement).chain([switch]).collect()
+        })
+    }
+
+    /// If any label is a test, all become tests, so that they are tried in order.
+    pub(super) fn switch_over(
+        &mut self,
+        value: Expression,
+        mut sections: Vec<Section>,
+        span: Span,
+    ) -> Statement {
+        if sections.iter().flat_map(|section| &section.labels).any(|label| matches!(label, Label::Test(_))) {
+            for label in sections.iter_mut().flat_map(|section| &mut section.labels) {
+                if let Label::Constant(number) = *label {
+                    let number = build::constant(Constant::Integer(number), value.ty, span);
+                    *label = Label::Test(self.compare_with(&value, BinaryOperator::Equal, number).test);
                 }
             }
-            let switch = Statement { kind: StatementKind::Switch { value, sections }, span };
-            effects.into_iter().map(Expression::into_statement).chain([switch]).collect()
-        });
-        self.frame_mut().can_break = could_break;
-        block
+        }
+        build::statement(StatementKind::Switch { value, sections }, span)
     }
 
     fn sections(&mut self, value: &Expression, written: &'a [syntax::SwitchSection<'a>]) -> Vec<Section> {
         let mut functions = self.announce(written.iter().flat_map(|section| section.statements));
-        let mut labels = written.iter().flat_map(|section| section.labels);
-        let has_default = labels.any(|label| !matches!(label.kind, SwitchLabelKind::Constant(_)));
-        let (mut seen, mut sections) = (Seen { has_default, ..Seen::default() }, Vec::new());
+        let mut seen =
+            Seen::before(written.iter().flat_map(|section| section.labels).map(|label| label.case));
+        let outer_jumps = self.frame().case_jumps.len();
+        let mut sections = Vec::new();
         for section in written {
-            // The `c` of `case Circle c` is known in its own section only, though it lives in the block.
-            self.names.open();
-            let labels = section.labels.iter().map(|label| self.label(value, label, &mut seen)).collect();
-            let statements = self.announced_statements(section.statements, &mut functions);
-            let variables = self.names.close();
-            self.names.innermost_variables().extend(variables);
-            let span = section.labels.last().map_or(value.span, |label| label.span);
-            sections.push(Section { labels, statements, span });
+            let bind = |binder: &mut Self| {
+                let labels = section
+                    .labels
+                    .iter()
+                    .flat_map(|label| binder.labels(value, label.case, label.span, &mut seen));
+                let labels = labels.collect();
+                let statements = binder.announced_statements(section.statements, &mut functions);
+                Section {
+                    labels,
+                    statements,
+                    span: section.labels.last().map_or(value.span, |label| label.span),
+                }
+            };
+            sections.push(self.in_inner_scope(&InnerScope::default(), bind).0);
+        }
+        for jump in self.frame_mut().case_jumps.split_off(outer_jumps) {
+            self.place_label(jump, &seen, &mut sections);
         }
         sections
     }
 
-    fn label(&mut self, value: &Expression, written: &'a syntax::SwitchLabel<'a>, seen: &mut Seen) -> Label {
-        let span = written.span;
-        let (target, name) = match written.kind {
-            SwitchLabelKind::Default => {
-                self.report_shadowed(span, seen.default.replace(span));
-                return Label::Default;
+    fn place_label(&mut self, jump: CaseJump, seen: &Seen, sections: &mut [Section]) {
+        let target = match jump.constant.as_ref().map(|value| (value.constant(), value.ty)) {
+            None => seen.default,
+            Some((Some(constant), ty)) => seen.constants.get(&Key::of(constant, ty)).copied(),
+            Some((None, _)) => return,
+        };
+        match target.and_then(|target| sections.iter_mut().find(|section| target.start < section.span.end)) {
+            Some(section) => {
+                section.statements.insert(0, build::statement(StatementKind::Label(jump.label), jump.span))
             }
-            SwitchLabelKind::Type { ty, name } => (self.pattern_type(ty), Some(name)),
-            SwitchLabelKind::Constant(constant) => match self.meaning(constant) {
-                Meaning::Container(Container::Type(ty)) => (ty, None),
-                meaning => return self.constant_label(value, meaning, span, seen),
-            },
+            None => _ = self.error(jump.span, "this `switch` has no such label to go to"),
+        }
+    }
+
+    /// `case 1 or 2` gives two labels. Without a `case`, it is `default`.
+    pub(super) fn labels(
+        &mut self,
+        value: &Expression,
+        case: Option<syntax::Case<'a>>,
+        span: Span,
+        seen: &mut Seen,
+    ) -> Vec<Label> {
+        let Some(syntax::Case { pattern, guard }) = case else {
+            self.report_shadowed(span, seen.default.replace(span));
+            return vec![Label::Default];
+        };
+        if let Some(guard) = guard {
+            let test = self.pattern(value, pattern).test;
+            return vec![Label::Test(build::both(test, self.condition(guard)))];
+        }
+        let (target, name) = match pattern.kind {
+            PatternKind::Logical { is_and: false, left, right } => {
+                let alternatives = [left, right].map(|pattern| Some(syntax::Case { pattern, guard: None }));
+                return alternatives
+                    .into_iter()
+                    .flat_map(|case| self.labels(value, case, span, seen))
+                    .collect();
+            }
+            PatternKind::Type { ty, name } if let Some(target) = self.declared_type(ty) => (target, name),
+            PatternKind::Constant(constant) if !self.is_discard_pattern(pattern) => {
+                match self.constant_or_type(constant) {
+                    Meaning::Container(Container::Type(ty)) => (ty, None),
+                    meaning => {
+                        let operand = self.operand_of(meaning, span);
+                        return self.constant_label(value, operand, span, seen).into_iter().collect();
+                    }
+                }
+            }
+            _ => return vec![Label::Test(self.pattern(value, pattern).test)],
         };
         self.report_shadowed(span, self.covering_label(target, seen));
         seen.types.push((target, span));
-        if name.is_none() && !self.may_be(value.ty, target) {
-            return Label::Test(self.never_is(value.ty, target, span));
-        }
-        Label::Test(self.type_pattern(Expression { span, ..value.clone() }, target, name))
+        vec![Label::Test(self.type_pattern(&Expression { span, ..value.clone() }, target, name).test)]
     }
 
+    /// `None` for a constant that an earlier label has.
     fn constant_label(
         &mut self,
         value: &Expression,
-        meaning: Meaning<'a>,
+        operand: Operand<'a>,
         span: Span,
         seen: &mut Seen,
-    ) -> Label {
-        let operand = self.operand_of(meaning, span);
-        if matches!(operand, Operand::Untyped(Untyped::Default, _)) {
-            return Label::Test(self.error_with_hint(
-                span,
-                "`default` is not a pattern",
-                "write `default:` without `case`",
-            ));
-        }
-        // A value that may be of several types is first tested for the constant's own.
-        let is_open = value.ty != Type::STRING && self.symbols().scalar(value.ty).is_none();
-        let ty = match operand.ty() {
-            Some(own) if is_open => own,
-            _ if self.symbols().is_parameter(value.ty) => Type::OBJECT,
-            _ => value.ty,
-        };
-        let label = self.convert(operand, ty);
-        let label = self.require_constant(label);
-        let Some(constant) = label.constant() else { return Label::Test(label) };
-        let earlier = seen.constants.insert(Key::of(constant, ty), span);
-        let covering = self.covering_label(ty, seen).filter(|_| *constant != Constant::Null);
-        self.report_shadowed(span, earlier.or(covering));
-        match *constant {
-            Constant::Null => Label::Test(value.clone().null_test()),
-            _ if is_open => Label::Test(self.holds_constant(value, label)),
-            Constant::Integer(number) => Label::Constant(number),
+    ) -> Option<Label> {
+        let label = self.pattern_constant(value.ty, operand);
+        let Some(constant) = label.constant() else { return Some(Label::Test(label)) };
+        let earlier = seen.constants.insert(Key::of(constant, label.ty), span);
+        let covering = self.covering_label(label.ty, seen).filter(|_| *constant != Constant::Null);
+        self.report_shadowed(span, earlier.filter(|&earlier| earlier != span).or(covering));
+        Some(match *constant {
+            _ if earlier.is_some() => return None,
+            Constant::Integer(number) if label.ty == value.ty => Label::Constant(number),
             // The second of `true` and `false` takes all that is left, so no path goes round the `switch`.
-            Constant::Bool(_) if seen.constants.len() == 2 && !seen.has_default => Label::Default,
-            _ => Label::Test(self.equals_constant(value, label)),
-        }
-    }
-
-    /// `value is T held && held == constant`
-    fn holds_constant(&mut self, value: &Expression, constant: Expression) -> Expression {
-        let (ty, span) = (constant.ty, constant.span);
-        if !self.may_be(value.ty, ty) {
-            return self.never_is(value.ty, ty, span);
-        }
-        let held = self.new_temporary(ty, span);
-        let is_equal = self.equals_constant(&self.local(held, span), constant);
-        build::logical(true, value.clone().type_test(ty, Some(held)), is_equal, span)
-    }
-
-    fn equals_constant(&mut self, value: &Expression, constant: Expression) -> Expression {
-        let span = constant.span;
-        match constant.constant() {
-            // As a label, NaN matches NaN: the one value that differs from itself.
-            Some(Constant::Real(real)) if real.is_nan() => {
-                build::binary(BinaryOperator::NotEqual, value.clone(), value.clone(), span)
+            Constant::Bool(_) if label.ty == value.ty && seen.constants.len() == 2 && !seen.has_default => {
+                Label::Default
             }
-            _ => self.binary_operator(
-                syntax::BinaryOperator::Equal,
-                value.clone().into(),
-                constant.into(),
-                span,
-            ),
-        }
+            _ => Label::Test(self.compare_with(value, BinaryOperator::Equal, label).test),
+        })
     }
 
     /// An earlier `case T x` that takes every value of `ty`.
@@ -184,7 +205,7 @@ impl<'a> Binder<'a, '_> {
         seen.types.iter().find(covers).map(|&(_, span)| span)
     }
 
-    fn report_shadowed(&mut self, span: Span, earlier: Option<Span>) {
+    pub(super) fn report_shadowed(&mut self, span: Span, earlier: Option<Span>) {
         if let Some(earlier) = earlier {
             let error = Diagnostic::error(span, "this label can never be reached");
             self.report(error.with_note(earlier, "this earlier one matches first"));

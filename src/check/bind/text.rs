@@ -1,7 +1,8 @@
 //! Making strings: `+` and interpolation. Both give one list of parts, so that one string is allocated.
 
+use super::Binder;
 use super::operand::Operand;
-use super::{Binder, build};
+use crate::check::build;
 use crate::check::model::{Constant, Expression, ExpressionKind, TextPart, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::InterpolatedPart;

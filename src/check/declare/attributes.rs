@@ -1,22 +1,26 @@
-//! The four attributes that a program may use, and those by which the library describes itself. They are
-//! words to the compiler, not classes of the library.
+//! Attributes. A few are words to the compiler, as are those by which the library describes itself. Any other
+//! must name a class, and changes nothing, since there is no reflection to read it.
 
 use super::{Container, Declarations, Scope};
-use crate::check::model::{AllocatesFor, MethodAttributes};
-use crate::syntax::tree::{self, BinaryOperator, ExpressionKind};
+use crate::check::model::{AllocatesFor, KnownType, MethodAttributes, Type};
+use crate::syntax::tree::{self, BinaryOperator, ExpressionKind, Literal};
 
 /// What an attribute is written on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Target {
     Type,
     Field,
+    /// An event too.
     Property,
+    Parameter,
     /// A constructor, accessor, operator or local function too.
     Method,
 }
 
 /// Each one's name and namespace, and what it goes on.
-const KNOWN: [(&str, &str, Target, &str); 4] = [
+const KNOWN: [(&str, &str, Target, &str); 6] = [
+    ("Flags", "System", Target::Type, "an enum"),
+    ("Conditional", "System.Diagnostics", Target::Method, "a method"),
     ("ThreadStatic", "System", Target::Field, "a field"),
     ("Serializable", "System", Target::Type, "a type"),
     ("MethodImpl", "System.Runtime.CompilerServices", Target::Method, "a method"),
@@ -32,6 +36,9 @@ pub(super) fn namespaces() -> impl Iterator<Item = &'static str> {
 pub(super) struct Attributes {
     pub of_method: MethodAttributes,
     pub is_thread_static: bool,
+    pub is_flags: bool,
+    /// The symbol of each `[Conditional]`.
+    pub conditions: Vec<String>,
 }
 
 impl<'a> Declarations<'a> {
@@ -46,15 +53,21 @@ impl<'a> Declarations<'a> {
             if scope.is_library && read_library_attribute(attribute, &mut all.of_method).is_some() {
                 continue;
             }
-            let Some(name) = self.attribute_name(scope, &attribute.name, target) else { continue };
+            let Some(name) = self.attribute_name(scope, attribute, target) else { continue };
             let span = attribute.name.span;
-            if seen.contains(&name) {
+            if seen.contains(&name) && name != "Conditional" {
                 self.error(span, format!("`[{name}]` is written twice"), "remove one");
             }
             seen.push(name);
             match (name, attribute.arguments) {
                 ("MethodImpl", [options]) => self.method_options(options.value, &mut all.of_method),
                 ("MethodImpl", []) | ("Serializable", []) => {}
+                ("Flags", []) => all.is_flags = true,
+                ("Conditional", [symbol])
+                    if let ExpressionKind::Literal(Literal::String(text)) = symbol.value.kind =>
+                {
+                    all.conditions.push(String::from_utf16_lossy(text));
+                }
                 ("ThreadStatic", []) => all.is_thread_static = true,
                 ("BurstCompile", []) => all.of_method.burst = true,
                 _ => self.refuse(span, &format!("`[{name}]` with these arguments"), "remove them"),
@@ -67,21 +80,24 @@ impl<'a> Declarations<'a> {
     fn attribute_name(
         &mut self,
         scope: &Scope,
-        written: &tree::Type<'a>,
+        attribute: &tree::Attribute<'a>,
         target: Target,
     ) -> Option<&'static str> {
+        let written = &attribute.name;
         let tree::TypeKind::Named { qualifier, name, .. } = written.kind else { return None };
         let short = name.text.strip_suffix("Attribute").unwrap_or(name.text);
         let Some(&(name, namespace, place, noun)) = KNOWN.iter().find(|(known, ..)| *known == short) else {
-            let way_round = match short {
-                "Flags" => "remove it: `|` and `&` work on any enum, and a combination prints as a number",
-                _ => {
-                    "remove it; Mini knows `[ThreadStatic]`, `[MethodImpl]`, `[Serializable]` and `[BurstCompile]`"
-                }
-            };
-            self.refuse(written.span, &format!("the attribute `[{short}]`"), way_round);
+            self.check_attribute_class(scope, written, short);
             return None;
         };
+        if attribute.has_target {
+            self.refuse(
+                written.span,
+                &format!("`[{name}]` with a target"),
+                &format!("write it directly on {noun}"),
+            );
+            return None;
+        }
         let is_in_scope = match qualifier.map(|qualifier| self.resolve_container(scope, qualifier)) {
             Some(outer) => matches!(outer, Container::Namespace(outer) if *outer == *namespace),
             None => self.is_imported(scope, namespace),
@@ -92,6 +108,38 @@ impl<'a> Declarations<'a> {
             self.error(written.span, format!("`[{name}]` goes only on {noun}"), "move it or remove it");
         }
         (place == target).then_some(name)
+    }
+
+    /// `[Note]` means the class `NoteAttribute`, or else `Note`.
+    fn check_attribute_class(&mut self, scope: &Scope, written: &tree::Type<'a>, short: &'a str) {
+        let tree::TypeKind::Named { qualifier, name, .. } = written.kind else { return };
+        let outer = qualifier.map(|qualifier| self.resolve_container(scope, qualifier));
+        let candidates = [self.keep_text(&format!("{short}Attribute")), name.text];
+        let is_declared = candidates.into_iter().any(|text| {
+            let name = tree::Name { text, ..name };
+            let found = match &outer {
+                Some(outer) => self.find_inside(scope, outer, name, &[]),
+                None => self.find_container(scope, name, &[]),
+            };
+            self.is_lost(text)
+                || matches!(found, Some(Container::Type(class)) if self.is_attribute_class(class))
+        });
+        if !is_declared {
+            let way_round = format!("remove it, or declare `class {short}Attribute : Attribute {{ }}`");
+            self.refuse(written.span, &format!("the attribute `[{short}]`"), &way_round);
+        }
+    }
+
+    fn is_attribute_class(&mut self, mut class: Type) -> bool {
+        // A class of the library may have been read just now, and not have its base yet.
+        while let Some(id) =
+            self.symbols.definition_of(class).filter(|_| !self.symbols.is_known(class, KnownType::Attribute))
+        {
+            self.resolve_bases(id);
+            let Some(base) = self.symbols.base_of(class) else { return false };
+            class = base;
+        }
+        true
     }
 
     fn method_options(&mut self, options: &tree::Expression, all: &mut MethodAttributes) {

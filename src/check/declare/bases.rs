@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Declarations, Scope};
-use crate::check::model::{DefinitionId, DefinitionKind, Type};
+use crate::check::model::{DefinitionId, DefinitionKind, KnownType, Type};
 use crate::syntax::tree;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,6 +43,10 @@ impl<'a> Declarations<'a> {
                 }
             }
         }
+        if self.symbols[id].is_record {
+            let equatable = self.known_instance(KnownType::Equatable, &[self.symbols.own_type(id)]);
+            self.add_interface(id, equatable);
+        }
         self.written[id].bases = Progress::Done;
     }
 
@@ -63,17 +67,23 @@ impl<'a> Declarations<'a> {
             return false;
         }
         let is_interface = self.symbols.is_interface(base);
-        let definition = &mut self.symbols[id];
-        match definition.kind {
-            DefinitionKind::Enum => definition.underlying = Some(base),
-            _ if is_interface => definition.interfaces.push(base),
-            _ => definition.base = Some(base),
+        match self.symbols[id].kind {
+            DefinitionKind::Enum => self.symbols[id].underlying = Some(base),
+            _ if is_interface => self.add_interface(id, base),
+            _ => self.symbols[id].base = Some(base),
         }
+        let definition = &self.symbols[id];
         if is_interface == (definition.kind == DefinitionKind::Interface) {
             let (outer, access) = (definition.outer, definition.access);
             self.check_exposure(outer, access, base, written.span);
         }
         true
+    }
+
+    fn add_interface(&mut self, id: DefinitionId, interface: Type) {
+        if !self.symbols[id].interfaces.contains(&interface) {
+            self.symbols[id].interfaces.push(interface);
+        }
     }
 
     fn objection_to_base(
@@ -108,9 +118,13 @@ impl<'a> Declarations<'a> {
             cannot(", which is sealed", "keep one in a field")
         } else if SPECIAL.contains(&base) && !definition.is_library {
             cannot("", "declare a `struct`, an `enum` or a `delegate`")
-        } else if is_class && position > 0 {
+        } else if is_class && self.symbols[other].is_record != definition.is_record && base != Type::OBJECT {
+            cannot(", because only one of them is a record", "make both records, or neither")
+        } else if is_class
+            && (position > 0 || ![Some(Type::OBJECT), Some(base), None].contains(&definition.base))
+        {
             cannot(" here", "a class has one base class, which comes before its interfaces")
-        } else if definition.interfaces.contains(&base) {
+        } else if definition.interfaces.contains(&base) && self.written[id].parts.len() == 1 {
             Some((format!("{} is listed twice", self.quote(base)), "remove one"))
         } else if self.depends_on(other, id, &mut FxHashSet::default()) {
             cannot(", because the two would depend on each other", "break the circle")
@@ -150,9 +164,7 @@ impl<'a> Declarations<'a> {
             self.close_interfaces(interface, done);
             self.written[id].is_incomplete |= self.written[interface].lacks_members();
             for extended in self.symbols.interfaces_of(listed) {
-                if !self.symbols[id].interfaces.contains(&extended) {
-                    self.symbols[id].interfaces.push(extended);
-                }
+                self.add_interface(id, extended);
             }
         }
     }

@@ -1,12 +1,14 @@
 //! The first pass: gives every namespace and type its name, so that the later passes can find them.
 
-use super::scope::{Level, LevelId};
+use super::bases::Progress;
+use super::scope::{Imports, Level, LevelId};
 use super::{Declarations, Scope, attributes};
 use crate::check::model::{
     Access, Constraints, Definition, DefinitionId, DefinitionKind, Member, Name, Type, TypeKind, TypeList,
-    TypeParameter,
+    TypeParameter, Variance,
 };
 use crate::library::INDEX;
+use crate::syntax::Span;
 use crate::syntax::tree::{self, Modifier, TypeDeclarationKind};
 
 /// The members of a class, struct or interface.
@@ -18,9 +20,19 @@ pub(super) fn members_of<'a>(declaration: &tree::TypeDeclaration<'a>) -> &'a [tr
     }
 }
 
+pub(super) fn kind_of(declaration: &tree::TypeDeclaration) -> DefinitionKind {
+    match declaration.kind {
+        TypeDeclarationKind::Class(_) => DefinitionKind::Class,
+        TypeDeclarationKind::Struct(_) => DefinitionKind::Struct,
+        TypeDeclarationKind::Interface(_) => DefinitionKind::Interface,
+        TypeDeclarationKind::Enum(_) => DefinitionKind::Enum,
+        TypeDeclarationKind::Delegate { .. } => DefinitionKind::Delegate,
+    }
+}
+
 impl<'a> Declarations<'a> {
-    /// Returns the scope at the top of the program's file.
-    pub(super) fn collect_program(&mut self, unit: &'a tree::CompilationUnit<'a>) -> Scope {
+    /// Returns the scope at the top of each of the program's files.
+    pub(super) fn collect_program(&mut self) -> Vec<Scope> {
         let global = Name::from("");
         self.namespaces.entry(global.clone()).or_default();
         for namespace in INDEX.types.iter().map(|entry| entry.namespace).chain(attributes::namespaces()) {
@@ -30,10 +42,14 @@ impl<'a> Declarations<'a> {
                     .fold(global.clone(), |outer, name| self.add_namespace(&outer, name, true));
             }
         }
-        let level = self.add_level(global, None, false);
-        let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library: false, level };
-        self.collect_namespace(scope.clone(), &unit.root);
-        scope
+        let units = self.units;
+        let collect_file = |unit: &'a tree::CompilationUnit<'a>| {
+            let level = self.add_level(global.clone(), None, false);
+            let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library: false, level };
+            self.collect_namespace(scope.clone(), &unit.root);
+            scope
+        };
+        units.iter().map(collect_file).collect()
     }
 
     /// The scope inside a namespace, in a file of the library that starts with these directives.
@@ -49,8 +65,7 @@ impl<'a> Declarations<'a> {
     }
 
     fn add_level(&mut self, namespace: Name, outer: Option<LevelId>, is_library: bool) -> LevelId {
-        let (usings, static_usings) = (Vec::new(), Vec::new());
-        self.levels.push(Level { namespace, outer, is_library, directives: &[], usings, static_usings })
+        self.levels.push(Level { namespace, outer, is_library, directives: &[], imports: Imports::default() })
     }
 
     fn add_namespace(&mut self, outer: &Name, name: &'a str, is_library: bool) -> Name {
@@ -74,7 +89,7 @@ impl<'a> Declarations<'a> {
             self.collect_namespace(scope.clone(), inner);
         }
         for declaration in namespace.types {
-            let id = self.symbols.definitions.push(Definition::default());
+            let id = self.definition_for(&scope, declaration);
             self.collect_type(&scope, id, declaration);
         }
     }
@@ -93,6 +108,8 @@ impl<'a> Declarations<'a> {
                 Some(outer) => self.add_member(outer, self.symbols[id].name.clone(), Member::Type(id)),
                 None => self.add_outermost(around, declaration.name.text, id),
             }
+        } else {
+            self.add_modifiers_of_part(id, declaration);
         }
         let scope = Scope { owner: Some(id), ..around.clone() };
         self.written[id].parts.push((scope.clone(), declaration));
@@ -103,24 +120,22 @@ impl<'a> Declarations<'a> {
     pub(super) fn collect_nested(&mut self, scope: &Scope, declaration: &tree::TypeDeclaration<'a>) {
         for member in members_of(declaration) {
             if let tree::Member::Type(nested) = member {
-                let id = self.symbols.definitions.push(Definition::default());
+                let id = self.definition_for(scope, nested);
                 self.collect_type(scope, id, nested);
             }
         }
     }
 
     fn define(&mut self, around: &Scope, declaration: &tree::TypeDeclaration) -> Definition {
-        let kind = match declaration.kind {
-            TypeDeclarationKind::Class(_) => DefinitionKind::Class,
-            TypeDeclarationKind::Struct(_) => DefinitionKind::Struct,
-            TypeDeclarationKind::Interface(_) => DefinitionKind::Interface,
-            TypeDeclarationKind::Enum(_) => DefinitionKind::Enum,
-            TypeDeclarationKind::Delegate { .. } => DefinitionKind::Delegate,
-        };
+        let kind = kind_of(declaration);
         let modifiers = self.type_modifiers(around.owner, kind, declaration);
         let inherited =
             around.owner.map(|outer| self.symbols[outer].type_parameters.clone()).unwrap_or_default();
         let is_open = matches!(kind, DefinitionKind::Class | DefinitionKind::Interface);
+        // In the library, the classes behind `T[,]` are covariant, as arrays are.
+        if !matches!(kind, DefinitionKind::Interface | DefinitionKind::Delegate) && !around.is_library {
+            self.refuse_variance(declaration.generics.parameters);
+        }
         Definition {
             name: declaration.name.text.into(),
             namespace: self.levels[around.level].namespace.clone(),
@@ -137,30 +152,73 @@ impl<'a> Declarations<'a> {
             is_sealed: modifiers.has(Modifier::Sealed) || !is_open,
             is_static: modifiers.has(Modifier::Static),
             is_readonly: modifiers.has(Modifier::Readonly),
+            is_record: declaration.record.is_some(),
             type_parameters: self.add_type_parameters(&inherited, declaration.generics.parameters, false),
             ..Definition::default()
         }
     }
 
-    /// `inherited`, followed by a new type parameter for each name.
+    /// `inherited`, followed by a new type parameter for each that is written.
     pub(super) fn add_type_parameters(
         &mut self,
         inherited: &TypeList,
-        names: &[tree::Name],
+        written: &[tree::TypeParameter],
         of_method: bool,
     ) -> TypeList {
-        if names.is_empty() {
+        if written.is_empty() {
             return inherited.clone();
         }
-        self.check_distinct("type parameter", names.iter().copied());
+        self.check_distinct("type parameter", written.iter().map(|parameter| parameter.name));
         let mut all = inherited.to_vec();
-        for name in names {
-            let (name, position, constraints) = (name.text.into(), all.len(), Constraints::default());
-            let id =
-                self.symbols.type_parameters.push(TypeParameter { name, of_method, position, constraints });
-            all.push(self.symbols.intern(TypeKind::Parameter(id)));
+        for &tree::TypeParameter { name, variance } in written {
+            let constraints = Constraints::default();
+            let parameter = TypeParameter {
+                name: name.text.into(),
+                of_method,
+                position: all.len(),
+                variance,
+                constraints,
+            };
+            all.push(self.new_type_parameter(parameter));
         }
         all.into()
+    }
+
+    fn new_type_parameter(&mut self, parameter: TypeParameter) -> Type {
+        let id = self.symbols.type_parameters.push(parameter);
+        self.symbols.intern(TypeKind::Parameter(id))
+    }
+
+    /// Adds a sealed class that no source declares, inside `outer` if there is one. It has no members yet.
+    pub fn make_up_class(
+        &mut self,
+        name: &str,
+        outer: Option<DefinitionId>,
+        parameters: &[&str],
+        span: Span,
+    ) -> DefinitionId {
+        let inherited = outer.map(|outer| self.symbols[outer].type_parameters.clone()).unwrap_or_default();
+        let as_written =
+            |&text| tree::TypeParameter { name: tree::Name { text, span }, variance: Variance::None };
+        let mut type_parameters = inherited;
+        // One at a time, because the names need not differ.
+        for parameter in parameters.iter().map(as_written) {
+            type_parameters = self.add_type_parameters(&type_parameters, &[parameter], false);
+        }
+        let id = self.symbols.definitions.push(Definition {
+            name: name.into(),
+            namespace: outer.map(|outer| self.symbols[outer].namespace.clone()).unwrap_or_default(),
+            outer,
+            span,
+            access: Access::Public,
+            is_library: outer.is_some_and(|outer| self.symbols[outer].is_library),
+            is_sealed: true,
+            type_parameters,
+            base: Some(Type::OBJECT),
+            ..Definition::default()
+        });
+        self.written[id].bases = Progress::Done;
+        id
     }
 
     /// A type's type parameters, without those of the types around it.
@@ -191,7 +249,7 @@ impl<'a> Declarations<'a> {
             self.symbols[other].is_library == around.is_library && self.arity(other) == self.arity(id)
         });
         match earlier {
-            // Another part of a `partial` type, which has been refused.
+            // A syntax error may have cost one of them its `partial`.
             Some(earlier) if self.is_lost(name) => self.written[earlier].is_incomplete = true,
             Some(earlier) => {
                 self.report_duplicate(

@@ -1,7 +1,9 @@
 //! `where` clauses: declaring them, and holding type arguments to them.
 
 use super::{Declarations, Scope};
-use crate::check::model::{Access, DefinitionKind, Substitution, Type, TypeKind, TypeParameterId};
+use crate::check::model::{
+    Access, DefinitionKind, MethodId, MethodRef, Substitution, Type, TypeKind, TypeParameterId,
+};
 use crate::syntax::tree::{self, Constraint};
 use crate::syntax::{Diagnostic, Span};
 
@@ -38,6 +40,12 @@ impl<'a> Declarations<'a> {
                         constraints.has_new = true;
                         position + 1 == clause.constraints.len() && !constraints.is_struct
                     }
+                    // It only matters to C#'s warnings.
+                    Constraint::Type(written)
+                        if written.simple_name().is_some_and(|it| it.text == "notnull") =>
+                    {
+                        position == 0
+                    }
                     Constraint::Type(written) => {
                         let bound = self.add_bound(scope, id, written);
                         let is_class = self.symbols.definition_kind(bound) == Some(DefinitionKind::Class);
@@ -53,6 +61,22 @@ impl<'a> Declarations<'a> {
                         hint,
                     );
                 }
+            }
+        }
+    }
+
+    /// An override or an explicit implementation has the constraints of `original`, which has been given its type
+    /// parameters as arguments.
+    pub(super) fn inherit_constraints(&mut self, method: MethodId, original: &MethodRef) {
+        let with = self.symbols.substitution_for(original);
+        let own = self.symbols[method].type_parameters.clone();
+        for (&own, &theirs) in own.iter().zip(self.symbols[original.id].type_parameters.clone().iter()) {
+            if let (TypeKind::Parameter(own), TypeKind::Parameter(theirs)) =
+                (self.symbols.kind(own), self.symbols.kind(theirs))
+            {
+                let mut constraints = self.symbols[theirs].constraints.clone();
+                constraints.bounds = self.symbols.substitute_all(&constraints.bounds, &with).to_vec();
+                self.symbols[own].constraints = constraints;
             }
         }
     }
@@ -132,7 +156,7 @@ impl<'a> Declarations<'a> {
         let mut bounds = constraints.bounds.iter().map(|&bound| symbols.substitute(bound, with));
         if constraints.is_class && !symbols.is_reference(argument) {
             Some("be a reference type".into())
-        } else if constraints.is_struct && !symbols.is_value(argument) {
+        } else if constraints.is_struct && !symbols.is_never_null(argument) {
             Some("be a value type".into())
         } else if constraints.has_new && !self.can_be_made(argument) {
             Some("have a public constructor without parameters, and not be abstract".into())

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Declarations;
 use crate::check::model::{
-    DefinitionId, DefinitionKind, Member, MethodId, MethodRef, Mode, Name, Parameter, Substitution, Type,
+    DefinitionId, DefinitionKind, Member, MethodId, MethodKind, MethodRef, Mode, Name, Parameter,
+    Substitution, Type,
 };
 use crate::syntax::{Diagnostic, Span, tree};
 
@@ -49,15 +50,19 @@ impl Declarations<'_> {
         let alike = |a: &[Parameter], b: &[Parameter], with: &Substitution| {
             let by_value = |parameter: &Parameter| parameter.mode == Mode::Value;
             a.len() == b.len()
-                && (a.iter().zip(b))
-                    .all(|(a, b)| a.ty == self.symbols.substitute(b.ty, with) && by_value(a) == by_value(b))
+                && (a.iter().zip(b)).all(|(a, b)| {
+                    self.symbols.is_same(a.ty, self.symbols.substitute(b.ty, with))
+                        && by_value(a) == by_value(b)
+                })
                 && !has_errors(a)
         };
         match (a, b) {
             (Member::Method(a), Member::Method(b)) => {
                 let (a, b) = (&self.symbols[a], &self.symbols[b]);
                 let with = Substitution { of_method: a.type_parameters.clone(), ..Substitution::default() };
-                a.type_parameters.len() == b.type_parameters.len()
+                // Two conversions from one type differ in their results.
+                (a.kind != MethodKind::Operator || a.parameters.len() != 1 || a.result == b.result)
+                    && a.type_parameters.len() == b.type_parameters.len()
                     && alike(&a.parameters, &b.parameters, &with)
             }
             (Member::Property(a), Member::Property(b)) => {

@@ -2,29 +2,38 @@
 
 use std::rc::Rc;
 
-use super::bases::Progress;
 use super::methods::blank_method;
 use super::{Code, Declarations, Scope};
-use crate::check::model::{Access, Definition, Method, MethodId, MethodKind, Mode, Parameter, Type};
+use crate::check::model::{DefinitionId, Method, MethodId, MethodKind, Mode, Parameter, Type};
 use crate::syntax::tree::{self, StatementKind};
 use crate::syntax::{Diagnostic, Span};
 
 impl<'a> Declarations<'a> {
-    pub(super) fn find_entry(
-        &mut self,
-        scope: Scope,
-        unit: &'a tree::CompilationUnit<'a>,
-    ) -> Option<MethodId> {
+    /// `scopes` has the scope at the top of each file.
+    pub(super) fn find_entry(&mut self, scopes: &[Scope]) -> Option<MethodId> {
+        let mut scripts = self.units.iter().zip(scopes).filter(|(unit, _)| !unit.statements.is_empty());
         // What did not parse may have been statements, or the class with `Main`.
-        if let [tree::Statement { kind: StatementKind::Error, .. }] = unit.statements {
+        if scripts
+            .clone()
+            .any(|(unit, _)| matches!(unit.statements, [tree::Statement { kind: StatementKind::Error, .. }]))
+        {
             return None;
         }
-        if let Some(first) = unit.statements.first() {
-            if unit.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Empty)) {
-                self.error(first.span, "this `;` stands alone, outside any type", "remove it");
-            }
-            return Some(self.declare_top_level(scope, unit.statements, first.span));
+        let Some((script, scope)) = scripts.next() else { return self.find_main() };
+        let first = script.statements[0].span;
+        if script.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Empty)) {
+            self.error(first, "this `;` stands alone, outside any type", "remove it");
+        } else if let Some((other, _)) = scripts.next() {
+            let error =
+                Diagnostic::error(other.statements[0].span, "only one file can have top-level statements");
+            self.report(
+                error.with_hint("move these into a method").with_note(first, "this one has them too"),
+            );
         }
+        Some(self.declare_top_level(scope.clone(), script.statements, first))
+    }
+
+    fn find_main(&mut self) -> Option<MethodId> {
         let types = self.symbols.definitions.iter().filter(|(_, definition)| !definition.is_library);
         let named: Vec<_> = types.flat_map(|(id, _)| self.symbols.methods_named(id, "Main")).collect();
         let fitting: Vec<_> = named.iter().copied().filter(|&id| self.can_start(&self.symbols[id])).collect();
@@ -47,8 +56,9 @@ impl<'a> Declarations<'a> {
                 self.error(self.symbols[unfit].span, "this `Main` cannot start a program", shape)
             }
             (_, None) => {
-                let start = Span { end: unit.span.start, ..unit.span };
-                if unit.root.types.is_empty() && unit.root.namespaces.is_empty() {
+                let start = Span { end: 0, ..self.units[0].span };
+                if self.units.iter().all(|unit| unit.root.types.is_empty() && unit.root.namespaces.is_empty())
+                {
                     self.error(
                         start,
                         "the program is empty",
@@ -80,44 +90,31 @@ impl<'a> Declarations<'a> {
         first: Span,
     ) -> MethodId {
         let span = Span { end: first.start, ..first };
-        if let Some(&taken) = self.types_in(&around, "", "Program").iter().find(|&&id| self.arity(id) == 0) {
-            let message = "top-level statements already make a class called `Program`";
-            let error =
-                Diagnostic::error(self.symbols[taken].span, message).with_note(first, "they start here");
-            self.report(error.with_hint("rename this type, or move the statements into its `Main`"));
-        }
-        let (name, access, base) = ("Program".into(), Access::Internal, Some(Type::OBJECT));
-        let owner =
-            self.symbols.definitions.push(Definition { name, span, access, base, ..Definition::default() });
-        self.written[owner].bases = Progress::Done;
-        let (name, ty) = ("args".into(), self.symbols.array_of(Type::STRING));
+        let owner = self.top_level_class(&around, span, first);
         let main = Method {
             is_static: true,
-            parameters: Rc::new([Parameter {
-                name,
-                ty,
-                mode: Mode::Value,
-                is_optional: false,
-                is_params: false,
-                span,
-            }]),
+            parameters: Rc::new([Parameter::plain("args", self.symbols.array_of(Type::STRING), span)]),
             result: if statements.iter().any(returns_value) { Type::INT } else { Type::VOID },
             ..blank_method("Main", owner, MethodKind::Ordinary, span)
         };
         self.add_method(&Scope { owner: Some(owner), ..around }, main, Some(Code::TopLevel(statements)))
     }
+
+    /// The program may add members to the class, with `partial class Program`.
+    fn top_level_class(&mut self, around: &Scope, span: Span, first: Span) -> DefinitionId {
+        if let Some(&taken) = self.types_in(around, "", "Program").iter().find(|&&id| self.arity(id) == 0) {
+            if self.written[taken].parts.iter().all(|(_, part)| part.modifiers.has(tree::Modifier::Partial)) {
+                return taken;
+            }
+            let message = "top-level statements already make a class called `Program`";
+            let error =
+                Diagnostic::error(self.symbols[taken].span, message).with_note(first, "they start here");
+            self.report(error.with_hint("rename this type, or move the statements into its `Main`"));
+        }
+        self.make_up_class("Program", None, &[], span)
+    }
 }
 
-/// Whether a statement holds a `return value;`, other than in a lambda or a local function.
 fn returns_value(statement: &tree::Statement) -> bool {
-    use StatementKind::*;
-    match statement.kind {
-        Return(value) => value.is_some(),
-        Block(block) | Unchecked(block) => block.statements.iter().any(returns_value),
-        If { then, otherwise, .. } => returns_value(then) || otherwise.is_some_and(returns_value),
-        While { body, .. } | DoWhile { body, .. } | Lock { body, .. } => returns_value(body),
-        For(&tree::For { body, .. }) | Foreach(&tree::Foreach { body, .. }) => returns_value(body),
-        Switch { sections, .. } => sections.iter().flat_map(|section| section.statements).any(returns_value),
-        Empty | Expression(_) | Locals(_) | LocalFunction(_) | Break | Continue | Throw(_) | Error => false,
-    }
+    statement.any(&|kind| matches!(kind, StatementKind::Return(Some(_))))
 }

@@ -6,7 +6,7 @@ use crate::check::model::{Access, DefinitionId, DefinitionKind, Field, FieldId, 
 use crate::syntax::tree::{self, Modifier::*};
 
 /// A private instance field.
-pub(super) fn blank_field(name: tree::Name, owner: DefinitionId, ty: Type) -> Field {
+pub fn blank_field(name: tree::Name, owner: DefinitionId, ty: Type) -> Field {
     Field {
         name: name.text.into(),
         owner,
@@ -74,6 +74,7 @@ impl<'a> Declarations<'a> {
         members: &[tree::EnumMember<'a>],
     ) {
         for member in members {
+            self.attributes(scope, member.attributes, Target::Field);
             let blank = blank_field(member.name, owner, self.symbols.own_type(owner));
             let field = Field { access: Access::Public, is_static: true, is_const: true, ..blank };
             let id = self.add_field(scope, field, member.value);

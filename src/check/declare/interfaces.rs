@@ -19,11 +19,12 @@ impl Declarations<'_> {
             let Some(definition) = self.symbols.definition_of(interface) else { continue };
             for method in self.symbols[definition].methods.clone() {
                 let wanted = MethodRef { owner: interface, ..self.own_method(method) };
-                if !self.symbols[method].is_abstract || self.mapped(own_type, &wanted).is_some() {
+                if self.symbols[method].slot.is_none() || self.mapped(own_type, &wanted).is_some() {
                     continue;
                 }
                 match self.implementation(own_type, &wanted) {
                     Some(found) => self.map(id, &wanted, found),
+                    None if self.symbols.default_implementation(own_type, &wanted).is_some() => {}
                     None => missing.push(wanted),
                 }
             }
@@ -53,8 +54,9 @@ impl Declarations<'_> {
     fn mapped(&self, class: Type, wanted: &MethodRef) -> Option<MethodRef> {
         let symbols = &self.symbols;
         let entries = symbols[symbols.definition_of(class)?].implementations.get(&wanted.id)?;
-        let (_, found) =
-            entries.iter().find(|(listed, _)| symbols.seen_from(class, *listed) == wanted.owner)?;
+        let (_, found) = entries
+            .iter()
+            .find(|(listed, _)| symbols.is_same(symbols.seen_from(class, *listed), wanted.owner))?;
         Some(MethodRef::new(found.id, symbols.seen_from(class, found.owner)))
     }
 
@@ -81,11 +83,7 @@ impl Declarations<'_> {
         let (own, span) = (self.own_method(method), self.place_of(method));
         let wanted =
             self.namesakes(interface, &own).into_iter().find(|wanted| self.same_signature(&own, wanted));
-        if self.symbols[id].kind == DefinitionKind::Interface {
-            self.refuse(span, "an explicit implementation inside an interface", "move it to a class");
-        } else if self.is_incomplete(own.owner) && wanted.is_none()
-            || has_errors(&self.symbols[method].parameters)
-        {
+        if self.is_incomplete(own.owner) && wanted.is_none() || has_errors(&self.symbols[method].parameters) {
             // The error that explains this one has been reported.
         } else if !self.symbols[id].interfaces.contains(&interface) {
             let message =
@@ -95,6 +93,7 @@ impl Declarations<'_> {
             if let Some(earlier) = self.mapped(own.owner, &wanted) {
                 self.report_duplicate(&self.describe(&wanted), span, self.place_of(earlier.id));
             }
+            self.inherit_constraints(method, &wanted);
             self.map(id, &wanted, own);
             return true;
         } else {

@@ -14,7 +14,8 @@ use rustc_hash::FxHashSet;
 use super::collect::members_of;
 use super::{Declarations, Scope};
 use crate::check::model::{
-    Definition, DefinitionId, DefinitionKind, KnownMethod, KnownType, LibraryName, MethodRef, Name, Type,
+    Definition, DefinitionId, DefinitionKind, KnownMethod, KnownType, LibraryName, MethodRef, Name, Notation,
+    Type,
 };
 use crate::library::INDEX;
 use crate::library::index::{ALWAYS, Layout, MemberEntry, TypeEntry};
@@ -185,6 +186,7 @@ impl<'a> Declarations<'a> {
         }
         let around = self.library_scope(entry.namespace, root.usings);
         let scope = self.collect_type(&around, id, &root.types[0]);
+        self.symbols[id].notation = Notation::of(full_name(entry));
         self.written[id].unread.push(Unread { file, scope, layout });
     }
 

@@ -59,13 +59,14 @@ impl Declarations<'_> {
         for level in self.levels_around(scope) {
             groups.push(self.extensions_in(scope, &level.namespace, name).collect());
             let mut imported: Vec<_> = level
-                .usings
+                .imports
+                .namespaces
                 .iter()
                 .flat_map(|namespace| self.extensions_in(scope, namespace, name))
                 .collect();
-            for class in level.static_usings.iter().filter_map(|&ty| self.symbols.definition_of(ty)) {
+            for class in level.imports.types.iter().filter_map(|&ty| self.symbols.definition_of(ty)) {
                 let namespace = &self.symbols[class].namespace;
-                if !level.usings.contains(namespace) {
+                if !level.imports.namespaces.contains(namespace) {
                     let all = self.extensions_in(scope, namespace, name);
                     imported.extend(all.filter(|&id| self.symbols[id].owner == class));
                 }

@@ -9,22 +9,22 @@ use crate::syntax::tree::{self, TypeDeclarationKind};
 
 impl<'a> Declarations<'a> {
     pub(super) fn declare_members(&mut self, id: DefinitionId) {
+        if std::mem::replace(&mut self.written[id].has_declared_members, true) {
+            return;
+        }
+        // A record makes no property for a parameter that its base has one for.
+        if let Some(base) = self.base_record(id).and_then(|base| self.symbols.definition_of(base)) {
+            self.declare_members(base);
+        }
         let parts = self.written[id].parts.clone();
+        self.declare_type_parameters(id, &parts);
         for (scope, declaration) in &parts {
             let attributes = self.attributes(scope, declaration.attributes, Target::Type);
-            if let Some(purpose) = attributes.of_method.allocates_for {
-                self.symbols[id].allocates_for = Some(purpose);
-            }
-            let type_parameters = self.own_type_parameters(id).to_vec();
-            self.declare_constraints(scope, &type_parameters, &declaration.generics);
-            let Definition { outer, access, span, .. } = self.symbols[id];
-            for bound in self.bounds_of(&type_parameters) {
-                self.check_exposure(outer, access, bound, span);
-            }
-            if let Some(twin) =
-                declaration.generics.parameters.iter().find(|name| name.text == declaration.name.text)
-            {
-                self.error(twin.span, "a type parameter cannot have the name of its type", "rename it");
+            let definition = &mut self.symbols[id];
+            definition.allocates_for = attributes.of_method.allocates_for.or(definition.allocates_for);
+            definition.is_flags |= attributes.is_flags;
+            if let Some(record) = declaration.record {
+                self.declare_positions(scope, id, record);
             }
             match declaration.kind {
                 TypeDeclarationKind::Enum(members) => self.declare_enum_members(scope, id, members),
@@ -37,7 +37,27 @@ impl<'a> Declarations<'a> {
         if let Some((scope, _)) = parts.first() {
             self.add_default_constructor(scope, id);
             self.add_static_initializer(scope, id);
+            if self.symbols[id].is_record {
+                self.supply_record_members(scope, id);
+            }
             self.check_operator_pairs(id);
+        }
+    }
+
+    fn declare_type_parameters(&mut self, id: DefinitionId, parts: &[(Scope, &tree::TypeDeclaration<'a>)]) {
+        let type_parameters = self.own_type_parameters(id).to_vec();
+        // Each part of a type may repeat the constraints, or leave them out.
+        if let Some((scope, part)) = parts.iter().find(|(_, part)| !part.generics.clauses.is_empty()) {
+            self.declare_constraints(scope, &type_parameters, &part.generics);
+        }
+        let Definition { outer, access, span, .. } = self.symbols[id];
+        for bound in self.bounds_of(&type_parameters) {
+            self.check_exposure(outer, access, bound, span);
+        }
+        for (_, part) in parts {
+            if let Some(twin) = part.generics.parameters.iter().find(|it| it.name.text == part.name.text) {
+                self.error(twin.name.span, "a type parameter cannot have the name of its type", "rename it");
+            }
         }
     }
 
@@ -53,7 +73,13 @@ impl<'a> Declarations<'a> {
     fn declare_member(&mut self, scope: &Scope, owner: DefinitionId, member: &tree::Member<'a>) {
         match *member {
             tree::Member::Field(field) => self.declare_fields(scope, owner, field),
-            tree::Member::Method(method) => self.declare_method(scope, owner, method),
+            tree::Member::Method(method) => {
+                if let Some(method) = self.completed(owner, method) {
+                    self.declare_method(scope, owner, &method);
+                }
+            }
+            tree::Member::Finalizer(finalizer) => self.declare_finalizer(scope, owner, finalizer),
+            tree::Member::Event(event) => self.declare_events(scope, owner, event),
             tree::Member::Constructor(constructor) => self.declare_constructor(scope, owner, constructor),
             tree::Member::Property(property) => self.declare_property(scope, owner, property),
             tree::Member::Operator(operator) => self.declare_operator(scope, owner, operator),
@@ -82,7 +108,9 @@ impl<'a> Declarations<'a> {
 
     fn add_default_constructor(&mut self, scope: &Scope, owner: DefinitionId) {
         let definition = &self.symbols[owner];
-        if definition.members.contains_key(".ctor") || definition.is_static {
+        if self.symbols.methods_named(owner, ".ctor").any(|id| !self.is_copy_constructor(id))
+            || definition.is_static
+        {
             return;
         }
         if definition.kind == DefinitionKind::Class {
@@ -92,7 +120,7 @@ impl<'a> Declarations<'a> {
             self.add_named_method(
                 scope,
                 constructor,
-                Some(Code::Constructor { initializer: None, body: None }),
+                Some(Code::Constructor { initializer: None, body: None, is_primary: false }),
             );
         } else if let Some(&field) = definition
             .fields
@@ -108,15 +136,18 @@ impl<'a> Declarations<'a> {
     }
 
     fn add_static_initializer(&mut self, scope: &Scope, owner: DefinitionId) {
-        let is_needed = self.symbols[owner].fields.iter().any(|id| {
+        let has_initializers = self.symbols[owner].fields.iter().any(|id| {
             self.symbols[*id].is_static && !self.symbols[*id].is_const && self.initializers.contains_key(id)
         });
-        if is_needed {
-            let blank =
-                blank_method(".cctor", owner, MethodKind::StaticInitializer, self.symbols[owner].span);
-            let id =
-                self.add_method(scope, Method { is_static: true, ..blank }, Some(Code::StaticInitializer));
-            self.symbols[owner].static_initializer = Some(id);
-        }
+        let (scope, body) = match self.written[owner].static_constructor.take() {
+            Some((scope, body)) => (scope, Some(body)),
+            None if has_initializers => (scope.clone(), None),
+            None => return,
+        };
+        let blank = blank_method(".cctor", owner, MethodKind::StaticInitializer, self.symbols[owner].span);
+        let id =
+            self.add_method(&scope, Method { is_static: true, ..blank }, Some(Code::StaticInitializer(body)));
+        self.symbols[owner].static_initializer = Some(id);
+        self.symbols[owner].has_static_constructor = body.is_some();
     }
 }

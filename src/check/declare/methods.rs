@@ -1,9 +1,9 @@
-//! Methods, constructors and local functions.
+//! Methods, constructors, finalizers and local functions.
 
 use std::rc::Rc;
 
 use super::attributes::Target;
-use super::modifiers::is_virtual;
+use super::modifiers::{Form, is_virtual};
 use super::{Code, Declarations, Scope};
 use crate::check::model::{
     Access, DefinitionId, DefinitionKind, Intrinsic, KnownMethod, Member, Method, MethodAttributes, MethodId,
@@ -13,7 +13,7 @@ use crate::syntax::Span;
 use crate::syntax::tree::{self, Modifier::*, Modifiers};
 
 /// A private instance method that takes and returns nothing.
-pub(super) fn blank_method(name: &str, owner: DefinitionId, kind: MethodKind, span: Span) -> Method {
+pub fn blank_method(name: &str, owner: DefinitionId, kind: MethodKind, span: Span) -> Method {
     Method {
         name: name.into(),
         owner,
@@ -38,8 +38,8 @@ pub(super) fn blank_method(name: &str, owner: DefinitionId, kind: MethodKind, sp
 impl<'a> Declarations<'a> {
     pub(super) fn declare_method(&mut self, around: &Scope, owner: DefinitionId, written: &tree::Method<'a>) {
         let span = written.name.span;
-        let modifiers =
-            self.dispatch_modifiers(owner, written.modifiers, written.interface.is_some(), "a method", span);
+        let form = Form { is_explicit: written.interface.is_some(), has_body: written.body.is_some() };
+        let modifiers = self.dispatch_modifiers(owner, written.modifiers, form, "a method", span);
         let class = &self.symbols[owner];
         let can_extend = class.is_static && class.outer.is_none() && class.type_parameters.is_empty();
         let (method, scope) = self.signature(around, owner, written, can_extend);
@@ -49,18 +49,9 @@ impl<'a> Declarations<'a> {
         if let Some(KnownMethod::Intrinsic(Intrinsic::AreEqual | Intrinsic::FieldsEqual)) = known {
             self.dispatch(KnownMethod::ObjectEquals.name().into());
         }
-        if !method.type_parameters.is_empty() && is_virtual(modifiers) && !modifiers.has(Override) {
-            let way_round =
-                "make the class or interface generic instead, or the method static or not virtual";
-            self.refuse(span, "a generic method that is virtual, abstract or in an interface", way_round);
-        }
         let code = self.check_body(&method, written.body).map(Code::Written);
-        let id = match written.interface {
-            Some(_) => self.add_method(&scope, method, code),
-            None => self.add_named_method(&scope, method, code),
-        };
         let interface = written.interface.map(|interface| self.resolve_type(around, interface));
-        self.note_dispatch(id, modifiers, interface);
+        let id = self.add_dispatched_method(&scope, method, code, modifiers, interface);
         if self.symbols[id].is_extension {
             let namespace = self.namespaces.entry(self.symbols[owner].namespace.clone()).or_default();
             namespace.extension_methods.entry(self.symbols[id].name.clone()).or_default().push(id);
@@ -91,12 +82,17 @@ impl<'a> Declarations<'a> {
         written: &tree::Method<'a>,
         can_extend: bool,
     ) -> (Method, Scope) {
+        self.refuse_variance(written.generics.parameters);
         let type_parameters =
             self.add_type_parameters(&around.type_parameters, written.generics.parameters, true);
         let scope = Scope { type_parameters: type_parameters.clone(), ..around.clone() };
         self.declare_constraints(&scope, &type_parameters[around.type_parameters.len()..], &written.generics);
+        let attributes = self.attributes(around, written.attributes, Target::Method);
+        if !attributes.conditions.is_empty() {
+            self.conditions.insert(written.name.span, attributes.conditions);
+        }
         let method = Method {
-            attributes: self.attributes(around, written.attributes, Target::Method).of_method,
+            attributes: attributes.of_method,
             is_extension: can_extend && written.parameters.first().is_some_and(|first| first.is_this),
             type_parameters,
             result: self.resolve_result(&scope, &written.result),
@@ -119,6 +115,8 @@ impl<'a> Declarations<'a> {
                 format!("write `void` if it returns nothing; a constructor is called `{}`", definition.name);
             self.written[owner].is_incomplete = true;
             return self.error(span, format!("the method `{text}` has no return type"), hint);
+        } else if written.modifiers.has(Static) {
+            return self.declare_static_constructor(scope, owner, written);
         } else if kind == DefinitionKind::Interface {
             return self.error(span, "an interface cannot have a constructor", "remove it");
         }
@@ -142,10 +140,59 @@ impl<'a> Declarations<'a> {
                 self.error(call.span, "a struct has no base constructor to call", "remove `: base(..)`");
             }
         }
-        let code = self
-            .check_body(&method, written.body)
-            .map(|body| Code::Constructor { initializer, body: Some(body) });
+        let code = self.check_body(&method, written.body).map(|body| Code::Constructor {
+            initializer,
+            body: Some(body),
+            is_primary: false,
+        });
         self.add_named_method(scope, method, code);
+    }
+
+    /// Its body becomes the end of the type's static initialiser.
+    fn declare_static_constructor(
+        &mut self,
+        scope: &Scope,
+        owner: DefinitionId,
+        written: &tree::Constructor<'a>,
+    ) {
+        let span = written.name.span;
+        self.attributes(scope, written.attributes, Target::Method);
+        if let Some(call) = written.initializer {
+            self.error(call.span, "a static constructor calls no other", "remove this");
+        }
+        let Some(body) =
+            self.check_body(&blank_method("", owner, MethodKind::StaticInitializer, span), written.body)
+        else {
+            return;
+        };
+        if self.written[owner].static_constructor.replace((scope.clone(), body)).is_some() {
+            self.error(span, "a type has only one static constructor", "join the two");
+        }
+    }
+
+    /// `~Name()` overrides the `Finalize` of `object`.
+    pub(super) fn declare_finalizer(
+        &mut self,
+        scope: &Scope,
+        owner: DefinitionId,
+        written: &tree::Constructor<'a>,
+    ) {
+        let tree::Name { text, span } = written.name;
+        let definition = &self.symbols[owner];
+        if definition.kind != DefinitionKind::Class || definition.is_static {
+            return self.error(span, "only a class that has objects can have a finalizer", "remove it");
+        } else if *definition.name != *text {
+            let hint = format!("write `~{}()`", definition.name);
+            return self.error(span, "a finalizer has the name of its class", hint);
+        }
+        self.allow(written.modifiers, &[], "a finalizer", span);
+        self.attributes(scope, written.attributes, Target::Method);
+        let modifiers = Modifiers::default().with(Protected).with(Override);
+        let method =
+            self.with_modifiers(blank_method("Finalize", owner, MethodKind::Ordinary, span), modifiers);
+        let code = self.check_body(&method, written.body).map(Code::Finalizer);
+        self.add_dispatched_method(scope, method, code, modifiers, None);
+        self.symbols[owner].has_finalizer = true;
     }
 
     /// Notes that one constructor starts by calling another, unless that closes a circle. Says if it does.
@@ -179,15 +226,7 @@ impl<'a> Declarations<'a> {
         method: &Method,
         body: Option<tree::Body<'a>>,
     ) -> Option<tree::Body<'a>> {
-        let is_in_interface = self.symbols[method.owner].kind == DefinitionKind::Interface;
         match (method.is_abstract || method.is_extern, body) {
-            (true, Some(_)) if is_in_interface => {
-                self.refuse(
-                    method.span,
-                    "a default body in an interface",
-                    "use an abstract class or an extension method",
-                );
-            }
             (true, Some(_)) => self.error(
                 method.span,
                 "an abstract member cannot have a body",
@@ -225,6 +264,23 @@ impl<'a> Declarations<'a> {
         let (owner, name) = (method.owner, method.name.clone());
         let id = self.add_method(scope, method, code);
         self.add_member(owner, name, Member::Method(id));
+        id
+    }
+
+    /// Adds a method that may be virtual. One that implements an `interface` explicitly has no name to look up.
+    pub(super) fn add_dispatched_method(
+        &mut self,
+        scope: &Scope,
+        method: Method,
+        code: Option<Code<'a>>,
+        modifiers: Modifiers,
+        interface: Option<Type>,
+    ) -> MethodId {
+        let id = match interface {
+            Some(_) => self.add_method(scope, method, code),
+            None => self.add_named_method(scope, method, code),
+        };
+        self.note_dispatch(id, modifiers, interface);
         id
     }
 

@@ -13,6 +13,7 @@ mod containment;
 mod duplicates;
 mod entry;
 mod errors;
+mod events;
 mod fields;
 mod interfaces;
 mod library;
@@ -20,16 +21,20 @@ mod lookup;
 mod members;
 mod methods;
 mod modifiers;
+mod notation;
 mod operators;
 mod overrides;
 mod parameters;
+mod partial;
 mod properties;
+mod records;
 mod resolve;
 mod scope;
 mod suggest;
 #[cfg(test)]
 mod tests;
 mod unknown;
+mod variance;
 
 use bumpalo::Bump;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -37,8 +42,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeParameterId};
 use crate::syntax::{Diagnostic, Sources, Span, tree};
+pub use events::event_accessor;
+pub use fields::blank_field;
+pub use methods::blank_method;
 pub use operators::operator_name;
 pub use parameters::mode;
+pub use records::CLONE;
 pub use resolve::predefined;
 pub use scope::Scope;
 use scope::{Level, LevelId, Namespace};
@@ -48,6 +57,8 @@ pub struct Declarations<'a> {
     pub diagnostics: Vec<Diagnostic>,
     pub entry: Option<MethodId>,
     sources: &'a Sources,
+    /// The program's files.
+    units: &'a [tree::CompilationUnit<'a>],
     arena: &'a Bump,
     /// By dotted name.
     namespaces: FxHashMap<Name, Namespace<'a>>,
@@ -63,6 +74,10 @@ pub struct Declarations<'a> {
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
     initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
+    /// By the span of its name, each method that is called only where one of these symbols is defined for `#if`.
+    conditions: FxHashMap<Span, Vec<String>>,
+    /// By the names of their members.
+    anonymous_types: FxHashMap<Vec<&'a str>, DefinitionId>,
     /// From a constructor to the one that its `: this(..)` calls.
     chained: FxHashMap<MethodId, MethodId>,
     /// What may have been declared by the parts of the program that did not parse.
@@ -78,11 +93,15 @@ pub struct Declarations<'a> {
 /// What the source says of one type, beyond its symbol.
 #[derive(Clone, Default)]
 struct Written<'a> {
-    /// One declaration and the scope inside it, or several for a `partial` class of the library.
+    /// One declaration and the scope inside it, or several for a `partial` type.
     parts: Vec<(Scope, &'a tree::TypeDeclaration<'a>)>,
     /// For an outermost type of the library, the members that each of its `parts` is without.
     unread: Vec<library::Unread<'a>>,
     bases: bases::Progress,
+    has_declared_members: bool,
+    static_constructor: Option<(Scope, tree::Body<'a>)>,
+    /// For a delegate type, the method that calls each delegate of a list.
+    multicast: Option<MethodId>,
     /// The methods and accessors marked `override`.
     overriding: Vec<MethodId>,
     /// The methods and accessors that name an interface, each with that interface.
@@ -108,10 +127,38 @@ pub enum Code<'a> {
     Constructor {
         initializer: Option<tree::ConstructorInitializer<'a>>,
         body: Option<tree::Body<'a>>,
+        /// A record's own, whose parameters the initialisers of its fields can see.
+        is_primary: bool,
     },
+    Finalizer(tree::Body<'a>),
     AutomaticGetter(FieldId),
     AutomaticSetter(FieldId),
-    StaticInitializer,
+    /// The `add` or `remove` of an event that has none written: `handlers += value` or `handlers -= value`.
+    AutomaticEvent(FieldId, tree::BinaryOperator),
+    /// With the body of the static constructor.
+    StaticInitializer(Option<tree::Body<'a>>),
+    Multicast,
+    Record(RecordMember),
+}
+
+/// The methods that a record gets unasked.
+#[derive(Clone, Copy)]
+pub enum RecordMember {
+    /// `Equals(R)`
+    Equals,
+    EqualsObject,
+    /// The override of the base record's `Equals(Base)`.
+    EqualsBase,
+    /// `==`, or else `!=`.
+    Operator {
+        is_equal: bool,
+    },
+    GetHashCode,
+    PrintMembers,
+    ToString,
+    Deconstruct,
+    CopyConstructor,
+    Clone,
 }
 
 /// What may stand before a `.` without being a value.
@@ -130,13 +177,14 @@ pub struct Found {
 }
 
 /// Declares the program's types and members, and those of the library that they need.
-pub fn declare<'a>(sources: &'a Sources, unit: &'a tree::CompilationUnit<'a>) -> Declarations<'a> {
+pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>]) -> Declarations<'a> {
     let mut all = Declarations {
         symbols: Symbols::new(),
         diagnostics: Vec::new(),
         entry: None,
         sources,
-        arena: unit.arena,
+        units,
+        arena: units[0].arena,
         namespaces: FxHashMap::default(),
         levels: PrimaryMap::new(),
         written: SecondaryMap::new(),
@@ -147,18 +195,20 @@ pub fn declare<'a>(sources: &'a Sources, unit: &'a tree::CompilationUnit<'a>) ->
         code: SecondaryMap::new(),
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
+        conditions: FxHashMap::default(),
+        anonymous_types: FxHashMap::default(),
         chained: FxHashMap::default(),
-        lost_names: unit.lost_names.iter().copied().collect(),
+        lost_names: units.iter().flat_map(|unit| unit.lost_names).copied().collect(),
         file_wide: FxHashSet::default(),
         unknown_bounds: Vec::new(),
         postponed: Some(Vec::new()),
     };
-    let scope = all.collect_program(unit);
+    let scopes = all.collect_program();
     let levels = all.levels.keys();
     all.read_built_in_types();
     levels.for_each(|level| all.resolve_usings(level));
     all.declare_queued();
-    all.entry = all.find_entry(scope, unit);
+    all.entry = all.find_entry(&scopes);
     all
 }
 
@@ -188,6 +238,7 @@ impl<'a> Declarations<'a> {
             for id in types {
                 self.link_overrides(id);
                 self.map_interfaces(id);
+                self.check_variance(id);
             }
             self.declare_signatures();
         }
@@ -208,6 +259,11 @@ impl<'a> Declarations<'a> {
             members.iter().for_each(|(scope, members)| self.declare_later_members(scope, members));
             self.unlinked.extend(types);
         }
+    }
+
+    /// Text that the checker has put together, and that lives as long as the source's.
+    pub fn keep_text(&self, text: &str) -> &'a str {
+        self.arena.alloc_str(text)
     }
 
     /// `None` for a method that is abstract or extern, or whose missing body has been reported.

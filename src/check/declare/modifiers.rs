@@ -47,8 +47,12 @@ pub(super) fn is_virtual(modifiers: Modifiers) -> bool {
     modifiers.has(Virtual) || modifiers.has(Abstract) || modifiers.has(Override)
 }
 
-fn without(modifiers: Modifiers, unwanted: Modifier) -> Modifiers {
-    modifiers.iter().filter(|&modifier| modifier != unwanted).fold(Modifiers::default(), Modifiers::with)
+/// What decides the modifiers of a member, beside those that are written.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    /// It names an interface, as `IShape.Area` does.
+    pub is_explicit: bool,
+    pub has_body: bool,
 }
 
 impl Declarations<'_> {
@@ -69,7 +73,7 @@ impl Declarations<'_> {
             if !allowed.iter().any(|list| list.contains(&modifier)) {
                 let word = modifier.keyword();
                 self.error(span, format!("{noun} cannot be `{word}`"), format!("remove `{word}`"));
-                modifiers = without(modifiers, modifier);
+                modifiers = modifiers.without(modifier);
             }
         }
         for (kept, dropped) in CONFLICTS {
@@ -84,7 +88,7 @@ impl Declarations<'_> {
         }
         let message = format!("`{}` and `{}` cannot go together", kept.keyword(), dropped.keyword());
         self.error(span, message, format!("remove `{}`", dropped.keyword()));
-        without(modifiers, dropped)
+        modifiers.without(dropped)
     }
 
     pub(super) fn type_modifiers(
@@ -95,8 +99,8 @@ impl Declarations<'_> {
     ) -> Modifiers {
         let (noun, own): (_, &[_]) = match kind {
             DefinitionKind::Class => ("a class", &[Static, Abstract, Sealed, Partial]),
-            DefinitionKind::Struct => ("a struct", &[Readonly]),
-            DefinitionKind::Interface => ("an interface", &[]),
+            DefinitionKind::Struct => ("a struct", &[Readonly, Partial]),
+            DefinitionKind::Interface => ("an interface", &[Partial]),
             DefinitionKind::Enum => ("an enum", &[]),
             DefinitionKind::Delegate => ("a delegate", &[]),
         };
@@ -119,9 +123,6 @@ impl Declarations<'_> {
         span: Span,
     ) -> Modifiers {
         let is_static = modifiers.has(Static) || modifiers.has(Const);
-        if self.symbols[owner].kind == DefinitionKind::Interface && is_static {
-            self.refuse(span, "a static member of an interface", "move it to a static class");
-        }
         let mut modifiers = self.allow(modifiers, &[&ACCESS, allowed], noun, span);
         let name = &self.symbols[owner].name;
         if self.symbols[owner].is_static && !is_static {
@@ -151,18 +152,18 @@ impl Declarations<'_> {
         &mut self,
         owner: DefinitionId,
         modifiers: Modifiers,
-        is_explicit: bool,
+        form: Form,
         noun: &str,
         span: Span,
     ) -> Modifiers {
         let kind = self.symbols[owner].kind;
-        if is_explicit {
+        if form.is_explicit {
             let allowed: &[_] = if kind == DefinitionKind::Struct { &[Readonly] } else { &[] };
             return self.allow(modifiers, &[allowed], "an explicit implementation", span);
         }
         let (allowed, place): (&[_], _) = match kind {
             DefinitionKind::Struct => (&[Static, New, Extern, Override, Readonly], "a struct"),
-            DefinitionKind::Interface => (&[Static, New, Abstract, Virtual], "an interface"),
+            DefinitionKind::Interface => (&[Static, New, Abstract, Virtual, Sealed], "an interface"),
             _ => (&[Static, New, Extern, Override, Virtual, Abstract, Sealed], "a class"),
         };
         let modifiers =
@@ -170,14 +171,12 @@ impl Declarations<'_> {
         let modifiers = self.exclude(modifiers, Static, Readonly, span);
         let (class, access) = (&self.symbols[owner], self.member_access(owner, modifiers));
         if kind == DefinitionKind::Interface {
-            if access != Access::Public {
-                self.refuse(
-                    span,
-                    "a member of an interface that is not public",
-                    "remove the access modifier",
-                );
-            }
-            return if modifiers.has(Static) { modifiers } else { modifiers.with(Abstract) };
+            // A member that a class can implement is virtual, with its body as the default.
+            return if modifiers.has(Static) || modifiers.has(Sealed) || access == Access::Private {
+                modifiers
+            } else {
+                modifiers.with(if form.has_body { Virtual } else { Abstract })
+            };
         }
         if modifiers.has(Abstract) && !class.is_abstract {
             let message = format!("this is abstract, but the class `{}` is not", class.name);
@@ -193,7 +192,7 @@ impl Declarations<'_> {
                 "a virtual or abstract member cannot be private",
                 "mark it `public` or `protected`",
             );
-            return without(modifiers, Private).with(Public);
+            return modifiers.without(Private).with(Public);
         }
         modifiers
     }

@@ -18,6 +18,8 @@ pub fn operator_name(symbol: OperatorSymbol) -> &'static str {
         OperatorSymbol::Step(Step::Decrement) => "op_Decrement",
         OperatorSymbol::Truth(true) => "op_True",
         OperatorSymbol::Truth(false) => "op_False",
+        OperatorSymbol::Conversion { is_implicit: true } => "op_Implicit",
+        OperatorSymbol::Conversion { is_implicit: false } => "op_Explicit",
         OperatorSymbol::Binary(operator) => match operator {
             Add => "op_Addition",
             Subtract => "op_Subtraction",
@@ -65,9 +67,28 @@ impl<'a> Declarations<'a> {
                 Modifiers::default().with(Public).with(Static),
             )
         };
-        self.check_operands(&method, written);
+        match written.symbol {
+            OperatorSymbol::Conversion { .. } => self.check_conversion(&method),
+            _ => self.check_operands(&method, written),
+        }
         let code = self.check_body(&method, written.body).map(Code::Written);
         self.add_named_method(scope, method, code);
+    }
+
+    fn check_conversion(&mut self, method: &Method) {
+        let symbols = &self.symbols;
+        let own = symbols.own_type(method.owner);
+        let [from, to] = [method.parameters[0].ty, method.result].map(|ty| symbols.without_nullable(ty));
+        let other = if from == own { to } else { from };
+        let is_related =
+            symbols.is_subtype(own, other) || symbols.is_subtype(other, own) || symbols.is_interface(other);
+        if from != own && to != own && from != Type::ERROR && to != Type::ERROR {
+            let message = format!("this conversion must be to or from {}", self.quote(own));
+            self.error(method.span, message, "declare it in one of its two types");
+        } else if is_related && !symbols.is_parameter(other) {
+            let message = "a conversion cannot be between a type and its base, its subclass or an interface";
+            self.error(method.span, message, "write a method");
+        }
     }
 
     fn check_operands(&mut self, method: &Method, written: &tree::Operator) {
@@ -76,7 +97,9 @@ impl<'a> Declarations<'a> {
             matches!(written.symbol, OperatorSymbol::Binary(ShiftLeft | ShiftRight | UnsignedShiftRight));
         let mut operands = method.parameters.iter().take(if is_shift { 1 } else { 2 });
         let is_step = matches!(written.symbol, OperatorSymbol::Step(_));
-        if !operands.any(|operand| operand.ty == own || operand.ty == Type::ERROR) {
+        if !operands
+            .any(|operand| self.symbols.without_nullable(operand.ty) == own || operand.ty == Type::ERROR)
+        {
             let which = if is_shift { "the first operand" } else { "an operand" };
             let message = format!("{which} of this operator must be of type {}", self.quote(own));
             self.error(method.span, message, "declare an operator in the type that it works on");

@@ -43,6 +43,7 @@ impl Declarations<'_> {
                 error
             });
         }
+        self.inherit_constraints(method, base);
         if let Some(slot) = self.symbols[base.id].slot {
             self.symbols[method].slot = Some(slot);
             self.symbols[id].overrides.insert(slot, method);
@@ -154,13 +155,14 @@ impl Declarations<'_> {
         symbols[a.id].type_parameters.len() == symbols[b.id].type_parameters.len()
             && parameters(a).len() == parameters(b).len()
             && (parameters(a).iter().zip(parameters(b).iter())).all(|(a, b)| {
-                a.mode == b.mode && symbols.substitute(a.ty, &with_a) == symbols.substitute(b.ty, &with_b)
+                a.mode == b.mode
+                    && symbols.is_same(symbols.substitute(a.ty, &with_a), symbols.substitute(b.ty, &with_b))
             })
     }
 
     pub(super) fn same_value_type(&self, a: &MethodRef, b: &MethodRef) -> bool {
         let (a, b) = (self.value_type(a), self.value_type(b));
-        a == b || a == Type::ERROR || b == Type::ERROR
+        self.symbols.is_same(a, b) || a == Type::ERROR || b == Type::ERROR
     }
 
     /// A method's result, or the type of an accessor's property.

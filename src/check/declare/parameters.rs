@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::attributes::Target;
 use super::{Declarations, Scope};
 use crate::check::model::{Mode, Parameter, Type};
 use crate::syntax::tree::{self, Passing};
@@ -34,6 +35,7 @@ impl<'a> Declarations<'a> {
 
     fn declare_parameter(&mut self, scope: &Scope, written: &tree::Parameter<'a>) -> Parameter {
         let (ty, span) = (self.resolve_type(scope, &written.ty), written.name.span);
+        self.attributes(scope, written.attributes, Target::Parameter);
         if let Some(value) = written.default {
             self.default_values.insert(span, (scope.clone(), value));
         }

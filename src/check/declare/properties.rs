@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::attributes::Target;
 use super::fields::blank_field;
 use super::methods::blank_method;
-use super::modifiers::{ACCESS, written_access};
+use super::modifiers::{ACCESS, Form, written_access};
 use super::{Code, Declarations, Scope};
 use crate::check::model::{
-    Access, DefinitionId, DefinitionKind, Field, FieldId, Member, Method, MethodId, MethodKind, Mode,
-    Parameter, Property, PropertyId,
+    Access, DefinitionId, DefinitionKind, Field, FieldId, Member, Method, MethodId, MethodKind, Parameter,
+    Property, PropertyId,
 };
 use crate::syntax::tree::{self, Modifier::*, Modifiers, Passing};
 
@@ -22,8 +22,9 @@ impl<'a> Declarations<'a> {
     ) {
         let (span, is_indexer) = (written.name.span, !written.parameters.is_empty());
         let noun = if is_indexer { "an indexer" } else { "a property" };
-        let modifiers =
-            self.dispatch_modifiers(owner, written.modifiers, written.interface.is_some(), noun, span);
+        let has_body = written.getter.iter().chain(&written.setter).any(|accessor| accessor.body.is_some());
+        let form = Form { is_explicit: written.interface.is_some(), has_body };
+        let modifiers = self.dispatch_modifiers(owner, written.modifiers, form, noun, span);
         if is_indexer && modifiers.has(Static) {
             self.error(span, "an indexer cannot be static", "write a static method");
         } else if written
@@ -46,6 +47,8 @@ impl<'a> Declarations<'a> {
             getter: None,
             setter: None,
             storage: None,
+            is_init_only: written.setter.is_some_and(|setter| setter.is_init),
+            event: None,
         };
         let id = self.symbols.properties.push(property);
         self.symbols[id].storage = self.declare_storage(scope, id, written, modifiers);
@@ -93,7 +96,7 @@ impl<'a> Declarations<'a> {
             self.refuse(span, "a property with one automatic accessor and one written out", way_round);
         } else if written.getter.is_none() {
             self.error(span, "an automatic property needs a `get`", "write `{ get; set; }`");
-        } else if written.setter.is_some()
+        } else if written.setter.is_some_and(|setter| !setter.is_init)
             && !is_static
             && (self.symbols[owner].is_readonly || modifiers.has(Readonly))
         {
@@ -133,8 +136,9 @@ impl<'a> Declarations<'a> {
         method.is_readonly |=
             own.has(Readonly) || is_in_struct && !method.is_static && !is_setter && storage.is_some();
         if is_setter {
-            let (name, span) = ("value".into(), written.span);
-            let value = Parameter { name, ty, mode: Mode::Value, is_optional: false, is_params: false, span };
+            // `init` may change even a `readonly struct`.
+            method.is_readonly &= !written.is_init;
+            let value = Parameter::plain("value", ty, written.span);
             method.parameters = property.parameters.iter().cloned().chain([value]).collect();
         } else {
             method = Method { parameters: Rc::clone(&property.parameters), result: ty, ..method };

@@ -57,7 +57,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Any type, even `void` or a static class.
-    pub(super) fn resolve_any_type(&mut self, scope: &Scope, written: &tree::Type<'a>) -> Type {
+    pub fn resolve_any_type(&mut self, scope: &Scope, written: &tree::Type<'a>) -> Type {
         match self.resolve_container(scope, written) {
             Container::Type(ty) => ty,
             Container::Namespace(name) => {
@@ -75,18 +75,20 @@ impl<'a> Declarations<'a> {
     pub fn resolve_container(&mut self, scope: &Scope, written: &tree::Type<'a>) -> Container {
         Container::Type(match written.kind {
             tree::TypeKind::Predefined(keyword) => predefined(keyword),
-            tree::TypeKind::Array(element) => {
-                let element = self.resolve_type(scope, element);
-                self.symbols.array_of(element)
+            tree::TypeKind::Array { .. } => self.resolve_array(scope, written),
+            tree::TypeKind::Tuple(elements) => self.resolve_tuple(scope, elements),
+            tree::TypeKind::Nullable(inner) => {
+                let inner = self.resolve_type(scope, inner);
+                self.nullable_type(inner)
             }
-            tree::TypeKind::Nullable(inner) => match self.resolve_type(scope, inner) {
-                ty if self.symbols.is_value(ty) => {
-                    let way_round = "keep a `bool` beside the value, or set one value aside to mean \"none\"";
-                    self.refuse(written.span, "a nullable value type", way_round);
-                    Type::ERROR
-                }
-                ty => ty,
-            },
+            tree::TypeKind::Variant(..) => {
+                self.error(
+                    written.span,
+                    "`in` and `out` go where a type parameter is declared",
+                    "remove the keyword",
+                );
+                Type::ERROR
+            }
             tree::TypeKind::Named { qualifier, name, arguments } => {
                 let outer = qualifier.map(|qualifier| self.resolve_container(scope, qualifier));
                 let arguments: SmallVec<[_; 4]> =
@@ -113,6 +115,9 @@ impl<'a> Declarations<'a> {
         name: tree::Name<'a>,
         arguments: &[Type],
     ) -> Option<Container> {
+        if name.text == tree::GLOBAL_NAMESPACE {
+            return Some(Container::Namespace("".into()));
+        }
         let is_plain = arguments.is_empty();
         if is_plain && let Some(parameter) = self.type_parameter_named(&scope.type_parameters, name.text) {
             return Some(Container::Type(parameter));
@@ -157,10 +162,13 @@ impl<'a> Declarations<'a> {
         arguments: &[Type],
     ) -> Option<Container> {
         let level = &self.levels[scope.level];
-        let mut found: SmallVec<[Candidate; 2]> = (level.usings.iter())
+        if let Some(target) = level.imports.aliases.get(name.text).filter(|_| arguments.is_empty()) {
+            return Some(target.clone());
+        }
+        let mut found: SmallVec<[Candidate; 2]> = (level.imports.namespaces.iter())
             .filter_map(|namespace| self.outermost_type(scope, namespace, name.text, arguments.len()))
             .collect();
-        for ty in level.static_usings.clone() {
+        for ty in level.imports.types.clone() {
             let nested = self.nested_type(scope, ty, name.text, arguments.len());
             found.extend(nested.filter(|&(id, owner)| owner == Some(ty) && self.can_name(scope, id)));
         }

@@ -32,8 +32,16 @@ pub(super) struct Level<'a> {
     pub outer: Option<LevelId>,
     pub is_library: bool,
     pub directives: &'a [tree::Using<'a>],
-    pub usings: Vec<Name>,
-    pub static_usings: Vec<Type>,
+    pub imports: Imports<'a>,
+}
+
+/// What the `using` directives of one level bring in.
+#[derive(Default)]
+pub(super) struct Imports<'a> {
+    pub namespaces: Vec<Name>,
+    /// By `using static`.
+    pub types: Vec<Type>,
+    pub aliases: FxHashMap<&'a str, Container>,
 }
 
 /// What all files together declare in one namespace.
@@ -83,7 +91,7 @@ impl<'a> Declarations<'a> {
 
     /// The namespaces whose types go by their simple names in `scope`.
     pub(super) fn imported_namespaces(&self, scope: &Scope) -> impl Iterator<Item = &Name> {
-        self.levels_around(scope).flat_map(|level| level.usings.iter().chain([&level.namespace]))
+        self.levels_around(scope).flat_map(|level| level.imports.namespaces.iter().chain([&level.namespace]))
     }
 
     pub(super) fn is_imported(&self, scope: &Scope, namespace: &str) -> bool {
@@ -92,46 +100,69 @@ impl<'a> Declarations<'a> {
 
     /// The types named by `using static`.
     pub fn static_imports(&self, scope: &Scope) -> Vec<Type> {
-        self.levels_around(scope).flat_map(|level| level.static_usings.iter().copied()).collect()
+        self.levels_around(scope).flat_map(|level| level.imports.types.iter().copied()).collect()
     }
 
     /// Those of the levels around it must be resolved first. The directives of one level do not see each other.
     pub(super) fn resolve_usings(&mut self, level: LevelId) {
         let Level { outer, is_library, directives, .. } = self.levels[level];
         let scope = Scope { owner: None, type_parameters: TypeList::default(), is_library, level };
-        let (mut usings, mut static_usings) = (Vec::new(), Vec::new());
+        let mut imports = Imports::default();
+        let mut directives: Vec<_> = directives.iter().filter(|using| !using.is_global).collect();
         if outer.is_none() {
             let implicit = IMPLICIT_USINGS.into_iter().chain(is_library.then_some("Mini"));
             let existing = implicit.filter_map(|name| self.namespaces.get_key_value(name));
-            usings.extend(existing.map(|(name, _)| name.clone()));
+            imports.namespaces.extend(existing.map(|(name, _)| name.clone()));
+            let of_program = self.units.iter().flat_map(|unit| unit.root.usings);
+            directives.extend(of_program.filter(|using| using.is_global && !is_library));
         }
-        for &tree::Using { is_static, target } in directives {
-            let text = self.sources.text(target.span);
-            if !is_static && !self.namespaces.contains_key(text) && absent::is_namespace(text) {
-                continue;
-            }
-            match (self.resolve_container(&scope, &target), is_static) {
-                (Container::Type(Type::ERROR), _) => {}
-                (Container::Namespace(name), false) if usings.contains(&name) => {}
-                (Container::Namespace(name), false) => usings.push(name),
-                (Container::Type(ty), true) if static_usings.contains(&ty) => {}
-                (Container::Type(ty), true) => static_usings.push(ty),
-                (Container::Namespace(name), true) => {
+        directives.into_iter().for_each(|using| self.import(&scope, using, &mut imports));
+        self.levels[level].imports = imports;
+    }
+
+    fn import(&mut self, scope: &Scope, using: &tree::Using<'a>, imports: &mut Imports<'a>) {
+        use tree::UsingKind::{Alias, Namespace, Static};
+        let span = using.target.span;
+        let text = self.sources.text(span);
+        if matches!(using.kind, Namespace)
+            && !self.namespaces.contains_key(text)
+            && absent::is_namespace(text)
+        {
+            return;
+        }
+        match (self.resolve_container(scope, &using.target), using.kind) {
+            (target, Alias(alias)) => {
+                if imports.aliases.insert(alias.text, target).is_some() {
                     self.error(
-                        target.span,
-                        format!("`{text}` is a namespace, not a type"),
-                        "remove `static`",
+                        alias.span,
+                        format!("the alias `{}` is declared twice", alias.text),
+                        "remove one",
                     );
-                    usings.push(name);
-                }
-                (Container::Type(ty), false) => {
-                    let hint = format!("write `using static {text};`");
-                    self.error(target.span, format!("`{text}` is a type, not a namespace"), hint);
-                    static_usings.push(ty);
                 }
             }
+            (Container::Type(Type::ERROR), _) => {}
+            (Container::Namespace(name), kind) => {
+                if matches!(kind, Static) {
+                    self.error(span, format!("`{text}` is a namespace, not a type"), "remove `static`");
+                }
+                add_once(&mut imports.namespaces, name);
+            }
+            (Container::Type(ty), kind) => {
+                if matches!(kind, Namespace) {
+                    self.error(
+                        span,
+                        format!("`{text}` is a type, not a namespace"),
+                        format!("write `using static {text};`"),
+                    );
+                }
+                add_once(&mut imports.types, ty);
+            }
         }
-        self.levels[level].usings = usings;
-        self.levels[level].static_usings = static_usings;
+    }
+}
+
+fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
     }
 }

@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use crate::check::model::{Intrinsic, KnownMethod, Support, Symbols};
+use crate::check::model::{Helper, Intrinsic, KnownMethod, KnownType, Support, Symbols};
 use crate::check::{Checker, check};
 use crate::library::{self, INDEX};
 use crate::syntax::{Origin, Sources, parse, render};
@@ -13,7 +13,9 @@ fn with_checker(program: &'static str, test: impl FnOnce(&mut Checker, &Sources)
     let arena = Bump::new();
     let (unit, errors) = parse(&arena, sources.file(file));
     assert_eq!(render(&sources, &errors), "");
-    let mut checked = check(&sources, &unit).unwrap_or_else(|errors| panic!("{}", render(&sources, &errors)));
+    let units = [unit];
+    let mut checked =
+        check(&sources, &units).unwrap_or_else(|errors| panic!("{}", render(&sources, &errors)));
     test(&mut checked.checker, &sources);
 }
 
@@ -81,6 +83,18 @@ fn the_library_has_each_known_method() {
         for known in intrinsics.chain(support).chain(others) {
             let method = checker.known_method(known);
             assert_eq!(&*checker.symbols()[method.id].name, known.name());
+        }
+    });
+}
+
+#[test]
+fn the_library_has_each_helper() {
+    with_checker("return;", |checker, _| {
+        checker.open_library();
+        let symbols = checker.symbols();
+        let class = symbols.known_type(KnownType::Helper).expect("the library is open");
+        for helper in Helper::ALL {
+            assert!(symbols.methods_named(class, helper.name()).next().is_some(), "{helper:?} is missing");
         }
     });
 }

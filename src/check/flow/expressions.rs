@@ -35,7 +35,8 @@ impl Flow<'_> {
             Kind::NewDelegate(callee) if let Callee::Function { function, .. } = **callee => {
                 self.new_delegate(function, expression.span);
             }
-            Kind::Logical { .. } | Kind::Conditional { .. } => {
+            Kind::Statement(statement) => self.statement(statement),
+            Kind::Logical { .. } | Kind::Conditional { .. } | Kind::Is { .. } => {
                 let branches = self.condition(expression);
                 self.state = branches.when_true.joined(branches.when_false);
             }
@@ -69,16 +70,16 @@ impl Flow<'_> {
                 effects.iter().for_each(|effect| self.expression(effect));
                 self.condition(value)
             }
-            kind => {
-                self.expression(expression);
-                let mut when_false = self.state.clone();
-                if let Kind::Is { binding: Some(local), .. } = *kind {
-                    self.assign(self.variables.slot_of_local(local));
-                    if self.is_certain(expression, false) {
-                        when_false = State::unreachable();
-                    }
-                }
+            Kind::Is { operand, binding, .. } => {
+                self.expression(operand);
+                let can_fail = binding.is_none() || !self.is_certain(expression, false);
+                let when_false = if can_fail { self.state.clone() } else { State::unreachable() };
+                self.assign(binding.and_then(|local| self.variables.slot_of_local(local)));
                 Branches { when_true: self.state.leave(), when_false }
+            }
+            _ => {
+                self.expression(expression);
+                Branches { when_true: self.state.clone(), when_false: self.state.leave() }
             }
         }
     }
@@ -86,8 +87,8 @@ impl Flow<'_> {
     /// Whether `test` is a test of type that nothing can fail, or nothing but a null that is handled elsewhere.
     pub(super) fn is_certain(&self, test: &Expression, is_null_handled: bool) -> bool {
         matches!(&test.kind, Kind::Is { operand, target, .. }
-                if self.symbols.is_subtype(operand.ty, *target)
-                    && (is_null_handled || self.symbols.is_value(operand.ty)))
+                if self.symbols.is_subtype(self.symbols.without_nullable(operand.ty), *target)
+                    && (is_null_handled || self.symbols.is_never_null(operand.ty)))
     }
 
     /// `a || b` is walked as `!(!a && !b)`.

@@ -29,8 +29,11 @@ impl Flow<'_> {
         let function = &self.body.functions[id];
         let outer_state = replace(&mut self.state, start);
         let outer_exits = replace(&mut self.exits, Exits::new(id));
-        self.statements(&function.block.statements);
-        if self.state.is_reachable() && ![Type::VOID, Type::ERROR].contains(&function.result) {
+        self.until_settled(&function.block.statements);
+        if self.state.is_reachable()
+            && function.yields.is_none()
+            && ![Type::VOID, Type::ERROR].contains(&function.result)
+        {
             let name = function.symbol.map_or("this lambda".into(), |id| match self.symbols[id].kind {
                 MethodKind::Accessor(property) => format!("the `get` of `{}`", self.symbols[property].name),
                 MethodKind::Operator => "this operator".into(),
@@ -46,6 +49,7 @@ impl Flow<'_> {
     }
 
     pub(super) fn leave_function(&mut self, span: Span) {
+        self.state = self.jump();
         for &parameter in &self.body.functions[self.exits.function].parameters {
             if self.body.locals[parameter].mode == Mode::Out
                 && let Some(slot) = self.variables.slot_of_local(parameter)

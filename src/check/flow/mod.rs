@@ -3,7 +3,8 @@
 //! unassigned, and running off the end of a `switch` section.
 //!
 //! One walk in source order is enough. A variable never loses its value, so going round a loop again teaches
-//! nothing new. Only local functions need more: each is walked first, to get a summary of what it does to
+//! nothing new. A `goto` that leads back may, so a function that has one is walked until its labels settle.
+//! Local functions need more too: each is walked first, to get a summary of what it does to
 //! the variables around it, and recursive ones are walked until their summaries settle.
 
 mod expressions;
@@ -36,6 +37,6 @@ pub fn can_end(symbols: &Symbols, body: &Body, function: FunctionId) -> bool {
     let mut ignored = Vec::new();
     let mut flow = Flow::new(symbols, body, &mut ignored);
     flow.exits = Exits::new(function);
-    flow.statements(&body.functions[function].block.statements);
+    flow.until_settled(&body.functions[function].block.statements);
     flow.state.is_reachable()
 }

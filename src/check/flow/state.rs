@@ -9,7 +9,7 @@ use cranelift_entity::{EntityRef, entity_impl};
 pub struct Slot(u32);
 entity_impl!(Slot);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct State {
     is_reachable: bool,
     /// A bit for each slot that has a value. `None` stands for all of them, which is true of a point that
@@ -79,6 +79,14 @@ impl State {
             }
             (None, theirs) => self.assigned = theirs,
             _ => {}
+        }
+    }
+
+    /// Adds what other code that has also run has assigned, as a `finally` has.
+    pub fn add(&mut self, other: &State) {
+        match other.assigned() {
+            Some(slots) => slots.for_each(|slot| self.insert(slot)),
+            None => self.insert_all(),
         }
     }
 

@@ -5,19 +5,32 @@ use std::mem::replace;
 use super::state::State;
 use super::walk::Flow;
 use crate::check::model::{
-    Constant, Expression, ExpressionKind, Label, Loop, Section, Statement, StatementKind,
+    Catch, Constant, Expression, ExpressionKind, Label, LabelId, Loop, Section, Statement, StatementKind,
 };
 use crate::syntax::Diagnostic;
 
 impl Flow<'_> {
-    pub(super) fn statements(&mut self, statements: &[Statement]) {
+    /// Walks the code of a function, and again for as long as a `goto` changes a label that lies behind it.
+    pub(super) fn until_settled(&mut self, statements: &[Statement]) {
+        let start = self.state.clone();
+        self.statements(statements);
+        while replace(&mut self.exits.must_repeat, false) {
+            self.exits.passed.clear();
+            self.state = start.clone();
+            self.statements(statements);
+        }
+    }
+
+    fn statements(&mut self, statements: &[Statement]) {
         statements.iter().for_each(|statement| self.statement(statement));
     }
 
-    fn statement(&mut self, statement: &Statement) {
+    pub(super) fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Block(block) => self.statements(&block.statements),
-            StatementKind::Expression(expression) => self.expression(expression),
+            StatementKind::Expression(expression) | StatementKind::Yield(expression) => {
+                self.expression(expression)
+            }
             StatementKind::If { condition, then, otherwise } => {
                 let branches = self.condition(condition);
                 self.state = branches.when_true;
@@ -28,14 +41,77 @@ impl Flow<'_> {
             }
             StatementKind::Loop(repeated) => self.repeat(repeated),
             StatementKind::Switch { value, sections } => self.switch(value, sections),
-            StatementKind::Break => self.exits.breaks.join(self.state.leave()),
-            StatementKind::Continue => self.exits.continues.join(self.state.leave()),
+            StatementKind::Break => {
+                let state = self.jump();
+                self.exits.breaks.join(state);
+            }
+            StatementKind::Continue => {
+                let state = self.jump();
+                self.exits.continues.join(state);
+            }
+            StatementKind::Goto(label) => self.goto(*label),
+            StatementKind::Label(label) => {
+                self.state.join(self.exits.labels.get(label).cloned().unwrap_or_else(State::unreachable));
+                self.exits.labels.insert(*label, self.state.clone());
+                self.exits.passed.insert(*label);
+            }
+            StatementKind::Rethrow(_) => self.state = State::unreachable(),
+            StatementKind::Try { body, catches } => self.try_catch(body, catches),
             StatementKind::Return(value) => {
                 value.iter().for_each(|value| self.expression(value));
                 self.leave_function(statement.span);
             }
-            // The cleanup is the checker's own, and touches only its temporaries.
-            StatementKind::Finally { body, .. } => self.statement(body),
+            StatementKind::Finally { body, cleanup } => self.try_finally(body, cleanup),
+        }
+    }
+
+    /// Leaves this point. The jump is credited with every `finally` around it, even one that it stays inside:
+    /// that lets through a rare program that C# refuses, whose variable then reads as zero.
+    pub(super) fn jump(&mut self) -> State {
+        let mut state = self.state.leave();
+        self.exits.cleanups.iter().for_each(|cleanup| state.add(cleanup));
+        state
+    }
+
+    fn goto(&mut self, label: LabelId) {
+        let state = self.jump();
+        let known = self.exits.labels.entry(label).or_insert_with(State::unreachable);
+        let before = known.clone();
+        known.join(state);
+        self.exits.must_repeat |= *known != before && self.exits.passed.contains(&label);
+    }
+
+    /// An exception may come at the very start of `body`, so a handler knows only what was known there.
+    fn try_catch(&mut self, body: &Statement, catches: &[Catch]) {
+        let start = self.state.clone();
+        self.statement(body);
+        for catch in catches {
+            let so_far = replace(&mut self.state, start.clone());
+            for statement in
+                catch.filter.iter().flat_map(|&filter| &self.body.functions[filter].block.statements)
+            {
+                match &statement.kind {
+                    StatementKind::Return(Some(condition)) => {
+                        self.state = self.condition(condition).when_true
+                    }
+                    _ => self.statement(statement),
+                }
+            }
+            self.statement(&catch.body);
+            self.state.join(so_far);
+        }
+    }
+
+    fn try_finally(&mut self, body: &Statement, cleanup: &Statement) {
+        let start = self.state.clone();
+        self.statement(cleanup);
+        let cleaned = replace(&mut self.state, start);
+        self.exits.cleanups.push(cleaned.clone());
+        self.statement(body);
+        self.exits.cleanups.pop();
+        self.state.add(&cleaned);
+        if !cleaned.is_reachable() {
+            self.state = cleaned;
         }
     }
 
@@ -62,36 +138,43 @@ impl Flow<'_> {
 
     fn switch(&mut self, value: &Expression, sections: &[Section]) {
         self.expression(value);
-        let tested = self.state.leave();
         let outer_breaks = self.exits.breaks.leave();
-        // A constant value selects one label, and the others cannot be reached.
-        let known = if let Some(&Constant::Integer(known)) = value.constant() { Some(known) } else { None };
+        let entries: Vec<State> =
+            sections.iter().map(|section| self.try_labels(value, &section.labels)).collect();
         let labels = || sections.iter().flat_map(|section| &section.labels);
         let has_null = labels()
             .any(|label| matches!(label, Label::Test(Expression { kind: ExpressionKind::IsNull(_), .. })));
         let is_exhaustive =
             labels().any(|label| matches!(label, Label::Test(test) if self.is_certain(test, has_null)));
-        let is_selected = |label: &Label| match label {
-            Label::Constant(constant) => Some(*constant) == known,
-            Label::Test(test) => test.constant() == Some(&Constant::Bool(true)),
-            Label::Default => false,
-        };
-        let mut unmatched =
-            if is_exhaustive || labels().any(is_selected) { State::unreachable() } else { tested.clone() };
-        for section in sections {
-            let mut entry = State::unreachable();
-            for label in &section.labels {
-                self.state = tested.clone();
-                match label {
-                    Label::Constant(_) if known.is_some() && !is_selected(label) => {}
-                    Label::Constant(_) => entry.join(self.state.leave()),
-                    Label::Test(test) => entry.join(self.condition(test).when_true),
-                    Label::Default => entry.join(unmatched.leave()),
-                }
+        let mut unmatched = if is_exhaustive { State::unreachable() } else { self.state.leave() };
+        for (section, mut entry) in sections.iter().zip(entries) {
+            if section.labels.iter().any(|label| matches!(label, Label::Default)) {
+                entry.join(unmatched.leave());
             }
             self.section(section, entry);
         }
         self.state = replace(&mut self.exits.breaks, outer_breaks).joined(unmatched);
+    }
+
+    /// Gives what is known if one of the labels matches, and goes on with what is known if none does.
+    fn try_labels(&mut self, value: &Expression, labels: &[Label]) -> State {
+        let mut matched = State::unreachable();
+        for label in labels {
+            match (label, value.constant()) {
+                // A constant value selects one label, and the others cannot be reached.
+                (Label::Constant(own), Some(Constant::Integer(known))) if own == known => {
+                    matched.join(self.state.leave())
+                }
+                (Label::Constant(_), Some(_)) | (Label::Default, _) => {}
+                (Label::Constant(_), None) => matched.join(self.state.clone()),
+                (Label::Test(test), _) => {
+                    let branches = self.condition(test);
+                    matched.join(branches.when_true);
+                    self.state = branches.when_false;
+                }
+            }
+        }
+        matched
     }
 
     fn section(&mut self, section: &Section, entry: State) {

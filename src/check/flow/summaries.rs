@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 
 use super::state::Slot;
-use crate::check::model::{Body, Callee, ExpressionKind, FunctionId};
+use crate::check::model::{Body, FunctionId};
 
 /// The default is the most hopeful guess. Walking the function again can only add reads and remove writes.
 #[derive(Clone, Default, PartialEq)]
@@ -48,20 +48,9 @@ impl LocalFunctions {
         }
     }
 
-    /// `code` is `caller` itself, or a lambda inside it.
+    /// `code` is `caller` itself, or a lambda or a filter inside it.
     fn rank_callees(&mut self, body: &Body, caller: FunctionId, code: FunctionId) {
-        let mut callees = BTreeSet::new();
-        for statement in &body.functions[code].block.statements {
-            statement.walk(&mut |expression| {
-                if let ExpressionKind::Call { callee, .. } | ExpressionKind::NewDelegate(callee) =
-                    &expression.kind
-                    && let Callee::Function { function, .. } = **callee
-                {
-                    callees.insert(function);
-                }
-            });
-        }
-        for callee in callees {
+        for callee in BTreeSet::from_iter(body.functions[code].callees()) {
             if is_local_function(body, callee) {
                 self.callers[callee].push(caller);
                 self.rank(body, callee);

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::state::{Slot, State};
 use super::summaries::LocalFunctions;
 use super::variables::Variables;
-use crate::check::model::{Body, FunctionId, LocalId, Symbols};
+use crate::check::model::{Body, FunctionId, LabelId, LocalId, Symbols};
 use crate::syntax::Diagnostic;
 
 pub struct Flow<'a> {
@@ -51,11 +51,26 @@ pub struct Exits {
     pub returns: State,
     pub breaks: State,
     pub continues: State,
+    pub labels: FxHashMap<LabelId, State>,
+    /// The labels that this walk has passed, and whether a `goto` has since taught one of them something.
+    pub passed: FxHashSet<LabelId>,
+    pub must_repeat: bool,
+    /// What is known after each `finally` that a jump from here may run.
+    pub cleanups: Vec<State>,
 }
 
 impl Exits {
     pub fn new(function: FunctionId) -> Self {
         let none = State::unreachable;
-        Self { function, returns: none(), breaks: none(), continues: none() }
+        Self {
+            function,
+            returns: none(),
+            breaks: none(),
+            continues: none(),
+            labels: FxHashMap::default(),
+            passed: FxHashSet::default(),
+            must_repeat: false,
+            cleanups: Vec::new(),
+        }
     }
 }

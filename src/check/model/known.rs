@@ -2,7 +2,7 @@
 //!
 //! The library is read on demand, so [`Symbols`] has one of these only once something has asked for it.
 
-use super::{DefinitionId, MethodRef, Symbols, Type};
+use super::{DefinitionId, MethodRef, Notation, Symbols, Type};
 
 /// The full name of one of the library's outermost types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +30,7 @@ macro_rules! methods {
                 }
             }
 
-            fn named(name: &str) -> Option<$class> {
+            pub fn named(name: &str) -> Option<$class> {
                 Self::ALL.iter().copied().find(|method| method.name() == name)
             }
         }
@@ -60,12 +60,27 @@ methods! {
     }
 }
 
+methods! {
+    /// What the checker calls when it rewrites a convenience, from `library/compiler/helper.mini`.
+    Helper {
+        CheckedAdd, CheckedSubtract, CheckedMultiply, CheckRange,
+        And, Or, Unmatched, TypeOf, Slice,
+        Combine, Remove, TryReplace,
+        SameType, Same, Mix, OpenRecord, PrintMember, CloseRecord,
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KnownType {
     Object,
     String,
     Array,
     Exception,
+    Attribute,
+    Index,
+    Range,
+    StringBuilder,
+    Notation(Notation),
     /// By its number of type parameters. The library has only the first few.
     Action(usize),
     Func(usize),
@@ -77,7 +92,22 @@ pub enum KnownType {
     Sequence,
     /// `IEnumerable`.
     UntypedSequence,
+    /// `IEnumerator<T>`.
+    Enumerator,
+    /// `IEnumerator`.
+    UntypedEnumerator,
+    /// `ICollection<T>`, `IList<T>` and their read-only twins.
+    CollectionInterface,
+    ListInterface,
+    ReadOnlyCollectionInterface,
+    ReadOnlyListInterface,
     List,
+    /// The base classes of iterators that are enumerators only, and of those that are sequences too.
+    Iterator,
+    IteratorSequence,
+    /// An entry in the list of a multicast delegate.
+    Invocation,
+    Helper,
     Monitor,
     Thread,
     Intrinsic,
@@ -95,6 +125,10 @@ pub enum KnownMethod {
     Intrinsic(Intrinsic),
     Support(Support),
     ObjectEquals,
+    /// Finds an element of the rectangular array of this rank.
+    RectangularOffset(usize),
+    IteratorMoveNext,
+    IteratorCopy,
     /// What stands for the constructors of `string`.
     StringCreate,
     ArrayEmpty,
@@ -105,12 +139,26 @@ pub enum KnownMethod {
 }
 
 impl KnownType {
+    /// The generic interfaces of `T[]`.
+    pub const OF_ARRAYS: [KnownType; 5] = [
+        Self::Sequence,
+        Self::CollectionInterface,
+        Self::ListInterface,
+        Self::ReadOnlyCollectionInterface,
+        Self::ReadOnlyListInterface,
+    ];
+
     pub fn full_name(self) -> LibraryName {
         let (namespace, name, arity) = match self {
             Self::Object => ("System", "Object", 0),
             Self::String => ("System", "String", 0),
             Self::Array => ("System", "Array", 0),
             Self::Exception => ("System", "Exception", 0),
+            Self::Attribute => ("System", "Attribute", 0),
+            Self::Index => ("System", "Index", 0),
+            Self::Range => ("System", "Range", 0),
+            Self::StringBuilder => ("System.Text", "StringBuilder", 0),
+            Self::Notation(notation) => return notation.full_name(),
             Self::Action(arity) => ("System", "Action", arity),
             Self::Func(arity) => ("System", "Func", arity),
             Self::Disposable => ("System", "IDisposable", 0),
@@ -119,6 +167,16 @@ impl KnownType {
             Self::Formattable => ("Mini", "IFormattable", 0),
             Self::Sequence => ("System.Collections.Generic", "IEnumerable", 1),
             Self::UntypedSequence => ("System.Collections", "IEnumerable", 0),
+            Self::Enumerator => ("System.Collections.Generic", "IEnumerator", 1),
+            Self::UntypedEnumerator => ("System.Collections", "IEnumerator", 0),
+            Self::CollectionInterface => ("System.Collections.Generic", "ICollection", 1),
+            Self::ListInterface => ("System.Collections.Generic", "IList", 1),
+            Self::ReadOnlyCollectionInterface => ("System.Collections.Generic", "IReadOnlyCollection", 1),
+            Self::ReadOnlyListInterface => ("System.Collections.Generic", "IReadOnlyList", 1),
+            Self::Iterator => ("Mini", "Iterator", 1),
+            Self::IteratorSequence => ("Mini", "IteratorSequence", 1),
+            Self::Invocation => ("Mini", "Invocation", 0),
+            Self::Helper => ("Mini", "Helper", 0),
             Self::List => ("System.Collections.Generic", "List", 1),
             Self::Monitor => ("System.Threading", "Monitor", 0),
             Self::Thread => ("System.Threading", "Thread", 0),
@@ -147,6 +205,9 @@ impl KnownMethod {
             Self::Intrinsic(method) => (KnownType::Intrinsic, method.name()),
             Self::Support(method) => (KnownType::Support, method.name()),
             Self::ObjectEquals => (KnownType::Object, "Equals"),
+            Self::RectangularOffset(rank) => (KnownType::Notation(Notation::Rectangular(rank)), "Offset"),
+            Self::IteratorMoveNext => (KnownType::Iterator, "MoveNext"),
+            Self::IteratorCopy => (KnownType::IteratorSequence, "Copy"),
             Self::StringCreate => (KnownType::String, "Create"),
             Self::ArrayEmpty => (KnownType::Array, "Empty"),
             Self::Dispose => (KnownType::Disposable, "Dispose"),

@@ -4,13 +4,15 @@ mod constant;
 mod hierarchy;
 mod known;
 mod names;
+mod notation;
 mod symbols;
 mod tree;
 mod types;
 mod walk;
 
 pub use constant::Constant;
-pub use known::{Intrinsic, KnownMethod, KnownType, LibraryName, Support};
+pub use known::{Helper, Intrinsic, KnownMethod, KnownType, LibraryName, Support};
+pub use notation::{MAX_RANK, Notation, TUPLE_FIELDS};
 pub use symbols::*;
 pub use tree::*;
-pub use types::{Primitive, Substitution, Type, TypeKind, TypeList};
+pub use types::{Primitive, Substitution, TupleNames, Type, TypeKind, TypeList};

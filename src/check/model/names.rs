@@ -21,12 +21,38 @@ impl Symbols {
             return keyword.to_owned();
         }
         match self.kind(ty) {
+            TypeKind::Array(_) => self.display_array(ty),
+            _ if self.element_and_rank(ty).is_some() => self.display_array(ty),
+            _ if let Some(inner) = self.inside_nullable(ty) => self.display(inner) + "?",
+            _ if let Some(elements @ [_, _, ..]) = self.tuple_elements(ty).as_deref() => {
+                self.display_tuple(ty, elements)
+            }
             TypeKind::Named(definition, arguments) => self.display_named(definition, &arguments),
-            TypeKind::Array(element) => self.display(element) + "[]",
             TypeKind::Parameter(id) => self[id].name.to_string(),
             TypeKind::Void => "void".to_owned(),
             TypeKind::Error => "?".to_owned(),
         }
+    }
+
+    /// The outermost array's brackets come first.
+    fn display_array(&self, mut ty: Type) -> String {
+        let mut brackets = String::new();
+        while let Some((element, rank)) = self.element_and_rank(ty) {
+            brackets += &format!("[{}]", ",".repeat(rank - 1));
+            ty = element;
+        }
+        self.display(ty) + &brackets
+    }
+
+    fn display_tuple(&self, tuple: Type, elements: &[Type]) -> String {
+        let names = self.tuple_names(tuple);
+        let shown = elements.iter().enumerate().map(|(position, &ty)| {
+            match names.as_ref().and_then(|all| all[position].as_ref()) {
+                Some(name) => format!("{} {name}", self.display(ty)),
+                None => self.display(ty),
+            }
+        });
+        format!("({})", shown.collect::<Vec<_>>().join(", "))
     }
 
     fn display_named(&self, definition: DefinitionId, arguments: &[Type]) -> String {

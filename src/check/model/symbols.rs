@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::types::{BUILT_IN, Interner};
-use super::{KnownMethod, LibraryName, Substitution, Type, TypeList};
+use super::{FunctionId, KnownMethod, LibraryName, Notation, Substitution, Type, TypeList};
 use crate::syntax::Span;
+pub use crate::syntax::tree::Variance;
 
 pub type Name = Rc<str>;
 
@@ -91,6 +92,13 @@ pub struct Definition {
     pub is_sealed: bool,
     pub is_static: bool,
     pub is_readonly: bool,
+    pub is_record: bool,
+    /// An enum marked `[Flags]`.
+    pub is_flags: bool,
+    pub has_finalizer: bool,
+    /// Its statics are then initialised exactly at the type's first use, and not just before a static field's.
+    pub has_static_constructor: bool,
+    pub notation: Option<Notation>,
     pub allocates_for: Option<AllocatesFor>,
     /// Those of the types around it, then its own.
     pub type_parameters: TypeList,
@@ -105,11 +113,12 @@ pub struct Definition {
     /// In source order, with accessors and constructors.
     pub methods: Vec<MethodId>,
     pub members: FxHashMap<Name, SmallVec<[Member; 2]>>,
-    /// Runs the initialisers of the static fields, if any has one.
+    /// Runs the initialisers of the static fields, and then the static constructor, if there is either.
     pub static_initializer: Option<MethodId>,
     /// For each inherited virtual method that this type overrides: its first declaration, to the override.
     pub overrides: FxHashMap<MethodId, MethodId>,
     /// For each method of `interfaces`: the interface as listed, and the method that implements it.
+    /// An interface has only the bodies that it gives to the methods of those that it extends.
     pub implementations: FxHashMap<MethodId, SmallVec<[(Type, MethodRef); 1]>>,
 }
 
@@ -126,6 +135,7 @@ pub struct TypeParameter {
     /// Whether its argument is in [`Substitution::of_method`], and where in that list or the other.
     pub of_method: bool,
     pub position: usize,
+    pub variance: Variance,
     pub constraints: Constraints,
 }
 
@@ -154,7 +164,7 @@ pub struct Field {
     pub is_thread_static: bool,
 }
 
-/// A property or an indexer. The typed tree has only calls of their accessors.
+/// A property, an indexer or an event. The typed tree has only calls of their accessors.
 pub struct Property {
     pub name: Name,
     pub owner: DefinitionId,
@@ -169,6 +179,16 @@ pub struct Property {
     pub setter: Option<MethodId>,
     /// The field behind an automatic property.
     pub storage: Option<FieldId>,
+    /// Its setter is written `init`.
+    pub is_init_only: bool,
+    pub event: Option<Event>,
+}
+
+/// An event `X` has no getter and no setter. Its accessors are the ordinary methods `add_X` and `remove_X`.
+#[derive(Clone, Copy)]
+pub struct Event {
+    /// The delegate behind an event whose accessors are not written out.
+    pub handlers: Option<FieldId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,6 +202,11 @@ pub enum MethodKind {
     StaticInitializer,
     /// The signature of a local function. Its code is a [`Function`](super::Function) of the body around it.
     Local,
+    /// A method of an iterator's class. Its code is a function in the body of the method that has the `yield`.
+    Nested {
+        method: MethodId,
+        function: FunctionId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -250,6 +275,13 @@ pub struct Parameter {
     pub is_optional: bool,
     pub is_params: bool,
     pub span: Span,
+}
+
+impl Parameter {
+    /// One that is passed by value, and is required.
+    pub fn plain(name: &str, ty: Type, span: Span) -> Self {
+        Self { name: name.into(), ty, mode: Mode::Value, is_optional: false, is_params: false, span }
+    }
 }
 
 /// How an argument is passed.
@@ -346,6 +378,25 @@ impl Symbols {
         let mut around = std::iter::successors(Some(self[method].owner), |&id| self[id].outer);
         let of_type = || around.find_map(|id| self[id].allocates_for);
         self[method].attributes.allocates_for.or_else(of_type).unwrap_or(AllocatesFor::Result)
+    }
+
+    /// Where the code of a [`MethodKind::Nested`] is. Its class takes the type arguments of the type around it,
+    /// and then those of the method.
+    pub fn nested_code(&self, nested: &MethodRef) -> Option<(MethodRef, FunctionId)> {
+        let MethodKind::Nested { method, function } = self[nested.id].kind else { return None };
+        let outer = self[method].owner;
+        let arguments = self.arguments_of(nested.owner);
+        let (of_type, of_method) = arguments.split_at(self[outer].type_parameters.len());
+        Some((
+            MethodRef { id: method, owner: self.named(outer, of_type), type_arguments: of_method.into() },
+            function,
+        ))
+    }
+
+    /// The instance field of `ty` that is declared at this position.
+    pub fn field_at(&self, ty: Type, position: usize) -> FieldRef {
+        let (id, _) = self.instance_fields(ty).nth(position).expect("the library's type has the field");
+        FieldRef { id, owner: ty }
     }
 
     /// What to substitute in the signature and the body of `method`.

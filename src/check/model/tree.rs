@@ -1,7 +1,7 @@
 //! The typed tree: a method's body with every name resolved and every conversion written out.
 //!
 //! It is much smaller than the language. Properties, indexers, operators and extension methods are calls;
-//! `foreach`, `lock`, `??`, `?.`, `++`, compound assignment and initialisers are spelt out with temporaries.
+//! `foreach`, `lock`, `using`, `??`, `?.`, `++`, patterns, tuples and initialisers are spelt out with temporaries.
 //! Operands are evaluated in the order of their fields here, each to a value before the next one starts.
 //! Types may mention the type parameters of the method and of its type.
 
@@ -18,6 +18,10 @@ entity_impl!(LocalId);
 pub struct FunctionId(u32);
 entity_impl!(FunctionId);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LabelId(u32);
+entity_impl!(LabelId);
+
 impl FunctionId {
     /// The method itself, as opposed to the lambdas and local functions inside it.
     pub const ROOT: Self = Self(0);
@@ -29,6 +33,7 @@ impl FunctionId {
 pub struct Body {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub locals: PrimaryMap<LocalId, Local>,
+    pub labels: PrimaryMap<LabelId, Name>,
     /// In an instance method, a hidden parameter of the root function. In a struct its mode is `Ref`.
     pub this: Option<LocalId>,
 }
@@ -37,7 +42,7 @@ pub struct Body {
 pub struct Function {
     /// The function that this one is written in; `None` for the root.
     pub parent: Option<FunctionId>,
-    /// The method or the local function; `None` for a lambda.
+    /// The method or the local function; `None` for a lambda, or for the filter of a `catch`.
     pub symbol: Option<MethodId>,
     pub parameters: Vec<LocalId>,
     pub result: Type,
@@ -49,9 +54,11 @@ pub struct Function {
     pub captures: Vec<LocalId>,
     /// Whether a delegate is made of it. If not, it is only ever called directly.
     pub is_delegate: bool,
+    /// What its `yield`s give, until `check::iterators` has rewritten it.
+    pub yields: Option<Type>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Local {
     pub name: Name,
     pub ty: Type,
@@ -73,24 +80,26 @@ pub enum LocalKind {
     Variable,
     /// A `foreach` variable: a `Variable` that the program may not assign.
     Iteration,
+    /// The same, for a `using` variable.
+    Resource,
     /// Made by the checker. It is in no block's `locals`, and is always assigned before it is read.
     Temporary,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
     /// The variables that come into being, unassigned, each time that the block is entered.
     pub locals: Vec<LocalId>,
     pub statements: Vec<Statement>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Statement {
     pub kind: StatementKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum StatementKind {
     Block(Block),
     /// Evaluates and discards. A declaration with an initialiser is an `Assign`, and `throw` a `Throw`.
@@ -111,14 +120,38 @@ pub enum StatementKind {
     Break,
     Continue,
     Return(Option<Expression>),
-    /// Evaluates `cleanup` on every way out of `body` but a fault: the end of a `lock`, or a `Dispose`.
+    Label(LabelId),
+    /// Runs the cleanups of the `Finally` statements that it leaves. In an iterator it may also enter a block, a
+    /// loop or the body of a `Finally`.
+    Goto(LabelId),
+    /// An exception in `body` goes to the first of `catches` that takes it.
+    Try {
+        body: Box<Statement>,
+        catches: Vec<Catch>,
+    },
+    /// Throws the [`exception`](Catch::exception) of the `Catch` around it again, and keeps its stack trace.
+    Rethrow(LocalId),
+    /// Runs `cleanup` on every way out of `body`. No jump leaves `cleanup`.
     Finally {
         body: Box<Statement>,
-        cleanup: Expression,
+        cleanup: Box<Statement>,
     },
+    /// `yield return`. It is rewritten before lowering.
+    Yield(Expression),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+pub struct Catch {
+    pub ty: Type,
+    /// A temporary, which holds the exception when `body` starts.
+    pub exception: LocalId,
+    /// Takes the exception, and ends by returning a `bool`. It is a function since it runs before the stack is
+    /// unwound. The variables that it declares belong to a block around the `Try`.
+    pub filter: Option<FunctionId>,
+    pub body: Statement,
+}
+
+#[derive(Clone, Debug)]
 pub struct Loop {
     /// The variables that the condition and the step declare. They are new in each turn.
     pub locals: Vec<LocalId>,
@@ -132,7 +165,7 @@ pub struct Loop {
 }
 
 /// Control never reaches the end of a section. Its variables belong to a block around the switch.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Section {
     pub labels: Vec<Label>,
     pub statements: Vec<Statement>,
@@ -140,7 +173,7 @@ pub struct Section {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Label {
     Constant(i128),
     /// A condition on a temporary that holds the switch's value. Tests are tried in source order.
@@ -155,13 +188,16 @@ pub struct Expression {
     pub span: Span,
 }
 
-/// A *place* is a `Local`, an `Element`, or a `Field` that is static, of a reference, or of a place.
+/// A *place* is a `Local`, an `Element`, an `Environment`, or a `Field` that is static, of a reference, or of a place.
 #[derive(Clone, Debug)]
 pub enum ExpressionKind {
     Constant(Constant),
     /// All zeros, of a struct or a type parameter.
     Default,
     Local(LocalId),
+    /// The closure object that holds this captured variable, and the others of its scope. An iterator keeps it
+    /// from one `MoveNext` to the next.
+    Environment(LocalId),
     /// The receiver is `None` for a static field. It may be a struct that is not a place.
     Field {
         receiver: Option<Box<Expression>>,
@@ -194,6 +230,8 @@ pub enum ExpressionKind {
         constructor: MethodRef,
         arguments: Vec<Expression>,
     },
+    /// A new, zeroed object of a class that the checker has made up, and which has no constructor.
+    Allocate,
     /// `new T()`: runs the [default constructor](super::Symbols::default_constructor), or else is all zeros.
     NewOfParameter,
     /// A zeroed array. The length is an `int`, `uint`, `long` or `ulong`.
@@ -232,7 +270,7 @@ pub enum ExpressionKind {
         conversion: Conversion,
         operand: Box<Expression>,
     },
-    /// The operand is a reference or of a type parameter. A value is never null.
+    /// The operand is of any type. The only value that can be null is a `T?`.
     IsNull(Box<Expression>),
     /// Whether the operand, of any type, is a non-null `target`. If so, `binding` is assigned it as one.
     Is {
@@ -247,6 +285,8 @@ pub enum ExpressionKind {
         effects: Vec<Expression>,
         value: Box<Expression>,
     },
+    /// A loop or a switch among the effects of a `Sequence`. It declares no variable, and no jump leaves it.
+    Statement(Box<Statement>),
     /// Throws an `Exception`, so it gives no value, whatever its type.
     Throw(Box<Expression>),
     /// Stands in after a mistake. A program that has one is never lowered.
@@ -255,7 +295,7 @@ pub enum ExpressionKind {
 
 #[derive(Clone, Debug)]
 pub enum Callee {
-    /// A receiver that is, or may be, a struct is a `Reference` if the method may change it where it is, and
+    /// A receiver that is, or may be, a struct is a `Reference` if the method may work on it where it is, and
     /// otherwise a value, of which the method gets a copy. It is not boxed, even when `method` belongs to
     /// `object` or an interface. If `is_virtual`, `method` is a [slot](super::Method::slot), and
     /// [`resolve_virtual`](super::Symbols::resolve_virtual) gives the method that runs.
@@ -272,6 +312,7 @@ pub enum Conversion {
     /// Between any two of the number types, `char` and enums. Integers wrap.
     Numeric,
     /// To a supertype. It boxes if, with type arguments in place, it goes from a value to a reference.
+    /// A `T?` gives null or the box of a `T`, and `Down` takes either back.
     Up,
     /// From a reference to any type, checked. It unboxes if the target is a value.
     Down,

@@ -1,16 +1,22 @@
 //! Interned types: two types are the same exactly when their handles are equal.
+//!
+//! The one exception is the names in a tuple type. `(int X, int Y)` and `(int, int)` are one type to the running
+//! program, but the checker needs the names, so each has a handle. [`Symbols::erased`] gives the one without.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{DefinitionId, DefinitionKind, Symbols, TypeParameterId};
+use super::{DefinitionId, DefinitionKind, Name, Symbols, TypeParameterId};
 
 /// A handle to an interned type; [`Symbols::kind`] opens it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type(u32);
 
 pub type TypeList = Rc<[Type]>;
+
+/// One entry for each element of a tuple.
+pub type TupleNames = Rc<[Option<Name>]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
@@ -140,37 +146,92 @@ pub struct Substitution {
 }
 
 pub(super) struct Interner {
-    kinds: Vec<TypeKind>,
-    handles: FxHashMap<TypeKind, Type>,
+    entries: Vec<Entry>,
+    handles: FxHashMap<(TypeKind, Option<TupleNames>), Type>,
+    /// False once the program has been checked: see [`Symbols::forget_tuple_names`].
+    keeps_names: bool,
+}
+
+struct Entry {
+    kind: TypeKind,
+    names: Option<TupleNames>,
+    /// The same type with no names at any depth.
+    erased: Type,
 }
 
 impl Interner {
     /// Starts with the types that [`Type`] has constants for.
     pub(super) fn new() -> Self {
-        let mut interner = Self { kinds: Vec::new(), handles: FxHashMap::default() };
+        let mut interner = Self { entries: Vec::new(), handles: FxHashMap::default(), keeps_names: true };
         for index in 0..BUILT_IN.len() {
-            interner.intern(TypeKind::Named(DefinitionId::from_u32(index as u32), TypeList::default()));
+            interner.intern(TypeKind::Named(DefinitionId::from_u32(index as u32), TypeList::default()), None);
         }
-        interner.intern(TypeKind::Void);
-        interner.intern(TypeKind::Error);
+        interner.intern(TypeKind::Void, None);
+        interner.intern(TypeKind::Error, None);
         interner
     }
 
-    fn intern(&mut self, kind: TypeKind) -> Type {
-        *self.handles.entry(kind).or_insert_with_key(|kind| {
-            self.kinds.push(kind.clone());
-            Type(self.kinds.len() as u32 - 1)
-        })
+    fn intern(&mut self, kind: TypeKind, names: Option<TupleNames>) -> Type {
+        let key = (kind, names);
+        if let Some(&ty) = self.handles.get(&key) {
+            return ty;
+        }
+        let (kind, names) = key.clone();
+        let erased_kind = self.with_erased_parts(&kind);
+        let erased = (names.is_some() || erased_kind != kind).then(|| self.intern(erased_kind, None));
+        let ty = Type(self.entries.len() as u32);
+        self.entries.push(Entry { kind, names, erased: erased.unwrap_or(ty) });
+        self.handles.insert(key, ty);
+        ty
+    }
+
+    fn with_erased_parts(&self, kind: &TypeKind) -> TypeKind {
+        let erased = |&ty: &Type| self.entry(ty).erased;
+        match kind {
+            TypeKind::Named(definition, arguments) => {
+                TypeKind::Named(*definition, arguments.iter().map(erased).collect())
+            }
+            TypeKind::Array(element) => TypeKind::Array(erased(element)),
+            _ => kind.clone(),
+        }
+    }
+
+    fn entry(&self, ty: Type) -> &Entry {
+        &self.entries[ty.0 as usize]
     }
 }
 
 impl Symbols {
     pub fn kind(&self, ty: Type) -> TypeKind {
-        self.types.borrow().kinds[ty.0 as usize].clone()
+        self.types.borrow().entry(ty).kind.clone()
     }
 
     pub fn intern(&self, kind: TypeKind) -> Type {
-        self.types.borrow_mut().intern(kind)
+        self.types.borrow_mut().intern(kind, None)
+    }
+
+    /// `ty` without the names of any tuple's elements.
+    pub fn erased(&self, ty: Type) -> Type {
+        self.types.borrow().entry(ty).erased
+    }
+
+    pub fn is_same(&self, a: Type, b: Type) -> bool {
+        a == b || self.erased(a) == self.erased(b)
+    }
+
+    pub fn tuple_names(&self, tuple: Type) -> Option<TupleNames> {
+        self.types.borrow().entry(tuple).names.clone()
+    }
+
+    pub fn with_tuple_names(&self, tuple: Type, names: TupleNames) -> Type {
+        let names = names.iter().any(Option::is_some).then_some(names);
+        let kind = self.kind(tuple);
+        self.types.borrow_mut().intern(kind, names)
+    }
+
+    /// From now on [`Self::substitute`] gives erased types. Lowering takes each type through it, and so sees no names.
+    pub fn forget_tuple_names(&mut self) {
+        self.types.get_mut().keeps_names = false;
     }
 
     pub fn named(&self, definition: DefinitionId, arguments: &[Type]) -> Type {
@@ -186,7 +247,7 @@ impl Symbols {
     }
 
     pub fn definition_of(&self, ty: Type) -> Option<DefinitionId> {
-        if let TypeKind::Named(definition, _) = self.types.borrow().kinds[ty.0 as usize] {
+        if let TypeKind::Named(definition, _) = self.types.borrow().entry(ty).kind {
             Some(definition)
         } else {
             None
@@ -213,12 +274,15 @@ impl Symbols {
 
     /// Puts arguments in place of type parameters. A parameter that has no argument stays.
     pub fn substitute(&self, ty: Type, with: &Substitution) -> Type {
+        let ty = if self.types.borrow().keeps_names { ty } else { self.erased(ty) };
         if ty <= Type::ERROR || (with.of_type.is_empty() && with.of_method.is_empty()) {
             return ty;
         }
         match self.kind(ty) {
             TypeKind::Named(definition, arguments) if !arguments.is_empty() => {
-                self.intern(TypeKind::Named(definition, self.substitute_all(&arguments, with)))
+                let kind = TypeKind::Named(definition, self.substitute_all(&arguments, with));
+                let names = self.tuple_names(ty);
+                self.types.borrow_mut().intern(kind, names)
             }
             TypeKind::Array(element) => self.array_of(self.substitute(element, with)),
             TypeKind::Parameter(id) => {

@@ -1,6 +1,9 @@
 //! Visiting the nodes of the typed tree, for passes that care about only a few kinds.
 
-use super::{Callee, Constant, Expression, ExpressionKind as Kind, Label, Statement, StatementKind};
+use super::{
+    Callee, Constant, Expression, ExpressionKind as Kind, Function, FunctionId, Label, Statement,
+    StatementKind,
+};
 
 impl Expression {
     pub fn constant(&self) -> Option<&Constant> {
@@ -10,7 +13,8 @@ impl Expression {
     /// Calls `visit` on each direct operand, in the order of evaluation.
     pub fn for_each_operand<'t>(&'t self, visit: &mut impl FnMut(&'t Expression)) {
         match &self.kind {
-            Kind::Constant(_) | Kind::Default | Kind::Local(_) | Kind::NewOfParameter | Kind::Error => {}
+            Kind::Constant(_) | Kind::Default | Kind::Local(_) | Kind::Environment(_) => {}
+            Kind::Allocate | Kind::NewOfParameter | Kind::Statement(_) | Kind::Error => {}
             Kind::Field { receiver, .. } => receiver.iter().for_each(|receiver| visit(receiver)),
             Kind::Length(operand)
             | Kind::Reference { place: operand, .. }
@@ -41,6 +45,9 @@ impl Expression {
     /// Calls `visit` on this expression and on all inside it. The code of lambdas is not inside it.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Expression)) {
         visit(self);
+        if let Kind::Statement(statement) = &self.kind {
+            statement.walk(visit);
+        }
         self.for_each_operand(&mut |operand| operand.walk(visit));
     }
 }
@@ -57,36 +64,78 @@ impl Callee {
 }
 
 impl Statement {
+    /// The expressions that are not within an inner statement.
+    pub fn expressions(&self) -> Vec<&Expression> {
+        use StatementKind::*;
+        match &self.kind {
+            Expression(value) | Return(Some(value)) | Yield(value) | If { condition: value, .. } => {
+                vec![value]
+            }
+            Loop(repeated) => [&repeated.condition].into_iter().chain(&repeated.step).collect(),
+            Switch { value, sections } => {
+                let labels = sections.iter().flat_map(|section| &section.labels);
+                let tests = labels
+                    .filter_map(|label| if let self::Label::Test(test) = label { Some(test) } else { None });
+                [value].into_iter().chain(tests).collect()
+            }
+            Block(_) | Try { .. } | Finally { .. } => Vec::new(),
+            Break | Continue | Return(None) | Label(_) | Goto(_) | Rethrow(_) => Vec::new(),
+        }
+    }
+
+    /// The statements directly inside this one.
+    pub fn children(&self) -> Vec<&Statement> {
+        use StatementKind::*;
+        match &self.kind {
+            Block(block) => block.statements.iter().collect(),
+            If { then, otherwise, .. } => [&**then].into_iter().chain(otherwise.as_deref()).collect(),
+            Loop(repeated) => vec![&repeated.body],
+            Switch { sections, .. } => sections.iter().flat_map(|section| &section.statements).collect(),
+            Try { body, catches } => {
+                [&**body].into_iter().chain(catches.iter().map(|catch| &catch.body)).collect()
+            }
+            Finally { body, cleanup } => vec![body, cleanup],
+            Expression(_) | Return(_) | Yield(_) | Break | Continue | Label(_) | Goto(_) | Rethrow(_) => {
+                Vec::new()
+            }
+        }
+    }
+
+    /// Calls `visit` on this statement and on all inside it.
+    pub fn walk_statements<'t>(&'t self, visit: &mut impl FnMut(&'t Statement)) {
+        visit(self);
+        self.children().into_iter().for_each(|inner| inner.walk_statements(visit));
+    }
+
     /// Calls `visit` on every expression in this statement, at any depth.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Expression)) {
-        match &self.kind {
-            StatementKind::Block(block) => block.statements.iter().for_each(|inner| inner.walk(visit)),
-            StatementKind::Expression(value) | StatementKind::Return(Some(value)) => value.walk(visit),
-            StatementKind::If { condition, then, otherwise } => {
-                condition.walk(visit);
-                [then].into_iter().chain(otherwise).for_each(|branch| branch.walk(visit));
+        self.expressions().into_iter().for_each(|expression| expression.walk(visit));
+        self.children().into_iter().for_each(|inner| inner.walk(visit));
+    }
+}
+
+impl Function {
+    pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Expression)) {
+        self.block.statements.iter().for_each(|statement| statement.walk(visit));
+    }
+
+    /// The functions of its body that it calls, makes delegates of, or has as filters.
+    pub fn callees(&self) -> Vec<FunctionId> {
+        let mut callees = Vec::new();
+        self.walk(&mut |expression| {
+            if let Kind::Call { callee, .. } | Kind::NewDelegate(callee) = &expression.kind
+                && let Callee::Function { function, .. } = **callee
+            {
+                callees.push(function);
             }
-            StatementKind::Loop(repeated) => {
-                repeated.condition.walk(visit);
-                repeated.body.walk(visit);
-                repeated.step.iter().for_each(|step| step.walk(visit));
-            }
-            StatementKind::Switch { value, sections } => {
-                value.walk(visit);
-                for section in sections {
-                    for label in &section.labels {
-                        if let Label::Test(test) = label {
-                            test.walk(visit);
-                        }
-                    }
-                    section.statements.iter().for_each(|inner| inner.walk(visit));
+        });
+        for statement in &self.block.statements {
+            statement.walk_statements(&mut |inner| {
+                if let StatementKind::Try { catches, .. } = &inner.kind {
+                    callees.extend(catches.iter().filter_map(|catch| catch.filter));
                 }
-            }
-            StatementKind::Finally { body, cleanup } => {
-                body.walk(visit);
-                cleanup.walk(visit);
-            }
-            StatementKind::Break | StatementKind::Continue | StatementKind::Return(None) => {}
+            });
         }
+        callees
     }
 }

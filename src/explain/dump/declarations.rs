@@ -8,8 +8,8 @@ use super::syntax::{Syntax, passing};
 use crate::explain::Selection;
 use crate::explain::selection::Candidate;
 use crate::syntax::tree::{
-    Attribute, Body, CompilationUnit, Generics, Member, Method, Modifiers, Namespace, Parameter, Property,
-    Statement, StatementKind, TypeDeclaration, TypeDeclarationKind,
+    Attribute, Body, CompilationUnit, Event, Generics, Member, Method, Modifiers, Namespace, Parameter,
+    Property, Statement, StatementKind, TypeDeclaration, TypeDeclarationKind, UsingKind,
 };
 use crate::syntax::{self, Origin, Sources, Span};
 
@@ -65,8 +65,9 @@ fn each_member<'a>(namespace: &Namespace<'a>, visit: &mut impl FnMut(String, Mem
                 Member::Method(method) => with_local_functions(ty.name.text, method, visit),
                 Member::Property(it) => visit(format!("{}.{}", ty.name.text, it.name.text), member),
                 Member::Constructor(_) => visit(format!("{}..ctor", ty.name.text), member),
+                Member::Finalizer(_) => visit(format!("{}.Finalize", ty.name.text), member),
                 Member::Type(inner) => of_type(inner, visit),
-                Member::Field(_) | Member::Operator(_) | Member::Error => {}
+                Member::Field(_) | Member::Event(_) | Member::Operator(_) | Member::Error => {}
             }
         }
     }
@@ -113,11 +114,12 @@ impl Syntax<'_> {
     fn namespace(self, out: &mut Outline, namespace: &Namespace) {
         for using in namespace.usings {
             out.quote_start_of(self.sources, using.target.span);
-            out.leaf(&format!(
-                "using {}{}",
-                if using.is_static { "static " } else { "" },
-                self.ty(&using.target)
-            ));
+            let prefix = match using.kind {
+                UsingKind::Namespace => String::new(),
+                UsingKind::Static => "static ".to_owned(),
+                UsingKind::Alias(alias) => format!("{} = ", alias.text),
+            };
+            out.leaf(&format!("using {prefix}{}", self.ty(&using.target)));
         }
         namespace.types.iter().for_each(|ty| self.type_declaration(out, ty));
         for inner in namespace.namespaces {
@@ -129,6 +131,9 @@ impl Syntax<'_> {
     fn type_declaration(self, out: &mut Outline, ty: &TypeDeclaration) {
         let name = format!("{}{}", ty.name.text, generic_parameters(&ty.generics));
         let (title, parameters) = match ty.kind {
+            _ if let Some(record) = ty.record => {
+                (format!("record {name}"), record.parameters.unwrap_or_default())
+            }
             TypeDeclarationKind::Class(_) => (format!("class {name}"), &[][..]),
             TypeDeclarationKind::Struct(_) => (format!("struct {name}"), &[][..]),
             TypeDeclarationKind::Interface(_) => (format!("interface {name}"), &[][..]),
@@ -158,6 +163,8 @@ impl Syntax<'_> {
             Member::Type(ty) => self.type_declaration(out, ty),
             Member::Method(method) => self.method(out, method),
             Member::Property(property) => self.property(out, property),
+            Member::Event(event) => self.event(out, event),
+            Member::Finalizer(it) => out.node("finalizer", "", |out| self.body(out, it.body)),
             Member::Field(it) => {
                 for declarator in it.declarators {
                     let (name, modifiers, attributes) = (declarator.name, it.modifiers, it.attributes);
@@ -216,11 +223,32 @@ impl Syntax<'_> {
         });
     }
 
+    fn event(self, out: &mut Outline, event: &Event) {
+        let Event { field, accessors, .. } = event;
+        for declarator in field.declarators {
+            let title = format!("event {}: {}", declarator.name.text, self.ty(&field.ty));
+            let span = declarator.name.span;
+            let head = Head {
+                title,
+                span,
+                modifiers: field.modifiers,
+                attributes: field.attributes,
+                parameters: &[],
+            };
+            self.declaration(out, head, |out| {
+                for (word, accessor) in ["add", "remove"].into_iter().zip(accessors.iter().flatten()) {
+                    out.node(word, "", |out| self.body(out, accessor.body));
+                }
+                self.each(out, declarator.initializer);
+            });
+        }
+    }
+
     fn declaration(self, out: &mut Outline, head: Head, rest: impl FnOnce(&mut Outline)) {
         out.quote_start_of(self.sources, head.span);
         let modifiers: Vec<_> = head.modifiers.iter().map(|modifier| modifier.keyword()).collect();
         out.node(&head.title, &modifiers.join(" "), |out| {
-            for Attribute { name, arguments } in head.attributes {
+            for Attribute { name, arguments, .. } in head.attributes {
                 out.node(&format!("attribute {}", self.ty(name)), "", |out| self.arguments(out, arguments));
             }
             for it in head.parameters {
@@ -233,6 +261,6 @@ impl Syntax<'_> {
 }
 
 fn generic_parameters(generics: &Generics) -> String {
-    let names: Vec<_> = generics.parameters.iter().map(|name| name.text).collect();
+    let names: Vec<_> = generics.parameters.iter().map(|parameter| parameter.name.text).collect();
     if names.is_empty() { String::new() } else { format!("<{}>", names.join(", ")) }
 }

@@ -3,8 +3,9 @@
 use super::outline::Outline;
 use crate::syntax::Sources;
 use crate::syntax::tree::{
-    Argument, Body, Expression, ExpressionKind as Kind, For, Initializer, InitializerTarget,
-    InitializerValue, InterpolatedPart, Passing, Pattern, Statement, StatementKind, Type,
+    Argument, ArrayShape, Body, Case, Expression, ExpressionKind as Kind, For, Initializer,
+    InitializerTarget, InitializerValue, InterpolatedPart, LocalsKind, Passing, Statement, StatementKind,
+    Try, Type,
 };
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,10 @@ pub fn passing(passing: Passing) -> &'static str {
         Passing::Out => "out ",
         Passing::In => "in ",
     }
+}
+
+fn checked(is_checked: bool) -> &'static str {
+    if is_checked { "checked" } else { "unchecked" }
 }
 
 impl<'a> Syntax<'a> {
@@ -54,7 +59,11 @@ impl<'a> Syntax<'a> {
             StatementKind::DoWhile { body, condition } => with_body("do while", condition, body),
             StatementKind::Lock { object, body } => with_body("lock", object, body),
             StatementKind::Foreach(it) => {
-                with_body(&format!("foreach {}: {}", it.name.text, self.ty(&it.ty)), it.collection, it.body);
+                with_body(
+                    &format!("foreach {}", self.sources.text(it.variable.span)),
+                    it.collection,
+                    it.body,
+                );
             }
             StatementKind::For(it) => out.node("for", "", |out| self.for_parts(out, it)),
             StatementKind::If { condition, then, otherwise } => out.node("if", "", |out| {
@@ -72,11 +81,20 @@ impl<'a> Syntax<'a> {
             StatementKind::Block(block) => {
                 out.node("block", "", |out| self.statements(out, block.statements))
             }
-            StatementKind::Unchecked(block) => {
-                out.node("unchecked", "", |out| self.statements(out, block.statements));
+            StatementKind::Checked { is_checked, statements } => {
+                out.node(checked(is_checked), "", |out| self.statements(out, statements));
             }
+            StatementKind::Using { resource, body } => out.node("using", "", |out| {
+                self.statement(out, resource);
+                self.statement(out, body);
+            }),
+            StatementKind::Try(it) => self.try_parts(out, it),
             StatementKind::Locals(locals) => {
-                let word = if locals.is_const { "constant" } else { "local" };
+                let word = match locals.kind {
+                    LocalsKind::Variables => "local",
+                    LocalsKind::Constants => "constant",
+                    LocalsKind::Resources => "resource",
+                };
                 for it in locals.declarators {
                     self.over(
                         out,
@@ -89,11 +107,33 @@ impl<'a> Syntax<'a> {
             StatementKind::Expression(value) => self.expression(out, value),
             StatementKind::Return(value) => self.over(out, "return", value),
             StatementKind::Throw(value) => self.over(out, "throw", [value]),
+            StatementKind::Yield(Some(value)) => self.over(out, "yield return", [value]),
+            StatementKind::Yield(None) => out.leaf("yield break"),
+            StatementKind::Rethrow => out.leaf("throw again"),
+            StatementKind::Label(name) => out.leaf(&format!("label {}", name.text)),
+            StatementKind::Goto(name) => out.leaf(&format!("goto {}", name.text)),
+            StatementKind::GotoCase(Some(value)) => self.over(out, "goto case", [value]),
+            StatementKind::GotoCase(None) => out.leaf("goto default"),
             StatementKind::Break => out.leaf("break"),
             StatementKind::Continue => out.leaf("continue"),
             StatementKind::Empty => out.leaf("empty"),
             StatementKind::Error => out.leaf("error"),
         }
+    }
+
+    fn try_parts(self, out: &mut Outline, parts: &Try) {
+        out.node("try", "", |out| self.statements(out, parts.block.statements));
+        for catch in parts.catches {
+            let caught = catch.ty.map(|ty| self.ty(ty)).into_iter().chain(catch.name.map(|name| name.text));
+            out.node(&caught.fold("catch".to_owned(), |title, word| title + " " + word), "", |out| {
+                catch.filter.iter().for_each(|&filter| self.over(out, "when", [filter]));
+                self.statements(out, catch.block.statements);
+            });
+        }
+        parts
+            .finally
+            .iter()
+            .for_each(|block| out.node("finally", "", |out| self.statements(out, block.statements)));
     }
 
     fn for_parts(self, out: &mut Outline, parts: &For) {
@@ -119,9 +159,10 @@ impl<'a> Syntax<'a> {
 
     pub fn arguments(self, out: &mut Outline, arguments: &[Argument]) {
         for argument in arguments {
-            match argument.passing {
-                Passing::Value => self.expression(out, argument.value),
-                other => self.over(out, passing(other).trim_end(), [argument.value]),
+            let name = argument.name.map_or(String::new(), |name| format!("{}: ", name.text));
+            match (name + passing(argument.passing)).trim_end() {
+                "" => self.expression(out, argument.value),
+                title => self.over(out, title, [argument.value]),
             }
         }
     }
@@ -133,12 +174,19 @@ impl<'a> Syntax<'a> {
             Kind::Literal(_) => (format!("literal {text}"), vec![]),
             Kind::Name { .. } => (format!("name {text}"), vec![]),
             Kind::PredefinedType(_) => (format!("type {text}"), vec![]),
-            Kind::This | Kind::Base | Kind::Default(_) => (text.into(), vec![]),
+            Kind::This | Kind::Base | Kind::Default(_) | Kind::TypeOf(_) | Kind::SizeOf(_) => {
+                (text.into(), vec![])
+            }
             Kind::Declaration { ty, name } => (format!("local {}: {}", name.text, self.ty(ty)), vec![]),
             Kind::ConditionalReceiver => ("the value that is not null".into(), vec![]),
             Kind::Error => ("error".into(), vec![]),
             Kind::Parenthesized(inner) => ("parentheses".into(), vec![inner]),
-            Kind::Unchecked(inner) => ("unchecked".into(), vec![inner]),
+            Kind::Checked { is_checked, operand } => (checked(is_checked).into(), vec![operand]),
+            Kind::FromEnd(count) => ("from the end".into(), vec![count]),
+            Kind::Range { start: None, end } => ("range up to".into(), end.into_iter().collect()),
+            Kind::Range { start: Some(start), end } => {
+                ("range from".into(), [start].into_iter().chain(end).collect())
+            }
             Kind::Throw(inner) => ("throw".into(), vec![inner]),
             Kind::Member { target, name, type_arguments } => {
                 let arguments: Vec<_> = type_arguments.iter().map(|ty| self.ty(ty)).collect();
@@ -147,9 +195,16 @@ impl<'a> Syntax<'a> {
                 (format!("member .{}{arguments}", name.text), vec![target])
             }
             Kind::ConditionalAccess { target, access } => ("if not null".into(), vec![target, access]),
-            Kind::NewArray { element, length, items } => {
-                let operands = length.into_iter().chain(items.unwrap_or_default().iter().copied());
-                (format!("new array{}", optional(element)), operands.collect())
+            Kind::NewArray { shape, items } => {
+                let (title, lengths) = match *shape {
+                    ArrayShape::Sized { element, lengths } => {
+                        (format!("new array of {}", self.ty(element)), lengths)
+                    }
+                    ArrayShape::Typed(ty) => (format!("new {}", self.ty(ty)), &[][..]),
+                    ArrayShape::Inferred { .. } => ("new array".into(), &[][..]),
+                };
+                let lengths = lengths.iter().map(|length| length.value);
+                (title, lengths.chain(items.unwrap_or_default().iter().copied()).collect())
             }
             Kind::ArrayItems(items) => ("array items".into(), items.to_vec()),
             Kind::Unary { operator, operand } => (format!("unary {}", operator.symbol()), vec![operand]),
@@ -167,14 +222,25 @@ impl<'a> Syntax<'a> {
             Kind::Conditional { condition, then, otherwise } => {
                 ("conditional".into(), vec![condition, then, otherwise])
             }
-            Kind::Is { operand, is_negated, pattern } => {
-                let pattern = match pattern {
-                    Pattern::Null => "null".to_owned(),
-                    Pattern::Type { ty, name } => {
-                        format!("{} {}", self.ty(ty), name.map_or("", |it| it.text))
-                    }
-                };
-                (format!("is {}{}", if is_negated { "not " } else { "" }, pattern.trim_end()), vec![operand])
+            Kind::Is { operand, pattern } => {
+                (format!("is {}", self.sources.text(pattern.span)), vec![operand])
+            }
+            Kind::Switch { value, arms } => {
+                return out.node("switch", "", |out| {
+                    self.expression(out, value);
+                    arms.iter().for_each(|arm| self.arm(out, arm.case, arm.value));
+                });
+            }
+            Kind::With { target, initializer } => {
+                return out.node("with", "", |out| {
+                    self.expression(out, target);
+                    self.initializer(out, initializer);
+                });
+            }
+            Kind::Tuple(items) => return out.node("tuple", "", |out| self.arguments(out, items)),
+            Kind::Collection(items) => return out.node("collection", "", |out| self.arguments(out, items)),
+            Kind::NewAnonymous(members) => {
+                return out.node("new anonymous", "", |out| self.arguments(out, members));
             }
             Kind::Call { callee, arguments } => return self.applied(out, "call", callee, arguments),
             Kind::Index { target, arguments } => return self.applied(out, "index", target, arguments),
@@ -197,6 +263,13 @@ impl<'a> Syntax<'a> {
             }
         };
         self.over(out, &title, operands);
+    }
+
+    fn arm(self, out: &mut Outline, case: Case, value: &Expression) {
+        out.node(&format!("case {}", self.sources.text(case.pattern.span)), "", |out| {
+            case.guard.iter().for_each(|&guard| self.over(out, "when", [guard]));
+            self.expression(out, value);
+        });
     }
 
     fn applied(self, out: &mut Outline, title: &str, target: &Expression, arguments: &[Argument]) {

@@ -153,8 +153,21 @@ impl Typed<'_> {
             }),
             StatementKind::Finally { body, cleanup } => {
                 out.node("guarded", "", |out| self.statement(out, body));
-                self.over(out, "finally", [cleanup]);
+                out.node("finally", "", |out| self.statement(out, cleanup));
             }
+            StatementKind::Try { body, catches } => {
+                out.node("try", "", |out| self.statement(out, body));
+                for catch in catches {
+                    let filter =
+                        catch.filter.map(|id| format!(", when {}", self.function(id))).unwrap_or_default();
+                    let title = format!("catch {}{filter}", self.declared(&[catch.exception]));
+                    out.node(&title, "", |out| self.statement(out, &catch.body));
+                }
+            }
+            StatementKind::Rethrow(exception) => out.leaf(&format!("throw {} again", self.local(*exception))),
+            StatementKind::Label(label) => out.leaf(&format!("label {}", self.body.labels[*label])),
+            StatementKind::Goto(label) => out.leaf(&format!("goto {}", self.body.labels[*label])),
+            StatementKind::Yield(value) => self.over(out, "yield", [value]),
             StatementKind::Return(value) => self.over(out, "return", value),
             StatementKind::Break => out.leaf("break"),
             StatementKind::Continue => out.leaf("continue"),
@@ -178,6 +191,9 @@ impl Typed<'_> {
 
     fn expression(self, out: &mut Outline, expression: &Expression) {
         out.node(&self.title(expression), &format!(": {}", self.symbols.display(expression.ty)), |out| {
+            if let Kind::Statement(statement) = &expression.kind {
+                self.statement(out, statement);
+            }
             expression.for_each_operand(&mut |operand| self.expression(out, operand));
         });
     }
@@ -215,7 +231,9 @@ impl Typed<'_> {
             Kind::Element { .. } => "element".into(),
             Kind::Length(_) => "length".into(),
             Kind::Assign { .. } => "assign".into(),
-            Kind::NewOfParameter => "new".into(),
+            Kind::Environment(id) => format!("closure that holds {}", self.local(*id)),
+            Kind::Statement(_) => "statement".into(),
+            Kind::Allocate | Kind::NewOfParameter => "new".into(),
             Kind::NewArray(_) => "new array of length".into(),
             Kind::ArrayOf(_) => "new array of".into(),
             Kind::Conditional { .. } => "conditional".into(),

@@ -156,7 +156,9 @@ impl Lowering<'_, '_> {
         let symbols = self.checker.symbols();
         let with_code: Vec<MethodId> = (symbols.methods.iter())
             .filter(|(_, method)| !symbols[method.owner].is_library)
-            .filter(|(_, method)| !method.is_abstract && method.kind != MethodKind::Local)
+            .filter(|(_, method)| {
+                !method.is_abstract && !matches!(method.kind, MethodKind::Local | MethodKind::Nested { .. })
+            })
             .map(|(id, _)| id)
             .collect();
         for id in with_code {

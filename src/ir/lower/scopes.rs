@@ -1,7 +1,7 @@
 //! Where captured variables live.
 //!
 //! As in C#, the captured variables of one scope share an *environment*, made each time that the scope is
-//! entered. It is a closure object if a delegate needs it. If only direct calls of local functions do, it
+//! entered. It is a closure object if a delegate or an iterator needs it. If only direct calls of local functions do, it
 //! stays on the stack, and nothing is allocated.
 //!
 //! A lambda or local function takes the environments that it needs as extra parameters. A delegate holds
@@ -12,7 +12,7 @@ use std::rc::Rc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::check::model::{Block, Body, FunctionId, LocalId, Statement, StatementKind};
+use crate::check::model::{Body, ExpressionKind, FunctionId, LocalId, Statement, StatementKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(u32);
@@ -83,31 +83,29 @@ impl Scopes {
                 scopes.move_to_heap(id, &needs);
             }
             scopes.needs[id] = needs;
+            function.walk(&mut |expression| {
+                if let ExpressionKind::Environment(local) = &expression.kind {
+                    scopes.put_on_heap(scopes.homes[local].0);
+                }
+            });
         }
         scopes
     }
 
     fn visit(&mut self, body: &Body, statement: &Statement, depth: Depth) {
         let inside = Depth { blocks: depth.blocks + 1, ..depth };
-        match &statement.kind {
-            StatementKind::Block(Block { locals, statements }) => {
-                self.add(body, locals.iter(), inside, Storage::Stack);
-                statements.iter().for_each(|inner| self.visit(body, inner, inside));
-            }
-            StatementKind::Loop(repeated) => {
-                self.add(body, repeated.locals.iter(), inside, Storage::Stack);
-                self.visit(body, &repeated.body, inside);
-            }
-            StatementKind::If { then, otherwise, .. } => {
-                [then].into_iter().chain(otherwise).for_each(|branch| self.visit(body, branch, depth));
-            }
-            StatementKind::Switch { sections, .. } => {
-                let statements = sections.iter().flat_map(|section| &section.statements);
-                statements.for_each(|inner| self.visit(body, inner, depth));
-            }
-            StatementKind::Finally { body: guarded, .. } => self.visit(body, guarded, depth),
-            StatementKind::Expression(_) | StatementKind::Return(_) => {}
-            StatementKind::Break | StatementKind::Continue => {}
+        let (locals, depth) = match &statement.kind {
+            StatementKind::Block(block) => (&block.locals[..], inside),
+            StatementKind::Loop(repeated) => (&repeated.locals[..], inside),
+            _ => (&[][..], depth),
+        };
+        self.add(body, locals.iter(), depth, Storage::Stack);
+        statement.children().into_iter().for_each(|inner| self.visit(body, inner, depth));
+    }
+
+    fn put_on_heap(&mut self, id: ScopeId) {
+        if self.all[id].storage == Storage::Stack {
+            self.all[id].storage = Storage::Heap;
         }
     }
 
@@ -130,9 +128,7 @@ impl Scopes {
     fn move_to_heap(&mut self, delegate: FunctionId, needs: &[ScopeId]) {
         for &id in needs {
             self.all[id].delegates.push(delegate);
-            if self.all[id].storage == Storage::Stack {
-                self.all[id].storage = Storage::Heap;
-            }
+            self.put_on_heap(id);
         }
         let Some((&innermost, outer)) = needs.split_last() else { return };
         let links = &mut self.all[innermost].links;

@@ -11,7 +11,9 @@ use crate::syntax::expected::Failure;
 use crate::syntax::features::{self, Feature};
 use crate::syntax::report::not_in_mini;
 use crate::syntax::token::{Token, TokenKind};
-use crate::syntax::tree::{ExpressionKind, Member, StatementKind, TypeDeclaration, TypeKind, UnaryOperator};
+use crate::syntax::tree::{
+    ExpressionKind, Member, PatternKind, StatementKind, TypeDeclaration, TypeKind, UnaryOperator,
+};
 use crate::syntax::{Diagnostic, Span};
 
 pub type SyntaxError = ParseError<u32, Token, &'static str>;
@@ -34,6 +36,7 @@ placeholders! {
     TypeKind<'_> = TypeKind::Error;
     ExpressionKind<'_> = ExpressionKind::Error;
     StatementKind<'_> = StatementKind::Error;
+    PatternKind<'_> = PatternKind::Error;
     Member<'_> = Member::Error;
     Item<'_> = Item::Error;
     Head<'_> = Head::Error;
@@ -71,7 +74,7 @@ impl<'a> Builder<'a> {
         self.report(Diagnostic::error(place.span(self), message).with_hint(hint));
     }
 
-    /// For what is wrong only if nothing before it has been refused, like the `add` of an `event`.
+    /// For what is wrong only if nothing before it has been refused, like the members of an `extension` block.
     pub(super) fn error_unless_damaged(&self, span: Span, message: impl Into<String>, hint: &str) {
         if self.report.borrow().has_damage() {
             self.report.borrow_mut().add_damage(span);

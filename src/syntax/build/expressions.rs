@@ -54,14 +54,77 @@ impl<'a> Builder<'a> {
         sign: Token,
         value: &'a Expression<'a>,
     ) -> &'a Expression<'a> {
-        if let ExpressionKind::Call { callee, .. } = target.kind
-            && let ExpressionKind::Name { name: Name { text: "var", .. }, .. } = callee.kind
-        {
-            self.refuse::<()>(target.span, features::DECONSTRUCTION);
-        }
         let operator =
             if let TokenKind::CompoundAssign(operator) = sign.kind { Some(operator) } else { None };
+        let target = self.assigned(target);
         self.between(target, value, ExpressionKind::Assign { operator, target, value })
+    }
+
+    /// What is assigned to. There `var (x, y)`, which reads like a call, is short for `(var x, var y)`.
+    pub(super) fn assigned(&self, target: &'a Expression<'a>) -> &'a Expression<'a> {
+        match target.kind {
+            ExpressionKind::Call { callee, arguments }
+                if let ExpressionKind::Name { name: Name { text: "var", .. }, .. } = callee.kind
+                    && let Some(var) = self.as_type(callee) =>
+            {
+                self.alloc(Expression { kind: self.declared_parts(var, arguments), ..*target })
+            }
+            ExpressionKind::Tuple(parts) => {
+                let parts = parts.iter().map(|part| Argument { value: self.assigned(part.value), ..*part });
+                self.alloc(Expression { kind: ExpressionKind::Tuple(self.collect(parts)), ..*target })
+            }
+            _ => target,
+        }
+    }
+
+    fn declared_parts(&self, var: &'a Type<'a>, parts: &[Argument<'a>]) -> ExpressionKind<'a> {
+        let declare = |&Argument { value, .. }: &Argument<'a>| {
+            let kind = match value.kind {
+                ExpressionKind::Name { name, type_arguments: [] } => {
+                    ExpressionKind::Declaration { ty: var, name }
+                }
+                ExpressionKind::Tuple(inner) => self.declared_parts(var, inner),
+                _ => {
+                    self.error(
+                        value.span,
+                        "expected the name of a new variable",
+                        "write `var (x, y) = point;`",
+                    );
+                    ExpressionKind::Error
+                }
+            };
+            Argument::plain(self.alloc(Expression { kind, ..*value }))
+        };
+        ExpressionKind::Tuple(self.collect(parts.iter().map(declare)))
+    }
+
+    /// `typeof(T)` or `sizeof(T)`
+    pub fn type_operator(&self, word: Token, ty: &'a Type<'a>) -> ExpressionKind<'a> {
+        if self.text(word.start, word.end) == "typeof" {
+            ExpressionKind::TypeOf(ty)
+        } else {
+            ExpressionKind::SizeOf(ty)
+        }
+    }
+
+    pub fn collection(&self, start: u32, items: &'a [Argument<'a>], end: u32) -> &'a Expression<'a> {
+        self.expression(start, end, ExpressionKind::Collection(self.plain_values(items)))
+    }
+
+    /// `[]`, which the lexer has taken for the brackets of an array type.
+    pub fn no_items(&self, brackets: Token) -> &'a [Argument<'a>] {
+        if self.rank(brackets) > 1 {
+            self.error(brackets, "expected a value before the `,`", "an empty collection is `[]`");
+        }
+        &[]
+    }
+
+    /// A list that was read like arguments, but holds only values.
+    pub(super) fn plain_values(&self, items: &'a [Argument<'a>]) -> &'a [Argument<'a>] {
+        if let Some(odd) = items.iter().find(|item| item.name.is_some() || item.passing != Passing::Value) {
+            self.error(odd.value.span, "expected a plain value", "remove the name or the keyword before it");
+        }
+        items
     }
 
     pub fn triple_equals(&self, sign: Token) -> BinaryOperator {
@@ -109,7 +172,7 @@ impl<'a> Builder<'a> {
 
     /// A group that has turned out to be a list of arguments.
     pub fn arguments(&self, group: &'a [Argument<'a>]) -> &'a [Argument<'a>] {
-        for Argument { passing, value } in group {
+        for Argument { passing, value, .. } in group {
             if matches!(value.kind, ExpressionKind::Declaration { .. }) && *passing != Passing::Out {
                 let hint = "declare it before the call, or put a `,` between two arguments";
                 self.error(value.span, "only an `out` argument can declare a variable", hint);
@@ -119,15 +182,17 @@ impl<'a> Builder<'a> {
     }
 
     /// A group that has turned out to be an operand.
-    pub fn parenthesized(&self, start: u32, group: &[Argument<'a>], end: u32) -> &'a Expression<'a> {
+    pub fn parenthesized(&self, start: u32, group: &'a [Argument<'a>], end: u32) -> &'a Expression<'a> {
         let span = self.span(start, end);
         let kind = match *group {
-            [Argument { passing: Passing::Value, value }]
+            [Argument { name: None, passing: Passing::Value, value }]
                 if !matches!(value.kind, ExpressionKind::Declaration { .. }) =>
             {
                 ExpressionKind::Parenthesized(value)
             }
-            [_, _, ..] => self.refuse(span, features::TUPLE),
+            [_, _, ..] if group.iter().all(|item| item.passing == Passing::Value) => {
+                ExpressionKind::Tuple(group)
+            }
             _ => {
                 self.error(
                     span,
@@ -169,7 +234,10 @@ impl<'a> Builder<'a> {
         )
     }
 
-    fn lambda_parameter(&self, &Argument { passing, value }: &Argument<'a>) -> Option<LambdaParameter<'a>> {
+    fn lambda_parameter(
+        &self,
+        &Argument { passing, value, .. }: &Argument<'a>,
+    ) -> Option<LambdaParameter<'a>> {
         match value.kind {
             ExpressionKind::Name { name, type_arguments: [] } => {
                 Some(LambdaParameter { passing, ty: None, name })

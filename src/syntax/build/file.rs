@@ -4,7 +4,8 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::{Builder, Header};
 use crate::syntax::tree::{
-    CompilationUnit, Name, Namespace, Statement, StatementKind, Type, TypeDeclaration, Using,
+    CompilationUnit, Modifier, Name, Namespace, Statement, StatementKind, Type, TypeDeclaration, Using,
+    UsingKind,
 };
 
 /// The grammar reads a file, and the body of a namespace, as a flat list of these.
@@ -26,15 +27,24 @@ impl<'a> Builder<'a> {
         if let Item::Type(declaration) = item {
             return self.finish_type(header, declaration, span).map_or(Item::Error, Item::Type);
         }
-        if !header.attributes.is_empty() || header.modifiers != Default::default() {
+        let (item, modifiers) = match item {
+            Item::Using(&using) if header.modifiers.has(Modifier::Global) => {
+                let global = self.alloc(Using { is_global: true, ..using });
+                (Item::Using(global), header.modifiers.without(Modifier::Global))
+            }
+            _ => (item, header.modifiers),
+        };
+        // An attribute with a target, such as `[assembly: Note]`, is not for the item after it.
+        if header.attributes.iter().any(|attribute| !attribute.has_target) || modifiers != Default::default()
+        {
             self.error(span, "a `using` or a `namespace` takes no modifier and no attribute", "remove it");
         }
         self.take_damage_and_names(span);
         item
     }
 
-    pub fn using(&self, is_static: bool, &target: &Type<'a>) -> Item<'a> {
-        Item::Using(self.alloc(Using { is_static, target }))
+    pub fn using(&self, kind: UsingKind<'a>, &target: &Type<'a>) -> Item<'a> {
+        Item::Using(self.alloc(Using { kind, is_global: false, target }))
     }
 
     pub fn namespace_block(&self, path: &'a [Name<'a>], items: ArenaVec<Item<'a>>) -> Item<'a> {
@@ -62,7 +72,8 @@ impl<'a> Builder<'a> {
         CompilationUnit {
             root,
             statements,
-            is_checkable: self.report.borrow().is_checkable,
+            is_checkable: true,
+            symbols: self.collect(self.report.borrow().symbols.iter().copied()),
             lost_names: self.arena.alloc_slice_copy(&lost_names),
             span,
             arena: self.arena,

@@ -48,7 +48,6 @@ impl<'a> Builder<'a> {
     fn modifier(&self, word: Token) -> Option<Modifier> {
         let is_user = self.file.origin() == Origin::User;
         let feature = match word.kind {
-            TokenKind::Modifier(Modifier::Partial) if is_user => features::PARTIAL,
             TokenKind::Modifier(Modifier::Extern) if is_user => features::EXTERN,
             TokenKind::Modifier(modifier) => return Some(modifier),
             TokenKind::Static => return Some(Modifier::Static),
@@ -77,18 +76,31 @@ impl<'a> Builder<'a> {
         name: Name<'a>,
         default: Option<&'a Expression<'a>>,
     ) -> &'a Parameter<'a> {
-        let mut parameter =
-            Parameter { passing: Passing::Value, is_this: false, is_params: false, ty, name, default };
-        for (position, marker) in markers.into_iter().enumerate() {
+        let mut parameter = Parameter {
+            attributes: &[],
+            passing: Passing::Value,
+            is_this: false,
+            is_params: false,
+            ty,
+            name,
+            default,
+        };
+        let mut attributes = self.list();
+        let mut is_first_word = true;
+        for marker in markers {
             match marker {
-                Marker::Attributes([first, ..]) => {
-                    self.refuse(first.name.span, features::PARAMETER_ATTRIBUTE)
+                Marker::Attributes(list) => attributes.extend_from_slice(list),
+                Marker::Word(word) => {
+                    self.mark_parameter(&mut parameter, word, std::mem::take(&mut is_first_word))
                 }
-                Marker::Attributes([]) => {}
-                Marker::Word(word) => self.mark_parameter(&mut parameter, word, position == 0),
             }
         }
-        self.alloc(parameter)
+        self.alloc(Parameter { attributes: attributes.into_bump_slice(), ..parameter })
+    }
+
+    /// `[return: Note]`
+    pub fn targeted(&self, attributes: &[Attribute<'a>]) -> &'a [Attribute<'a>] {
+        self.collect(attributes.iter().map(|&attribute| Attribute { has_target: true, ..attribute }))
     }
 
     fn mark_parameter(&self, parameter: &mut Parameter, word: Token, is_first: bool) {

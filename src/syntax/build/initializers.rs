@@ -3,12 +3,12 @@
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::Builder;
+use crate::syntax::Span;
 use crate::syntax::token::Token;
 use crate::syntax::tree::{
-    Argument, ElementInitializer, Expression, ExpressionKind, Initializer, InitializerTarget,
-    InitializerValue, MemberInitializer, Passing, Type, TypeKind,
+    Argument, ArrayShape, ElementInitializer, Expression, ExpressionKind, Initializer, InitializerTarget,
+    InitializerValue, MemberInitializer, Type, TypeKind,
 };
-use crate::syntax::{Span, features};
 
 /// One entry between the braces of an initializer.
 #[derive(Clone, Copy)]
@@ -56,11 +56,7 @@ impl<'a> Builder<'a> {
     /// `new T[] { .. }` or `new T { .. }`
     pub fn new_with_braces(&self, ty: &'a Type<'a>, elements: &[Element<'a>]) -> ExpressionKind<'a> {
         match ty.kind {
-            TypeKind::Array(element) => ExpressionKind::NewArray {
-                element: Some(element),
-                length: None,
-                items: Some(self.array_items(elements)),
-            },
+            TypeKind::Array { .. } => self.array(ArrayShape::Typed(ty), Some(elements)),
             _ => self.new_object(Some(ty), &[], Some(elements)),
         }
     }
@@ -69,37 +65,58 @@ impl<'a> Builder<'a> {
     pub fn new_array(
         &self,
         innermost: &'a Type<'a>,
-        lengths: &[Argument<'a>],
+        lengths: &'a [Argument<'a>],
         ranks: ArenaVec<Token>,
         elements: Option<&[Element<'a>]>,
     ) -> ExpressionKind<'a> {
-        let length = lengths[0].value;
-        if let [_, .., last] = lengths {
-            self.refuse::<()>(length.span.to(last.value.span), features::RECTANGULAR_ARRAY);
-        } else if lengths[0].passing != Passing::Value {
-            self.error(length.span, "an array's length is a plain value", "remove the keyword before it");
-        } else if let TypeKind::Array(_) = innermost.kind {
-            self.error(
-                length.span,
-                "only the first `[]` of a new array takes a length",
-                "write `new T[rows][]`",
-            );
+        if let TypeKind::Array { .. } = innermost.kind {
+            let message = "only the first `[]` of a new array takes a length";
+            self.error(lengths[0].value.span, message, "write `new T[rows][]`");
         }
         let element = ranks.into_iter().fold(innermost, |inner, rank| self.array_type(inner, rank));
-        let items = elements.map(|elements| self.array_items(elements));
-        ExpressionKind::NewArray { element: Some(element), length: Some(length), items }
+        self.array(ArrayShape::Sized { element, lengths: self.plain_values(lengths) }, elements)
     }
 
     /// `new[] { .. }`
-    pub fn new_implicit_array(&self, rank: Token, elements: &[Element<'a>]) -> ExpressionKind<'a> {
-        if !self.is_plain_rank(rank) {
-            return ExpressionKind::Error;
-        }
-        ExpressionKind::NewArray { element: None, length: None, items: Some(self.array_items(elements)) }
+    pub fn new_implicit_array(&self, brackets: Token, elements: &[Element<'a>]) -> ExpressionKind<'a> {
+        self.array(ArrayShape::Inferred { rank: self.rank(brackets) }, Some(elements))
+    }
+
+    fn array(&self, shape: ArrayShape<'a>, elements: Option<&[Element<'a>]>) -> ExpressionKind<'a> {
+        let items = elements.map(|elements| self.array_items(elements));
+        ExpressionKind::NewArray { shape: self.alloc(shape), items }
     }
 
     pub fn array_items(&self, elements: &[Element<'a>]) -> &'a [&'a Expression<'a>] {
-        self.collect(elements.iter().filter_map(|element| self.plain_value(element)))
+        self.collect(elements.iter().filter_map(|element| match *element {
+            Element::Nested(row, span) => {
+                Some(self.alloc(Expression { kind: ExpressionKind::ArrayItems(self.array_items(row)), span }))
+            }
+            _ => self.plain_value(element),
+        }))
+    }
+
+    /// `new { X = 1, point.Y }`
+    pub fn new_anonymous(&self, elements: &[Element<'a>]) -> ExpressionKind<'a> {
+        let member = |written: &'a Expression<'a>| match written.kind {
+            ExpressionKind::Assign { operator: None, target, value }
+                if let ExpressionKind::Name { name, type_arguments: [] } = target.kind =>
+            {
+                Argument { name: Some(name), ..Argument::plain(value) }
+            }
+            _ => Argument::plain(written),
+        };
+        let values = elements.iter().filter_map(|element| self.plain_value(element));
+        ExpressionKind::NewAnonymous(self.collect(values.map(member)))
+    }
+
+    /// `target with { X = 1 }`
+    pub fn with(&self, target: &'a Expression<'a>, elements: &[Element<'a>], end: u32) -> &'a Expression<'a> {
+        if let Some(odd) = elements.iter().find(|element| !element.sets_member()) {
+            self.error(odd.span(), "`with` only sets members", "write `Name = value`");
+        }
+        let initializer = self.alloc(self.initializer(elements));
+        self.expression(target.span.start, end, ExpressionKind::With { target, initializer })
     }
 
     fn plain_value(&self, element: &Element<'a>) -> Option<&'a Expression<'a>> {
@@ -161,7 +178,7 @@ impl<'a> Builder<'a> {
             _ => std::slice::from_ref(element),
         };
         let values = values.iter().filter_map(|value| self.plain_value(value));
-        let arguments = self.collect(values.map(|value| Argument { passing: Passing::Value, value }));
+        let arguments = self.collect(values.map(Argument::plain));
         ElementInitializer { arguments, span: element.span() }
     }
 }

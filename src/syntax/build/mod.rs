@@ -1,6 +1,8 @@
 //! What the grammar's actions call: allocates the tree, and reports what a rule lets through but C# or Mini
 //! does not. A rule is often wider than the language, since an error from here can say exactly what is wrong.
 
+mod accessors;
+mod classes;
 mod errors;
 mod expressions;
 mod file;
@@ -16,12 +18,12 @@ use std::cell::{Cell, RefCell};
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
+pub use classes::{Base, ClassKeyword};
 pub use expressions::Suffix;
 pub use file::Item;
 pub use headers::{Header, Marker};
 pub use initializers::Element;
-pub use patterns::Matcher;
-pub use statements::{Head, SwitchItem};
+pub use statements::{Handler, Head, SwitchItem};
 
 use super::limits::MAX_TREE_HEIGHT;
 use super::report::Report;

@@ -1,63 +1,93 @@
-//! Builds patterns. The grammar reads all of C#'s, and `is` and `case` each take the few that Mini has.
+//! Builds patterns.
 
 use super::Builder;
-use super::errors::Place;
-use crate::syntax::Span;
-use crate::syntax::features::{self, Feature};
-use crate::syntax::token::Token;
-use crate::syntax::tree::{Expression, ExpressionKind, Literal, Name, Pattern, SwitchLabelKind, Type};
-
-/// A pattern as it is written.
-#[derive(Clone, Copy)]
-pub enum Matcher<'a> {
-    /// `1`, `null`, or a path, which may be a type.
-    Constant(&'a Expression<'a>),
-    Type(&'a Type<'a>, Option<Name<'a>>),
-    Not(Token, &'a Matcher<'a>),
-    /// It is refused where it is used, since the whole construct around it may be refused instead.
-    Lacking(Span, Feature),
-}
+use crate::syntax::tree::{
+    Argument, Expression, ExpressionKind, Name, Passing, Pattern, PatternKind, RecursivePattern, Subpattern,
+    Type, TypeKind,
+};
 
 impl<'a> Builder<'a> {
-    pub fn unmatched(&self, place: impl Place, feature: Feature) -> &'a Matcher<'a> {
-        self.alloc(Matcher::Lacking(place.span(self), feature))
+    pub fn pattern(&self, start: u32, end: u32, kind: PatternKind<'a>) -> &'a Pattern<'a> {
+        let span = self.span(start, end);
+        self.alloc(Pattern { kind: if self.fits_height(span) { kind } else { PatternKind::Error }, span })
     }
 
-    pub fn is(&self, operand: &'a Expression<'a>, matcher: &Matcher<'a>, end: u32) -> &'a Expression<'a> {
-        let (is_negated, matcher) = match *matcher {
-            Matcher::Not(_, inner) => (true, inner),
-            _ => (false, matcher),
-        };
-        let kind = match self.pattern(matcher) {
-            Ok(pattern) => ExpressionKind::Is { operand, is_negated, pattern: self.alloc(pattern) },
-            Err((span, feature)) => self.refuse(span, feature),
-        };
-        self.expression(operand.span.start, end, kind)
+    pub fn logical_pattern(
+        &self,
+        left: &'a Pattern<'a>,
+        is_and: bool,
+        right: &'a Pattern<'a>,
+    ) -> &'a Pattern<'a> {
+        self.pattern(left.span.start, right.span.end, PatternKind::Logical { is_and, left, right })
     }
 
-    fn pattern(&self, matcher: &Matcher<'a>) -> Result<Pattern<'a>, (Span, Feature)> {
-        match *matcher {
-            Matcher::Type(&ty, name) => Ok(Pattern::Type { ty, name }),
-            Matcher::Constant(value) => match (value.kind, self.as_type(value)) {
-                (_, Some(&ty)) => Ok(Pattern::Type { ty, name: None }),
-                (ExpressionKind::Literal(Literal::Null), _) => Ok(Pattern::Null),
-                (ExpressionKind::Parenthesized(_), _) => Err((value.span, features::PARENTHESIZED_PATTERN)),
-                (ExpressionKind::Call { .. }, _) => Err((value.span, features::POSITIONAL_PATTERN)),
-                _ => Err((value.span, features::CONSTANT_PATTERN)),
-            },
-            Matcher::Not(word, _) => Err((word.span(self), features::DOUBLE_NEGATION)),
-            Matcher::Lacking(span, feature) => Err((span, feature)),
+    /// What the grammar has read as a value. `(Circle)` and `Some(1)` are spelt like values, but are not.
+    pub fn constant_pattern(&self, value: &'a Expression<'a>) -> &'a Pattern<'a> {
+        let kind = match value.kind {
+            ExpressionKind::Parenthesized(inner) => return self.constant_pattern(inner),
+            ExpressionKind::Call { callee, arguments }
+                if let Some(ty) = self.as_type(callee)
+                    && ty.simple_name().is_none_or(|name| name.text != "nameof") =>
+            {
+                let positions = Some(self.collect(arguments.iter().map(|argument| self.position(argument))));
+                PatternKind::Recursive(self.alloc(RecursivePattern {
+                    ty: Some(ty),
+                    positions,
+                    ..Default::default()
+                }))
+            }
+            _ => PatternKind::Constant(value),
+        };
+        self.alloc(Pattern { kind, span: value.span })
+    }
+
+    fn position(&self, argument: &Argument<'a>) -> Subpattern<'a> {
+        if argument.passing != Passing::Value {
+            self.error(argument.value.span, "expected a pattern", "remove the keyword before it");
+        }
+        Subpattern {
+            path: self.collect(argument.name.into_iter()),
+            pattern: self.constant_pattern(argument.value),
         }
     }
 
-    pub fn case_pattern(&self, matcher: &Matcher<'a>) -> SwitchLabelKind<'a> {
-        let (span, feature) = match *matcher {
-            Matcher::Constant(value) => return SwitchLabelKind::Constant(value),
-            Matcher::Type(ty, Some(name)) => return SwitchLabelKind::Type { ty, name },
-            Matcher::Type(ty, None) => (ty.span, features::NAMELESS_CASE),
-            Matcher::Not(word, _) => (word.span(self), features::NEGATED_CASE),
-            Matcher::Lacking(span, feature) => (span, feature),
-        };
-        SwitchLabelKind::Constant(self.alloc(Expression { kind: self.refuse(span, feature), span }))
+    pub fn recursive_pattern(&self, shape: &RecursivePattern<'a>, name: Option<Name<'a>>) -> PatternKind<'a> {
+        match (shape, name) {
+            // One pattern between parentheses, with nothing around them, is only grouped.
+            (RecursivePattern { ty: None, positions: Some([only]), properties: [], .. }, None)
+                if only.path.is_empty() =>
+            {
+                only.pattern.kind
+            }
+            _ => PatternKind::Recursive(self.alloc(RecursivePattern { name, ..*shape })),
+        }
+    }
+
+    pub fn shape(
+        &self,
+        ty: Option<&'a Type<'a>>,
+        positions: Option<&'a [Subpattern<'a>]>,
+        properties: Option<&'a [Subpattern<'a>]>,
+    ) -> &'a RecursivePattern<'a> {
+        let properties = properties.unwrap_or_default();
+        if let Some(unnamed) = properties.iter().find(|property| property.path.is_empty()) {
+            self.error(unnamed.pattern.span, "expected the name of a member", "write `{ Name: pattern }`");
+        }
+        self.alloc(RecursivePattern { ty, positions, properties, name: None })
+    }
+
+    /// `Owner.Name: pattern`
+    pub fn named_subpattern(&self, written: &'a Type<'a>, pattern: &'a Pattern<'a>) -> Subpattern<'a> {
+        let mut path = self.list();
+        let mut next = Some(written);
+        while let Some(&Type { kind: TypeKind::Named { qualifier, name, arguments }, span }) = next {
+            if !arguments.is_empty() {
+                self.error(span, "expected the name of a member", "remove the type arguments");
+            }
+            path.push(name);
+            next = qualifier;
+        }
+        path.reverse();
+        Subpattern { path: path.into_bump_slice(), pattern }
     }
 }

@@ -1,11 +1,10 @@
 //! Builds statements.
 
 use super::{Builder, Header};
-use crate::syntax::features;
 use crate::syntax::token::Token;
 use crate::syntax::tree::{
-    Expression, ExpressionKind, Field, For, Foreach, Locals, Method, Modifier, Name, Statement,
-    StatementKind, SwitchLabel, SwitchLabelKind, SwitchSection, Type,
+    Block, Case, Catch, Expression, ExpressionKind, Field, For, Foreach, Locals, LocalsKind, Method,
+    Modifier, Name, Statement, StatementKind, SwitchLabel, SwitchSection, Try, Type,
 };
 
 /// What stands before the body of a statement.
@@ -19,11 +18,18 @@ pub enum Head<'a> {
         steps: &'a [&'a Expression<'a>],
     },
     Foreach {
-        ty: &'a Type<'a>,
-        name: Name<'a>,
+        variable: &'a Expression<'a>,
         collection: &'a Expression<'a>,
     },
+    Using(&'a Statement<'a>),
     Error,
+}
+
+/// The grammar reads any run of these after a `try`.
+#[derive(Clone, Copy)]
+pub enum Handler<'a> {
+    Catch(&'a Catch<'a>),
+    Finally(Block<'a>),
 }
 
 /// The grammar reads the body of a `switch` as a flat list of these.
@@ -64,9 +70,10 @@ impl<'a> Builder<'a> {
             Head::For { initializers, condition, steps } => {
                 StatementKind::For(self.alloc(For { initializers, condition, steps, body }))
             }
-            Head::Foreach { ty: &ty, name, collection } => {
-                StatementKind::Foreach(self.alloc(Foreach { ty, name, collection, body }))
+            Head::Foreach { variable, collection } => {
+                StatementKind::Foreach(self.alloc(Foreach { variable, collection, body }))
             }
+            Head::Using(resource) => StatementKind::Using { resource, body },
             Head::Error => StatementKind::Error,
         }
     }
@@ -81,9 +88,15 @@ impl<'a> Builder<'a> {
         Head::Error
     }
 
-    pub fn foreach_without_type(&self, variable: &Expression<'a>) -> Head<'a> {
-        if let ExpressionKind::Call { .. } = variable.kind {
-            return self.refuse(variable.span, features::DECONSTRUCTION);
+    /// `foreach (var (x, y) in points)`
+    pub fn foreach_with_parts(
+        &self,
+        written: &'a Expression<'a>,
+        collection: &'a Expression<'a>,
+    ) -> Head<'a> {
+        let variable = self.assigned(written);
+        if let ExpressionKind::Tuple(_) = variable.kind {
+            return Head::Foreach { variable, collection };
         }
         self.error(
             variable.span,
@@ -107,11 +120,15 @@ impl<'a> Builder<'a> {
                 "remove it",
             );
         }
-        Head::Foreach { ty, name, collection }
+        let variable =
+            self.expression(ty.span.start, name.span.end, ExpressionKind::Declaration { ty, name });
+        Head::Foreach { variable, collection }
     }
 
     fn check_embedded(&self, body: &Statement) {
-        if let StatementKind::Locals(_) | StatementKind::LocalFunction(_) = body.kind {
+        if let StatementKind::Locals(_) | StatementKind::LocalFunction(_) | StatementKind::Label(_) =
+            body.kind
+        {
             self.error(
                 body.span,
                 "a declaration cannot be the whole body of a statement",
@@ -151,11 +168,84 @@ impl<'a> Builder<'a> {
         } else if let Some(attribute) = attributes.first() {
             self.error(attribute.name.span, "a local variable cannot have an attribute", hint);
         }
-        StatementKind::Locals(self.alloc(Locals {
-            is_const: modifiers.has(Modifier::Const),
+        let kind = if modifiers.has(Modifier::Const) { LocalsKind::Constants } else { LocalsKind::Variables };
+        StatementKind::Locals(self.alloc(Locals { kind, ty, declarators }))
+    }
+
+    /// The variables after a `using`.
+    pub fn resources(&self, &Field { ty, declarators, .. }: &Field<'a>) -> StatementKind<'a> {
+        StatementKind::Locals(self.alloc(Locals { kind: LocalsKind::Resources, ty, declarators }))
+    }
+
+    pub fn goto(&self, has_case: bool, target: &'a Expression<'a>) -> StatementKind<'a> {
+        match target.kind {
+            _ if has_case => StatementKind::GotoCase(Some(target)),
+            ExpressionKind::Default(None) => StatementKind::GotoCase(None),
+            ExpressionKind::Name { name, type_arguments: [] } => StatementKind::Goto(name),
+            _ => {
+                self.error(
+                    target.span,
+                    "expected a label",
+                    "write `goto name`, `goto case value` or `goto default`",
+                );
+                StatementKind::Error
+            }
+        }
+    }
+
+    pub fn yielding(&self, word: Token, jump: StatementKind<'a>) -> StatementKind<'a> {
+        match jump {
+            StatementKind::Break => StatementKind::Yield(None),
+            StatementKind::Return(Some(value)) => StatementKind::Yield(Some(value)),
+            _ => {
+                self.error(
+                    word,
+                    "this `yield` has no value",
+                    "write `yield return value;` or `yield break;`",
+                );
+                StatementKind::Error
+            }
+        }
+    }
+
+    pub fn catch(
+        &self,
+        word: Token,
+        caught: Option<(&'a Type<'a>, Option<Name<'a>>)>,
+        filter: Option<&'a Expression<'a>>,
+        block: Block<'a>,
+    ) -> Handler<'a> {
+        let (ty, name) = caught.unzip();
+        Handler::Catch(self.alloc(Catch {
             ty,
-            declarators,
+            name: name.flatten(),
+            filter,
+            block,
+            span: self.span(word.start, word.end),
         }))
+    }
+
+    pub fn try_statement(
+        &self,
+        word: Token,
+        block: Block<'a>,
+        handlers: &[Handler<'a>],
+    ) -> StatementKind<'a> {
+        if handlers.is_empty() {
+            self.error(word, "this `try` has no `catch` and no `finally`", "add one after its block");
+        }
+        let mut catches = self.list();
+        let mut finally: Option<Block> = None;
+        for handler in handlers {
+            match (*handler, finally) {
+                (_, Some(early)) => {
+                    self.error(early.span, "a `finally` must come last", "move it to the end")
+                }
+                (Handler::Catch(catch), None) => catches.push(*catch),
+                (Handler::Finally(cleanup), None) => finally = Some(cleanup),
+            }
+        }
+        StatementKind::Try(self.alloc(Try { block, catches: catches.into_bump_slice(), finally }))
     }
 
     pub fn local_function(&self, header: Option<Header<'a>>, function: &Method<'a>) -> StatementKind<'a> {
@@ -170,8 +260,8 @@ impl<'a> Builder<'a> {
         StatementKind::LocalFunction(self.alloc(Method { attributes, modifiers, ..*function }))
     }
 
-    pub fn switch_label(&self, start: u32, end: u32, kind: SwitchLabelKind<'a>) -> SwitchItem<'a> {
-        SwitchItem::Label(self.alloc(SwitchLabel { kind, span: self.span(start, end) }))
+    pub fn switch_label(&self, start: u32, end: u32, case: Option<Case<'a>>) -> SwitchItem<'a> {
+        SwitchItem::Label(self.alloc(SwitchLabel { case, span: self.span(start, end) }))
     }
 
     pub fn switch_sections(&self, items: &[SwitchItem<'a>]) -> &'a [SwitchSection<'a>] {

@@ -3,7 +3,16 @@
 use super::Builder;
 use crate::syntax::features;
 use crate::syntax::token::{Token, TokenKind};
-use crate::syntax::tree::{Expression, ExpressionKind, Name, Type, TypeKind};
+use crate::syntax::tree::{
+    Expression, ExpressionKind, GLOBAL_NAMESPACE, Name, TupleElement, Type, TypeKind, TypeParameter, Variance,
+};
+
+/// The parts of `IStore.Load<T>`.
+pub(super) struct DeclaredName<'a> {
+    pub interface: Option<&'a Type<'a>>,
+    pub name: Name<'a>,
+    pub type_parameters: &'a [TypeParameter<'a>],
+}
 
 impl<'a> Builder<'a> {
     pub fn ty(&self, start: u32, end: u32, kind: TypeKind<'a>) -> &'a Type<'a> {
@@ -29,23 +38,64 @@ impl<'a> Builder<'a> {
     }
 
     /// `global::System`
-    pub fn aliased_path(&self, alias: Name<'a>, name: Name<'a>) -> &'a Type<'a> {
-        self.refuse::<()>(alias.span, features::ALIASED_NAME);
-        self.path(None, name, None, name.span.end)
-    }
-
-    pub fn array_type(&self, element: &'a Type<'a>, rank: Token) -> &'a Type<'a> {
-        let kind = if self.is_plain_rank(rank) { TypeKind::Array(element) } else { TypeKind::Error };
-        self.ty(element.span.start, rank.end, kind)
-    }
-
-    /// Refuses `[,]`.
-    pub(super) fn is_plain_rank(&self, rank: Token) -> bool {
-        let is_plain = !self.text(rank.start, rank.end).contains(',');
-        if !is_plain {
-            self.refuse::<()>(rank, features::RECTANGULAR_ARRAY);
+    pub fn aliased_path(
+        &self,
+        alias: Name<'a>,
+        name: Name<'a>,
+        arguments: Option<&'a [Type<'a>]>,
+        end: u32,
+    ) -> &'a Type<'a> {
+        if alias.text != "global" {
+            self.refuse::<()>(alias.span, features::ALIASED_NAME);
         }
-        is_plain
+        let root = self.path(None, Name { text: GLOBAL_NAMESPACE, ..alias }, None, alias.span.end);
+        self.path(Some(root), name, arguments, end)
+    }
+
+    pub fn array_type(&self, inner: &'a Type<'a>, brackets: Token) -> &'a Type<'a> {
+        self.ty(inner.span.start, brackets.end, TypeKind::Array { inner, rank: self.rank(brackets) })
+    }
+
+    /// How many dimensions a `[]` or a `[,]` stands for.
+    pub(super) fn rank(&self, brackets: Token) -> usize {
+        self.text(brackets.start, brackets.end).matches(',').count() + 1
+    }
+
+    pub fn tuple_type(
+        &self,
+        open: Token,
+        first: &TupleElement<'a>,
+        others: &[&TupleElement<'a>],
+        close: Token,
+    ) -> &'a Type<'a> {
+        let elements = self.collect([first].iter().chain(others).map(|&&element| element));
+        self.ty(open.start, close.end, TypeKind::Tuple(elements))
+    }
+
+    /// The name of a declaration, which the grammar has read as a path.
+    pub(super) fn declared_name(&self, written: &Type<'a>) -> DeclaredName<'a> {
+        let TypeKind::Named { qualifier, name, arguments } = written.kind else {
+            let name = Name { text: "", span: written.span };
+            return DeclaredName { interface: None, name, type_parameters: &[] };
+        };
+        let type_parameters =
+            self.collect(arguments.iter().filter_map(|argument| self.type_parameter(argument)));
+        DeclaredName { interface: qualifier, name, type_parameters }
+    }
+
+    fn type_parameter(&self, written: &Type<'a>) -> Option<TypeParameter<'a>> {
+        let (variance, name) = match written.kind {
+            TypeKind::Variant(variance, inner) => (variance, inner.simple_name()),
+            _ => (Variance::None, written.simple_name()),
+        };
+        if name.is_none() {
+            self.error(
+                written.span,
+                "expected the name of a type parameter",
+                "write a new name, such as `T`",
+            );
+        }
+        Some(TypeParameter { name: name?, variance })
     }
 
     /// The height of the tree does not change, so this does not count it again.

@@ -3,6 +3,8 @@
 //! The automaton that `logos` generates finds most tokens. This module finishes those that a regular
 //! expression describes badly: comments, directives and strings.
 
+mod condition;
+mod directives;
 mod strings;
 
 use logos::Logos;
@@ -11,6 +13,7 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 use super::report::{Report, not_in_mini};
 use super::token::{Token, TokenKind};
 use super::{Diagnostic, Origin, Sources, Span};
+use directives::Conditional;
 use strings::Interpolation;
 
 /// The tokens of the report's file. Text that is no token is reported, and becomes an `Error` token.
@@ -24,7 +27,8 @@ pub fn tokenize_part(report: &mut Report, part: Span) -> Vec<Token> {
     let tokens = Vec::with_capacity((part.end - part.start) as usize / 4);
     let mut automaton = TokenKind::lexer(text);
     automaton.bump(part.start as usize);
-    let mut lexer = Lexer { text, automaton, tokens, interpolations: Vec::new(), report };
+    let mut lexer =
+        Lexer { text, automaton, tokens, interpolations: Vec::new(), conditionals: Vec::new(), report };
     while let Some(kind) = lexer.automaton.next() {
         let start = lexer.automaton.span().start;
         if let Err(error) = lexer.finish_token(kind, start) {
@@ -34,6 +38,7 @@ pub fn tokenize_part(report: &mut Report, part: Span) -> Vec<Token> {
     if let Some(error) = lexer.unclosed_hole() {
         lexer.recover(*error, text.len());
     }
+    lexer.report_unclosed_conditionals();
     lexer.tokens
 }
 
@@ -54,6 +59,8 @@ struct Lexer<'a, 'r> {
     tokens: Vec<Token>,
     /// The interpolated strings that we are inside of, outermost first.
     interpolations: Vec<Interpolation>,
+    /// The `#if`s that we are inside of, outermost first.
+    conditionals: Vec<Conditional>,
     report: &'r mut Report<'a>,
 }
 
@@ -126,29 +133,6 @@ impl<'a> Lexer<'a, '_> {
             return Ok(());
         }
         Err(Diagnostic::error(opening, "this comment is never closed").with_hint("end it with `*/`").into())
-    }
-
-    fn directive(&mut self, start: usize) -> Lexed {
-        let before = self.text[..start].trim_end_matches(|c: char| c.is_whitespace() && !is_line_break(c));
-        if !before.is_empty() && !before.ends_with(is_line_break) {
-            return Err(self.unexpected_character(start));
-        }
-        self.skip_line();
-        let line = self.text[start + 1..self.offset()].trim_start();
-        let word = line.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-        let way_round = match word {
-            "region" | "endregion" | "pragma" | "nullable" => return Ok(()),
-            "" if start == 0 && line.starts_with('!') => return Ok(()),
-            // The `#if` that these belong to has been refused. Its branches may declare the same names.
-            "elif" | "else" | "endif" if self.report.has_errors() => {
-                self.report.is_checkable &= word == "endif";
-                return Ok(());
-            }
-            "if" | "define" | "undef" => "keep the branch that you want, or test a `const bool` with `if`",
-            _ => "remove the line; a comment starts with `//`",
-        };
-        self.report.add(not_in_mini(self.span_from(start), &format!("the directive `#{word}`"), way_round));
-        Ok(())
     }
 
     fn unicode_name(&mut self, start: usize) -> Lexed {

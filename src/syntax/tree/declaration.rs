@@ -15,6 +15,8 @@ pub struct CompilationUnit<'a> {
     pub is_checkable: bool,
     /// What may have been declared by the parts that did not parse, sorted. A use of one is no new error.
     pub lost_names: &'a [&'a str],
+    /// The symbols that are defined for `#if` in this file.
+    pub symbols: &'a [&'a str],
     pub span: Span,
     /// Holds the nodes, and takes those of the library as it is read.
     pub arena: &'a Bump,
@@ -30,12 +32,23 @@ pub struct Namespace<'a> {
     pub types: &'a [TypeDeclaration<'a>],
 }
 
-/// `using System.Text;` or `using static System.Math;`
 #[derive(Clone, Copy, Debug)]
 pub struct Using<'a> {
-    pub is_static: bool,
+    pub kind: UsingKind<'a>,
+    /// `global using`, which holds in every file of the program.
+    pub is_global: bool,
     /// A namespace is spelt like a type.
     pub target: Type<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum UsingKind<'a> {
+    /// `using System.Text;`
+    Namespace,
+    /// `using static System.Math;`
+    Static,
+    /// `using Text = System.Text;`
+    Alias(Name<'a>),
 }
 
 /// `[MethodImpl(MethodImplOptions.NoInlining)]`. The checker decides which attributes exist.
@@ -43,6 +56,8 @@ pub struct Using<'a> {
 pub struct Attribute<'a> {
     pub name: Type<'a>,
     pub arguments: &'a [Argument<'a>],
+    /// It is not for the declaration after it, but for what a word names, as in `[return: Note]`.
+    pub has_target: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +69,15 @@ pub struct TypeDeclaration<'a> {
     /// What follows the `:`: a base class and interfaces, or an enum's underlying type.
     pub bases: &'a [Type<'a>],
     pub kind: TypeDeclarationKind<'a>,
+    /// Set for a class or a struct that is declared with `record`.
+    pub record: Option<&'a Record<'a>>,
+}
+
+/// What `record Weapon(string Name, int Damage) : Item(Name)` has that a class lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub parameters: Option<&'a [Parameter<'a>]>,
+    pub base_call: Option<ConstructorInitializer<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +91,7 @@ pub enum TypeDeclarationKind<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct EnumMember<'a> {
+    pub attributes: &'a [Attribute<'a>],
     pub name: Name<'a>,
     pub value: Option<&'a Expression<'a>>,
 }
@@ -76,7 +101,10 @@ pub enum Member<'a> {
     Field(&'a Field<'a>),
     Method(&'a Method<'a>),
     Constructor(&'a Constructor<'a>),
+    /// `~Name() { .. }`, which is spelt like a constructor.
+    Finalizer(&'a Constructor<'a>),
     Property(&'a Property<'a>),
+    Event(&'a Event<'a>),
     Operator(&'a Operator<'a>),
     Type(&'a TypeDeclaration<'a>),
     /// Stands for the members that did not parse. Their names are among the unit's `lost_names`.
@@ -144,13 +172,26 @@ pub struct Property<'a> {
     pub initializer: Option<&'a Expression<'a>>,
 }
 
+/// `event Action Opened, Closed;` or `event Action Moved { add { .. } remove { .. } }`
+#[derive(Clone, Copy, Debug)]
+pub struct Event<'a> {
+    /// Apart from the word `event`, the first form is written like a field.
+    pub field: Field<'a>,
+    /// The interface of an explicit implementation.
+    pub interface: Option<&'a Type<'a>>,
+    /// `add`, then `remove`.
+    pub accessors: Option<[Accessor<'a>; 2]>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Accessor<'a> {
     pub attributes: &'a [Attribute<'a>],
     pub modifiers: Modifiers,
     /// `None` for `get;` and `set;`.
     pub body: Option<Body<'a>>,
-    /// The word `get` or `set`.
+    /// A setter that is written `init`.
+    pub is_init: bool,
+    /// The word, such as `get`.
     pub span: Span,
 }
 
@@ -175,6 +216,10 @@ pub enum OperatorSymbol {
     Step(super::Step),
     /// `operator true` or `operator false`
     Truth(bool),
+    /// `implicit operator T` or `explicit operator T`
+    Conversion {
+        is_implicit: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -186,6 +231,7 @@ pub enum Body<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter<'a> {
+    pub attributes: &'a [Attribute<'a>],
     pub passing: Passing,
     /// Marked `this`: the receiver of an extension method.
     pub is_this: bool,

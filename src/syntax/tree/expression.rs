@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::{Body, Name, Passing, PredefinedType, Span, Type};
+use super::{Arm, Body, Name, Passing, Pattern, PredefinedType, Span, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Expression<'a> {
@@ -52,19 +52,45 @@ pub enum ExpressionKind<'a> {
         arguments: &'a [Argument<'a>],
         initializer: Option<&'a Initializer<'a>>,
     },
-    /// `new T[length]`, `new T[] { .. }` or both. `element` is `None` in `new[] { .. }`, and `int[]` in
-    /// `new int[3][]`.
+    /// `new { X = 1, point.Y }`
+    NewAnonymous(&'a [Argument<'a>]),
+    /// `new T[length]`, `new T[] { .. }` or both.
     NewArray {
-        element: Option<&'a Type<'a>>,
-        length: Option<&'a Expression<'a>>,
+        shape: &'a ArrayShape<'a>,
         items: Option<&'a [&'a Expression<'a>]>,
     },
-    /// The `{ 1, 2 }` of `int[] a = { 1, 2 };`. It occurs only as the whole initializer of a variable.
+    /// The `{ 1, 2 }` of `int[] a = { 1, 2 };`, or one row among the items of a rectangular array.
     ArrayItems(&'a [&'a Expression<'a>]),
+    /// `[1, .. rest]`. A spread is read as a range that has no start.
+    Collection(&'a [Argument<'a>]),
+    /// `(1, Name: "a")`. On the left of an `=`, its elements may be declarations.
+    Tuple(&'a [Argument<'a>]),
+    /// `target with { X = 1 }`
+    With {
+        target: &'a Expression<'a>,
+        initializer: &'a Initializer<'a>,
+    },
+    /// `value switch { .. }`
+    Switch {
+        value: &'a Expression<'a>,
+        arms: &'a [Arm<'a>],
+    },
+    /// `^1`
+    FromEnd(&'a Expression<'a>),
+    /// `start..end`
+    Range {
+        start: Option<&'a Expression<'a>>,
+        end: Option<&'a Expression<'a>>,
+    },
+    TypeOf(&'a Type<'a>),
+    SizeOf(&'a Type<'a>),
     /// `default(T)` or `default`
     Default(Option<&'a Type<'a>>),
-    /// `unchecked(x)`
-    Unchecked(&'a Expression<'a>),
+    /// `checked(x)` or `unchecked(x)`
+    Checked {
+        is_checked: bool,
+        operand: &'a Expression<'a>,
+    },
     /// `-2147483648` is a negation too: the checker knows that it is an `int`.
     Unary {
         operator: UnaryOperator,
@@ -96,10 +122,9 @@ pub enum ExpressionKind<'a> {
         then: &'a Expression<'a>,
         otherwise: &'a Expression<'a>,
     },
-    /// `operand is pattern` or `operand is not pattern`
+    /// `operand is pattern`
     Is {
         operand: &'a Expression<'a>,
-        is_negated: bool,
         pattern: &'a Pattern<'a>,
     },
     As {
@@ -108,12 +133,34 @@ pub enum ExpressionKind<'a> {
     },
     Lambda(&'a Lambda<'a>),
     Throw(&'a Expression<'a>),
-    /// The `var x` of `out var x`. It occurs only as an `out` argument, and the name may be `_`.
+    /// The `var x` of `out var x`, of a `foreach` or of `(var x, var y) = point`. The name may be `_`.
     Declaration {
         ty: &'a Type<'a>,
         name: Name<'a>,
     },
     Error,
+}
+
+impl<'a> Expression<'a> {
+    /// The `c` of `c`, `a.b.c` or `a?.c`, which gives its name to an element of a tuple or of an anonymous type.
+    pub fn last_name(&self) -> Option<Name<'a>> {
+        match self.kind {
+            ExpressionKind::Name { name, .. } | ExpressionKind::Member { name, .. } => Some(name),
+            ExpressionKind::ConditionalAccess { access, .. } => access.last_name(),
+            _ => None,
+        }
+    }
+}
+
+/// What stands between `new` and the items of an array.
+#[derive(Clone, Copy, Debug)]
+pub enum ArrayShape<'a> {
+    /// `new int[3, 4]`. In `new int[3][]` the element is `int[]`.
+    Sized { element: &'a Type<'a>, lengths: &'a [Argument<'a>] },
+    /// `new int[,]`, with the type of the whole array.
+    Typed(&'a Type<'a>),
+    /// `new[]` or `new[,]`
+    Inferred { rank: usize },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,8 +201,16 @@ pub struct Format<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Argument<'a> {
+    /// The `count` of `count: 3`.
+    pub name: Option<Name<'a>>,
     pub passing: Passing,
     pub value: &'a Expression<'a>,
+}
+
+impl<'a> Argument<'a> {
+    pub fn plain(value: &'a Expression<'a>) -> Self {
+        Self { name: None, passing: Passing::Value, value }
+    }
 }
 
 /// The braces after `new T(..)`. Empty braces are given as `Object`.
@@ -192,17 +247,6 @@ pub enum InitializerValue<'a> {
 pub struct ElementInitializer<'a> {
     pub arguments: &'a [Argument<'a>],
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Pattern<'a> {
-    Null,
-    /// `T` or `T name`. In `x is Color.Red` the "type" turns out to be a constant, and in `x is var y` it
-    /// is `var`: the checker refuses both.
-    Type {
-        ty: Type<'a>,
-        name: Option<Name<'a>>,
-    },
 }
 
 /// `x => ..`, `(int x, int y) => { .. }` or `delegate (int x) { .. }`

@@ -8,12 +8,14 @@
 mod declaration;
 mod expression;
 mod modifiers;
+mod pattern;
 mod statement;
 mod types;
 
 pub use declaration::*;
 pub use expression::*;
 pub use modifiers::*;
+pub use pattern::*;
 pub use statement::*;
 pub use types::*;
 

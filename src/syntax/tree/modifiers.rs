@@ -17,16 +17,18 @@ pub enum Modifier {
     Volatile,
     /// In the library only: the body is an intrinsic or a function of the runtime.
     Extern,
-    /// In the library only: the class continues in another file.
     Partial,
+    /// The parser takes these two for modifiers, and then builds an event or a `global using`.
+    Event,
+    Global,
 }
 
 impl Modifier {
-    pub const ALL: [Modifier; 15] = {
+    pub const ALL: [Modifier; 17] = {
         use Modifier::*;
         [
             Public, Private, Protected, Internal, Static, Abstract, Sealed, Virtual, Override, New, Readonly,
-            Const, Volatile, Extern, Partial,
+            Const, Volatile, Extern, Partial, Event, Global,
         ]
     };
 
@@ -47,21 +49,27 @@ impl Modifier {
             Self::Volatile => "volatile",
             Self::Extern => "extern",
             Self::Partial => "partial",
+            Self::Event => "event",
+            Self::Global => "global",
         }
     }
 }
 
 /// A set of modifiers. The parser refuses a repeated one; the checker decides which fit where.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Modifiers(u16);
+pub struct Modifiers(u32);
 
 impl Modifiers {
     pub fn has(self, modifier: Modifier) -> bool {
-        self.0 & (1 << modifier as u16) != 0
+        self.0 & (1 << modifier as u32) != 0
     }
 
     pub fn with(self, modifier: Modifier) -> Self {
-        Self(self.0 | 1 << modifier as u16)
+        Self(self.0 | 1 << modifier as u32)
+    }
+
+    pub fn without(self, modifier: Modifier) -> Self {
+        Self(self.0 & !(1 << modifier as u32))
     }
 
     pub fn iter(self) -> impl Iterator<Item = Modifier> {

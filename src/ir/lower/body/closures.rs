@@ -86,6 +86,13 @@ impl<'a> BodyLowering<'a> {
         self.out.world.explain_captures(heap_type, captures);
     }
 
+    /// The variable that refers to the closure object of a captured local.
+    pub(super) fn environment_variable(&mut self, local: LocalId) -> Location {
+        let scope = self.scopes.homes[&local].0;
+        self.environments.entry(scope).or_insert_with(|| Base::Object(self.out.code.new_var(Kind::Ref)));
+        Location::Variables(self.environment(scope))
+    }
+
     /// Where a captured variable is.
     pub(super) fn captured(&mut self, id: ScopeId, position: usize) -> Location {
         let scope = &self.scopes.all[id];

@@ -38,14 +38,16 @@ impl<'a> BodyLowering<'a> {
 
     fn match_type(&mut self, operand: &'a Expression, target: Type, binding: Option<LocalId>, no: BlockId) {
         let value = self.value(operand);
-        let from = self.type_of(operand);
-        self.out.require_type(&value, from, target, no);
+        let (value, from) = self.out.require_value(value, self.type_of(operand), no);
+        let plain_target = self.symbols.without_nullable(target);
+        self.out.require_type(&value, from, plain_target, no);
         let Some(binding) = binding.filter(|_| self.out.is_reachable()) else { return };
         let converted = if self.out.world.is_value(from) {
-            self.out.upcast(value, from, target)
+            self.out.upcast(value, from, plain_target)
         } else {
-            self.out.known_to_be(value[0], target)
+            self.out.known_to_be(value[0], plain_target)
         };
+        let converted = if plain_target == target { converted } else { self.out.present(converted) };
         let location = self.local(binding);
         self.out.write(&location, target, &converted);
     }

@@ -31,6 +31,7 @@ impl<'a> BodyLowering<'a> {
             ExpressionKind::Constant(constant) => one(self.constant(constant, ty)),
             ExpressionKind::Default => self.out.zero(ty),
             ExpressionKind::Local(_)
+            | ExpressionKind::Environment(_)
             | ExpressionKind::Field { .. }
             | ExpressionKind::Element { .. }
             | ExpressionKind::Reference { .. } => {
@@ -50,6 +51,14 @@ impl<'a> BodyLowering<'a> {
             ExpressionKind::Call { callee, arguments } => self.call(callee, arguments, ty),
             ExpressionKind::New { constructor, arguments } => {
                 self.construct(&self.symbols.substitute_method(constructor, &self.with), arguments)
+            }
+            ExpressionKind::Allocate => {
+                let heap_type = self.out.world.heap_type(ty);
+                one(self.out.code.value(Kind::Ref, Op::New(heap_type)))
+            }
+            ExpressionKind::Statement(statement) => {
+                self.statements(std::slice::from_ref(statement));
+                Vars::new()
             }
             ExpressionKind::NewOfParameter => match self.symbols.default_constructor(ty) {
                 Some(constructor) => self.construct(&constructor, &[]),
@@ -75,8 +84,7 @@ impl<'a> BodyLowering<'a> {
             ExpressionKind::Convert { conversion, operand } => self.convert(*conversion, operand, ty),
             ExpressionKind::IsNull(operand) => {
                 let value = self.value(operand);
-                let is_value = self.out.world.is_value(self.type_of(operand));
-                one(if is_value { self.out.bool(false) } else { self.out.is_null(value[0]) })
+                one(self.out.null_test(&value, self.type_of(operand)))
             }
             ExpressionKind::Concatenate(parts) => one(self.concatenate(parts)),
             ExpressionKind::Sequence { effects, value } => {

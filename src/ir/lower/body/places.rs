@@ -10,6 +10,7 @@ impl<'a> BodyLowering<'a> {
     pub(super) fn location(&mut self, expression: &'a Expression) -> Location {
         match &expression.kind {
             ExpressionKind::Local(id) => self.local(*id),
+            ExpressionKind::Environment(id) => self.environment_variable(*id),
             ExpressionKind::Field { receiver, field } => self.field(receiver.as_deref(), *field),
             ExpressionKind::Element { array, index } => {
                 let array = self.scalar(array);

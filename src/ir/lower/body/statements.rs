@@ -17,7 +17,7 @@ pub(super) enum Enclosing<'a> {
         after: BlockId,
     },
     /// The end of a `lock`, or a `Dispose`. Each jump that leaves it gets its own copy.
-    Cleanup(&'a Expression),
+    Cleanup(&'a Statement),
 }
 
 impl<'a> BodyLowering<'a> {
@@ -58,8 +58,18 @@ impl<'a> BodyLowering<'a> {
                 self.enclosing.push(Enclosing::Cleanup(cleanup));
                 self.statement(body);
                 self.enclosing.pop();
-                self.value(cleanup);
+                self.statement(cleanup);
             }
+            StatementKind::Try { .. }
+            | StatementKind::Rethrow(_)
+            | StatementKind::Label(_)
+            | StatementKind::Goto(_) => {
+                self.out
+                    .world
+                    .tables
+                    .refuse("`catch`, `goto` and `yield` cannot be compiled yet".to_owned(), "remove it");
+            }
+            StatementKind::Yield(_) => unreachable!("the checker has rewritten each iterator"),
         }
     }
 
@@ -120,7 +130,9 @@ impl<'a> BodyLowering<'a> {
                 return self.out.jump(block);
             }
             if let Enclosing::Cleanup(cleanup) = enclosing {
-                self.value(cleanup);
+                let inner = self.enclosing.split_off(depth);
+                self.statement(cleanup);
+                self.enclosing.extend(inner);
             }
         }
     }

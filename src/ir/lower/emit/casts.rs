@@ -16,6 +16,9 @@ impl Emitter<'_> {
         if !self.world.is_value(from) || self.world.is_value(to) {
             return value;
         }
+        if self.world.symbols.is_nullable(from) {
+            return self.box_nullable(value, from, to);
+        }
         let heap_type = self.world.heap_type(from);
         let boxed = self.code.value(Kind::Ref, Op::New(heap_type));
         self.store(&self.inside_box(boxed, from), from, &value);
@@ -27,6 +30,9 @@ impl Emitter<'_> {
         let symbols = self.world.symbols;
         if symbols.is_subtype(from, to) {
             return one(object);
+        }
+        if symbols.is_nullable(to) {
+            return self.unbox_nullable(object, from, to, false);
         }
         let [passed, failed] = self.new_blocks();
         if self.world.is_value(to) {
@@ -51,6 +57,9 @@ impl Emitter<'_> {
 
     /// `object as T`.
     pub fn try_cast(&mut self, object: Var, from: Type, to: Type) -> Vars {
+        if self.world.symbols.is_nullable(to) {
+            return self.unbox_nullable(object, from, to, true);
+        }
         let result = self.zero(to);
         let done = self.code.new_block();
         self.require_type(&[object], from, to, done);

@@ -7,6 +7,7 @@ mod calls;
 mod casts;
 mod intrinsics;
 mod memory;
+mod nullables;
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;

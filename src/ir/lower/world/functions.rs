@@ -135,8 +135,9 @@ impl World<'_> {
         if let Some(KnownMethod::Support(support)) = self.symbols[method.id].known {
             return self.function(Instance::Support(support, method.type_arguments.clone()));
         }
-        let function = tree::FunctionId::ROOT;
-        self.function(Instance::Source(SourceFunction { method: method.clone(), function }))
+        let (method, function) =
+            self.symbols.nested_code(method).unwrap_or((method.clone(), tree::FunctionId::ROOT));
+        self.function(Instance::Source(SourceFunction { method, function }))
     }
 
     fn limit_expansion(&mut self, method: &MethodRef) {

@@ -7,6 +7,9 @@ impl World<'_> {
     /// Such as ``System.Collections.Generic.List`1+Enumerator[System.Int32[]]``.
     pub fn dotnet_name(&self, ty: Type) -> String {
         match self.symbols.kind(ty) {
+            _ if let Some((element, rank)) = self.symbols.element_and_rank(ty) => {
+                format!("{}[{}]", self.dotnet_name(element), ",".repeat(rank - 1))
+            }
             TypeKind::Named(definition, arguments) if arguments.is_empty() => {
                 self.definition_name(definition)
             }
@@ -14,7 +17,6 @@ impl World<'_> {
                 let arguments: Vec<String> = arguments.iter().map(|&ty| self.dotnet_name(ty)).collect();
                 format!("{}[{}]", self.definition_name(definition), arguments.join(","))
             }
-            TypeKind::Array(element) => self.dotnet_name(element) + "[]",
             _ => self.symbols.display(ty),
         }
     }

@@ -1,8 +1,9 @@
 //! Shorthand for making nodes of the typed tree. Nothing here checks anything.
 
 use crate::check::model::{
-    BinaryOperator, Block, Constant, Conversion, Expression, ExpressionKind as Kind, FieldRef, LocalId,
-    Statement, StatementKind, Symbols, Type, UnaryOperator,
+    BinaryOperator, Block, Body, Constant, Conversion, Expression, ExpressionKind as Kind, FieldRef,
+    FunctionId, Local, LocalId, LocalKind, Loop, Mode, Statement, StatementKind, Symbols, Type,
+    UnaryOperator,
 };
 use crate::syntax::Span;
 
@@ -36,6 +37,25 @@ pub fn zero(symbols: &Symbols, ty: Type, span: Span) -> Expression {
         _ if symbols.is_reference(ty) => constant(Constant::Null, ty, span),
         _ => node(Kind::Default, ty, span),
     }
+}
+
+pub fn local(body: &Body, id: LocalId, span: Span) -> Expression {
+    node(Kind::Local(id), body.locals[id].ty, span)
+}
+
+/// Adds a temporary to a function.
+pub fn temporary(body: &mut Body, function: FunctionId, ty: Type, span: Span) -> Expression {
+    let kind = LocalKind::Temporary;
+    let id = body.locals.push(Local {
+        name: "temporary".into(),
+        ty,
+        kind,
+        mode: Mode::Value,
+        function,
+        is_captured: false,
+        span,
+    });
+    local(body, id, span)
 }
 
 pub fn field(symbols: &Symbols, receiver: Option<Expression>, field: FieldRef, span: Span) -> Expression {
@@ -82,11 +102,74 @@ pub fn logical(is_and: bool, left: Expression, right: Expression, span: Span) ->
     node(Kind::Logical { is_and, left: Box::new(left), right: Box::new(right) }, Type::BOOL, span)
 }
 
+/// `left && right`, or just one of them if the other is the constant `true`.
+pub fn both(left: Expression, right: Expression) -> Expression {
+    let span = left.span;
+    match (left.constant(), right.constant()) {
+        (Some(Constant::Bool(true)), _) => right,
+        (_, Some(Constant::Bool(true))) => left,
+        _ => logical(true, left, right, span),
+    }
+}
+
+/// `if (condition) effect;` as an expression.
+pub fn effect_if(condition: Expression, effect: Expression, span: Span) -> Expression {
+    Expression { ty: Type::VOID, ..conditional(condition, effect, boolean(false, span), span) }
+}
+
+pub fn reference(place: Expression, mode: Mode) -> Expression {
+    let Expression { ty, span, .. } = place;
+    node(Kind::Reference { place: Box::new(place), mode }, ty, span)
+}
+
+/// Some value of a type, for choosing an overload without the real argument.
+pub fn stand_in(ty: Type, span: Span) -> Expression {
+    node(Kind::Default, ty, span)
+}
+
+/// `counter = counter + 1`
+pub fn increment(counter: Expression) -> Expression {
+    let span = counter.span;
+    assign(counter.clone(), binary(BinaryOperator::Add, counter, int(1, span), span), span)
+}
+
+pub fn statement(kind: StatementKind, span: Span) -> Statement {
+    Statement { kind, span }
+}
+
+pub fn returning(value: Expression) -> Statement {
+    Statement { span: value.span, kind: StatementKind::Return(Some(value)) }
+}
+
+/// A block that declares nothing.
+pub fn group(statements: Vec<Statement>, span: Span) -> Statement {
+    block(Block { locals: Vec::new(), statements }, span)
+}
+
+/// `try { body } finally { cleanup }`
+pub fn guarded(body: Statement, cleanup: Statement) -> Statement {
+    Statement {
+        span: body.span,
+        kind: StatementKind::Finally { body: Box::new(body), cleanup: Box::new(cleanup) },
+    }
+}
+
+/// `do body while (condition);`
+pub fn repeat(body: Statement, condition: Expression) -> Statement {
+    let span = body.span;
+    let repeated = Loop { locals: Vec::new(), tests_first: false, condition, body, step: Vec::new() };
+    statement(StatementKind::Loop(Box::new(repeated)), span)
+}
+
 pub fn block(block: Block, span: Span) -> Statement {
     Statement { kind: StatementKind::Block(block), span }
 }
 
 impl Expression {
+    pub(super) fn as_local(&self) -> Option<LocalId> {
+        if let Kind::Local(id) = self.kind { Some(id) } else { None }
+    }
+
     pub(super) fn is_error(&self) -> bool {
         self.ty == Type::ERROR
     }
@@ -146,5 +229,12 @@ impl Expression {
 
     pub(super) fn into_statement(self) -> Statement {
         Statement { span: self.span, kind: StatementKind::Expression(self) }
+    }
+}
+
+impl Statement {
+    pub(super) fn into_effect(self) -> Expression {
+        let span = self.span;
+        node(Kind::Statement(Box::new(self)), Type::VOID, span)
     }
 }

@@ -1,0 +1,53 @@
+//! Named arguments are evaluated in the order in which they are written, and passed in that of the parameters.
+//!
+//! `F(b: X(), a: Y())` becomes `F((t1 = X(), t2 = Y(), t2), t1)`.
+
+use std::mem::replace;
+
+use crate::check::bind::Binder;
+use crate::check::build;
+use crate::check::model::{Expression, ExpressionKind as Kind, Symbols};
+
+impl Binder<'_, '_> {
+    /// `arrange` puts the arguments in their new order, once that can no longer change their values.
+    pub fn in_written_order(
+        &mut self,
+        written: Vec<Expression>,
+        arrange: impl FnOnce(&mut Self, Vec<Expression>) -> Vec<Expression>,
+    ) -> Vec<Expression> {
+        let mut effects = Vec::new();
+        let pin = |argument: Expression| match argument.kind {
+            Kind::Reference { place, mode } => build::reference(self.pinned(*place, &mut effects), mode),
+            _ => self.remember(argument, &mut effects),
+        };
+        let pinned = written.into_iter().map(pin).collect();
+        let mut arguments = arrange(self, pinned);
+        if let Some(first) =
+            arguments.iter_mut().find_map(|argument| first_evaluated(self.symbols(), argument))
+        {
+            *first = replace(first, build::error(first.span)).after(effects);
+        }
+        arguments
+    }
+}
+
+/// The first value that an argument evaluates. A reference to a local has none.
+fn first_evaluated<'e>(symbols: &Symbols, argument: &'e mut Expression) -> Option<&'e mut Expression> {
+    if !matches!(argument.kind, Kind::Reference { .. }) {
+        return Some(argument);
+    }
+    let mut place = argument;
+    loop {
+        place = match &mut place.kind {
+            Kind::Reference { place, .. } => place,
+            Kind::Element { array, .. } => return Some(array),
+            Kind::Field { receiver: Some(receiver), .. } => {
+                if symbols.is_reference(receiver.ty) {
+                    return Some(receiver);
+                }
+                receiver
+            }
+            _ => return None,
+        };
+    }
+}

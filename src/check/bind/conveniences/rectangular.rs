@@ -1,0 +1,83 @@
+//! `T[,]` is a class of the library that keeps its elements in one `T[]`, row after row.
+//!
+//! `grid[y, x]` becomes `grid.items[grid.Offset(y, x)]`, which is a variable like any other element.
+
+use crate::check::bind::Binder;
+use crate::check::bind::operand::{Argument, Receiver};
+use crate::check::build;
+use crate::check::model::{Expression, KnownMethod, MethodRef, Type};
+use crate::syntax::Span;
+use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
+
+impl<'a> Binder<'a, '_> {
+    /// Without `items`, the elements are zeros.
+    pub fn new_rectangular(
+        &mut self,
+        element: Type,
+        items: Option<Expression>,
+        lengths: Vec<Expression>,
+        span: Span,
+    ) -> Expression {
+        let ty = self.program.array_type(element, lengths.len(), span);
+        let arguments = items.into_iter().chain(self.as_ints(lengths)).map(Argument::from).collect();
+        self.construct_with(ty, arguments, span)
+    }
+
+    /// A length or an index that needs more than 32 bits overflows, as in .NET.
+    fn as_ints(&mut self, sizes: Vec<Expression>) -> Vec<Expression> {
+        self.checking(true, |binder| {
+            sizes.into_iter().map(|size| binder.change_number(size, Type::INT)).collect()
+        })
+    }
+
+    /// The items of `{ { 1, 2 }, { 3, 4 } }` in one list, and the length of each dimension. `None` after a mistake.
+    pub fn flattened(
+        &mut self,
+        items: &[&'a syntax::Expression<'a>],
+        rank: usize,
+    ) -> Option<(Vec<&'a syntax::Expression<'a>>, Vec<i128>)> {
+        let mut lengths = vec![items.len() as i128];
+        let mut items = items.to_vec();
+        for _ in 1..rank {
+            let row_of = |item: &syntax::Expression<'a>| {
+                if let Written::ArrayItems(row) = item.kind { Some(row) } else { None }
+            };
+            let length = items.first().and_then(|first| row_of(first)).map_or(0, <[_]>::len);
+            if let Some(odd) = items.iter().find(|item| row_of(item).is_none_or(|row| row.len() != length)) {
+                self.error(odd.span, "each row of a rectangular array is a `{ .. }` of the same length");
+                return None;
+            }
+            lengths.push(length as i128);
+            items = items.into_iter().filter_map(row_of).flatten().copied().collect();
+        }
+        Some((items, lengths))
+    }
+
+    pub fn rectangular_element(
+        &mut self,
+        array: Expression,
+        indices: Vec<Expression>,
+        span: Span,
+    ) -> Expression {
+        let method = MethodRef {
+            owner: array.ty,
+            ..self.program.known_method(KnownMethod::RectangularOffset(indices.len()))
+        };
+        let element = self.symbols().arguments_of(array.ty)[0];
+        let mut effects = Vec::new();
+        let array = self.remember(array, &mut effects);
+        let indices = self.as_ints(indices);
+        let offset = self.call_method(Receiver::Value(array.clone()), method, indices, span);
+        let offset = self.remember(offset, &mut effects);
+        build::element(self.flat_items(array).after(effects), offset, element, span)
+    }
+
+    /// The `T[]` inside a rectangular array. Any other value is left alone.
+    pub fn flat_items(&self, array: Expression) -> Expression {
+        let symbols = self.symbols();
+        let Some((_, 2..)) = symbols.element_and_rank(array.ty) else { return array };
+        let span = array.span;
+        let items = symbols.field_at(array.ty, 0);
+        build::field(symbols, Some(array), items, span)
+    }
+}
