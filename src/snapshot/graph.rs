@@ -12,8 +12,6 @@ use crate::gc::{Census, Marks};
 use crate::object::{Address, ObjectRef};
 use crate::platform::prefetch;
 
-/// Tells a node's number from a hash code, which never has this bit.
-const NUMBERED: u32 = 1 << 31;
 /// The search starts loading what it will come back to after this many other objects.
 const LOOK_AHEAD: usize = 16;
 
@@ -74,8 +72,7 @@ impl<'a> Graph<'a> {
 
     /// One more than the highest node.
     pub fn end(&self) -> Node {
-        assert!(self.objects.len() < NUMBERED as usize, "a heap has fewer than two billion objects");
-        self.objects.len() as Node
+        Node::try_from(self.objects.len()).expect("a heap has fewer than four billion objects")
     }
 
     /// The nodes that stand for objects.
@@ -100,10 +97,11 @@ impl<'a> Graph<'a> {
         self.hash_codes[node as usize]
     }
 
-    /// `None` if the search has not met the object yet.
+    /// An object that has no number yet has any hash code, but the node of that number is not the object.
     #[inline]
     pub fn node_of(&self, object: ObjectRef) -> Option<Node> {
-        object.hash_word().load(Relaxed).checked_sub(NUMBERED)
+        let node = object.hash_word().load(Relaxed);
+        (self.objects.get(node as usize) == Some(&Some(object))).then_some(node)
     }
 
     /// What `node` refers to. A falsely retained object is no reason for a live one to stay, so those
@@ -166,7 +164,7 @@ impl<'a> Graph<'a> {
         let node = self.end();
         self.objects.push(Some(object));
         self.hash_codes.push(object.hash_word().load(Relaxed));
-        object.hash_word().store(NUMBERED + node, Relaxed);
+        object.hash_word().store(node, Relaxed);
         edges.add_node(source);
         Some(node)
     }

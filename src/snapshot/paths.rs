@@ -1,6 +1,7 @@
 //! The shortest way from a root to an object, in the program's own names.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -15,7 +16,6 @@ const UNREACHED: Node = Node::MAX;
 /// A longer path loses its middle.
 const STEPS_AT_EACH_END: usize = 6;
 
-/// A breadth-first search, which goes only as far as the paths that are asked for need.
 pub struct Paths<'a> {
     graph: &'a Graph<'a>,
     name_type: TypeNamer,
@@ -23,10 +23,30 @@ pub struct Paths<'a> {
     previous: Vec<Node>,
     /// The roots of the nodes that come first on a path.
     labels: FxHashMap<Node, &'a Label<'a>>,
+    /// In the order of their nodes.
+    searches: Vec<Search>,
+}
+
+/// A breadth-first search from one kind of root. It goes only as far as the paths that are asked for need.
+///
+/// A static explains a leak better than a local that happens to be nearer. So each search keeps to the nodes
+/// that no earlier kind of root leads to.
+struct Search {
+    nodes: Range<Node>,
     /// The nodes that have been reached, and whose references have not been followed.
     queue: VecDeque<Node>,
-    /// The roots that have not been searched from.
-    starts: &'a [Start<'a>],
+}
+
+impl Search {
+    /// Gives whether `node` is this search's, and had not been reached.
+    fn reach(&mut self, node: Node, from: Node, previous: &mut [Node]) -> bool {
+        let is_new = self.nodes.contains(&node) && previous[node as usize] == UNREACHED;
+        if is_new {
+            previous[node as usize] = from;
+            self.queue.push_back(node);
+        }
+        is_new
+    }
 }
 
 /// One field, followed some number of times in a row.
@@ -38,49 +58,36 @@ struct Step {
 
 impl<'a> Paths<'a> {
     pub fn new(graph: &'a Graph, name_type: TypeNamer) -> Paths<'a> {
-        Paths {
-            graph,
-            name_type,
-            previous: vec![UNREACHED; graph.end() as usize],
-            labels: FxHashMap::default(),
-            queue: VecDeque::new(),
-            starts: &graph.starts,
-        }
-    }
-
-    fn search_until(&mut self, end: Node) {
-        while self.previous[end as usize] == UNREACHED {
-            let Some(node) = self.queue.pop_front() else {
-                self.enter_next_roots();
-                continue;
-            };
-            for reference in self.graph.references(node) {
-                self.reach(reference.target, node);
-            }
-        }
-    }
-
-    /// A static explains a leak better than a local that happens to be nearer, so each kind of root is
-    /// searched to its end before the next.
-    fn enter_next_roots(&mut self) {
         let is_same_kind = |one: &Start, next: &Start| {
             matches!(
                 (&one.label, &next.label),
                 (Label::Static(_), Label::Static(_)) | (Label::Local(_), Label::Local(_))
             )
         };
-        let starts = self.starts.chunk_by(is_same_kind).next().expect("some root leads to every node");
-        self.starts = &self.starts[starts.len()..];
-        for start in starts {
-            self.reach(start.node, ROOT);
-            self.labels.entry(start.node).or_insert(&start.label);
+        let mut previous = vec![UNREACHED; graph.end() as usize];
+        let mut labels = FxHashMap::default();
+        let mut searches = Vec::new();
+        for starts in graph.starts.chunk_by(is_same_kind) {
+            let nodes = starts[0].discovered.start..starts[starts.len() - 1].discovered.end;
+            let mut search = Search { nodes, queue: VecDeque::new() };
+            for start in starts {
+                if search.reach(start.node, ROOT, &mut previous) {
+                    labels.insert(start.node, &start.label);
+                }
+            }
+            searches.push(search);
         }
+        Paths { graph, name_type, previous, labels, searches }
     }
 
-    fn reach(&mut self, node: Node, from: Node) {
-        if self.previous[node as usize] == UNREACHED {
-            self.previous[node as usize] = from;
-            self.queue.push_back(node);
+    fn search_until(&mut self, end: Node) {
+        let index = self.searches.partition_point(|search| search.nodes.end <= end);
+        let search = &mut self.searches[index];
+        while self.previous[end as usize] == UNREACHED {
+            let node = search.queue.pop_front().expect("these roots lead to all of these nodes");
+            for reference in self.graph.references(node) {
+                search.reach(reference.target, node, &mut self.previous);
+            }
         }
     }
 

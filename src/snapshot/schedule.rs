@@ -66,11 +66,11 @@ impl Schedule {
         let lists =
             [(Trigger::Collect, &mut self.collect_calls), (Trigger::Allocation, &mut self.allocated_bytes)];
         for (trigger, marks) in lists {
-            let exempt = marks.len().min(usize::from(self.last == Some(trigger)));
-            let paid_for = affordable.min(marks.len() - exempt);
-            affordable -= paid_for;
-            left_out += marks.len() - exempt - paid_for;
-            *marks = evenly_to_the_last(marks, exempt + paid_for);
+            let last = marks.pop_if(|_| self.last == Some(trigger));
+            let kept = affordable.min(marks.len());
+            affordable -= kept;
+            left_out += marks.len() - kept;
+            *marks = evenly(marks, kept).chain(last).collect();
         }
         left_out
     }
@@ -80,8 +80,9 @@ impl Schedule {
     }
 }
 
-fn evenly_to_the_last(marks: &[usize], count: usize) -> Vec<usize> {
-    (1..=count).map(|part| marks[part * marks.len() / count - 1]).collect()
+/// The middle one of each of `count` equal stretches.
+fn evenly(marks: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |stretch| marks[(2 * stretch + 1) * marks.len() / (2 * count)])
 }
 
 #[cfg(test)]
