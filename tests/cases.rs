@@ -1,6 +1,6 @@
 //! Runs every program in the folders of `tests/cases`. To add a test, add a file.
 //!
-//! A case is `NAME.mini`, and it says itself what must happen:
+//! A case is `NAME.mini`, or a folder `NAME` of `.mini` and `.cs` files. It says itself what must happen:
 //!
 //! | The case has | It must |
 //! |---|---|
@@ -76,15 +76,22 @@ const RACE_RUNS: usize = 100;
 #[derive(Clone)]
 enum Expectation {
     Success,
-    Fault { exception: String, line: usize },
-    Rejection { text: String, line: usize },
+    Fault { exception: String, at: MarkedLine },
+    Rejection { text: String, at: MarkedLine },
+}
+
+#[derive(Clone)]
+struct MarkedLine {
+    file: PathBuf,
+    line: usize,
 }
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")) {
         if folder.is_dir() {
-            let cases = entries(&folder).into_iter().filter(|path| path.extension() == Some("mini".as_ref()));
+            let is_case = |path: &PathBuf| path.is_dir() || path.extension() == Some("mini".as_ref());
+            let cases = entries(&folder).into_iter().filter(is_case);
             trials.extend(cases.flat_map(|case| trials_of(&stem(&folder), case)));
         }
     }
@@ -97,6 +104,14 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+fn files_of(case: &Path) -> Vec<PathBuf> {
+    if case.is_dir() {
+        entries(case).iter().flat_map(|entry| files_of(entry)).collect()
+    } else {
+        vec![case.to_owned()]
+    }
+}
+
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap().to_str().unwrap().to_owned()
 }
@@ -104,8 +119,8 @@ fn stem(path: &Path) -> String {
 fn trials_of(folder: &str, case: PathBuf) -> Vec<Trial> {
     let name = format!("{folder}::{}", stem(&case));
     let expectation = expectation_of(&case);
-    if let Expectation::Rejection { text, line } = expectation {
-        return vec![trial(name, move || assert_rejected(&case, &text, line))];
+    if let Expectation::Rejection { text, at } = expectation {
+        return vec![trial(name, move || assert_rejected(&case, &text, &at))];
     }
     let run = |(collector, mode): (&'static str, Mode)| {
         let (case, expectation) = (case.clone(), expectation.clone());
@@ -124,7 +139,7 @@ fn trials_of(folder: &str, case: PathBuf) -> Vec<Trial> {
 }
 
 fn starts_threads(case: &Path) -> bool {
-    let source = fs::read_to_string(case).unwrap();
+    let source: String = files_of(case).iter().map(|file| fs::read_to_string(file).unwrap()).collect();
     ["new Thread(", "Task.Run(", "Parallel."].iter().any(|call| source.contains(call))
 }
 
@@ -160,27 +175,32 @@ fn ways_to_run(folder: &str, case: &str) -> Vec<(&'static str, Mode)> {
 }
 
 fn expectation_of(case: &Path) -> Expectation {
-    let source = fs::read_to_string(case).unwrap();
-    let marked = source.lines().zip(1..).find_map(|(text, line)| {
+    files_of(case).iter().find_map(|file| mark_in(file)).unwrap_or(Expectation::Success)
+}
+
+fn mark_in(file: &Path) -> Option<Expectation> {
+    let source = fs::read_to_string(file).unwrap();
+    source.lines().zip(1..).find_map(|(text, line)| {
         let (_, comment) = text.rsplit_once("// ")?;
         let (mark, text) = comment.split_once(": ").unwrap_or((comment.trim_end(), ""));
         let text = text.trim().to_owned();
+        let at = MarkedLine { file: file.to_owned(), line };
         match mark {
-            "fault" => Some(Expectation::Fault { exception: text, line }),
-            "error" | "unsupported" => Some(Expectation::Rejection { text, line }),
+            "fault" => Some(Expectation::Fault { exception: text, at }),
+            "error" | "unsupported" => Some(Expectation::Rejection { text, at }),
             _ => None,
         }
-    });
-    marked.unwrap_or(Expectation::Success)
+    })
 }
 
-fn assert_rejected(case: &Path, text: &str, line: usize) {
+fn assert_rejected(case: &Path, text: &str, at: &MarkedLine) {
     assert!(!text.is_empty(), "the case must quote its message: `// error: TEXT`");
     let finished = finish(mini(["check", "--format", "json"]).arg(case));
     assert_eq!(finished.status, Some(65), "{}", finished.stderr);
     let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
     let first = &report["diagnostics"][0];
-    assert_eq!(first["line"], line, "{first}");
+    assert_eq!(first["file"].as_str(), at.file.to_str(), "{first}");
+    assert_eq!(first["line"], at.line, "{first}");
     assert!(first["message"].as_str().unwrap().contains(text), "no \"{text}\" in {first}");
 }
 
@@ -195,10 +215,10 @@ fn assert_runs(case: &Path, collector: &str, mode: Mode, expectation: &Expectati
 
     let finished = finish(&mut command);
     let errors = &finished.stderr;
-    if let Expectation::Fault { exception, line } = expectation {
+    if let Expectation::Fault { exception, at } = expectation {
         assert_eq!(finished.status, Some(70), "{errors}");
         assert!(errors.contains(&format!("Unhandled exception. {exception}:")), "{errors}");
-        let place = format!("{}.mini:{line}", stem(case));
+        let place = format!("{}:{}", at.file.display(), at.line);
         let mut after_place = errors.split(&place).skip(1);
         assert!(after_place.any(|rest| !rest.starts_with(char::is_numeric)), "no {place} in {errors}");
     } else {

@@ -165,13 +165,13 @@ fn a_file_with_no_code_is_refused() {
 }
 
 #[test]
-fn a_folder_or_a_missing_file_is_refused_by_every_command() {
+fn a_folder_with_no_source_or_a_missing_file_is_refused_by_every_command() {
     for command in ["run", "check", "compare", "profile", "heap", "dump ir", "explain --html page.html"] {
         let on = |path| {
             let arguments: Vec<_> = command.split(' ').chain([path]).collect();
-            run_beside("game/a.mini", PROGRAM, &arguments)
+            run_beside("game/a.txt", PROGRAM, &arguments)
         };
-        assert_refused(on("game"), 66, "cannot read game: it is a folder");
+        assert_refused(on("game"), 66, "cannot read game: it is a folder with no .mini or .cs file");
         assert_refused(on("b.mini"), 66, "cannot read b.mini: there is no such file");
     }
 }

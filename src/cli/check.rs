@@ -7,8 +7,9 @@ use clap::{Args, ValueEnum, ValueHint};
 use serde_json::json;
 
 use super::failure::COMPILE_ERRORS;
+use super::input::ProgramFlags;
 use super::output::Destination;
-use super::{Failure, Outcome, input};
+use super::{Failure, Outcome};
 use crate::syntax::{self, DiagnosticRecord};
 use crate::vm;
 
@@ -16,9 +17,11 @@ use crate::vm;
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mini check game.mini\n  mini check game.mini --format json")]
 pub struct Check {
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    #[command(flatten)]
+    program: ProgramFlags,
     /// How to report errors
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -34,7 +37,7 @@ enum Format {
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let source = input::read(&self.file);
+        let source = self.program.read(&self.file).map(|program| program.source);
         if let Err(failure @ Failure::Unreadable { name, line, .. }) = &source
             && self.format == Format::Json
         {

@@ -7,8 +7,9 @@ use std::time::Duration;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum, ValueHint};
 
+use super::input::{self, Program, ProgramFlags};
 use super::reports::{ReportFlags, parse_timeout};
-use super::{Failure, Outcome, input};
+use super::{Failure, Outcome};
 use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::compare::{self, ComparisonPlan, THREADS_PLACEHOLDER, Work};
 use crate::lab::{self, Bench};
@@ -24,11 +25,13 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Compare {
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    #[command(flatten)]
+    program: ProgramFlags,
     /// A changed version of it, to compare before and after
-    #[arg(value_hint = ValueHint::FilePath)]
+    #[arg(value_hint = ValueHint::AnyPath)]
     after: Option<PathBuf>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
@@ -63,7 +66,7 @@ pub struct Compare {
     /// Also try each switch by itself, and show what it buys
     #[arg(long)]
     why: bool,
-    /// Also run the same file on a real runtime
+    /// Also run the same program on a real runtime
     #[arg(long, value_name = "RUNTIME")]
     with: Option<Peer>,
     #[command(flatten)]
@@ -82,10 +85,12 @@ impl Compare {
         }
         self.threads.sort_unstable();
         self.threads.dedup();
-        let files: Vec<_> = [self.file].into_iter().chain(self.after).collect();
-        let reports = self.reports.check(&files)?;
+        let files = [self.file].into_iter().chain(self.after);
+        let programs = files.map(|file| self.program.read(&file)).collect::<Result<Vec<_>, _>>()?;
+        let paths: Vec<_> = programs.iter().flat_map(|program| program.paths.clone()).collect();
+        let reports = self.reports.check(&paths)?;
         let plan = ComparisonPlan {
-            programs: files.iter().map(|file| input::read_checked(file)).collect::<Result<_, Failure>>()?,
+            programs: programs.into_iter().map(Program::checked).collect::<Result<_, Failure>>()?,
             collectors: self.gc,
             with_dotnet: self.with == Some(Peer::Dotnet),
             threads: self.threads,

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
-use super::{Outcome, input, output};
+use super::input::ProgramFlags;
+use super::{Outcome, output};
 use crate::explain::Selection;
 use crate::explain::dump::{Pass, Request, Stage, dump};
 use crate::gc::CollectorSpec;
@@ -24,9 +25,11 @@ Examples:
 pub struct Dump {
     #[arg(value_enum)]
     stage: Stage,
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    #[command(flatten)]
+    program: ProgramFlags,
 
     /// The collector to compile for. It changes ir and the stages after it
     #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "clr")]
@@ -61,7 +64,7 @@ impl Dump {
             optimize: !self.no_opt,
             after: self.after,
         };
-        output::print_styled(&dump(input::read(&self.file)?, &request)?)?;
+        output::print_styled(&dump(self.program.read(&self.file)?.source, &request)?)?;
         Ok(ExitCode::SUCCESS)
     }
 }

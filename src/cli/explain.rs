@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use clap::{Args, ValueHint};
 
+use super::input::{Program, ProgramFlags};
 use super::reports::parse_timeout;
-use super::{Failure, Outcome, input, output};
+use super::{Failure, Outcome, output};
 use crate::events::table::printable;
 use crate::explain::page::{self, Side};
 use crate::explain::{Selection, film};
@@ -24,12 +25,14 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Explain {
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    #[command(flatten)]
+    program: ProgramFlags,
     /// The program's arguments
     #[arg(value_name = "ARGS")]
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
 
     /// Where to write the page
     #[arg(long, value_name = "FILE", required_unless_present = "film")]
@@ -59,8 +62,8 @@ impl Explain {
         if let Some(film) = &self.film {
             return self.record(film);
         }
-        let [html] = output::destinations([&self.html], std::slice::from_ref(&self.file))?;
-        let source = input::read(&self.file)?;
+        let Program { source, paths } = self.program.read(&self.file)?;
+        let [html] = output::destinations([&self.html], &paths)?;
         let selection = Selection { method: self.method.clone(), library: false };
         let bench = Bench::new(self.timeout)?;
         let mut sides = Vec::new();
@@ -81,8 +84,12 @@ impl Explain {
     fn record(&self, path: &Path) -> Outcome {
         let unwritable = |error| Failure::Unwritable { name: path.display().to_string(), error };
         let film = (File::options().append(true).open(path).map_err(unwritable)?, self.film_size);
-        let status =
-            film::record(input::read(&self.file)?, self.gc[0].clone(), self.arguments.clone(), film)?;
+        let status = film::record(
+            self.program.read(&self.file)?.source,
+            self.gc[0].clone(),
+            self.arguments.clone(),
+            film,
+        )?;
         Ok(ExitCode::from(status as u8))
     }
 }

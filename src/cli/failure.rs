@@ -1,6 +1,7 @@
 //! Every way in which a command can fail, and its exit status.
 
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::builder::styling::AnsiColor;
@@ -47,6 +48,10 @@ impl From<explain::Error> for Failure {
 }
 
 impl Failure {
+    pub fn unreadable(path: &Path, reason: impl ToString) -> Failure {
+        Failure::Unreadable { name: path.display().to_string(), reason: reason.to_string(), line: None }
+    }
+
     /// What to tell the user. It has ANSI styles.
     pub fn message(&self) -> String {
         let red = AnsiColor::Red.on_default().bold();

@@ -9,8 +9,9 @@ use std::time::Duration;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueHint};
 
+use super::input::ProgramFlags;
 use super::reports::{ReportFlags, parse_timeout};
-use super::{Failure, Outcome, input};
+use super::{Failure, Outcome};
 use crate::explain::as_in_source;
 use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::Bench;
@@ -28,12 +29,14 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Heap {
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    #[command(flatten)]
+    program: ProgramFlags,
     /// The program's arguments
     #[arg(value_name = "ARGS")]
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
 
     #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "boehm")]
     #[arg(help = "The collector and its settings", long_help = super::collectors_help())]
@@ -77,10 +80,10 @@ impl Heap {
         if let (Some(folder), Some(request)) = (&self.observe_in, &self.request) {
             return self.observe(folder, request);
         }
-        let (reports, export) =
-            self.reports.check_with(&self.heapsnapshot, std::slice::from_ref(&self.file))?;
+        let program = self.program.read(&self.file)?;
+        let (reports, export) = self.reports.check_with(&self.heapsnapshot, &program.paths)?;
         let plan = SurveyPlan {
-            program: input::read_checked(&self.file)?,
+            program: program.checked()?,
             collector: self.gc.to_string(),
             flags: self.flags_to_pass_on(),
             arguments: self.arguments,
@@ -115,11 +118,10 @@ impl Heap {
 
     /// Runs the program in this process.
     fn observe(&self, folder: &Path, request: &str) -> Outcome {
-        let source = input::read(&self.file)?;
+        let source = self.program.read(&self.file)?.source;
         let request = serde_json::from_str(request).map_err(|error| Failure::Usage(error.to_string()))?;
         let unwritable = |error| Failure::Unwritable { name: folder.display().to_string(), error };
-        let most_lines = source.text.split(['\r', '\n']).count();
-        let observer = Observer::new(folder, request, most_lines, as_in_source);
+        let observer = Observer::new(folder, request, source.line_numbers(), as_in_source);
         let observer = Arc::new(observer.map_err(unwritable)?);
         let runtime = runtime::Options {
             max_heap: self.max_heap,

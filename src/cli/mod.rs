@@ -10,6 +10,7 @@ mod dump;
 mod examples;
 mod explain;
 mod failure;
+mod folder;
 mod heap;
 mod input;
 mod output;
@@ -19,11 +20,13 @@ mod run;
 mod study;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::events::table::printable;
 use crate::gc::{COLLECTORS, CollectorSpec};
 use crate::lab;
 use crate::platform::termination;
@@ -121,7 +124,37 @@ fn parse(mut words: Vec<OsString>) -> Result<Mini, clap::Error> {
         }
     }
     reports::keep_programs_from_flags(&mut words);
-    Mini::try_parse_from(words)
+    let mini = Mini::try_parse_from(&words)?;
+    let after_dashes = words.iter().skip_while(|&word| word != "--").skip(1).count();
+    let mut before_dashes = mini.command.arguments().iter().rev().skip(after_dashes);
+    match before_dashes.rfind(|word| folder::is_source_name(Path::new(word))) {
+        Some(file) => Err(file_as_argument(file)),
+        None => Ok(mini),
+    }
+}
+
+impl Command {
+    /// The program's arguments, for the commands that take them without `--` too.
+    fn arguments(&self) -> &[String] {
+        match self {
+            Command::Run(command) => &command.arguments,
+            Command::Profile(command) => &command.arguments,
+            Command::Heap(command) => &command.arguments,
+            Command::Explain(command) => &command.arguments,
+            _ => &[],
+        }
+    }
+}
+
+fn file_as_argument(file: &str) -> clap::Error {
+    let file = printable(file);
+    Mini::command().error(
+        ErrorKind::UnknownArgument,
+        format!(
+            "`{file}` would be an argument, and not a part of the program. To compile it too, write \
+             `--include {file}`, or name a folder of files. To pass it as an argument, put -- before it"
+        ),
+    )
 }
 
 fn unknown_command(word: &str) -> clap::Error {

@@ -10,6 +10,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use super::Failure;
+use super::folder::is_source_name;
 use crate::platform::streams::{self, Output};
 
 /// Writes to standard output, byte for byte.
@@ -61,8 +62,8 @@ pub fn destinations<const N: usize>(
             ErrorKind::IsADirectory => refuse("it is a folder"),
             kind => refuse(&kind.to_string()),
         })?;
-        let leads_to_a_program = matches!(&destination, Destination::File(file) if names_a_program(file));
-        if inputs.contains(&destination) || names_a_program(path) || leads_to_a_program {
+        let leads_to_a_program = matches!(&destination, Destination::File(file) if is_source_name(file));
+        if inputs.contains(&destination) || is_source_name(path) || leads_to_a_program {
             return Err(refuse("that would replace a program with a report"));
         }
         if checked.iter().flatten().any(|earlier| *earlier == destination) {
@@ -71,10 +72,6 @@ pub fn destinations<const N: usize>(
         checked[index] = Some(destination);
     }
     Ok(checked)
-}
-
-pub fn names_a_program(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "mini" || extension == "cs")
 }
 
 impl Destination {

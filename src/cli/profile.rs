@@ -7,8 +7,9 @@ use std::time::Duration;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueHint};
 
+use super::Outcome;
+use super::input::ProgramFlags;
 use super::reports::{ReportFlags, parse_timeout};
-use super::{Outcome, input};
 use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::Bench;
 use crate::lab::profile::{self, Order, ProfilePlan};
@@ -19,12 +20,14 @@ use crate::lab::profile::{self, Order, ProfilePlan};
     after_help = "Examples:\n  mini profile game.mini --html lines.html\n  mini profile game.mini --budget 64K -- 1000"
 )]
 pub struct Profile {
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    #[command(flatten)]
+    program: ProgramFlags,
     /// The program's arguments
     #[arg(value_name = "ARGS")]
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
 
     /// The collector. It changes the costs, but not what is allocated
     #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "boehm")]
@@ -50,10 +53,10 @@ pub struct Profile {
 
 impl Profile {
     pub fn execute(self) -> Outcome {
-        let (reports, speedscope) =
-            self.reports.check_with(&self.speedscope, std::slice::from_ref(&self.file))?;
+        let program = self.program.read(&self.file)?;
+        let (reports, speedscope) = self.reports.check_with(&self.speedscope, &program.paths)?;
         let plan = ProfilePlan {
-            program: input::read_checked(&self.file)?,
+            program: program.checked()?,
             collector: self.gc.to_string(),
             arguments: self.arguments,
             order: self.sort,

@@ -1,12 +1,13 @@
 //! The flags that `compare`, `study`, `profile` and `heap` share, and the delivery of their reports.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 
 use super::Failure;
+use super::folder::is_source_name;
 use super::output::{self, Destination};
 use crate::gc::parse_duration;
 use crate::lab::report::Report;
@@ -69,12 +70,18 @@ impl Reports {
     }
 }
 
-/// In `--json game.mini`, the file is the program and not where the JSON should go.
+/// In `--json game.mini`, the file is the program and not where the JSON should go. So is the folder in
+/// `--json game`, unless a program has been named already.
 pub fn keep_programs_from_flags(words: &mut [OsString]) {
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
     for next in 1..end {
         let flag = &words[next - 1];
-        if (flag == "--json" || flag == "--markdown") && output::names_a_program(words[next].as_ref()) {
+        if flag != "--json" && flag != "--markdown" {
+            continue;
+        }
+        let path = Path::new(&words[next]);
+        let has_program = words[..next].iter().skip(2).any(|word| word == "-" || Path::new(word).exists());
+        if is_source_name(path) || (path.is_dir() && !has_program) {
             words[next - 1].push("=-");
         }
     }

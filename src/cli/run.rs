@@ -8,7 +8,8 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
-use super::{Outcome, input, output};
+use super::input::{Program, ProgramFlags};
+use super::{Outcome, output};
 use crate::events::stats::Stats;
 use crate::events::{Listener, Log, Recorder, trace};
 use crate::gc::{CollectorSpec, parse_duration, parse_size};
@@ -21,6 +22,7 @@ Sizes take K, M or G, and times us, ms or s.
 
 Examples:
   mini run game.mini -- 4 fast
+  mini run Scripts --include Shared/Maths.cs --define FAST_PATH
   mini run --gc boehm:incremental=off --ballast 200M --stats game.mini
   mini run --gc clr:gen0=1M --gc-log --trace game.json game.mini";
 
@@ -28,12 +30,14 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Run {
-    /// The program, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The program: a file, a folder, or - for standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
-    /// The program's arguments. Put -- before them if any starts with a dash
+    #[command(flatten)]
+    program: ProgramFlags,
+    /// The program's arguments. Put -- before them if any starts with a dash, or ends in .cs or .mini
     #[arg(value_name = "ARGS")]
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
 
     #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_value = "fast")]
     #[arg(help = "The collector and its settings", long_help = super::collectors_help())]
@@ -93,9 +97,8 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let source = input::read(&self.file)?;
-        let [stats_file, trace_file] =
-            output::destinations([&self.stats_json, &self.trace], std::slice::from_ref(&self.file))?;
+        let Program { source, paths } = self.program.read(&self.file)?;
+        let [stats_file, trace_file] = output::destinations([&self.stats_json, &self.trace], &paths)?;
 
         // A probe's findings have nowhere to go but the statistics.
         let shows_summary =

@@ -1,10 +1,14 @@
 //! Plain tables about compiled code. The JIT fills them; the runtime reads them to find the
 //! references in a stack frame, and to turn an instruction's address into a line of source.
 
+mod line_numbers;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+
+pub use self::line_numbers::LineNumbers;
 
 /// A fault that compiled code raises with an instruction that traps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ThreadId;
+use super::{Location, ThreadId, file_and_line};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sites {
@@ -14,7 +14,8 @@ pub struct Sites {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AllocationSite {
     /// `None` if no method of the program was running, as when a pool thread looks for work.
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub cause: AllocationCause,
     #[serde(rename = "type")]
     pub type_name: String,
@@ -57,13 +58,15 @@ pub struct CallPath {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Call {
     pub method: String,
-    pub line: u32,
+    #[serde(flatten)]
+    pub location: Location,
 }
 
 /// The stores of one line that made clean, old memory dirty, so that a collection has to scan it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StoreSite {
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub stores: usize,
     pub dirtied_bytes: usize,
     pub threads: Vec<ThreadId>,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Location;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
@@ -76,8 +78,8 @@ pub struct Finding {
     #[serde(flatten)]
     pub cost: Cost,
     /// The line that is most to blame. Only `mini profile` knows it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
+    #[serde(flatten)]
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -95,6 +97,6 @@ pub enum Cost {
 
 impl Finding {
     pub(super) fn new(cause: Cause, sentence: String, cost: Cost) -> Finding {
-        Finding { cause, sentence, advice: cause.advice().to_owned(), cost, line: None }
+        Finding { cause, sentence, advice: cause.advice().to_owned(), cost, location: None }
     }
 }

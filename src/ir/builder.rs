@@ -11,7 +11,7 @@ pub struct FunctionBuilder {
     function: Function,
     current: BlockId,
     /// The source line given to the instructions that follow.
-    pub line: u32,
+    pub line: SourceLine,
 }
 
 impl FunctionBuilder {
@@ -24,7 +24,7 @@ impl FunctionBuilder {
         let slots = PrimaryMap::new();
         let inlined = PrimaryMap::new();
         let function = Function { source, inlining, results, vars, slots, blocks, inlined };
-        FunctionBuilder { function, current, line: 0 }
+        FunctionBuilder { function, current, line: SourceLine::default() }
     }
 
     pub fn parameters(&self) -> &[Var] {
@@ -84,6 +84,6 @@ impl FunctionBuilder {
     }
 
     fn origin(&self) -> SourceLine {
-        SourceLine { line: self.line, inlined: None }
+        self.line
     }
 }

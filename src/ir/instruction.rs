@@ -46,6 +46,7 @@ impl Instruction {
 /// The line that an instruction came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SourceLine {
+    pub file: crate::syntax::FileId,
     /// Counted from 1. Zero where the compiler made the code up.
     pub line: u32,
     /// The inlined call that the line belongs to, or `None` for a line of the function itself.

@@ -3,12 +3,16 @@
 //! The program is closed. Every type that can exist at run time is listed, so a virtual call or a cast
 //! is described by simply naming the types that it can meet.
 
+use std::sync::Arc;
+
 use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
 
 use super::{
     Function, FunctionId, Label, Layout, NativeId, SelectorId, Signature, SourceLine, SourceMethod, StringId,
     TypeId, TypeSetId,
 };
+use crate::syntax::FileId;
 
 /// Everything that the JIT needs to compile a program.
 #[derive(Debug)]
@@ -21,6 +25,8 @@ pub struct Program {
     /// The string literals, in UTF-16, each text once.
     pub strings: PrimaryMap<StringId, Vec<u16>>,
     pub labels: PrimaryMap<Label, String>,
+    /// The names of the user's files.
+    pub files: FxHashMap<FileId, Arc<str>>,
     /// All static fields, as one block of memory.
     pub statics: Layout,
     /// All `[ThreadStatic]` fields. Each thread has such a block.
@@ -37,6 +43,12 @@ impl Program {
     /// The method in which a line of `function` was written. It is another one if the line was inlined.
     pub fn source_of<'a>(&'a self, function: &'a Function, origin: SourceLine) -> &'a SourceMethod {
         &origin.inlined.map_or(function, |call| &self.functions[function.inlined[call].callee]).source
+    }
+
+    /// The file of a line. It is the method's own, except that a constructor of a partial class also runs the
+    /// field initialisers of the other parts.
+    pub fn file_of<'a>(&'a self, function: &'a Function, origin: SourceLine) -> &'a Arc<str> {
+        self.files.get(&origin.file).unwrap_or(&self.source_of(function, origin).file)
     }
 }
 

@@ -58,7 +58,7 @@ pub fn inline_chain(program: &Program, function: &Function, origin: SourceLine) 
         let source = program.source_of(function, origin);
         SourcePosition {
             method: source.name.as_str().into(),
-            file: source.file.clone(),
+            file: program.file_of(function, origin).clone(),
             line: origin.line,
             is_library: source.is_library,
             is_internal: source.is_internal,

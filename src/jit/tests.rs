@@ -32,8 +32,7 @@ impl Fixture {
              static void Main() {{ while (true) {{ {call}; }} }} }}
              class Node {{ public int Value; public Node Next; }}"
         );
-        let mut program =
-            vm::lower(Source { name: "test.mini".to_owned(), text }).expect("the program is valid");
+        let mut program = vm::lower(Source::file("test.mini", text)).expect("the program is valid");
         let options = Options { max_heap: Some(64 << 20), ..Options::new(collector.parse().unwrap()) };
         let fast_paths = Runtime::new(options).unwrap().fast_paths();
         passes::prepare(&mut program, PassOptions { verify: true, ..pass_options(fast_paths, true) });

@@ -29,7 +29,7 @@ pub struct Job {
     /// Jobs with the same task must print the same.
     pub task: String,
     pub runtime: Runtime,
-    /// For Mini a staged source file, for .NET an assembly.
+    /// For Mini a staged program, for .NET an assembly.
     pub file: PathBuf,
     pub arguments: Vec<String>,
 }
@@ -66,10 +66,10 @@ impl Bench {
         Ok(TempDir::new_in(&self.scratch)?.keep())
     }
 
-    /// Copies a program for the children to read. The original may be standard input, or be edited meanwhile.
+    /// Saves a whole program for the children to read. The original may be standard input, or be edited meanwhile.
     pub(super) fn stage(&self, program: &Source) -> Result<PathBuf, Error> {
-        let file = self.folder()?.join(short_name(program));
-        fs::write(&file, &program.text)?;
+        let file = self.folder()?.join("program.json");
+        fs::write(&file, serde_json::to_vec(program)?)?;
         Ok(file)
     }
 
@@ -183,18 +183,10 @@ impl<'a> Agreement<'a> {
     }
 }
 
-/// A program's name without its folders.
-pub fn short_name(program: &Source) -> &str {
-    program.name.rsplit('/').next().unwrap_or_default()
-}
-
-/// `mini SUBCOMMAND FILE`, for a staged file. Flags may follow.
+/// `mini SUBCOMMAND FILE`, for a staged program. Flags may follow.
 pub fn mini_on(subcommand: &str, file: &Path) -> Command {
     let mut command = platform::process::this_executable();
-    // From its own folder, so that a stack trace shows the file's name and not our scratch path.
-    let name = file.file_name().unwrap_or_default();
-    let way = if name.as_encoded_bytes().starts_with(b"-") { "." } else { "" };
-    command.current_dir(file.parent().unwrap_or(file)).arg(subcommand).arg(Path::new(way).join(name));
+    command.args([subcommand, "--staged"]).arg(file);
     command
 }
 

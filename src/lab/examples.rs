@@ -53,7 +53,7 @@ impl Example {
     }
 
     pub fn program(&self) -> Source {
-        Source { name: format!("{}.mini", self.name), text: self.text.to_owned() }
+        Source::file(&format!("{}.mini", self.name), self.text)
     }
 }
 

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::measurement::Run;
-use super::report::Block;
 use super::report::chart::{self, Axis, Bar, Lane, Line};
-use crate::events::Activity;
+use super::report::{Block, ListingLine};
 use crate::events::stats::{Stats, ThreadStats};
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::trace::Trace;
 use crate::events::units::{counted, percent, share, time};
+use crate::events::{Activity, Location};
+use crate::vm::{Source, SourceText};
 
 /// A run, and what to call it.
 pub struct Named<'a> {
@@ -140,6 +141,20 @@ fn thin(points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
     let step = points.len().div_ceil(RESOLUTION);
     let kept = |&(index, _): &(usize, _)| index % step == 0 || index + 1 == points.len();
     points.iter().copied().enumerate().filter(kept).map(|(_, point)| point).collect()
+}
+
+/// Each file of the program that has a cost. `cost_of` gives a line's, in words and as a heat from 0 to 1.
+pub fn listings(program: &Source, cost_of: impl Fn(&Location) -> Option<(String, f64)>) -> Vec<Block> {
+    let listing = |file: &SourceText| {
+        let listed = |(text, number): (&str, u32)| {
+            let (cost, heat) = cost_of(&Location::new(&file.name, number)).unwrap_or_default();
+            ListingLine { text: text.to_owned(), cost, heat }
+        };
+        let lines: Vec<_> = file.lines().zip(1..).map(listed).collect();
+        let has_cost = lines.iter().any(|line| !line.cost.is_empty());
+        has_cost.then(|| Block::Listing { file: file.name.clone(), lines })
+    };
+    program.files.iter().filter_map(listing).collect()
 }
 
 /// The section of timelines, if there are any.

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod citation;
 pub mod compare;
 mod dotnet;
 pub mod examples;

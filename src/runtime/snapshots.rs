@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::ManagedThread;
 use super::ending::Ending;
 use super::stack_trace::{self, WalkStart};
+use crate::code::SourcePosition;
 use crate::events::Reason;
 use crate::gc::OutOfMemory;
 use crate::object::{NewObject, ObjectRef};
@@ -85,10 +86,10 @@ fn wipe_stack() {
 }
 
 /// The innermost line of the program on the thread's stack.
-fn current_line(thread: &ManagedThread) -> Option<u32> {
+fn current_line(thread: &ManagedThread) -> Option<&SourcePosition> {
     let code = &thread.world().program().expect("a running program is loaded").code;
     let start = WalkStart::Stub(thread.context.exit_frame.load(Relaxed));
     // SAFETY: this is the calling thread's own stack.
     let mut positions = unsafe { stack_trace::positions(code, start, thread.stack()) };
-    positions.find(|position| !position.is_library).map(|position| position.line)
+    positions.find(|position| !position.is_library)
 }

@@ -12,6 +12,8 @@ use serde_json::json;
 use super::dominators::Node;
 use super::graph::Graph;
 use super::sites::Sites;
+use crate::code::LineNumbers;
+use crate::events::Location;
 use crate::object::{ObjectRef, Role};
 
 const NODE_FIELDS: [&str; 7] =
@@ -29,11 +31,14 @@ const PROPERTY: usize = 2;
 /// DevTools names a string by its text. This many UTF-16 units of each are kept.
 const LONGEST_TEXT: usize = 100;
 
-pub fn write(graph: &Graph, sites: &Sites, out: &mut impl Write) -> io::Result<()> {
+pub fn write(graph: &Graph, sites: &Sites, lines: &LineNumbers, out: &mut impl Write) -> io::Result<()> {
     let mut names = Names::default();
     let root_name = names.index_of("(roots)".to_owned());
-    let site_names = sites.all.iter().map(|site| match site.line {
-        Some(line) => format!("{} (line {line})", site.type_name),
+    let site_names = sites.all.iter().map(|site| match &site.location {
+        Some(Location { file, line }) if lines.has_several_files() => {
+            format!("{} ({file}:{line})", site.type_name)
+        }
+        Some(Location { line, .. }) => format!("{} (line {line})", site.type_name),
         None => site.type_name.clone(),
     });
     let site_names: Vec<_> = site_names.map(|name| names.index_of(name)).collect();

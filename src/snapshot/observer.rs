@@ -15,6 +15,8 @@ use super::schedule::Schedule;
 use super::sites::{Sites, TypeNamer};
 use super::stamp::Stamps;
 use super::study::Study;
+use crate::code::{LineNumbers, SourcePosition};
+use crate::events::Location;
 use crate::gc::{Census, Heap};
 use crate::object::ObjectRef;
 use crate::platform;
@@ -70,14 +72,18 @@ impl Observer {
     pub const ENTRIES: &str = "entries";
     pub const EXPORT: &str = "export";
 
-    /// For a program of at most so many `lines`.
-    pub fn new(folder: &Path, request: Request, lines: usize, name_type: TypeNamer) -> io::Result<Observer> {
+    pub fn new(
+        folder: &Path,
+        request: Request,
+        lines: LineNumbers,
+        name_type: TypeNamer,
+    ) -> io::Result<Observer> {
         Ok(Observer {
             folder: folder.to_owned(),
             entries: File::options().append(true).create(true).open(folder.join(Observer::ENTRIES))?,
             most_holders: request.most_holders,
             exports: request.exports,
-            stamps: Stamps::for_lines(lines),
+            stamps: Stamps::new(lines),
             name_type,
             allocated_bytes: AtomicUsize::new(0),
             progress: Mutex::default(),
@@ -98,8 +104,8 @@ impl Observer {
 
     /// Has a new object remember its line.
     #[inline]
-    pub fn stamp(&self, object: ObjectRef, line: Option<u32>) {
-        object.hash_word().store(self.stamps.make(line, self.allocated_bytes.load(Relaxed)), Relaxed);
+    pub fn stamp(&self, object: ObjectRef, position: Option<&SourcePosition>) {
+        object.hash_word().store(self.stamps.make(position, self.allocated_bytes.load(Relaxed)), Relaxed);
     }
 
     /// Takes a snapshot if the schedule has one here. This is a safe point.
@@ -111,7 +117,7 @@ impl Observer {
         heap: &Heap,
         thread: &Mutator,
         trigger: Trigger,
-        line: Option<u32>,
+        position: Option<&SourcePosition>,
     ) -> io::Result<Outcome> {
         // The thread whose turn it is may be waiting for this one to stop.
         let mut turn = thread.in_native_mode(|| self.turn.lock());
@@ -127,7 +133,7 @@ impl Observer {
         let mut outcome = Outcome::Passed;
         if cross_off(&mut turn.schedule, trigger, progress) {
             self.attention_at.store(0, Relaxed);
-            let study = |census: &Census| self.study(census, trigger, line, &mut turn.exported_bytes);
+            let study = |census: &Census| self.study(census, trigger, position, &mut turn.exported_bytes);
             let start = platform::now();
             // SAFETY: by this function's contract, and the turn is this thread's.
             if let Some(snapshot) = unsafe { heap.take_census(thread, study) } {
@@ -170,19 +176,19 @@ impl Observer {
         &self,
         census: &Census,
         trigger: Trigger,
-        line: Option<u32>,
+        position: Option<&SourcePosition>,
         exported_bytes: &mut usize,
     ) -> io::Result<Snapshot> {
         let (graph, edges) = Graph::trace(census);
         let dominators = edges.into_dominators();
-        let mut sites = Sites::of(&graph, self.stamps, self.name_type);
+        let mut sites = Sites::of(&graph, &self.stamps, self.name_type);
         let study = Study {
             census,
             graph: &graph,
             name_type: self.name_type,
             most_holders: self.most_holders,
             trigger,
-            line,
+            location: position.map(|position| Location::new(&position.file, position.line)),
             allocated_bytes: self.allocated_bytes.load(Relaxed),
         };
         let snapshot = study.snapshot(&mut sites, dominators);
@@ -197,7 +203,7 @@ impl Observer {
     fn export(&self, graph: &Graph, sites: &Sites) -> io::Result<()> {
         let draft = self.folder.join("draft");
         let mut out = BufWriter::with_capacity(1 << 20, File::create(&draft)?);
-        devtools::write(graph, sites, &mut out)?;
+        devtools::write(graph, sites, &self.stamps.lines, &mut out)?;
         out.flush()?;
         fs::rename(draft, self.folder.join(Observer::EXPORT))
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::events::{Location, file_and_line};
+
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
     Progress(Progress),
@@ -37,7 +39,8 @@ pub enum Trigger {
 pub struct Snapshot {
     pub trigger: Trigger,
     /// The line that the thread which took it had reached.
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub allocated_bytes: usize,
     pub heap_bytes: usize,
     pub live_bytes: usize,
@@ -72,7 +75,8 @@ pub struct Holder {
     pub root: Option<String>,
     #[serde(rename = "type")]
     pub type_name: String,
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub objects: usize,
     pub bytes: usize,
     /// What would be garbage without them, themselves included.
@@ -88,7 +92,8 @@ pub struct Site {
     #[serde(rename = "type")]
     pub type_name: String,
     /// `None` for what the library allocates for itself.
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub live_objects: usize,
     pub live_bytes: usize,
     pub falsely_retained_bytes: usize,
@@ -104,15 +109,23 @@ pub struct FalseRoot {
     pub place: Place,
     /// The guilty method, and the line that it has reached.
     pub frame: Option<String>,
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub thread: Option<u32>,
-    /// What the word that keeps most points at, and the line that allocated it.
+    /// What the word that keeps most points at, and the file and the line that allocated it.
     #[serde(rename = "type")]
     pub type_name: String,
+    pub allocated_in: Option<String>,
     pub allocated_at: Option<u32>,
     /// What no false root before it keeps. So it is none for a second word into the same structure.
     pub objects: usize,
     pub bytes: usize,
+}
+
+impl FalseRoot {
+    pub fn allocation(&self) -> Option<Location> {
+        Some(Location::new(self.allocated_in.as_ref()?, self.allocated_at?))
+    }
 }
 
 /// Where a false root comes from.

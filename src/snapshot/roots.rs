@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::record::Place;
 use crate::code::CodeTable;
-use crate::events::ThreadId;
+use crate::events::{Location, ThreadId};
 use crate::gc::{Census, Guesses};
 use crate::object::Address;
 use crate::platform::stack::Frame;
@@ -43,7 +43,7 @@ pub enum Label<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Call {
     pub method: Arc<str>,
-    pub line: Option<u32>,
+    pub location: Option<Location>,
 }
 
 impl fmt::Display for Label<'_> {
@@ -218,6 +218,7 @@ fn start_of_method(code: &CodeTable, return_address: usize) -> Option<usize> {
 fn call_in(frame: Frame, code: &CodeTable) -> Option<Call> {
     let positions = code.positions_at(frame.instruction - 1);
     let position = positions.iter().rfind(|position| !position.is_library).or(positions.last())?;
-    let line = Some(position.line).filter(|&line| line != 0 && !position.is_library);
-    Some(Call { method: Arc::clone(&position.method), line })
+    let is_own_line = position.line != 0 && !position.is_library;
+    let location = is_own_line.then(|| Location::new(&position.file, position.line));
+    Some(Call { method: Arc::clone(&position.method), location })
 }

@@ -17,7 +17,7 @@ pub struct Sites {
 }
 
 impl Sites {
-    pub fn of(graph: &Graph, stamps: Stamps, name_type: TypeNamer) -> Sites {
+    pub fn of(graph: &Graph, stamps: &Stamps, name_type: TypeNamer) -> Sites {
         let mut sites = Sites { all: Vec::new(), indices: vec![0; graph.end() as usize] };
         // Each method of a delegate type has a descriptor of its own, so several ids may have one name.
         let mut by_id = FxHashMap::default();
@@ -25,10 +25,14 @@ impl Sites {
         for node in graph.nodes() {
             let object = graph.object(node);
             let descriptor = object.descriptor();
-            let line = stamps.line_of(graph.hash_code(node));
+            let line = stamps.number_in(graph.hash_code(node));
             let index = *by_id.entry((descriptor.id, line)).or_insert_with(|| {
                 *by_name.entry((descriptor.name, line)).or_insert_with(|| {
-                    sites.all.push(Site { type_name: name_type(descriptor.name), line, ..Site::default() });
+                    sites.all.push(Site {
+                        type_name: name_type(descriptor.name),
+                        location: stamps.location_of(line),
+                        ..Site::default()
+                    });
                     sites.all.len() - 1
                 })
             });

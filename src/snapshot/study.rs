@@ -11,6 +11,7 @@ use super::paths::Paths;
 use super::record::{FalseRoot, Holder, Place, Site, Snapshot, Trigger};
 use super::roots::Label;
 use super::sites::{Sites, TypeNamer};
+use crate::events::Location;
 use crate::gc::Census;
 
 /// So many sites are given a path, or as many as there are holders if that is more.
@@ -22,7 +23,7 @@ pub struct Study<'a> {
     pub name_type: TypeNamer,
     pub most_holders: usize,
     pub trigger: Trigger,
-    pub line: Option<u32>,
+    pub location: Option<Location>,
     pub allocated_bytes: usize,
 }
 
@@ -41,7 +42,7 @@ impl Study<'_> {
         let heap_bytes = self.census.footprint.heap_bytes.max(used_bytes);
         Snapshot {
             trigger: self.trigger,
-            line: self.line,
+            location: self.location.clone(),
             allocated_bytes: self.allocated_bytes,
             heap_bytes,
             live_bytes,
@@ -76,7 +77,7 @@ impl Study<'_> {
             depth: group.depth,
             root: group.root.map(Label::to_string),
             type_name: site.type_name.clone(),
-            line: site.line,
+            location: site.location.clone(),
             objects: group.objects,
             bytes: group.bytes,
             retained_bytes: group.retained_bytes,
@@ -99,6 +100,7 @@ impl Study<'_> {
         let with_paths = SITES_WITH_PATHS.max(self.most_holders);
         let finish = |(rank, (site, (_, example))): (usize, (&Site, (usize, Node)))| Site {
             type_name: site.type_name.clone(),
+            location: site.location.clone(),
             path: (rank < with_paths && example != ROOT).then(|| paths.to(example)),
             ..*site
         };
@@ -138,10 +140,11 @@ fn false_root(label: &Label, target: &Site) -> FalseRoot {
     FalseRoot {
         place,
         frame: call.map(|call| call.method.to_string()),
-        line: call.and_then(|call| call.line),
+        location: call.and_then(|call| call.location.clone()),
         thread,
         type_name: target.type_name.clone(),
-        allocated_at: target.line,
+        allocated_in: target.location.as_ref().map(|it| it.file.clone()),
+        allocated_at: target.location.as_ref().map(|it| it.line),
         objects: 0,
         bytes: 0,
     }

@@ -32,10 +32,16 @@ pub fn with_sources<T: Send>(
     source: Source,
     stages: impl FnOnce(&Sources) -> Result<T, Vec<Diagnostic>> + Send,
 ) -> Result<T, Error> {
-    let stack = (LEAST_STACK + source.text.len() * STACK_PER_SOURCE_BYTE).min(MOST_STACK);
+    let longest = source.files.iter().map(|file| file.text.len()).max().unwrap_or(0);
+    let stack = (LEAST_STACK + longest * STACK_PER_SOURCE_BYTE).min(MOST_STACK);
     let work = || {
         let mut sources = library::sources();
-        sources.add(source.name, source.text, Origin::User);
+        for symbol in &source.symbols {
+            sources.define(symbol);
+        }
+        for file in source.files {
+            sources.add(file.name, file.text, Origin::User);
+        }
         stages(&sources).map_err(|diagnostics| Error::Rejected(Rejected { sources, diagnostics }))
     };
     std::thread::scope(|scope| {

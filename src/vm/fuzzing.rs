@@ -15,7 +15,7 @@ pub fn fuzz(text: &str) {
     if !is_checkable(text) {
         return;
     }
-    match lower(Source { name: NAME.to_owned(), text: text.to_owned() }) {
+    match lower(Source::file(NAME, text)) {
         Ok(mut program) => passes::prepare(&mut program, PassOptions::EVERY_PASS),
         Err(Error::Rejected(rejected)) => show(&rejected.sources, &rejected.diagnostics),
         Err(error) => panic!("{error}"),

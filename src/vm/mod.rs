@@ -4,10 +4,12 @@ mod front_end;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod perf_map;
+mod source;
 #[cfg(test)]
 mod tests;
 
 pub use front_end::{Rejected, lower, with_checked, with_sources};
+pub use source::{Source, SourceText};
 
 pub use crate::runtime::TIME_LIMIT_STATUS;
 
@@ -15,13 +17,6 @@ use crate::gc::SetupError;
 use crate::ir::passes::{self, PassOptions};
 use crate::jit::{self, JitError, Job};
 use crate::runtime::{self, Runtime};
-
-/// A program's text, and the name that errors and stack traces give it.
-#[derive(Clone)]
-pub struct Source {
-    pub name: String,
-    pub text: String,
-}
 
 pub struct Options {
     pub runtime: runtime::Options,

@@ -15,7 +15,7 @@ fn listing(call: &str, members: &str, options: PassOptions) -> String {
              [MethodImpl(MethodImplOptions.NoInlining)] static {members}
          }}"
     );
-    let mut program = vm::lower(Source { name: "test.mini".to_owned(), text }).expect("the program is valid");
+    let mut program = vm::lower(Source::file("test.mini", text)).expect("the program is valid");
     passes::prepare(&mut program, options);
     print_subject(&program)
 }

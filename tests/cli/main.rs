@@ -7,6 +7,7 @@ mod course;
 mod dump;
 mod examples;
 mod explain;
+mod folders;
 mod heap;
 mod interrupts;
 mod outputs;
@@ -37,7 +38,10 @@ struct Folder(TempDir);
 impl Folder {
     fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        for (name, text) in files {
+            fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+            fs::write(folder.path(name), text).unwrap();
+        }
         folder
     }
 

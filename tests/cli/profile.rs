@@ -222,6 +222,26 @@ fn the_list_that_a_query_ends_in_is_told_to_be_reused() {
 }
 
 #[test]
+fn the_lines_that_make_and_grow_a_collection_rank_by_what_their_one_fix_saves() {
+    let source = "var log = new List<int>();
+        for (int i = 0; i < 1000; i++)
+        {
+            GC.KeepAlive(new object()); if (i % 2 == 0) GC.KeepAlive(new object());
+            var near = new List<int>();
+            near.Add(i);
+            log.Add(i);
+        }";
+    let finished = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0);
+    let report = finished.json();
+    assert_eq!(column(&report["lines"], "line")[..3], [5, 6, 4]);
+    assert_eq!(line(&report, 5)["same_fix"], json!([{ "file": "a.mini", "line": 6 }]));
+    assert_eq!(line(&report, 7)["same_fix"], json!([]));
+    let cost = |at| number(&line(&report, at)["cost_ms"]);
+    assert!((number(&line(&report, 6)["fix_saves_ms"]) / (cost(5) + cost(6)) - 1.0).abs() < 1e-9);
+    finished.tells("Line 5 is the worst").tells("with line 6");
+}
+
+#[test]
 fn callers_are_drawn_and_exported() {
     let source = "for (int i = 0; i < 30; i++) Make(3);
         for (int i = 0; i < 10; i++) Make(0);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Request;
-use super::outline::{LABEL, Outline};
+use super::outline::{LABEL, Outline, place};
 use crate::events::table::printable;
 use crate::explain::Error;
 use crate::explain::listing::{Form, Line, Listing, Run, STACK_MAP};
@@ -49,10 +49,14 @@ fn write_each(
 ) -> Result<String, Error> {
     let prepared = request.prepare(source.clone())?;
     let lister = prepared.lister()?;
-    let own = (&*source.name, source.text.trim_start_matches('\u{feff}'));
-    let files =
-        library::FILES.iter().copied().chain([own]).map(|(name, text)| (name, text.lines().collect()));
-    let mut writer = Writer { outline: Outline::default(), files: files.collect(), quoted: None };
+    let library = library::FILES.iter().map(|&(name, text)| ((name, true), text.lines().collect()));
+    let own = source.files.iter().map(|file| ((&*file.name, false), file.lines().collect()));
+    let mut writer = Writer {
+        outline: Outline::default(),
+        files: library.chain(own).collect(),
+        has_several_files: source.files.len() > 1,
+        quoted: None,
+    };
     for function in prepared.choose(&request.selection)? {
         let Listing { method, runs } = lister.list(function, form)?;
         writer.outline.heading(&format!("{method}, under {}", request.collector));
@@ -64,8 +68,9 @@ fn write_each(
 
 struct Writer<'a> {
     outline: Outline,
-    /// The lines of each file.
-    files: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The lines of each file, by its name and whether it is the library's.
+    files: FxHashMap<(&'a str, bool), Vec<&'a str>>,
+    has_several_files: bool,
     quoted: Option<Line>,
 }
 
@@ -75,12 +80,16 @@ impl Writer<'_> {
             return;
         }
         self.quoted.clone_from(&run.line);
-        let Some(Line { file, number, inlined, .. }) = &run.line else {
+        let Some(Line { file, number, is_library, inlined }) = &run.line else {
             return self.outline.line("   -");
         };
-        let text = self.files.get(&**file).and_then(|lines| lines.get(*number as usize - 1));
+        let text = self.files.get(&(&**file, *is_library)).and_then(|lines| lines.get(*number as usize - 1));
         let remark = inlined.as_ref().map(|method| format!("(inlined {method})"));
-        self.outline.quote(*number, text.unwrap_or(&""), &remark.unwrap_or_default());
+        self.outline.quote(
+            place(file, *number, self.has_several_files),
+            text.unwrap_or(&""),
+            &remark.unwrap_or_default(),
+        );
     }
 
     /// A labelled run has a bar down its side.

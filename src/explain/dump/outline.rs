@@ -6,7 +6,7 @@ use anstream::adapter::strip_str;
 use clap::builder::styling::{AnsiColor, Style};
 
 use crate::events::table::printable;
-use crate::syntax::{Sources, Span};
+use crate::syntax::{Origin, Sources, Span};
 
 const HEADING: Style = Style::new().bold().underline();
 const SOURCE: Style = AnsiColor::Green.on_default().bold();
@@ -42,11 +42,12 @@ impl Outline {
         self.quoted = None;
     }
 
-    pub fn quote(&mut self, number: u32, source: &str, remark: &str) {
+    /// `place` is the number of the line, perhaps with its file.
+    pub fn quote(&mut self, place: impl Display, source: &str, remark: &str) {
         let source = source.trim();
         let cut = source.char_indices().nth(LONGEST_QUOTE);
         let shown = printable(&cut.map_or(source.into(), |(end, _)| format!("{}…", &source[..end])));
-        self.line(format_args!("{SOURCE}{number:>4}  {shown}{SOURCE:#}{}", remark_after(remark)));
+        self.line(format_args!("{SOURCE}{place:>4}  {shown}{SOURCE:#}{}", remark_after(remark)));
     }
 
     /// Quotes the line on which `span` starts, unless that was the last to be quoted.
@@ -56,7 +57,10 @@ impl Outline {
         let start = file.line_start(number) as u32;
         let line = Some(Span { start, end: start, ..span });
         if std::mem::replace(&mut self.quoted, line) != line {
-            self.quote(number, file.line_text(number), "");
+            // The program's files come after the library's.
+            let has_several_files =
+                sources.files().iter().nth_back(1).is_some_and(|it| it.origin() == Origin::User);
+            self.quote(place(file.name(), number, has_several_files), file.line_text(number), "");
         }
     }
 
@@ -85,6 +89,11 @@ impl Outline {
         let gap = column.saturating_sub(width);
         self.line(format_args!("{text}{:gap$}  {NOTE}; {}{NOTE:#}", "", printable(note)));
     }
+}
+
+/// A line of a program that has several files is given with its file.
+pub fn place(file: &str, line: u32, has_several_files: bool) -> String {
+    if has_several_files { format!("{}:{line}", printable(file)) } else { line.to_string() }
 }
 
 fn remark_after(remark: &str) -> String {

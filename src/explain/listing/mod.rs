@@ -45,9 +45,9 @@ pub struct Run {
 }
 
 impl Run {
-    /// The number of its line, unless that is in the library.
-    pub fn own_line(&self) -> Option<u32> {
-        self.line.as_ref().filter(|line| !line.is_library).map(|line| line.number)
+    /// Its line, unless that is in the library.
+    pub fn own_line(&self) -> Option<&Line> {
+        self.line.as_ref().filter(|line| !line.is_library)
     }
 
     pub fn inlined(&self) -> Option<&str> {
@@ -120,7 +120,10 @@ impl Prepared {
     pub fn choose(&self, selection: &Selection) -> Result<Vec<Chosen>, Error> {
         let functions = &self.program.functions;
         let mut compiled = passes::reachable(&self.program);
-        compiled.sort_by_cached_key(|&id| (functions[id].source.is_library, first_line(&functions[id]), id));
+        compiled.sort_by_cached_key(|&id| {
+            let source = &functions[id].source;
+            (source.is_library, (!source.is_library).then_some(&source.file), first_line(&functions[id]), id)
+        });
         let is_compiled: FxHashSet<_> = compiled.iter().copied().collect();
         let mut candidates = Vec::new();
         for id in compiled {

@@ -8,6 +8,7 @@ use askama::Template;
 use super::film::Film;
 use super::listing::{self, Chosen, Form, Label, Lister, Listing, Prepared, Run, STACK_MAP};
 use super::{Error, Selection};
+use crate::code::LineNumbers;
 use crate::gc::CollectorSpec;
 use crate::vm::Source;
 
@@ -120,13 +121,39 @@ impl Budget {
 #[template(path = "explain/page/page.html")]
 struct Page<'a> {
     name: &'a str,
-    lines: Vec<&'a str>,
+    files: Vec<ShownFile<'a>>,
+    /// The page's script knows a line by this number.
+    numbers: LineNumbers,
     is_source_cut: bool,
     sides: &'a [Side],
 }
 
+struct ShownFile<'a> {
+    name: &'a str,
+    lines: Vec<&'a str>,
+}
+
+impl Page<'_> {
+    /// It is 0 for code that comes from no line of the program.
+    fn number_of_run(&self, run: &Run) -> u32 {
+        run.own_line().map_or(0, |line| self.number_of(&line.file, line.number as usize))
+    }
+
+    fn number_of(&self, file: &str, line: usize) -> u32 {
+        self.numbers.number_of(file, line as u32).unwrap_or(0)
+    }
+}
+
 pub fn render(source: &Source, sides: &[Side]) -> String {
-    let (all, mut budget) = (source.text.trim_start_matches('\u{feff}').lines(), Budget(SOURCE_BYTES));
-    let lines: Vec<_> = all.clone().take_while(|line| budget.admits(line, ELEMENT_MARKUP)).collect();
-    Page { name: &source.name, is_source_cut: lines.len() < all.count(), lines, sides }.to_string()
+    let mut budget = Budget(SOURCE_BYTES);
+    let mut files = Vec::new();
+    for file in &source.files {
+        // The name is written twice: for the eye, and for a screen reader.
+        if budget.admits(&file.name.repeat(2), ELEMENT_MARKUP) {
+            let lines = file.lines().take_while(|line| budget.admits(line, ELEMENT_MARKUP)).collect();
+            files.push(ShownFile { name: &file.name, lines });
+        }
+    }
+    let is_source_cut = budget.0 == 0;
+    Page { name: &source.name, files, numbers: source.line_numbers(), is_source_cut, sides }.to_string()
 }

@@ -9,7 +9,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::model::{MethodId, Symbols};
-use crate::ir::{BlockId, Callee, Exit, Function, FunctionId, Op, Program, Role, TypeId};
+use crate::ir::{BlockId, Callee, Exit, Function, FunctionId, Op, Program, Role, SourceLine, TypeId};
 use crate::syntax::{Diagnostic, Sources, Span};
 
 /// Gives one error for each marked method of which some instance can allocate.
@@ -37,7 +37,7 @@ pub fn check(
 #[derive(Clone, Copy)]
 struct Step {
     function: FunctionId,
-    line: u32,
+    origin: SourceLine,
     action: Action,
 }
 
@@ -103,8 +103,7 @@ impl Proof<'_> {
         let mut steps = Vec::new();
         for (_, block) in function.blocks.iter().filter(|&(block, _)| !doomed.contains(block)) {
             for instruction in &block.instructions {
-                let mut add =
-                    |action| steps.push(Step { function: id, line: instruction.origin.line, action });
+                let mut add = |action| steps.push(Step { function: id, origin: instruction.origin, action });
                 match instruction.op {
                     Op::New(ty) | Op::NewArray(ty, _) => add(Action::Allocates(ty)),
                     Op::Call(Callee::Direct(callee), _) => add(Action::Calls(callee)),
@@ -176,14 +175,14 @@ fn explain(program: &Program, chain: &[Step], method: Span, sources: &Sources) -
         .with_hint("use structs, or allocate beforehand and pass the objects in");
     chain.iter().filter(|step| !source(step).is_library).fold(error, |error, step| {
         let note = format!("`{}` {}", source(step).name, describe(step));
-        error.with_note(line_span(sources, method, step.line), note)
+        error.with_note(line_span(sources, step.origin), note)
     })
 }
 
-/// The text of a line of the file that `beside` is in, without its indentation.
-fn line_span(sources: &Sources, beside: Span, line: u32) -> Span {
-    let file = sources.file(beside.file);
-    let text = file.line_text(line);
-    let end = file.line_start(line) + text.len();
-    Span { start: (end - text.trim_start().len()) as u32, end: end as u32, ..beside }
+/// The text of a line, without its indentation.
+fn line_span(sources: &Sources, origin: SourceLine) -> Span {
+    let file = sources.file(origin.file);
+    let text = file.line_text(origin.line);
+    let end = file.line_start(origin.line) + text.len();
+    Span { file: origin.file, start: (end - text.trim_start().len()) as u32, end: end as u32 }
 }

@@ -28,7 +28,7 @@ const SOURCE: &str = "
     class Node { public Node Next; public int Value; }";
 
 fn lowered() -> (Program, FunctionId) {
-    let source = Source { name: "test.mini".to_owned(), text: SOURCE.to_owned() };
+    let source = Source::file("test.mini", SOURCE);
     let program = vm::lower(source).expect("the program is valid");
     let subject = program.functions.keys().find(|&id| program.functions[id].source.name.ends_with("Subject"));
     (program, subject.expect("it is called"))

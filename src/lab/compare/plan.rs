@@ -1,11 +1,11 @@
 //! What is to be compared, and the jobs that this comes to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::work::Work;
 use crate::events::units::counted;
 use crate::gc::CollectorSpec;
-use crate::lab::bench::{Job, Runtime, short_name};
+use crate::lab::bench::{Job, Runtime};
 use crate::lab::{Bench, Error};
 use crate::vm::Source;
 
@@ -95,6 +95,11 @@ impl ComparisonPlan {
         let arguments = arguments_for(&self.arguments, threads);
         Job { label, task: arguments.join(" "), runtime, file: side.file.clone(), arguments }
     }
+}
+
+/// A program's name without the folders above it.
+fn short_name(program: &Source) -> &str {
+    Path::new(&program.name).file_name().and_then(|name| name.to_str()).unwrap_or(&program.name)
 }
 
 /// The count replaces `{threads}`, or else goes first.

@@ -1,4 +1,4 @@
-//! `--with dotnet`: a Mini file is a C# file, so the real CoreCLR can run it too.
+//! `--with dotnet`: a Mini program is a C# program, so the real CoreCLR can run it too.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -7,12 +7,25 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{Error, process};
-use crate::vm::Source;
+use crate::events::table::printable;
+use crate::vm::{Source, SourceText};
 
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
 
-/// The C# compiler's code for a type that is declared twice.
-const ALREADY_DECLARED: &str = "CS0101";
+/// A file that gives .NET what Mini has built in.
+struct Supplement {
+    name: &'static str,
+    text: &'static str,
+    /// The C# compiler's code for the error that it can cause in a program that does not need it.
+    clash: &'static str,
+}
+
+const SUPPLEMENTS: [Supplement; 2] = [
+    // A type is declared twice.
+    Supplement { name: "burst.cs", text: include_str!("burst.cs"), clash: "CS0101" },
+    // A name is ambiguous: these namespaces have far more types in .NET, such as `Timer`.
+    Supplement { name: "usings.cs", text: include_str!("usings.cs"), clash: "CS0104" },
+];
 
 /// The SDK looks for settings in every folder above a project, and some can run commands. Above ours is
 /// one such as `/tmp`, where anyone may write. These searches end at the nearest file, so each gets an
@@ -28,26 +41,39 @@ const EMPTY_SETTINGS: [(&str, &str); 6] = [
 
 /// Builds a program in an empty folder, and returns its assembly. `label` names the build in errors.
 pub fn build(label: &str, program: &Source, folder: &Path) -> Result<PathBuf, Error> {
-    // A `#!` line is only for C# files that are run without a project.
-    let text = program.text.trim_start_matches('\u{feff}');
-    let source = text.strip_prefix("#!").map_or(text.to_owned(), |rest| format!("//{rest}"));
-    fs::write(folder.join("program.cs"), source)?;
+    for (index, file) in program.files.iter().enumerate() {
+        // The compiler takes the files in the order of their names.
+        fs::write(folder.join(format!("program{index:06}.cs")), as_csharp(file, &program.symbols))?;
+    }
     fs::write(folder.join("timer.cs"), include_str!("timer.cs"))?;
     fs::write(folder.join("program.csproj"), include_str!("program.csproj"))?;
     for (name, text) in EMPTY_SETTINGS {
         fs::write(folder.join(name), text)?;
     }
 
-    let burst = folder.join("burst.cs");
-    fs::write(&burst, include_str!("burst.cs"))?;
-    match compile(label, folder) {
-        // Only the compiler can tell a declaration from a mention in a comment or a string.
-        Err(Error::Failed { message, .. }) if message.contains(ALREADY_DECLARED) => {
-            fs::remove_file(burst)?;
-            compile(label, folder)
-        }
-        built => built,
+    for supplement in &SUPPLEMENTS {
+        fs::write(folder.join(supplement.name), supplement.text)?;
     }
+
+    // Only the compiler can tell whether a supplement clashes with the program.
+    loop {
+        let built = compile(label, folder);
+        let Err(Error::Failed { message, .. }) = &built else { return built };
+        let clashes = |it: &&Supplement| message.contains(it.clash) && folder.join(it.name).exists();
+        let Some(supplement) = SUPPLEMENTS.iter().find(clashes) else { return built };
+        fs::remove_file(folder.join(supplement.name))?;
+    }
+}
+
+/// The file with its symbols, and with its own name and lines for .NET's errors and stack traces.
+fn as_csharp(file: &SourceText, symbols: &[String]) -> String {
+    let defines: String = symbols.iter().map(|symbol| format!("#define {symbol}\n")).collect();
+    // A directive has no escapes, so nothing that would end its string or its line can stay.
+    let name = printable(&file.name).replace(['"', '\u{2028}', '\u{2029}'], " ");
+    // A `#!` line is only for C# files that are run without a project.
+    let text = file.text.trim_start_matches('\u{feff}');
+    let comment = if text.starts_with("#!") { "//" } else { "" };
+    format!("{defines}#line 1 \"{name}\"\n{comment}{text}")
 }
 
 fn compile(label: &str, folder: &Path) -> Result<PathBuf, Error> {

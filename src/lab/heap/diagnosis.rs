@@ -6,6 +6,8 @@ use serde::Serialize;
 
 use super::growth::{self, Growth};
 use crate::events::units::{counted, percent, share, size};
+use crate::events::{Location, file_and_line};
+use crate::lab::citation::Citation;
 use crate::snapshot::{FalseRoot, Place, Snapshot, Trigger};
 
 /// Less than this is not worth a sentence.
@@ -21,7 +23,8 @@ pub struct Finding {
     pub cause: Cause,
     pub sentence: String,
     /// The line that allocates what is held, or for a stale word the line that its frame has reached.
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     /// What it costs.
     pub bytes: usize,
     /// The number of the snapshot that shows it best.
@@ -41,16 +44,16 @@ pub enum Cause {
 type Numbered<'a> = (usize, &'a Snapshot);
 
 /// The costliest first, and none for a healthy program.
-pub fn of(snapshots: &[Snapshot]) -> Vec<Finding> {
+pub fn of(snapshots: &[Snapshot], cite: Citation) -> Vec<Finding> {
     let numbered: Vec<Numbered> = (1..).zip(snapshots).collect();
-    let findings = [steady_growth(&numbered), fragmentation(&numbered), false_retention(&numbered)];
+    let findings = [steady_growth, fragmentation, false_retention].map(|find| find(&numbered, cite));
     let mut findings: Vec<_> = findings.into_iter().flatten().collect();
     findings.sort_by_key(|finding| Reverse(finding.bytes));
     findings
 }
 
 /// A site that grows in most steps and also in the later half. Loading, or filling a cache, comes to an end.
-fn steady_growth(snapshots: &[Numbered]) -> Option<Finding> {
+fn steady_growth(snapshots: &[Numbered], cite: Citation) -> Option<Finding> {
     // The program's own collections are at like points of its work. Others may fall in the middle of it.
     let own: Vec<_> = snapshots.iter().copied().filter(|(_, it)| it.trigger == Trigger::Collect).collect();
     let series = if own.len() >= FEWEST_FOR_A_TREND { &own } else { snapshots };
@@ -62,7 +65,8 @@ fn steady_growth(snapshots: &[Numbered]) -> Option<Finding> {
     let steps: Vec<_> = series.windows(2).map(|pair| growth::between(pair[0].1, pair[1].1)).collect();
     let later_half = growth::between(series[series.len() / 2].1, last);
     let bytes_in = |step: &[Growth], site: &Growth| {
-        let same = step.iter().find(|other| (other.type_name, other.line) == (site.type_name, site.line));
+        let same =
+            step.iter().find(|other| (other.type_name, other.location) == (site.type_name, site.location));
         same.map_or(0, |same| same.bytes)
     };
     // A list that doubles its array grows in few of the steps, but by more each time.
@@ -78,7 +82,7 @@ fn steady_growth(snapshots: &[Numbered]) -> Option<Finding> {
         "The live heap keeps growing: by {} from snapshot {first_number} to {last_number}. Of that, {} is {}{}.",
         size(total),
         size(site.bytes.min(total)),
-        made_at(site.type_name, site.line),
+        made_at(site.type_name, site.location, cite),
         held_by(site.path),
     );
     let fix = "If these objects are no longer needed, cut the path: unsubscribe, remove the entry, or bound the \
@@ -86,14 +90,14 @@ fn steady_growth(snapshots: &[Numbered]) -> Option<Finding> {
     Some(Finding {
         cause: Cause::Growth,
         sentence,
-        line: site.line,
+        location: site.location.clone(),
         bytes: total,
         snapshot: last_number,
         fix,
     })
 }
 
-fn fragmentation(snapshots: &[Numbered]) -> Option<Finding> {
+fn fragmentation(snapshots: &[Numbered], cite: Citation) -> Option<Finding> {
     let holes = |snapshot: &Snapshot| snapshot.gap_bytes - snapshot.rounding_bytes;
     let share_of_used = |it: &Snapshot| share(holes(it) as f64, (it.heap_bytes - it.free_bytes) as f64);
     let is_fragmented =
@@ -112,7 +116,7 @@ fn fragmentation(snapshots: &[Numbered]) -> Option<Finding> {
                 " {} of them are in blocks kept by only {} of {}{}.",
                 size(site.pinned_gap_bytes),
                 size(site.live_bytes + site.falsely_retained_bytes),
-                made_at(&site.type_name, site.line),
+                made_at(&site.type_name, &site.location, cite),
                 held_by(site.path.as_deref()),
             );
             "A block serves one size, and nothing moves. Allocate what will survive together, apart from what \
@@ -122,26 +126,25 @@ fn fragmentation(snapshots: &[Numbered]) -> Option<Finding> {
             "The collector swept and did not compact, and it never moves large objects. Reuse large buffers."
         }
     };
-    let line = site.and_then(|site| site.line);
     Some(Finding {
         cause: Cause::Fragmentation,
         sentence,
-        line,
+        location: site.and_then(|site| site.location.clone()),
         bytes: holes(snapshot),
         snapshot: number,
         fix,
     })
 }
 
-fn false_retention(snapshots: &[Numbered]) -> Option<Finding> {
+fn false_retention(snapshots: &[Numbered], cite: Citation) -> Option<Finding> {
     // Of equals the first, where the frame is nearest to its last use of the reference.
     let &(number, snapshot) = snapshots.iter().min_by_key(|(_, it)| Reverse(it.falsely_retained_bytes))?;
     let root = snapshot.false_roots.first().filter(|_| snapshot.falsely_retained_bytes >= LEAST_BYTES)?;
     let sentence = format!(
         "{} is falsely retained in snapshot {number}: the program cannot reach it. {} points at {}, and keeps {} in {}.",
         size(snapshot.falsely_retained_bytes),
-        culprit(root),
-        made_at(&root.type_name, root.allocated_at),
+        culprit(root, cite),
+        made_at(&root.type_name, &root.allocation(), cite),
         size(root.bytes),
         counted(root.objects, "object"),
     );
@@ -154,15 +157,23 @@ fn false_retention(snapshots: &[Numbered]) -> Option<Finding> {
         Place::Number => "Keep large numbers in arrays of their own, which the collector never scans.",
     };
     let bytes = snapshot.falsely_retained_bytes;
-    Some(Finding { cause: Cause::FalseRetention, sentence, line: root.line, bytes, snapshot: number, fix })
+    Some(Finding {
+        cause: Cause::FalseRetention,
+        sentence,
+        location: root.location.clone(),
+        bytes,
+        snapshot: number,
+        fix,
+    })
 }
 
-fn culprit(root: &FalseRoot) -> String {
+fn culprit(root: &FalseRoot, cite: Citation) -> String {
     let Some(method) = &root.frame else {
         let is_number = root.place == Place::Number;
         return if is_number { "A number in a field" } else { "A stale word of the runtime" }.to_owned();
     };
-    let frame = root.line.map_or(method.clone(), |line| format!("{method}, now at line {line},"));
+    let frame =
+        root.location.as_ref().map_or(method.clone(), |at| format!("{method}, now at {},", cite.phrase(at)));
     match root.place {
         Place::Variable => format!("A stale word of {frame}"),
         Place::Leftover => format!("A word that an earlier call left in the frame of {frame}"),
@@ -170,8 +181,9 @@ fn culprit(root: &FalseRoot) -> String {
     }
 }
 
-pub fn made_at(type_name: &str, line: Option<u32>) -> String {
-    line.map_or(format!("{type_name} from the library"), |line| format!("{type_name} from line {line}"))
+pub fn made_at(type_name: &str, location: &Option<Location>, cite: Citation) -> String {
+    let maker = location.as_ref().map_or("the library".to_owned(), |location| cite.phrase(location));
+    format!("{type_name} from {maker}")
 }
 
 fn held_by(path: Option<&str>) -> String {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use crate::events::{Location, file_and_line};
 use crate::snapshot::{Site, Snapshot};
 
 /// How much more of one site is alive.
@@ -12,7 +13,8 @@ use crate::snapshot::{Site, Snapshot};
 pub struct Growth<'a> {
     #[serde(rename = "type")]
     pub type_name: &'a str,
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: &'a Option<Location>,
     /// It is negative if a few large objects have taken the place of many small ones.
     pub objects: isize,
     pub bytes: usize,
@@ -22,13 +24,13 @@ pub struct Growth<'a> {
 /// The sites that have more live bytes in `after`, the greatest growth first.
 pub fn between<'a>(before: &Snapshot, after: &'a Snapshot) -> Vec<Growth<'a>> {
     let earlier: HashMap<_, _> =
-        before.sites.iter().map(|site| ((&*site.type_name, site.line), site)).collect();
+        before.sites.iter().map(|site| ((&*site.type_name, &site.location), site)).collect();
     let nothing = Site::default();
     let growth = |site: &'a Site| {
-        let earlier = earlier.get(&(&*site.type_name, site.line)).copied().unwrap_or(&nothing);
+        let earlier = earlier.get(&(&*site.type_name, &site.location)).copied().unwrap_or(&nothing);
         (site.live_bytes > earlier.live_bytes).then(|| Growth {
             type_name: &site.type_name,
-            line: site.line,
+            location: &site.location,
             objects: site.live_objects.cast_signed() - earlier.live_objects.cast_signed(),
             bytes: site.live_bytes - earlier.live_bytes,
             path: site.path.as_deref(),

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use self::diagnosis::Finding;
 use super::bench::mini_on;
+use super::citation::Citation;
 use super::machine::Machine;
 use super::{Bench, Error};
 use crate::snapshot::{Entry, Observer, Progress, Request, Schedule, Snapshot};
@@ -42,6 +43,7 @@ pub struct SurveyPlan {
 pub struct Survey {
     plan: SurveyPlan,
     machine: Machine,
+    cite: Citation,
     snapshots: Vec<Snapshot>,
     /// How many more there was no time for.
     snapshots_left_out: usize,
@@ -72,6 +74,7 @@ pub fn run(bench: &Bench, plan: SurveyPlan) -> Result<Survey, Error> {
 
     let mut survey = Survey {
         machine: Machine::this(),
+        cite: Citation::of(&plan.program),
         snapshots: Vec::new(),
         snapshots_left_out: 0,
         diagnosis: Vec::new(),
@@ -82,7 +85,7 @@ pub fn run(bench: &Bench, plan: SurveyPlan) -> Result<Survey, Error> {
     if !schedule.is_empty() {
         let limit = bench.timeout.saturating_mul(TIME_FOR_SNAPSHOTS);
         let observed = observe(bench, &survey.plan, &source, schedule, limit)?;
-        survey.diagnosis = diagnosis::of(&observed.snapshots);
+        survey.diagnosis = diagnosis::of(&observed.snapshots, survey.cite);
         survey.snapshots = observed.snapshots;
         survey.snapshots_left_out = observed.progress.snapshots_left_out;
         survey.failure = observed.failure.or(survey.failure);

@@ -6,11 +6,14 @@ use std::collections::{BTreeSet, HashMap};
 use super::Survey;
 use super::diagnosis::{Cause, Finding, made_at};
 use super::growth;
+use crate::events::Location;
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
 use crate::events::units::{count, counted, share, size};
+use crate::lab::citation::Citation;
+use crate::lab::figures;
 use crate::lab::report::chart::{self, Axis, Line};
-use crate::lab::report::{Block, Item, ListingLine, Report, Section, Tone};
+use crate::lab::report::{Block, Item, Report, Section, Tone};
 use crate::snapshot::{FalseRoot, Holder, Place, Site, Snapshot, Trigger};
 
 /// A row that stands for less than this part of its table's total is left out.
@@ -71,7 +74,10 @@ impl Survey {
         let fixes: Vec<_> = self.diagnosis.iter().map(|finding| self.fix(finding)).collect();
         let mut sections = vec![
             Section::new("Snapshots", self.overview()),
-            Section::new(format!("What holds the memory in snapshot {}", fullest + 1), holders(snapshot)),
+            Section::new(
+                format!("What holds the memory in snapshot {}", fullest + 1),
+                holders(snapshot, self.cite),
+            ),
             Section::new(
                 format!("Where it was allocated, in snapshot {}", fullest + 1),
                 self.sites(snapshot),
@@ -92,7 +98,7 @@ impl Survey {
             });
         }
         sections.push(Section::new("What to try", (!fixes.is_empty()).then_some(Block::Items(fixes))));
-        sections.push(Section::new("Source", [self.listing(snapshot)]));
+        sections.push(Section::new("Source", self.listings(snapshot)));
         sections
     }
 
@@ -119,7 +125,10 @@ impl Survey {
                 size(snapshot.falsely_retained_bytes),
                 size(snapshot.gap_bytes),
                 size(snapshot.free_bytes),
-                snapshot.line.map_or(moment.clone(), |line| format!("line {line}, {moment}")),
+                snapshot
+                    .location
+                    .as_ref()
+                    .map_or(moment.clone(), |at| format!("{}, {moment}", self.cite.phrase(at))),
             ]
         };
         let note = "Each follows a full collection. Live is what the program can reach. Falsely retained is what a \
@@ -152,7 +161,12 @@ impl Survey {
     fn sites(&self, snapshot: &Snapshot) -> Option<Block> {
         let row = |site: &Site| {
             let path = site.path.clone().unwrap_or_else(|| site.type_name.clone());
-            [size(site.live_bytes), count(site.live_objects), line_name(site.line), path]
+            [
+                size(site.live_bytes),
+                count(site.live_objects),
+                self.cite.short_or_library(&site.location),
+                path,
+            ]
         };
         let sites = self.largest(&snapshot.sites, |site| site.live_bytes);
         let columns = [Figure("live"), Figure("objects"), Figure("line"), Text("path to one of them")];
@@ -167,7 +181,7 @@ impl Survey {
                 format!("{number} → {}", number + 1),
                 format!("{sign}{}", size(pair[1].live_bytes.abs_diff(pair[0].live_bytes))),
                 format!("+{}", size(most.bytes)),
-                made_at(most.type_name, most.line),
+                made_at(most.type_name, most.location, self.cite),
             ])
         };
         let columns = [Figure("snapshots"), Figure("all live"), Figure("most"), Text("in")];
@@ -177,7 +191,7 @@ impl Survey {
     fn gaps(&self, snapshot: &Snapshot) -> Vec<Block> {
         let row = |site: &Site| {
             let own = size(site.live_bytes + site.falsely_retained_bytes);
-            [size(site.pinned_gap_bytes), own, made_at(&site.type_name, site.line)]
+            [size(site.pinned_gap_bytes), own, made_at(&site.type_name, &site.location, self.cite)]
         };
         let sites = self.largest(&snapshot.sites, |site| site.pinned_gap_bytes);
         let columns = [Figure("empty cells"), Figure("survivors"), Text("in the blocks of")];
@@ -200,9 +214,9 @@ impl Survey {
             [
                 size(root.bytes),
                 root.frame.clone().unwrap_or_default(),
-                root.line.map(|line| line.to_string()).unwrap_or_default(),
+                root.location.as_ref().map(|at| self.cite.short(at)).unwrap_or_default(),
                 word.to_owned(),
-                made_at(&root.type_name, root.allocated_at),
+                made_at(&root.type_name, &root.allocation(), self.cite),
             ]
         };
         let columns = [Figure("keeps"), Text("frame"), Figure("at line"), Text("word"), Text("points at")];
@@ -226,35 +240,33 @@ impl Survey {
             Cause::Fragmentation => "gaps",
             Cause::FalseRetention => "false root",
         };
-        let source = finding.line.and_then(|line| self.source_lines().nth(line as usize - 1));
+        let location = finding.location.as_ref();
+        let source = location.and_then(|location| self.text_at(location));
         Item {
             tone: Tone::Bad,
-            badge: finding.line.map_or(cause.to_owned(), |line| format!("{cause}, line {line}")),
+            badge: location.map_or(cause.to_owned(), |at| format!("{cause}, {}", self.cite.phrase(at))),
             title: format!("{:.120}", source.unwrap_or_default().trim()),
             is_code: true,
             details: vec![("Costs", size(finding.bytes)), ("Fix", finding.fix.to_owned())],
         }
     }
 
-    fn listing(&self, snapshot: &Snapshot) -> Block {
+    fn listings(&self, snapshot: &Snapshot) -> Vec<Block> {
         let mut by_line = HashMap::<_, usize>::new();
         for site in &snapshot.sites {
-            *by_line.entry(site.line).or_default() += site.live_bytes + site.falsely_retained_bytes;
+            *by_line.entry(site.location.as_ref()).or_default() +=
+                site.live_bytes + site.falsely_retained_bytes;
         }
         let most = by_line.values().copied().max().unwrap_or(0);
-        let listed = |(text, number): (&str, u32)| {
-            let bytes = by_line.get(&Some(number)).copied();
-            ListingLine {
-                text: text.to_owned(),
-                cost: bytes.map(|bytes| format!("{} kept", size(bytes))).unwrap_or_default(),
-                heat: share(bytes.unwrap_or(0) as f64, most as f64),
-            }
-        };
-        Block::Listing(self.source_lines().zip(1..).map(listed).collect())
+        figures::listings(&self.plan.program, |location| {
+            let bytes = *by_line.get(&Some(location))?;
+            Some((format!("{} kept", size(bytes)), share(bytes as f64, most as f64)))
+        })
     }
 
-    fn source_lines(&self) -> impl Iterator<Item = &str> {
-        self.plan.program.text.trim_start_matches('\u{feff}').lines()
+    fn text_at(&self, location: &Location) -> Option<&str> {
+        let file = self.plan.program.files.iter().find(|file| file.name == location.file)?;
+        file.lines().nth(location.line.checked_sub(1)? as usize)
     }
 
     /// As many as a table lists, the largest first.
@@ -268,7 +280,7 @@ impl Survey {
     }
 }
 
-fn holders(snapshot: &Snapshot) -> Vec<Block> {
+fn holders(snapshot: &Snapshot, cite: Citation) -> Vec<Block> {
     let matters = |it: &&Holder| share(it.retained_bytes as f64, snapshot.kept_bytes() as f64) >= LEAST_SHARE;
     let row = |holder: &Holder| {
         let name = match (holder.depth, &holder.root) {
@@ -276,7 +288,13 @@ fn holders(snapshot: &Snapshot) -> Vec<Block> {
             (0, None) => format!("shared: {}", holder.type_name),
             (depth, _) => format!("{}{}", "· ".repeat(depth), holder.type_name),
         };
-        [size(holder.retained_bytes), name, count(holder.objects), size(holder.bytes), line_name(holder.line)]
+        [
+            size(holder.retained_bytes),
+            name,
+            count(holder.objects),
+            size(holder.bytes),
+            cite.short_or_library(&holder.location),
+        ]
     };
     let columns = [Figure("retained"), Text("holder"), Figure("objects"), Figure("own size"), Figure("line")];
     let note = "A row retains what would be garbage without it: itself, and the rows indented below it. What \
@@ -287,8 +305,4 @@ fn holders(snapshot: &Snapshot) -> Vec<Block> {
 
 fn table(table: Table) -> Option<Block> {
     (!table.rows.is_empty()).then_some(Block::Table(table))
-}
-
-fn line_name(line: Option<u32>) -> String {
-    line.map_or("library".to_owned(), |line| line.to_string())
 }

@@ -6,16 +6,17 @@ use serde_json::{Value, json};
 
 use super::lines::Site;
 use super::{Order, Profile};
-use crate::events::CallPath;
 use crate::events::units::{counted, share, size, time};
+use crate::events::{Call, CallPath, Location};
 use crate::explain::as_in_source;
+use crate::lab::citation::Citation;
 use crate::lab::report::Block;
 use crate::lab::report::flame::{self, Flame};
 
 /// One level of a path: a line of the program, a library method, or the type that is allocated.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Frame {
-    line: Option<u32>,
+    location: Option<Location>,
     name: String,
 }
 
@@ -46,9 +47,9 @@ impl Profile {
         let mut frames = Vec::new();
         let mut indices = HashMap::new();
         let mut index_of = |frame: Frame| {
-            *indices.entry(frame).or_insert_with_key(|Frame { name, line }| {
-                frames.push(match line {
-                    Some(line) => json!({ "name": name, "file": self.plan.program.name, "line": line }),
+            *indices.entry(frame).or_insert_with_key(|Frame { name, location }| {
+                frames.push(match location {
+                    Some(Location { file, line }) => json!({ "name": name, "file": file, "line": line }),
                     None => json!({ "name": name }),
                 });
                 frames.len() - 1
@@ -84,7 +85,7 @@ impl Profile {
         for site in self.lines.iter().flat_map(|line| &line.sites) {
             for path in &site.counts.callers {
                 let cost_ms = site.cost_ms * share(path.bytes as f64, site.counts.bytes as f64);
-                *stacks.entry(frames_of(site, path)).or_default() +=
+                *stacks.entry(frames_of(site, path, self.cite)).or_default() +=
                     order.choose(cost_ms, path.bytes, path.objects);
             }
         }
@@ -92,12 +93,15 @@ impl Profile {
     }
 }
 
-fn frames_of(site: &Site, path: &CallPath) -> Vec<Frame> {
-    let calls = path
-        .calls
-        .iter()
-        .map(|call| Frame { name: format!("{}:{}", call.method, call.line), line: Some(call.line) });
+fn frames_of(site: &Site, path: &CallPath, cite: Citation) -> Vec<Frame> {
+    let calls = path.calls.iter().map(|Call { method, location }| {
+        let name = match cite {
+            Citation::ByLine => format!("{method}:{}", location.line),
+            Citation::ByFileAndLine { .. } => format!("{method} in {}", cite.short(location)),
+        };
+        Frame { name, location: Some(location.clone()) }
+    });
     let made = format!("new {}", as_in_source(&site.counts.type_name));
     let inside = site.counts.via.clone().into_iter().chain([made]);
-    calls.chain(inside.map(|name| Frame { name, line: None })).collect()
+    calls.chain(inside.map(|name| Frame { name, location: None })).collect()
 }

@@ -1,6 +1,6 @@
 //! From counts to costs: each cause's time is shared among the lines by the count that drives it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
@@ -8,11 +8,12 @@ use super::ProfilePlan;
 use crate::events::diagnosis::Costs;
 use crate::events::finding::Cause;
 use crate::events::units::share;
-use crate::events::{AllocationSite, Sites, ThreadId};
+use crate::events::{AllocationSite, Location, Sites, ThreadId, file_and_line};
 
 #[derive(Default, Serialize)]
 pub struct Line {
-    pub line: Option<u32>,
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
     pub source: String,
     pub cost_ms: f64,
     pub objects: usize,
@@ -23,6 +24,10 @@ pub struct Line {
     pub lock_wait_ms: f64,
     pub threads: BTreeSet<ThreadId>,
     pub fix: String,
+    /// The other lines that the same change would fix.
+    pub same_fix: Vec<Location>,
+    /// The cost of this line and of those.
+    pub fix_saves_ms: f64,
     /// The worst first. None if the line only stores.
     pub sites: Vec<Site>,
     /// The part of `cost_ms` that is for its stores.
@@ -61,9 +66,9 @@ impl Levy {
 
 /// Every line that allocates or dirties, in the order of the source, and with no fix yet.
 pub fn gather(Sites { allocations, stores }: Sites, plan: &ProfilePlan, costs: &Costs) -> Vec<Line> {
-    let mut lines = BTreeMap::<Option<u32>, Line>::new();
+    let mut lines = BTreeMap::<Option<Location>, Line>::new();
     for site in price(allocations, costs) {
-        let line = lines.entry(site.counts.line).or_default();
+        let line = lines.entry(site.counts.location.clone()).or_default();
         line.cost_ms += site.cost_ms;
         line.objects += site.counts.objects;
         line.bytes += site.counts.bytes;
@@ -76,7 +81,7 @@ pub fn gather(Sites { allocations, stores }: Sites, plan: &ProfilePlan, costs: &
     let scanning_ms = costs.collecting_ms(costs.writes);
     let dirtied: usize = stores.iter().map(|store| store.dirtied_bytes).sum();
     for store in stores {
-        let line = lines.entry(store.line).or_default();
+        let line = lines.entry(store.location).or_default();
         line.dirtying_stores = store.stores;
         line.dirtied_bytes = store.dirtied_bytes;
         line.storing_ms = scanning_ms * share(store.dirtied_bytes as f64, dirtied as f64);
@@ -84,11 +89,14 @@ pub fn gather(Sites { allocations, stores }: Sites, plan: &ProfilePlan, costs: &
         line.threads.extend(store.threads);
     }
 
-    let source: Vec<_> = plan.source_lines().collect();
+    let files = plan.program.files.iter();
+    let texts: HashMap<_, Vec<_>> = files.map(|file| (&file.name, file.lines().collect())).collect();
     let weight = |site: &Site| plan.order.choose(site.cost_ms, site.counts.bytes, site.counts.objects);
-    for (&number, line) in &mut lines {
-        let text = number.and_then(|number| source.get((number as usize).checked_sub(1)?));
-        line.line = number;
+    for (location, line) in &mut lines {
+        let text =
+            location.as_ref().and_then(|at| texts.get(&at.file)?.get(at.line.checked_sub(1)? as usize));
+        line.location = location.clone();
+        line.fix_saves_ms = line.cost_ms;
         line.source = text.map_or("", |text| text.trim()).to_owned();
         line.sites.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
     }
@@ -112,8 +120,8 @@ fn price(sites: Vec<AllocationSite>, costs: &Costs) -> Vec<Site> {
     sites.into_iter().map(priced).collect()
 }
 
-/// The line of the program that does the most of what `cause` is about.
-pub fn to_blame(lines: &[Line], cause: Cause) -> Option<u32> {
+/// The line of the program that does the most of what `cause` is about. Lines with one fix count together.
+pub fn to_blame(lines: &[Line], cause: Cause) -> Option<Location> {
     let guilt = |line: &Line| {
         let sum = |count: fn(&AllocationSite) -> usize| {
             line.sites.iter().map(|site| count(&site.counts)).sum::<usize>() as f64
@@ -132,8 +140,16 @@ pub fn to_blame(lines: &[Line], cause: Cause) -> Option<u32> {
             }
         }
     };
-    let suspects = lines.iter().filter_map(|line| Some((line.line?, guilt(line))));
-    suspects.filter(|&(_, guilt)| guilt > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(line, _)| line)
+    let guilts: HashMap<_, _> =
+        lines.iter().filter_map(|line| Some((line.location.as_ref()?, guilt(line)))).collect();
+    let suspects = lines.iter().filter_map(|line| {
+        let location = line.location.as_ref()?;
+        let own = guilts[location];
+        let joint = own + line.same_fix.iter().map(|other| guilts[other]).sum::<f64>();
+        (own > 0.0).then_some((joint, own, location))
+    });
+    let worst = suspects.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    worst.map(|(.., location)| location.clone())
 }
 
 impl Line {

@@ -7,6 +7,7 @@ mod advice;
 mod callers;
 mod lines;
 mod presentation;
+mod same_fix;
 
 use std::fs;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 
 use self::lines::Line;
 use super::bench::mini_on;
+use super::citation::Citation;
 use super::machine::Machine;
 use super::{Bench, Error};
 use crate::events::diagnosis::Costs;
@@ -49,6 +51,7 @@ pub enum Order {
 pub struct Profile {
     plan: ProfilePlan,
     machine: Machine,
+    cite: Citation,
     /// Of the run that counted.
     stats: Stats,
     objects: usize,
@@ -73,14 +76,16 @@ pub fn run(bench: &Bench, plan: ProfilePlan) -> Result<Profile, Error> {
     let timed = plain.as_ref().unwrap_or(&stats);
     let costs = Costs::of(timed);
     let mut lines = lines::gather(sites, &plan, &costs);
+    same_fix::join(&mut lines);
     for line in &mut lines {
         line.fix = advice::fix_for(line, costs.writes);
     }
-    lines.sort_by(|a, b| plan.order.weight(b).total_cmp(&plan.order.weight(a)));
+    lines.sort_by(|a, b| plan.order.rank(b).total_cmp(&plan.order.rank(a)));
     let blamed =
-        |finding: &Finding| Finding { line: lines::to_blame(&lines, finding.cause), ..finding.clone() };
+        |finding: &Finding| Finding { location: lines::to_blame(&lines, finding.cause), ..finding.clone() };
     Ok(Profile {
         machine: Machine::this(),
+        cite: Citation::of(&plan.program),
         objects: lines.iter().map(|line| line.objects).sum(),
         bytes: lines.iter().map(|line| line.bytes).sum(),
         cost_ms: lines.iter().map(|line| line.cost_ms).sum(),
@@ -119,13 +124,12 @@ fn run_once(bench: &Bench, plan: &ProfilePlan, flags: &[&str]) -> Result<(Stats,
     Ok((stats, failure))
 }
 
-impl ProfilePlan {
-    fn source_lines(&self) -> impl Iterator<Item = &str> {
-        self.program.text.trim_start_matches('\u{feff}').lines()
-    }
-}
-
 impl Order {
+    /// What the line's fix would save. Its bytes and its objects are the line's own.
+    fn rank(self, line: &Line) -> f64 {
+        self.choose(line.fix_saves_ms, line.bytes, line.objects)
+    }
+
     fn weight(self, line: &Line) -> f64 {
         self.choose(line.cost_ms, line.bytes, line.objects)
     }

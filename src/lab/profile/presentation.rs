@@ -11,7 +11,8 @@ use crate::events::table::Table;
 use crate::events::units::{count, counted, percent, share, size, time};
 use crate::events::{AllocationCause, AllocationSite, ThreadRole};
 use crate::explain::as_in_source;
-use crate::lab::report::{Block, Item, ListingLine, Report, Section, Tone};
+use crate::lab::figures;
+use crate::lab::report::{Block, Item, Report, Section, Tone};
 
 const UNFINISHED: &str = "The program did not finish. These figures cover what it did until then.";
 
@@ -33,7 +34,7 @@ impl Profile {
                 Section::new("What to try", (!fixes.is_empty()).then_some(Block::Items(fixes))),
                 Section::new("Diagnosis", (!diagnosis.is_empty()).then_some(Block::Items(diagnosis))),
                 Section::new("Callers", self.flame_graph()),
-                Section::new("Source", [self.listing()]),
+                Section::new("Source", self.listings()),
             ],
         }
     }
@@ -41,7 +42,7 @@ impl Profile {
     fn findings(&self) -> Vec<String> {
         let mut summary =
             format!("The program allocates {} in {}.", size(self.bytes), counted(self.objects, "object"));
-        if let Some(worst @ Line { line: Some(number), .. }) = self.lines.first() {
+        if let Some(worst @ Line { location: Some(location), .. }) = self.lines.first() {
             let measure = match self.plan.order {
                 Order::Cost => "cost",
                 Order::Bytes => "bytes",
@@ -49,7 +50,9 @@ impl Profile {
             };
             let share = percent(self.share_of(worst));
             let cause = causes_of(worst)[0];
-            summary += &format!(" Line {number} is the worst, with {share} of the {measure} ({cause}).");
+            let line = self.cite.opening(location);
+            summary += &format!(" {line} is the worst, with {share} of the {measure} ({cause}).");
+            summary.extend(self.joint_saving(worst).map(|saving| format!(" Its fix saves {saving}.")));
         }
         if self.diagnosis.is_empty() && self.failure.is_none() {
             summary += " The diagnosis finds no trouble.";
@@ -66,10 +69,22 @@ impl Profile {
         share(order.weight(line), order.choose(self.cost_ms, self.bytes, self.objects))
     }
 
+    /// For a line whose fix serves others too.
+    fn joint_saving(&self, line: &Line) -> Option<String> {
+        const MOST_NAMED: usize = 3;
+        let mut others: Vec<_> =
+            line.same_fix.iter().take(MOST_NAMED).map(|it| self.cite.phrase(it)).collect();
+        if line.same_fix.len() > MOST_NAMED {
+            others.push("more".to_owned());
+        }
+        let saving = percent(share(line.fix_saves_ms, self.cost_ms));
+        (!others.is_empty()).then(|| format!("{saving}, with {}", others.join(" and ")))
+    }
+
     fn trouble(&self, finding: &Finding) -> Item {
-        let guilty = finding.line.and_then(|number| self.lines.iter().find(|line| line.line == Some(number)));
-        let title =
-            finding.line.zip(guilty).map(|(number, line)| format!("line {number}: {:.110}", line.source));
+        let guilty = self.lines.iter().find(|line| line.location == finding.location);
+        let title = finding.location.as_ref().zip(guilty);
+        let title = title.map(|(at, line)| format!("{}: {:.110}", self.cite.phrase(at), line.source));
         Item {
             tone: Tone::Bad,
             badge: finding.cause.name().to_owned(),
@@ -91,13 +106,14 @@ impl Profile {
             Figure("lock wait"),
             Text("threads"),
             Text("cause"),
+            Text("its fix saves"),
         ];
         // A column with nothing in it is left out.
         let if_any =
             |amount: usize, show: fn(usize) -> String| if amount > 0 { show(amount) } else { String::new() };
         let rows = self.lines.iter().take(self.plan.top).map(|line| {
             [
-                line.line.map_or("library".to_owned(), |number| number.to_string()),
+                self.cite.short_or_library(&line.location),
                 percent(self.share_of(line)),
                 time(line.cost_ms),
                 count(line.objects),
@@ -107,12 +123,16 @@ impl Profile {
                 if line.lock_wait_ms > 0.0 { time(line.lock_wait_ms) } else { String::new() },
                 self.threads_of(line),
                 causes_of(line).join(", "),
+                self.joint_saving(line).unwrap_or_default(),
             ]
         });
         let mut note = "Cost is an estimate of the time that a line's allocations and stores add to a plain run. \
                         Survivors are sampled, and the other counts are exact. What the library does is charged \
                         to the line that called it."
             .to_owned();
+        if self.lines.iter().take(self.plan.top).any(|line| !line.same_fix.is_empty()) {
+            note += " Reusing a collection fixes both the line that makes it and those that grow it.";
+        }
         if let rest @ 1.. = self.lines.len().saturating_sub(self.plan.top) {
             note += &format!(" Not shown: {}; --top lists more.", counted(rest, "smaller line"));
         }
@@ -133,41 +153,39 @@ impl Profile {
     fn fixes(&self) -> Vec<Item> {
         const MOST_FIXES: usize = 6;
         const MOST_TYPES: usize = 3;
-        let matters = |line: &&Line| line.objects + line.dirtying_stores >= 10 && self.share_of(line) >= 0.01;
+        let least = self.plan.order.choose(self.cost_ms, self.bytes, self.objects) / 100.0;
+        let matters =
+            |line: &&Line| line.objects + line.dirtying_stores >= 10 && self.plan.order.rank(line) >= least;
         let mut first_advised = HashMap::new();
         let item = |line: &Line| {
-            let number = line.line?;
-            let fix = match *first_advised.entry(line.fix.clone()).or_insert(number) {
-                first if first == number => line.fix.clone(),
-                first => format!("As for line {first}."),
+            let badge = self.cite.phrase(line.location.as_ref()?);
+            let fix = match first_advised.entry(line.fix.clone()).or_insert_with(|| badge.clone()) {
+                first if *first == badge => line.fix.clone(),
+                first => format!("As for {first}."),
             };
             let types = line.sites.iter().take(MOST_TYPES).map(|site| ("Makes", describe(&site.counts)));
             let dirtied = format!("{} of old memory", size(line.dirtied_bytes));
             let dirties = line.has_costly_stores().then_some(("Dirties", dirtied));
-            let details = types.chain(dirties).chain([("Fix", fix)]).collect();
-            let (badge, title) = (format!("line {number}"), format!("{:.120}", line.source));
+            let saves = self.joint_saving(line).map(|saving| ("Saves", saving));
+            let details = types.chain(dirties).chain([("Fix", fix)]).chain(saves).collect();
+            let title = format!("{:.120}", line.source);
             Some(Item { tone: Tone::Neutral, badge, title, is_code: true, details })
         };
         self.lines.iter().filter(matters).filter_map(item).take(MOST_FIXES).collect()
     }
 
-    fn listing(&self) -> Block {
-        let by_number: HashMap<_, _> = self.lines.iter().map(|line| (line.line, line)).collect();
-        let worst = self.lines.first().map_or(0.0, |line| self.share_of(line));
-        let listed = |(text, number): (&str, u32)| {
-            let line = by_number.get(&Some(number));
-            ListingLine {
-                text: text.to_owned(),
-                cost: line
-                    .map(|line| match line.objects {
-                        0 => counted(line.dirtying_stores, "dirtying store"),
-                        objects => format!("{}, {}", counted(objects, "object"), size(line.bytes)),
-                    })
-                    .unwrap_or_default(),
-                heat: line.map_or(0.0, |line| share(self.share_of(line), worst)),
-            }
-        };
-        Block::Listing(self.plan.source_lines().zip(1..).map(listed).collect())
+    fn listings(&self) -> Vec<Block> {
+        let by_location: HashMap<_, _> =
+            self.lines.iter().map(|line| (line.location.as_ref(), line)).collect();
+        let worst = self.lines.iter().map(|line| self.share_of(line)).fold(0.0, f64::max);
+        figures::listings(&self.plan.program, |location| {
+            let line = by_location.get(&Some(location))?;
+            let cost = match line.objects {
+                0 => counted(line.dirtying_stores, "dirtying store"),
+                objects => format!("{}, {}", counted(objects, "object"), size(line.bytes)),
+            };
+            Some((cost, share(self.share_of(line), worst)))
+        })
     }
 }
 

@@ -14,7 +14,7 @@ impl Report {
                 Block::Note(note) => Some(escape(note)),
                 Block::Table(table) => Some(grid(table)),
                 Block::Items(items) => Some(join_lines(items.iter().map(item))),
-                Block::Chart { .. } | Block::Listing(_) => None,
+                Block::Chart { .. } | Block::Listing { .. } => None,
             }));
         }
         parts.join("\n\n") + "\n"

@@ -34,7 +34,7 @@ impl Section {
 
     /// Whether a format with no pictures has anything to show.
     fn has_text(&self) -> bool {
-        let is_picture = |block: &Block| matches!(block, Block::Chart { .. } | Block::Listing(_));
+        let is_picture = |block: &Block| matches!(block, Block::Chart { .. } | Block::Listing { .. });
         let only_explains_pictures =
             |block: &Block| matches!(block, Block::Note(_)) && self.blocks.iter().any(is_picture);
         self.blocks.iter().any(|block| !is_picture(block) && !only_explains_pictures(block))
@@ -52,7 +52,10 @@ pub enum Block {
         caption: String,
     },
     /// Only a web page shows it.
-    Listing(Vec<ListingLine>),
+    Listing {
+        file: String,
+        lines: Vec<ListingLine>,
+    },
 }
 
 /// A statement with labelled details, for text too long to sit in a table.
@@ -102,7 +105,10 @@ mod tests {
                 details: vec![("a", text())],
             }]),
             Block::Chart { svg: chart::lines(chart::Axis::Linear("x"), "y", &[line]), caption: text() },
-            Block::Listing(vec![ListingLine { text: text(), cost: text(), heat: 0.5 }]),
+            Block::Listing {
+                file: text(),
+                lines: vec![ListingLine { text: text(), cost: text(), heat: 0.5 }],
+            },
         ];
         Report {
             title: text(),

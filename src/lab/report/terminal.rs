@@ -22,7 +22,7 @@ impl Report {
                 Block::Note(note) => paragraph(DIM, " ", note),
                 Block::Table(table) => table.to_string(),
                 Block::Items(items) => items.iter().map(item).collect(),
-                Block::Chart { .. } | Block::Listing(_) => String::new(),
+                Block::Chart { .. } | Block::Listing { .. } => String::new(),
             }));
         }
         text += "\n";

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::dice::Dice;
 use crate::code::SourcePosition;
-use crate::events::{Call, CallPath};
+use crate::events::{Call, CallPath, Location};
 
 /// The stack is walked for each of this many objects. Later, a walk stands for at most this fraction of them.
 const EXACT_OBJECTS: usize = 256;
@@ -16,8 +16,15 @@ const WORTH_A_WALK: usize = 16 << 10;
 /// Frames further out than this are not looked at.
 const DEEPEST: usize = 2000;
 
-/// The program's methods and their lines, outermost first.
-type Path = Vec<(&'static str, u32)>;
+/// The program's calls, outermost first.
+type Path = Vec<PathStep>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PathStep {
+    method: &'static str,
+    file: &'static str,
+    line: u32,
+}
 
 #[derive(Default)]
 pub struct Callers {
@@ -66,8 +73,12 @@ impl Callers {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = CallPath> {
-        self.paths.iter().map(|(path, &index)| CallPath {
-            calls: path.iter().map(|&(method, line)| Call { method: method.to_owned(), line }).collect(),
+        let call = |step: &PathStep| Call {
+            method: step.method.to_owned(),
+            location: Location::new(step.file, step.line),
+        };
+        self.paths.iter().map(move |(path, &index)| CallPath {
+            calls: path.iter().map(call).collect(),
             objects: self.amounts[index].objects,
             bytes: self.amounts[index].bytes,
         })
@@ -91,13 +102,14 @@ pub fn merge(paths: &mut Vec<CallPath>) {
 fn path_of(stack: impl Iterator<Item = &'static SourcePosition>) -> Path {
     let mut path = Path::new();
     for position in stack.take(DEEPEST).filter(|position| !position.is_library) {
+        let step = PathStep { method: &position.method, file: &position.file, line: position.line };
         // All lambdas of a method have one name, and one that calls another is not recursion.
-        let is_same = |&(method, line): &(&str, u32)| {
-            method == &*position.method && (line == position.line || !method.ends_with(".lambda"))
+        let is_same = |inner: &PathStep| {
+            inner.method == step.method && (inner.line == step.line || !step.method.ends_with(".lambda"))
         };
         match path.iter().position(is_same) {
             Some(inner) => path.truncate(inner + 1),
-            None => path.push((&position.method, position.line)),
+            None => path.push(step),
         }
     }
     path.reverse();

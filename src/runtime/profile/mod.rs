@@ -22,10 +22,9 @@ use self::callers::Callers;
 use self::dice::Dice;
 use self::survival::{Followed, Picker};
 use super::stack_trace::{self, WalkStart};
-
 use crate::code::{AllocatesFor, CodeTable, SourcePosition};
 use crate::events::units::milliseconds;
-use crate::events::{AllocationCause, AllocationSite, Sites, StoreSite, Survival, ThreadId};
+use crate::events::{AllocationCause, AllocationSite, Location, Sites, StoreSite, Survival, ThreadId};
 use crate::gc::{Heap, OutOfMemory};
 use crate::object::{Address, NewObject, ObjectRef, Role, TypeDescriptor};
 use crate::threads::Mutator;
@@ -45,13 +44,16 @@ pub(super) struct Counts {
 #[derive(Default)]
 struct Tallies {
     allocations: FxHashMap<Key, Tally>,
-    stores: FxHashMap<Option<u32>, StoreSite>,
+    stores: FxHashMap<Option<Line>, StoreSite>,
     picker: Picker,
     dice: Dice,
 }
 
+/// A file of the program, and a line in it.
+type Line = (&'static str, u32);
+
 /// A line, and the addresses of a descriptor and of a library position: quicker to hash than names.
-type Key = (Option<u32>, usize, usize);
+type Key = (Option<Line>, usize, usize);
 
 struct Tally {
     descriptor: &'static TypeDescriptor,
@@ -144,11 +146,11 @@ fn stack_of(heap: &'static Heap, thread: &Mutator) -> impl Iterator<Item = &'sta
 }
 
 /// The innermost line of the program on the thread's stack, and the library method that it called.
-fn culprit(heap: &'static Heap, thread: &Mutator) -> (Option<u32>, Option<&'static SourcePosition>) {
+fn culprit(heap: &'static Heap, thread: &Mutator) -> (Option<Line>, Option<&'static SourcePosition>) {
     let mut via = None;
     for position in stack_of(heap, thread) {
         if !position.is_library {
-            return (Some(position.line), via);
+            return (Some((&position.file, position.line)), via);
         }
         via = Some(position);
     }
@@ -171,13 +173,8 @@ impl Profiler {
             let tallies = counts.tallies.lock();
             for (key, tally) in &tallies.allocations {
                 let blank = blank_site(key.0, tally, code_of(heap));
-                let name = (
-                    blank.line,
-                    blank.cause,
-                    tally.descriptor.name,
-                    blank.via.clone(),
-                    blank.captures.clone(),
-                );
+                let name =
+                    (key.0, blank.cause, tally.descriptor.name, blank.via.clone(), blank.captures.clone());
                 // Survival is of all threads together, so the first of them brings it.
                 add(
                     allocations.entry(name).or_insert(blank),
@@ -188,7 +185,7 @@ impl Profiler {
             }
             for (&line, counted) in &tallies.stores {
                 let site = stores.entry(line).or_default();
-                site.line = line;
+                site.location = line.map(location_of);
                 site.stores += counted.stores;
                 site.dirtied_bytes += counted.dirtied_bytes;
                 site.threads.push(thread);
@@ -206,9 +203,13 @@ impl Profiler {
     }
 }
 
-fn blank_site(line: Option<u32>, tally: &Tally, code: &CodeTable) -> AllocationSite {
+fn location_of((file, line): Line) -> Location {
+    Location::new(file, line)
+}
+
+fn blank_site(line: Option<Line>, tally: &Tally, code: &CodeTable) -> AllocationSite {
     AllocationSite {
-        line,
+        location: line.map(location_of),
         cause: cause_of(tally.descriptor, tally.via),
         type_name: tally.descriptor.name.to_owned(),
         via: tally.via.filter(|via| !via.is_internal).map(|via| via.method.to_string()),

@@ -143,7 +143,8 @@ impl<'a> BodyLowering<'a> {
 
     /// Gives the following instructions the line of `span`.
     fn at(&mut self, span: Span) {
-        self.out.code.line = self.out.world.sources.line(span);
+        self.out.code.line.file = span.file;
+        self.out.code.line.line = self.out.world.sources.line(span);
         if !self.is_library {
             self.out.world.tables.blame = span;
         }

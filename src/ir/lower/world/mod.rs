@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::model::{DefinitionKind, MethodId, MethodRef, Symbols, Type};
 use crate::ir::{FunctionId, Label, Native, NativeId, Program, StringId};
-use crate::syntax::{Diagnostic, Sources, Span};
+use crate::syntax::{Diagnostic, Origin, Sources, Span};
 pub use functions::{BoundMethod, Delegate, DelegateTarget, Instance, REF_KINDS, SourceFunction};
 pub use heap::{DELEGATE_METHOD_OFFSET, TypeTest};
 pub use layout::{EnvironmentKey, Shape};
@@ -110,6 +110,7 @@ impl World<'_> {
         let type_sets = self.type_sets();
         let thread_entry = self.tables.functions.find(&Instance::ThreadEntry);
         let Tables { functions, heap, statics, natives, strings, labels, .. } = take(self.tables);
+        let files = self.sources.files().iter().filter(|file| file.origin() == Origin::User);
         Program {
             functions: functions.finish(),
             types: heap.types.values,
@@ -118,6 +119,7 @@ impl World<'_> {
             natives: natives.values,
             strings: strings.values,
             labels: labels.values,
+            files: files.map(|file| (file.id(), file.name().into())).collect(),
             statics: statics.shared,
             thread_statics: statics.per_thread,
             string_type,

@@ -1,0 +1,10 @@
+partial class Hero
+{
+    public Hero() => Console.WriteLine(share);
+
+    static void Main()
+    {
+        Console.WriteLine("before");
+        new Hero();
+    }
+}
