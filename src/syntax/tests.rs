@@ -3,8 +3,8 @@
 use bumpalo::Bump;
 
 use super::tree::{
-    Argument, Body, CompilationUnit, Expression, ExpressionKind, Literal, Statement, StatementKind, Type,
-    TypeKind,
+    Argument, Body, CompilationUnit, Expression, ExpressionKind, Literal, PatternKind, Statement,
+    StatementKind, Type, TypeKind,
 };
 use super::{Origin, Sources, TokenKind};
 
@@ -73,7 +73,8 @@ fn expression(node: &Expression) -> String {
         ConditionalReceiver => "_".to_owned(),
         Cast { ty: target, operand } => format!("(cast {} {})", ty(target), expression(operand)),
         As { operand, ty: target } => format!("(as {} {})", expression(operand), ty(target)),
-        Is { operand, is_negated, .. } => {
+        Is { operand, pattern } => {
+            let is_negated = matches!(pattern.kind, PatternKind::Not(_));
             format!("(is{} {})", if is_negated { "-not" } else { "" }, expression(operand))
         }
         Declaration { ty: declared, name } => format!("(declare {} {})", ty(declared), name.text),
@@ -97,8 +98,10 @@ fn ty(node: &Type) -> String {
         TypeKind::Named { qualifier: Some(outer), name, arguments } => {
             format!("{}.{}", ty(outer), generic(name.text, arguments))
         }
-        TypeKind::Array(element) => format!("{}[]", ty(element)),
+        TypeKind::Array { inner, rank } => format!("{}[{}]", ty(inner), ",".repeat(rank - 1)),
+        TypeKind::Tuple(elements) => format!("({})", list(elements, |element| ty(&element.ty))),
         TypeKind::Nullable(inner) => format!("{}?", ty(inner)),
+        TypeKind::Variant(_, parameter) => ty(parameter),
         TypeKind::Error => "error".to_owned(),
     }
 }
@@ -180,6 +183,17 @@ fn a_question_mark_is_a_conditional_or_part_of_a_type() {
         ("F(a ? b(c) : d);", "(call F [(? a (call b [c]) d)])"),
         ("return a is B ? c : d;", "(? (is a) c d)"),
         ("return a as B? ?? c;", "(?? (as a B?) c)"),
+    ]);
+}
+
+#[test]
+fn parentheses_may_be_the_type_of_a_tuple() {
+    assert_shapes(&[
+        ("(A, B b) c = d;", "(local (A B) c)"),
+        ("(A, (B, C))[,] d;", "(local (A (B C))[,] d)"),
+        ("A<(B, C)>? d;", "(local A<(B C)>? d)"),
+        ("(A, B) F((C, D) e) => e;", "(function (A B) F [(C D)])"),
+        ("return ((A, B))c;", "(cast (A B) c)"),
     ]);
 }
 
