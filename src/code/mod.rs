@@ -1,5 +1,6 @@
 //! Plain tables about compiled code. The JIT fills them; the runtime reads them to find the
-//! references in a stack frame, and to turn an instruction's address into a line of source.
+//! references in a stack frame and the handlers around a call, and to turn an instruction's address into a line
+//! of source.
 
 mod line_numbers;
 
@@ -10,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::line_numbers::LineNumbers;
 
-/// A fault that compiled code raises with an instruction that traps.
+/// A fault that compiled code raises with an instruction that traps. The library's `Support.Fault` knows each by
+/// its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Trap {
     NullReference,
@@ -48,6 +50,39 @@ pub enum AllocatesFor {
 /// A position, then the calls through which it was inlined: innermost first.
 pub type InlineChain = Arc<[SourcePosition]>;
 
+/// Where an exception goes that comes out of one call.
+#[derive(Clone, Copy, Debug)]
+pub struct Landing {
+    pub return_offset: u32,
+    pub handler: u32,
+    /// From the frame pointer down to the stack pointer that the handler expects.
+    pub frame_size: u32,
+    /// The innermost of the method's `regions` around the call.
+    pub region: u32,
+}
+
+/// A `try` that has a handler. That of a `finally` has no clauses.
+#[derive(Debug)]
+pub struct TryRegion {
+    pub outer: Option<u32>,
+    pub catches: Vec<CatchClause>,
+}
+
+#[derive(Debug)]
+pub struct CatchClause {
+    /// The ids of the types that it takes.
+    pub types: Vec<u32>,
+    pub filter: Option<Filter>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Filter {
+    /// What `Intrinsic.RunFilter` knows it by.
+    pub number: u32,
+    /// Where its environments are kept, from the method's frame pointer.
+    pub environments: i32,
+}
+
 /// One method's machine code. All offsets count from `addresses.start`.
 #[derive(Debug, Default)]
 pub struct CompiledMethod {
@@ -58,6 +93,9 @@ pub struct CompiledMethod {
     /// Disjoint ranges of instructions, in ascending order, and the source that each came from.
     pub positions: Vec<(Range<u32>, InlineChain)>,
     pub traps: Vec<(u32, Trap)>,
+    /// In ascending order, for the calls that are in a try region.
+    pub landings: Vec<Landing>,
+    pub regions: Vec<TryRegion>,
 }
 
 /// Every managed method of a program. Stubs and trampolines are not in it.
@@ -126,6 +164,22 @@ impl CodeTable {
             .map_or(&[], |(_, chain)| chain)
     }
 
+    /// The handler for a call, given its return address less one.
+    pub fn landing_of(&self, call: usize) -> Option<(&CompiledMethod, Landing)> {
+        let method = self.method_at(call)?;
+        let return_offset = (call + 1 - method.addresses.start) as u32;
+        let index = method.landings.binary_search_by_key(&return_offset, |it| it.return_offset).ok()?;
+        Some((method, method.landings[index]))
+    }
+
+    /// The try regions around such a call, from the inside out.
+    pub fn regions_around(&self, call: usize) -> impl Iterator<Item = &TryRegion> {
+        self.landing_of(call).into_iter().flat_map(|(method, landing)| {
+            let region = |index: u32| &method.regions[index as usize];
+            std::iter::successors(Some(region(landing.region)), move |inner| inner.outer.map(region))
+        })
+    }
+
     /// The fault that the instruction at `address` stands for.
     pub fn trap_at(&self, address: usize) -> Option<Trap> {
         let method = self.method_at(address)?;
@@ -153,6 +207,7 @@ mod tests {
             stack_maps: vec![(10, Box::new([-8]))],
             positions: vec![(4..10, Arc::new([position]))],
             traps: vec![(38, Trap::NullReference)],
+            ..Default::default()
         };
         let table = CodeTable::new(vec![main, CompiledMethod { addresses: 100..150, ..Default::default() }]);
 

@@ -3,8 +3,8 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    Block, BlockId, Constant, Exit, Function, Inlining, Instruction, Kind, Layout, Op, Signature, SlotId,
-    SourceLine, SourceMethod, Var, Vars,
+    Block, BlockId, CatchClause, Constant, Exit, Function, Inlining, Instruction, Kind, Layout, Op, RegionId,
+    Signature, SlotId, SourceLine, SourceMethod, TryRegion, Var, Vars,
 };
 
 pub struct FunctionBuilder {
@@ -12,6 +12,8 @@ pub struct FunctionBuilder {
     current: BlockId,
     /// The source line given to the instructions that follow.
     pub line: SourceLine,
+    /// The try region that they are in.
+    pub region: Option<RegionId>,
 }
 
 impl FunctionBuilder {
@@ -23,8 +25,9 @@ impl FunctionBuilder {
         let results = signature.results.clone();
         let slots = PrimaryMap::new();
         let inlined = PrimaryMap::new();
-        let function = Function { source, inlining, results, vars, slots, blocks, inlined };
-        FunctionBuilder { function, current, line: SourceLine::default() }
+        let regions = PrimaryMap::new();
+        let function = Function { source, inlining, results, vars, slots, blocks, inlined, regions };
+        FunctionBuilder { function, current, line: SourceLine::default(), region: None }
     }
 
     pub fn parameters(&self) -> &[Var] {
@@ -35,8 +38,17 @@ impl FunctionBuilder {
         self.function.vars.push(kind)
     }
 
+    pub fn kind_of(&self, var: Var) -> Kind {
+        self.function.vars[var]
+    }
+
     pub fn new_slot(&mut self, layout: Layout) -> SlotId {
         self.function.slots.push(layout)
+    }
+
+    /// A region inside the current one.
+    pub fn new_region(&mut self, catches: Vec<CatchClause>) -> RegionId {
+        self.function.regions.push(TryRegion { outer: self.region, catches })
     }
 
     pub fn new_block(&mut self) -> BlockId {
@@ -84,6 +96,6 @@ impl FunctionBuilder {
     }
 
     fn origin(&self) -> SourceLine {
-        self.line
+        SourceLine { region: self.region, ..self.line }
     }
 }

@@ -6,7 +6,10 @@
 
 use cranelift_entity::PrimaryMap;
 
-use super::{BlockId, FunctionId, InlineId, Instruction, Kind, Layout, SlotId, SourceLine, Var, Vars};
+use super::{
+    BlockId, FunctionId, InlineId, Instruction, Kind, Layout, RegionId, SlotId, SourceLine, TryRegion, Var,
+    Vars,
+};
 pub use crate::check::model::AllocatesFor;
 
 /// A struct is passed and returned as its scalars, and a `ref` as an object and an offset.
@@ -28,6 +31,7 @@ pub struct Function {
     pub blocks: PrimaryMap<BlockId, Block>,
     /// The calls that were inlined into this function, kept so that stack traces still show them.
     pub inlined: PrimaryMap<InlineId, InlinedCall>,
+    pub regions: PrimaryMap<RegionId, TryRegion>,
 }
 
 impl Function {
@@ -55,6 +59,15 @@ impl Function {
     /// Needs the blocks in the order that the first pass gives them, where only a back edge leads upwards.
     pub fn has_loop(&self) -> bool {
         self.blocks.iter().any(|(id, block)| block.exit.edges().any(|edge| edge.target <= id))
+    }
+
+    /// A region and those around it, from the inside out.
+    pub fn regions_around(&self, innermost: Option<RegionId>) -> impl Iterator<Item = RegionId> {
+        std::iter::successors(innermost, |&id| self.regions[id].outer)
+    }
+
+    pub fn has_catch_around(&self, innermost: Option<RegionId>) -> bool {
+        self.regions_around(innermost).any(|id| !self.regions[id].catches.is_empty())
     }
 
     /// Moves a block's exit to a new block with these parameters, to make room for code in between.
@@ -134,7 +147,11 @@ pub enum Exit {
         default: Edge,
     },
     Return(Vars),
-    /// Control never gets here: the block ends in a call that raises a fault.
+    /// Enters a region along the first edge. The second, to its handler, stands for all that may throw in it.
+    Try(RegionId, [Edge; 2]),
+    /// Takes the second edge, to a handler, if the block's last instruction has thrown, and else the first.
+    Invoke([Edge; 2]),
+    /// Control never gets here: the block ends in a call that throws.
     #[default]
     Unreachable,
 }
@@ -156,7 +173,7 @@ impl Exit {
     pub fn edges(&self) -> impl Iterator<Item = &Edge> {
         let (cases, rest): (&[(i64, Edge)], &[Edge]) = match self {
             Exit::Jump(edge) => (&[], std::slice::from_ref(edge)),
-            Exit::Branch(_, edges) => (&[], edges),
+            Exit::Branch(_, edges) | Exit::Try(_, edges) | Exit::Invoke(edges) => (&[], edges),
             Exit::Switch { cases, default, .. } => (cases, std::slice::from_ref(default)),
             Exit::Return(_) | Exit::Unreachable => (&[], &[]),
         };
@@ -166,11 +183,19 @@ impl Exit {
     pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
         let (cases, rest): (&mut [(i64, Edge)], &mut [Edge]) = match self {
             Exit::Jump(edge) => (&mut [], std::slice::from_mut(edge)),
-            Exit::Branch(_, edges) => (&mut [], edges),
+            Exit::Branch(_, edges) | Exit::Try(_, edges) | Exit::Invoke(edges) => (&mut [], edges),
             Exit::Switch { cases, default, .. } => (cases, std::slice::from_mut(default)),
             Exit::Return(_) | Exit::Unreachable => (&mut [], &mut []),
         };
         cases.iter_mut().map(|(_, edge)| edge).chain(rest)
+    }
+
+    /// The edge that only an exception takes.
+    pub fn to_handler(&self) -> Option<&Edge> {
+        match self {
+            Exit::Try(_, [_, handler]) | Exit::Invoke([_, handler]) => Some(handler),
+            _ => None,
+        }
     }
 
     /// Visits the variables that this exit reads, the arguments of its edges included.
@@ -178,7 +203,7 @@ impl Exit {
         match self {
             Exit::Branch(value, _) | Exit::Switch { value, .. } => visit(*value),
             Exit::Return(values) => values.iter().copied().for_each(&mut visit),
-            Exit::Jump(_) | Exit::Unreachable => {}
+            Exit::Jump(_) | Exit::Try(..) | Exit::Invoke(_) | Exit::Unreachable => {}
         }
         self.edges().flat_map(|edge| &edge.arguments).copied().for_each(visit);
     }
@@ -188,7 +213,7 @@ impl Exit {
         match self {
             Exit::Branch(value, _) | Exit::Switch { value, .. } => *value = map(*value),
             Exit::Return(values) => values.iter_mut().for_each(|value| *value = map(*value)),
-            Exit::Jump(_) | Exit::Unreachable => {}
+            Exit::Jump(_) | Exit::Try(..) | Exit::Invoke(_) | Exit::Unreachable => {}
         }
         self.edges_mut().flat_map(|edge| &mut edge.arguments).for_each(|value| *value = map(*value));
     }

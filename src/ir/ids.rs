@@ -34,6 +34,7 @@ index_type!(
     "slot"
 );
 index_type!(InlineId, "inline");
+index_type!(RegionId, "region");
 
 /// A short list of variables, such as the scalars of one struct.
 pub type Vars = SmallVec<[Var; 2]>;

@@ -10,8 +10,8 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    FunctionId, InlineId, Kind, Label, NativeId, Scalar, SelectorId, SlotId, StringId, TypeId, TypeSetId,
-    Var, Vars,
+    FunctionId, InlineId, Kind, Label, NativeId, RegionId, Scalar, SelectorId, SlotId, StringId, TypeId,
+    TypeSetId, Var, Vars,
 };
 
 #[derive(Clone, Debug)]
@@ -29,21 +29,32 @@ impl Instruction {
 
     /// Whether it must run even if nothing uses its results.
     pub fn has_effect(&self, kinds: &PrimaryMap<Var, Kind>) -> bool {
+        match self.op {
+            Op::Binary(..) => self.may_throw(kinds),
+            Op::Load(access) => access.volatile,
+            Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Compare(..) => false,
+            Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
+            Op::Select { .. } | Op::Restore(_) => false,
+            _ => true,
+        }
+    }
+
+    /// An allocation may find no memory. A native never throws: it tells the library, which does.
+    pub fn may_throw(&self, kinds: &PrimaryMap<Var, Kind>) -> bool {
         use BinaryOp::{Divide, DivideUnsigned, Remainder, RemainderUnsigned};
         match self.op {
             Op::Binary(Divide | DivideUnsigned | Remainder | RemainderUnsigned, left, _) => {
                 !kinds[left].is_float()
             }
-            Op::Load(access) => access.volatile,
-            Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) => false,
-            Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
-            Op::Select { .. } => false,
-            _ => true,
+            Op::CheckNull(_) | Op::CheckBounds { .. } | Op::Unwind { .. } => true,
+            Op::New(_) | Op::NewArray(..) | Op::Reserve(_) => true,
+            Op::Call(Callee::Direct(_) | Callee::Virtual(_), _) => true,
+            _ => false,
         }
     }
 }
 
-/// The line that an instruction came from.
+/// Where in the source an instruction came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SourceLine {
     pub file: crate::syntax::FileId,
@@ -51,6 +62,8 @@ pub struct SourceLine {
     pub line: u32,
     /// The inlined call that the line belongs to, or `None` for a line of the function itself.
     pub inlined: Option<InlineId>,
+    /// The innermost try region around it, which may be one around that call.
+    pub region: Option<RegionId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -111,6 +124,19 @@ pub enum Op {
     KeepAlive(Var),
     /// Lets the collector stop this thread. Inserted only for collectors that ask for polls.
     Poll,
+
+    /// Starts a handler, and gives the exception and its `i64` *route*. If a clause of this region takes the
+    /// exception, the route is that clause's position. If not, it is no position, and is to be passed on.
+    Caught,
+    /// Sends an exception to the next handler on its route. It never returns.
+    Unwind {
+        exception: Var,
+        route: Var,
+    },
+    /// Keeps a value for a handler, in a slot that nothing else can reach.
+    Save(SlotId, Var),
+    /// What was last saved in the slot.
+    Restore(SlotId),
 }
 
 /// Floats are kept as their bits, so that constants can be compared and hashed.
@@ -132,6 +158,15 @@ impl Constant {
             Constant::F32(_) => Kind::F32,
             Constant::F64(_) => Kind::F64,
             Constant::Null | Constant::String(_) => Kind::Ref,
+        }
+    }
+
+    /// An integer's value, sign-extended.
+    pub fn as_integer(self) -> Option<i64> {
+        match self {
+            Constant::I32(value) => Some(value.into()),
+            Constant::I64(value) => Some(value),
+            _ => None,
         }
     }
 
@@ -282,6 +317,7 @@ macro_rules! visit_operands {
             Op::Binary(_, first, second)
             | Op::Compare(_, first, second)
             | Op::CheckBounds { index: first, length: second }
+            | Op::Unwind { exception: first, route: second }
             | Op::Atomic(AtomicOp::CompareExchange { expected: first }, _, second) => {
                 $visit(first);
                 $visit(second);
@@ -297,13 +333,14 @@ macro_rules! visit_operands {
             | Op::CheckNull(value)
             | Op::IsType(value, _)
             | Op::NewArray(_, value)
+            | Op::Save(_, value)
             | Op::KeepAlive(value) => $visit(value),
             Op::Select { condition, if_true, if_false } => {
                 [condition, if_true, if_false].into_iter().for_each($visit)
             }
             Op::Call(_, arguments) => arguments.into_iter().for_each($visit),
             Op::Constant(_) | Op::Load(_) | Op::MakeRef(_) | Op::Poll => {}
-            Op::New(_) | Op::Reserve(_) | Op::NewReserved(_) => {}
+            Op::New(_) | Op::Reserve(_) | Op::NewReserved(_) | Op::Caught | Op::Restore(_) => {}
         }
     }};
 }
@@ -344,6 +381,17 @@ impl Op {
         }
     }
 
+    /// The slot that this instruction names, in a place or by itself.
+    pub fn slot_mut(&mut self) -> Option<&mut SlotId> {
+        match self {
+            Op::Save(slot, _) | Op::Restore(slot) => Some(slot),
+            _ => match self.place_mut()? {
+                Place { base: Base::Slot(slot), .. } => Some(slot),
+                _ => None,
+            },
+        }
+    }
+
     /// Whether doing it again on the same operands can only give the same result, or pass the same check.
     pub fn depends_only_on_operands(&self) -> bool {
         matches!(self, Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..))
@@ -354,8 +402,9 @@ impl Op {
             || matches!(self, Op::CheckNull(_) | Op::CheckBounds { .. })
     }
 
-    /// Whether a collection can happen during this instruction.
+    /// Whether a collection can happen during this instruction, or on the way to it as a handler.
     pub fn is_safe_point(&self) -> bool {
         matches!(self, Op::New(_) | Op::NewArray(..) | Op::Reserve(_) | Op::Call(..) | Op::Poll)
+            || matches!(self, Op::Caught | Op::Unwind { .. })
     }
 }

@@ -1,8 +1,8 @@
 //! Writes instructions as text, with fields, types and callees named.
 
 use super::{
-    Access, AtomicOp, Base, BinaryOp, BlockId, Callee, Comparison, Constant, Edge, Exit, Function,
-    Instruction, Op, Place, Program, Var,
+    Access, AtomicOp, Base, BinaryOp, BlockId, Callee, CatchClause, Comparison, Constant, Edge, Exit,
+    Function, Instruction, Op, Place, Program, RegionId, Var,
 };
 
 /// Prints the parts of one function.
@@ -21,9 +21,13 @@ impl Printer<'_> {
     }
 
     pub fn instruction(self, instruction: &Instruction) -> String {
-        match &instruction.results[..] {
+        let text = match &instruction.results[..] {
             [] => self.op(&instruction.op),
             results => format!("{} = {}", self.declared(results), self.op(&instruction.op)),
+        };
+        match instruction.origin.region.filter(|_| instruction.may_throw(&self.function.vars)) {
+            Some(region) => format!("{text} in {region}"),
+            None => text,
         }
     }
 
@@ -38,7 +42,22 @@ impl Printer<'_> {
                 format!("switch {value} [{cases}] else {}", edge(default))
             }
             Exit::Return(values) => format!("return {}", list(values)).trim_end().to_owned(),
+            Exit::Try(region, [body, handler]) => {
+                format!("try {region} {} {} {}", edge(body), self.clauses(*region), edge(handler))
+            }
+            Exit::Invoke([next, handler]) => format!("jump {} or on a throw {}", edge(next), edge(handler)),
             Exit::Unreachable => "unreachable".to_owned(),
+        }
+    }
+
+    fn clauses(self, region: RegionId) -> String {
+        let clause = |clause: &CatchClause| {
+            let when = if clause.filter.is_some() { " when" } else { "" };
+            format!("{}{when}", self.program.type_sets[clause.types].name)
+        };
+        match &self.function.regions[region].catches[..] {
+            [] => "finally".to_owned(),
+            clauses => format!("catch [{}]", join(clauses, clause)),
         }
     }
 
@@ -76,6 +95,10 @@ impl Printer<'_> {
             Op::Call(callee, arguments) => format!("{}({})", self.callee(*callee), list(arguments)),
             Op::KeepAlive(object) => format!("keep_alive {object}"),
             Op::Poll => "poll".to_owned(),
+            Op::Caught => "caught".to_owned(),
+            Op::Unwind { exception, route } => format!("unwind {exception} along {route}"),
+            Op::Save(slot, value) => format!("save {slot}, {value}"),
+            Op::Restore(slot) => format!("restore {slot}"),
         }
     }
 

@@ -37,6 +37,9 @@ pub struct Program {
     pub entry: FunctionId,
     /// Runs a started thread, if the program starts any. Takes the `Thread`, returns an unused `i32`.
     pub thread_entry: Option<FunctionId>,
+    /// Throws the exception for a failed check or allocation, given an `i32` that says which. A program with no
+    /// `catch` has none, because a fault simply ends it.
+    pub raise_fault: Option<FunctionId>,
 }
 
 impl Program {

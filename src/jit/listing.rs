@@ -70,7 +70,7 @@ impl Job<'_> {
         if let Some(flags) = data.memflags() {
             return text.replace(&function.dfg.mem_flags[flags].to_string(), "");
         }
-        if let InstructionData::Call { func_ref, .. } = *data
+        if let InstructionData::Call { func_ref, .. } | InstructionData::TryCall { func_ref, .. } = *data
             && let ExternalName::User(name) = function.dfg.ext_funcs[func_ref].name
         {
             let callee = Symbol::decode(&function.params.user_named_funcs()[name]);

@@ -3,7 +3,7 @@
 //! 1. [`data`] lays out what the code will name by address, and [`dispatch`] the virtual method tables.
 //! 2. [`translate`] turns each function into Cranelift's IR, with the fast paths that the collector
 //!    describes. [`stubs`] adds the ways in and out of the runtime, and any [`helpers`].
-//! 3. [`unit`] has Cranelift compile them, and [`tables`] keeps its stack maps, traps and lines.
+//! 3. [`unit`] has Cranelift compile them, and [`tables`] keeps its stack maps, traps, handlers and lines.
 //! 4. [`link`] makes the code executable.
 
 mod cards;
@@ -162,8 +162,9 @@ impl<'a> Job<'a> {
         // `link` never unmaps it.
         let enter = unsafe { std::mem::transmute::<usize, Enter>(placed[&Symbol::Enter].start) };
         let entry = placed[&Symbol::Function(self.program.entry)].start;
-        let image =
-            Image { layout, enter, entry, thread_entry: self.program.thread_entry.and_then(address_of) };
+        let thread_entry = self.program.thread_entry.and_then(address_of);
+        let raise_fault = self.program.raise_fault.and_then(address_of);
+        let image = Image { layout, enter, entry, thread_entry, raise_fault };
         Ok(Compiled { image, symbols })
     }
 }

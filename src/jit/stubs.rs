@@ -29,6 +29,7 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
         Symbol::Function(_) => unreachable!("a managed function is translated from its IR"),
         Symbol::Enter => enter(&mut builder, &arguments),
         Symbol::Poll => leave(&mut builder, entries::poll as *const (), &arguments, &[]),
+        Symbol::Unwind => leave(&mut builder, entries::unwind as *const (), &arguments, &[]),
         Symbol::CountStore => leave(&mut builder, entries::count_store as *const (), &arguments, &[]),
         Symbol::Refill => leave(&mut builder, entries::refill as *const (), &arguments, &[]),
         Symbol::Allocate if job.is_observed => {

@@ -24,12 +24,13 @@ pub enum Symbol {
     CountStore,
     Refill,
     Poll,
+    Unwind,
     /// The way in, from Rust to a managed function.
     Enter,
 }
 
 impl Symbol {
-    pub const PLAIN: [Symbol; 10] = [
+    pub const PLAIN: [Symbol; 11] = [
         Symbol::Allocate,
         Symbol::AllocateRarely,
         Symbol::NewObject,
@@ -39,6 +40,7 @@ impl Symbol {
         Symbol::CountStore,
         Symbol::Refill,
         Symbol::Poll,
+        Symbol::Unwind,
         Symbol::Enter,
     ];
 
@@ -54,6 +56,7 @@ impl Symbol {
             Symbol::CountStore => "runtime.count_store".to_owned(),
             Symbol::Refill => "runtime.refill".to_owned(),
             Symbol::Poll => "runtime.poll".to_owned(),
+            Symbol::Unwind => "runtime.unwind".to_owned(),
             Symbol::Enter => "runtime.enter".to_owned(),
         }
     }
@@ -74,6 +77,8 @@ impl Symbol {
             Symbol::WriteBarrierThroughRef => (MANAGED_CALL, &[Kind::I64, Kind::Ref, Kind::Ref], &[]),
             Symbol::Refill => (SLOW_PATH_CALL, &[Kind::I64], &[]),
             Symbol::Poll => (SLOW_PATH_CALL, &[], &[]),
+            // The exception and its route.
+            Symbol::Unwind => (MANAGED_CALL, &[Kind::Ref, Kind::I64], &[]),
             // The thread's context, the function to run, and its argument.
             Symbol::Enter => (NATIVE_CALL, &[Kind::I64, Kind::I64, Kind::Ref], &[Kind::I32]),
         };

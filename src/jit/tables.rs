@@ -1,10 +1,13 @@
 //! Reads Cranelift's notes on a compiled function into the plain tables that the runtime uses.
 
+use cranelift_codegen::{FinalizedMachCallSite, FinalizedMachExceptionHandler};
 use rustc_hash::FxHashMap;
 
 use super::sites::Site;
 use super::traps;
-use crate::code::{AllocatesFor, CompiledMethod, InlineChain, SourcePosition};
+use crate::code::{
+    AllocatesFor, CatchClause, CompiledMethod, Filter, InlineChain, Landing, SourcePosition, TryRegion,
+};
 use crate::ir::{self, Function, Program, SourceLine};
 
 /// The method's addresses count from zero until it is linked.
@@ -41,7 +44,44 @@ pub fn describe(
         stack_maps: stack_maps.collect(),
         positions,
         traps: traps.collect(),
+        landings: buffer.call_sites().filter_map(landing).collect(),
+        regions: function.regions.values().map(|region| try_region(program, region, code)).collect(),
     }
+}
+
+fn landing(call: FinalizedMachCallSite) -> Option<Landing> {
+    let &[FinalizedMachExceptionHandler::Tag(region, handler)] = call.exception_handlers else { return None };
+    let frame_size = call.frame_offset.expect("Cranelift gives it for a call that has a handler");
+    Some(Landing { return_offset: call.ret_addr, handler, frame_size, region: region.as_u32() })
+}
+
+fn try_region(
+    program: &Program,
+    region: &ir::TryRegion,
+    code: &cranelift_codegen::CompiledCode,
+) -> TryRegion {
+    let clause = |clause: &ir::CatchClause| CatchClause {
+        types: program.type_sets[clause.types].members.iter().map(|id| id.as_u32()).collect(),
+        filter: clause.filter.map(|filter| Filter {
+            number: filter.function.as_u32(),
+            // A filter that captures nothing has no slot, and reads none.
+            environments: offset_in_frame(filter.environments, code).unwrap_or(0),
+        }),
+    };
+    TryRegion {
+        outer: region.outer.map(ir::RegionId::as_u32),
+        catches: region.catches.iter().map(clause).collect(),
+    }
+}
+
+/// Where a slot of the IR is, from the frame pointer. Its number is the key of Cranelift's slot.
+fn offset_in_frame(slot: ir::SlotId, code: &cranelift_codegen::CompiledCode) -> Option<i32> {
+    let frame = code.buffer.frame_layout()?;
+    let placed = frame
+        .stackslots
+        .values()
+        .find(|it| it.key.is_some_and(|key| key.bits() == u64::from(slot.as_u32())))?;
+    Some(placed.offset as i32 - frame.frame_to_fp_offset as i32)
 }
 
 /// The origin, then the call that it was inlined at, and so on out to a line of `function` itself.

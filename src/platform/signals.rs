@@ -15,6 +15,8 @@ const FAULT_SIGNALS: [i32; 4] = [libc::SIGILL, libc::SIGFPE, libc::SIGSEGV, libc
 const SIGNAL_STACK_SIZE: usize = 48 << 10;
 /// A function that calls no other may keep values this far below its stack pointer.
 const RED_ZONE: usize = 128;
+/// The stack pointer is a multiple of this at every call.
+const CALL_ALIGNMENT: usize = 16;
 
 /// The registers of a thread at the instant that a signal interrupted it.
 #[repr(transparent)]
@@ -39,6 +41,20 @@ impl Interrupted {
         general.chain(halves.map(|half| half[0] as usize | (half[1] as usize) << 32))
     }
 
+    /// Makes the thread go on as if the interrupted instruction had called `function(argument)`. The return address
+    /// is one byte into that instruction.
+    ///
+    /// # Safety
+    /// The function takes that argument and never returns. The stack has room, and nothing in use below its pointer.
+    pub unsafe fn divert_to(&mut self, function: usize, argument: usize) {
+        let top = self.register(libc::REG_RSP) / CALL_ALIGNMENT * CALL_ALIGNMENT - size_of::<usize>();
+        // SAFETY: the word is just below the stack pointer, and so free, by this function's contract.
+        unsafe { (top as *mut usize).write(self.register(libc::REG_RIP) + 1) };
+        for (name, value) in [(libc::REG_RSP, top), (libc::REG_RIP, function), (libc::REG_RDI, argument)] {
+            self.0.gregs[name as usize] = value as i64;
+        }
+    }
+
     fn register(&self, name: i32) -> usize {
         self.0.gregs[name as usize] as usize
     }
@@ -47,7 +63,7 @@ impl Interrupted {
 /// What to do when a signal arrives. It runs on the interrupted thread.
 pub trait Handler {
     /// Returns false if the signal is none of Mini's, and should have its default effect.
-    fn handle(interrupted: &Interrupted) -> bool;
+    fn handle(interrupted: &mut Interrupted) -> bool;
 }
 
 /// Has `H` handle what [`OsThread::interrupt`] sends.
@@ -55,7 +71,8 @@ pub fn handle_stops<H: Handler>() {
     install::<H>(STOP_SIGNAL);
 }
 
-/// Has `H` handle illegal instructions, failed divisions and bad memory accesses.
+/// Has `H` handle illegal instructions, failed divisions and bad memory accesses. A stop waits meanwhile,
+/// because it would see the signal stack in place of the thread's own.
 pub fn handle_faults<H: Handler>() {
     FAULT_SIGNALS.into_iter().for_each(install::<H>);
 }
@@ -66,6 +83,7 @@ fn install<H: Handler>(signal: i32) {
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = deliver::<H> as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
+        libc::sigaddset(&mut action.sa_mask, STOP_SIGNAL);
         libc::sigaction(signal, &action, ptr::null_mut());
     }
 }
@@ -74,9 +92,9 @@ extern "C" fn deliver<H: Handler>(signal: i32, _: *mut libc::siginfo_t, context:
     // SAFETY: the kernel passes a `ucontext_t` that lasts until we return, and `Interrupted` is a
     // transparent wrapper of its field. `errno` is this thread's own; the rest is signal-safe.
     unsafe {
-        let registers = &raw const (*context.cast::<libc::ucontext_t>()).uc_mcontext;
+        let registers = &raw mut (*context.cast::<libc::ucontext_t>()).uc_mcontext;
         let errno = *libc::__errno_location();
-        if !H::handle(&*registers.cast::<Interrupted>()) {
+        if !H::handle(&mut *registers.cast::<Interrupted>()) {
             libc::signal(signal, libc::SIG_DFL);
             libc::raise(signal);
         }
@@ -98,17 +116,23 @@ pub fn with_signal_stack<R>(body: impl FnOnce() -> R) -> R {
     let mut memory = MaybeUninit::<[u8; SIGNAL_STACK_SIZE]>::uninit();
     let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: SIGNAL_STACK_SIZE };
     let mut previous = Restore(stack);
+    // SAFETY: `previous` is dropped before `memory`.
+    unsafe { libc::sigaltstack(&stack, &mut previous.0) };
+    unblock();
+    body()
+}
+
+/// Lets the calling thread get Mini's signals. A handler that will never return calls this too.
+pub fn unblock() {
     let mut ours = MaybeUninit::uninit();
-    // SAFETY: `previous` is dropped before `memory`, and `sigemptyset` initialises `ours`.
+    // SAFETY: `sigemptyset` initialises `ours`.
     unsafe {
-        libc::sigaltstack(&stack, &mut previous.0);
         libc::sigemptyset(ours.as_mut_ptr());
         for signal in FAULT_SIGNALS.into_iter().chain([STOP_SIGNAL]) {
             libc::sigaddset(ours.as_mut_ptr(), signal);
         }
         libc::pthread_sigmask(libc::SIG_UNBLOCK, ours.as_ptr(), ptr::null_mut());
     }
-    body()
 }
 
 /// The system's name for a thread.

@@ -62,3 +62,29 @@ impl Frame {
         Frame { instruction, pointer }
     }
 }
+
+/// Where [`jump`] goes on, and the registers that it sets.
+pub struct Jump {
+    pub instruction: usize,
+    pub frame_pointer: usize,
+    pub stack_pointer: usize,
+    /// The register that compiled code keeps its thread in.
+    pub pinned: usize,
+    /// The first argument, if `instruction` starts a function.
+    pub argument: usize,
+}
+
+/// Abandons every frame below the new stack pointer.
+///
+/// # Safety
+/// The code there expects just these registers, and no abandoned frame has anything to drop.
+pub unsafe fn jump(to: Jump) -> ! {
+    // SAFETY: by this function's contract.
+    unsafe {
+        asm!(
+            "mov rbp, rsi", "mov rsp, rcx", "jmp rax",
+            in("rax") to.instruction, in("rsi") to.frame_pointer, in("rcx") to.stack_pointer,
+            in("r15") to.pinned, in("rdi") to.argument, options(noreturn),
+        )
+    }
+}

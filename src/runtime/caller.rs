@@ -18,10 +18,11 @@ use std::time::Duration;
 
 use super::ManagedThread;
 use super::console::Stream;
-use super::ending::Ending;
+use super::ending::{Ending, Trace};
 use super::fault::Fault;
 use super::native::NativeKind;
-use super::snapshots;
+use super::unwinding::{self, Candidate};
+use super::{snapshots, stack_trace};
 use crate::events::{Reason, ThreadId, ThreadRole};
 use crate::gc::{Heap, NoGcRegionError};
 use crate::object::{Address, Object, ObjectRef};
@@ -229,11 +230,11 @@ impl<'t> Blocking<'t> {
         self.use_console(|| console.flush());
     }
 
-    /// Starts a thread that runs the body of `object`, a `Thread`.
+    /// Starts a thread that runs the body of `object`, a `Thread`, or says why there is no room for one.
     ///
     /// # Safety
     /// The image's thread entry takes an object of that type.
-    pub unsafe fn start_thread(&self, object: Object, is_background: bool) {
+    pub unsafe fn start_thread(&self, object: Object, is_background: bool) -> Result<(), String> {
         let (runtime, object) = (self.thread.runtime, self.root(object));
         let function = runtime.code().thread_entry.expect("a program that starts threads has a thread entry");
         let started = runtime.spawn(ThreadRole::Worker, is_background, move |thread| {
@@ -245,13 +246,7 @@ impl<'t> Blocking<'t> {
                 thread.call(function, argument);
             }
         });
-        started.unwrap_or_else(|fault| self.thread.raise(fault));
-    }
-
-    /// Ends the program with an unhandled exception, such as `System.FormatException`. No reference
-    /// is used afterwards, so a shared borrow is enough.
-    pub fn fail(&self, type_name: &str, message: &str) -> ! {
-        self.thread.raise(Fault::new(type_name.to_owned(), message.to_owned()))
+        started.map_err(Fault::into_message)
     }
 
     /// `Environment.Exit`.
@@ -270,6 +265,37 @@ impl<'t> Blocking<'t> {
     pub(super) fn with_collector<R>(&mut self, work: impl FnOnce(&Heap, &Mutator) -> R) -> R {
         self.thread.check_stack();
         work(self.heap(), self.thread)
+    }
+}
+
+/// Exceptions. No reference is used after one ends the program, so a shared borrow is enough for that.
+impl Blocking<'_> {
+    /// The clauses that may catch `exception` if it is thrown now. They hold until the caller's frame is left.
+    pub fn catch_candidates(&self, exception: Object) -> impl Iterator<Item = Candidate> + use<> {
+        unwinding::candidates(self.thread, exception.descriptor().id)
+    }
+
+    /// The innermost calls that the thread is in, for an exception to keep.
+    pub fn trace(&self) -> impl Iterator<Item = usize> {
+        self.thread.calls().take(stack_trace::MOST_RECORDED).map(|call| call.instruction)
+    }
+
+    pub fn describe_trace(&self, calls: &[usize]) -> String {
+        stack_trace::describe_recorded(self.thread.code_table(), calls).join("\n")
+    }
+
+    /// Ends the program with an unhandled exception, such as `System.FormatException`. Without a recorded trace,
+    /// it shows the thread's stack.
+    pub fn fail(&self, type_name: String, message: String, trace: Option<Vec<usize>>) -> ! {
+        let fault = Fault::new(type_name, message);
+        match trace {
+            Some(calls) => self.thread.end(Ending::Fault { fault, trace: Trace::Recorded(calls) }),
+            None => self.thread.raise(fault),
+        }
+    }
+
+    pub fn fail_out_of_memory(&self) -> ! {
+        self.thread.raise_out_of_memory()
     }
 }
 

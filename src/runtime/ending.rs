@@ -15,11 +15,9 @@ use crate::platform::termination::{self, Request};
 pub(super) enum Ending {
     /// The last foreground thread returned, or the program called `Environment.Exit`.
     Exit(i32),
-    /// The thread that raised it sleeps for ever, so its stack can be read from `start`.
     Fault {
         fault: Fault,
-        start: WalkStart,
-        stack: Range<usize>,
+        trace: Trace,
     },
     /// The verifier's explanation.
     Damage(String),
@@ -28,10 +26,18 @@ pub(super) enum Ending {
     Requested(Request),
 }
 
+/// Where a fault's stack trace is.
+pub(super) enum Trace {
+    /// The thread that raised it sleeps for ever, so its stack can be read from `start`.
+    OnStack { start: WalkStart, stack: Range<usize> },
+    /// An exception that was thrown again has the calls of its first throw.
+    Recorded(Vec<usize>),
+}
+
 impl Ending {
     /// A fault of the runtime's own, outside any managed code.
     pub fn without_trace(fault: Fault) -> Ending {
-        Ending::Fault { fault, start: WalkStart::Stub(0), stack: 0..0 }
+        Ending::Fault { fault, trace: Trace::Recorded(Vec::new()) }
     }
 }
 
@@ -88,6 +94,10 @@ impl Endings {
 
     pub fn foreground_thread_starts(&self) {
         self.foreground_threads.fetch_add(1, SeqCst);
+    }
+
+    pub fn foreground_thread_never_started(&self) {
+        self.foreground_threads.fetch_sub(1, SeqCst);
     }
 
     pub fn foreground_thread_ends(&self) {

@@ -1,13 +1,18 @@
 //! The slow paths of compiled code. Each is called through a stub that has set the thread's
 //! `exit_frame`, and each is a safe point.
 
-use super::ManagedThread;
-use super::fault::Fault;
-use super::snapshots;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub use super::unwinding::unwind;
+use super::{ManagedThread, snapshots, unwinding};
+use crate::code::Trap;
 use crate::gc::OutOfMemory;
 use crate::object::layout::WORD;
 use crate::object::{Address, NewObject, ObjectRef, TypeDescriptor};
 use crate::threads::{Mutator, ThreadContext};
+
+/// The kind of fault that follows the last `Trap`.
+const OUT_OF_MEMORY: usize = Trap::NegativeSize as usize + 1;
 
 /// The thread's `poll` word was not zero.
 pub extern "C" fn poll(thread: &ManagedThread) {
@@ -97,5 +102,10 @@ pub extern "C" fn between_store_and_barrier(thread: &ManagedThread) {
 
 #[cold]
 fn out_of_memory(thread: &ManagedThread, bytes: usize) -> ! {
-    thread.raise(Fault::out_of_memory(bytes, thread.heap().context()))
+    thread.runtime.refused_bytes.store(bytes, Relaxed);
+    match thread.runtime.code().raise_fault {
+        // SAFETY: every caller is an entry, whose allocation has failed and left nothing to drop.
+        Some(function) => unsafe { unwinding::replace_stub(thread, function, OUT_OF_MEMORY) },
+        None => thread.raise_out_of_memory(),
+    }
 }

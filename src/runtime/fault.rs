@@ -51,6 +51,10 @@ impl Fault {
         Fault::new("System.OutOfMemoryException", message)
     }
 
+    pub fn into_message(self) -> String {
+        self.message.into_owned()
+    }
+
     const fn fixed(type_name: &'static str, message: &'static str) -> Fault {
         Fault { type_name: Cow::Borrowed(type_name), message: Cow::Borrowed(message) }
     }

@@ -25,6 +25,7 @@ mod stack_trace;
 mod tests;
 mod thread;
 mod traps;
+mod unwinding;
 
 pub use caller::{Blocking, Leaf};
 pub use console::Stream;
@@ -33,5 +34,6 @@ pub use options::{Enter, Image, Options, Probe};
 pub use run::TIME_LIMIT_STATUS;
 pub use shared::Runtime;
 pub use thread::ManagedThread;
+pub use unwinding::Candidate;
 
 pub use crate::threads::Sabotage;

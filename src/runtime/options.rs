@@ -79,4 +79,6 @@ pub struct Image {
     pub entry: usize,
     /// The function that a new thread runs, given its `Thread`. `None` if no thread is ever started.
     pub thread_entry: Option<usize>,
+    /// The function that throws for a fault, given the number of its kind. `None` if the program has no `catch`.
+    pub raise_fault: Option<usize>,
 }

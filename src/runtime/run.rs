@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
 use super::console::Console;
-use super::ending::{Ending, Endings};
+use super::ending::{Ending, Endings, Trace};
 use super::fault::Fault;
 use super::probe::Gaps;
 use super::profile::Profiler;
@@ -58,6 +58,7 @@ impl Runtime {
             profiler: options.count_allocations.then(Profiler::default),
             observer: options.observer,
             running_threads: AtomicUsize::new(0),
+            refused_bytes: AtomicUsize::new(0),
             collector: options.collector,
             ballast: options.ballast,
             probe: options.probe,
@@ -82,7 +83,11 @@ impl Runtime {
     /// truth about it, and its code and data are never freed.
     pub unsafe fn run(&'static self, image: Image) -> i32 {
         self.world.load(image.layout);
-        self.code.get_or_init(|| EntryPoints { enter: image.enter, thread_entry: image.thread_entry });
+        self.code.get_or_init(|| EntryPoints {
+            enter: image.enter,
+            thread_entry: image.thread_entry,
+            raise_fault: image.raise_fault,
+        });
         let compiled_at = platform::now();
         platform::before_exit_when_full(|| _ = self.console.close());
         self.load_ballast();
@@ -204,11 +209,16 @@ impl Runtime {
                 ]
             }
             (Ending::Damage(explanation), _) => vec![format!("The heap is damaged: {explanation}.")],
-            (Ending::Fault { fault, start, stack }, _) => {
+            (Ending::Fault { fault, trace }, _) => {
                 let code = &self.world.program().expect("`run` has loaded the program").code;
-                // SAFETY: a thread that raises a fault sleeps for ever, and keeps its stack.
-                let positions: Vec<_> = unsafe { stack_trace::positions(code, start, stack) }.collect();
-                [vec![fault.to_string()], stack_trace::describe(&positions)].concat()
+                let lines = match trace {
+                    // SAFETY: a thread that raises a fault sleeps for ever, and keeps its stack.
+                    Trace::OnStack { start, stack } => stack_trace::describe(&Vec::from_iter(unsafe {
+                        stack_trace::positions(code, start, stack)
+                    })),
+                    Trace::Recorded(calls) => stack_trace::describe_recorded(code, &calls),
+                };
+                [vec![fault.to_string()], lines].concat()
             }
         };
         tell(&lines.join("\n"));

@@ -22,6 +22,8 @@ pub struct Runtime {
     pub(super) profiler: Option<Profiler>,
     pub(super) observer: Option<Arc<Observer>>,
     pub(super) running_threads: AtomicUsize,
+    /// The size of the last allocation for which there was no memory.
+    pub(super) refused_bytes: AtomicUsize,
     pub(super) collector: CollectorSpec,
     pub(super) ballast: usize,
     pub(super) probe: Option<Probe>,
@@ -33,6 +35,7 @@ pub struct Runtime {
 pub(super) struct EntryPoints {
     pub enter: Enter,
     pub thread_entry: Option<usize>,
+    pub raise_fault: Option<usize>,
 }
 
 impl Runtime {

@@ -25,6 +25,7 @@ impl Runtime {
         body: impl FnOnce(&ManagedThread) + Send + 'static,
     ) -> Result<(), Fault> {
         if self.running_threads.fetch_add(1, Relaxed) >= MAX_THREADS {
+            self.running_threads.fetch_sub(1, Relaxed);
             return Err(Fault::too_many_threads(MAX_THREADS));
         }
         let thread = ManagedThread::new(self, Mutator::new(&self.world, role));
@@ -40,6 +41,13 @@ impl Runtime {
                 self.endings.foreground_thread_ends();
             }
         });
-        started.map_err(Fault::no_thread)
+        started.map_err(|error| {
+            // The program may catch this and go on.
+            self.running_threads.fetch_sub(1, Relaxed);
+            if !is_background {
+                self.endings.foreground_thread_never_started();
+            }
+            Fault::no_thread(error)
+        })
     }
 }

@@ -13,6 +13,8 @@ const LONGEST_CYCLE: usize = 32;
 const FOLD_FROM: usize = 4;
 /// Of recursion too irregular to fold, this many lines are kept at each end.
 const LINES_AT_EACH_END: usize = 50;
+/// An exception records no more frames than this, so that a throw costs the same at any depth.
+pub(super) const MOST_RECORDED: usize = 64;
 
 /// Where a stack walk starts.
 #[derive(Clone, Copy)]
@@ -34,6 +36,19 @@ pub(super) unsafe fn positions(
     start: WalkStart,
     stack: Range<usize>,
 ) -> impl Iterator<Item = &SourcePosition> {
+    // SAFETY: by this function's contract.
+    unsafe { frames(code, start, stack) }.flat_map(|frame| code.positions_at(frame.instruction))
+}
+
+/// A thread's managed frames, innermost first. The instruction of each is within the call that it is making.
+///
+/// # Safety
+/// As for [`positions`].
+pub(super) unsafe fn frames(
+    code: &CodeTable,
+    start: WalkStart,
+    stack: Range<usize>,
+) -> impl Iterator<Item = Frame> {
     let Range { start: lowest, end } = stack;
     let caller_of = move |pointer: usize| {
         // An overflow may have struck half way through making a frame, so check each pointer.
@@ -50,8 +65,16 @@ pub(super) unsafe fn positions(
         WalkStart::Stub(pointer) => caller_of(pointer),
         WalkStart::Above(address) => (address..end).step_by(WORD).find_map(caller_of),
     };
-    let frames = iter::successors(first, move |frame| caller_of(frame.pointer));
-    frames.flat_map(|frame| code.positions_at(frame.instruction))
+    iter::successors(first, move |frame| caller_of(frame.pointer))
+}
+
+/// As [`describe`], for the calls that an exception has recorded.
+pub(super) fn describe_recorded(code: &CodeTable, calls: &[usize]) -> Vec<String> {
+    let mut lines = describe(&Vec::from_iter(calls.iter().flat_map(|&call| code.positions_at(call))));
+    if calls.len() == MOST_RECORDED {
+        lines.push("   ... any further frames were not recorded ...".to_owned());
+    }
+    lines
 }
 
 /// One line for each call that the user would recognise, with recursion folded.

@@ -37,7 +37,7 @@ fn run(
         options.listeners.push(Box::new(Arc::clone(&events)));
         adjust(&mut options);
         let (entry, thread_entry) = (main as usize, Some(worker as usize));
-        let image = Image { layout: ProgramLayout::default(), enter, entry, thread_entry };
+        let image = Image { layout: ProgramLayout::default(), enter, entry, thread_entry, raise_fault: None };
         // SAFETY: the functions of these tests keep no reference across a safe point.
         let status = unsafe { Runtime::new(options).unwrap().run(image) };
         let events = events.lock().unwrap().clone();
@@ -53,7 +53,9 @@ fn allocate<'h>(_exclusive: &'h mut Blocking, raw: &ManagedThread) -> Object<'h>
 
 fn start_worker(thread: &Blocking, raw: &ManagedThread, is_background: bool) {
     // SAFETY: the new object is rooted before any safe point, and `enter` ignores it.
-    unsafe { thread.start_thread(Object::new(entries::allocate(raw, &THREAD, 0)), is_background) }
+    let started =
+        unsafe { thread.start_thread(Object::new(entries::allocate(raw, &THREAD, 0)), is_background) };
+    started.unwrap_or_else(|refusal| thread.fail("System.OutOfMemoryException".to_owned(), refusal, None));
 }
 
 fn reports(events: &[Event]) -> impl Iterator<Item = &ThreadReport> {

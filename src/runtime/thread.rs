@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Runtime;
-use super::ending::Ending;
+use super::ending::{Ending, Trace};
 use super::fault::Fault;
 use super::profile::Counts;
 use super::stack_trace::WalkStart;
@@ -58,7 +58,12 @@ impl ManagedThread {
     #[cold]
     pub(super) fn raise(&self, fault: Fault) -> ! {
         let start = WalkStart::Stub(self.context.exit_frame.load(Relaxed));
-        self.end(Ending::Fault { fault, start, stack: self.stack() })
+        self.end(Ending::Fault { fault, trace: Trace::OnStack { start, stack: self.stack() } })
+    }
+
+    /// Ends the program for the last allocation that failed.
+    pub(super) fn raise_out_of_memory(&self) -> ! {
+        self.raise(Fault::out_of_memory(self.runtime.refused_bytes.load(Relaxed), self.heap().context()))
     }
 
     /// Ends the program, unless another thread already has, and stays out of the collector's way.

@@ -6,7 +6,7 @@ use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::ManagedThread;
-use super::ending::Ending;
+use super::ending::{Ending, Trace};
 use super::fault::Fault;
 use super::stack_trace::WalkStart;
 use crate::platform::signals::{self, Handler, Interrupted};
@@ -18,7 +18,7 @@ thread_local! {
     static RUNNING: Cell<*const ManagedThread> = const { Cell::new(ptr::null()) };
 }
 
-/// Runs `body` so that a trap in it ends the program with a fault.
+/// Runs `body` so that a trap in it throws an exception, or ends the program if that has no `catch`.
 pub(super) fn catch_traps_of(thread: &ManagedThread, body: impl FnOnce()) {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(signals::handle_faults::<Traps>);
@@ -31,16 +31,27 @@ struct Traps;
 
 impl Handler for Traps {
     /// Does as little as it can: the thread that waits in `Runtime::run` walks the stack and reports.
-    fn handle(interrupted: &Interrupted) -> bool {
+    fn handle(interrupted: &mut Interrupted) -> bool {
         // SAFETY: `RUNNING` is set only while `catch_traps_of` borrows the thread.
         let Some(thread) = (unsafe { RUNNING.get().as_ref() }) else { return false };
         let Some(program) = thread.world().program() else { return false };
         let (frame, stack) = (interrupted.frame(), thread.stack());
         let is_managed = program.code.method_at(frame.instruction).is_some();
 
-        let fault = match program.code.trap_at(frame.instruction) {
+        let is_stack_full = interrupted.stack_start() < stack.start + OVERFLOW_REACH;
+
+        let trap = program.code.trap_at(frame.instruction);
+        if let Some((trap, raise_fault)) = trap.zip(thread.runtime.code().raise_fault)
+            && !is_stack_full
+        {
+            // The frame has no stack map here. It needs none: a check that has a handler in it is no trap.
+            // SAFETY: that function takes a trap's number and throws. Compiled code uses no red zone.
+            unsafe { interrupted.divert_to(raise_fault, trap as usize) };
+            return true;
+        }
+        let fault = match trap {
             Some(trap) => Fault::of_trap(trap),
-            None if interrupted.stack_start() < stack.start + OVERFLOW_REACH => Fault::STACK_OVERFLOW,
+            None if is_stack_full => Fault::STACK_OVERFLOW,
             // Once the verifier has found damage, a crash must not get ahead of its explanation.
             None if is_managed || thread.runtime.endings.is_claimed() => Fault::BAD_ACCESS,
             None => return false,
@@ -49,6 +60,7 @@ impl Handler for Traps {
             if is_managed { WalkStart::Trap(frame) } else { WalkStart::Above(interrupted.stack_start()) };
         // This is no safe point, but the thread will never need its references again.
         thread.context.exit_frame.store(0, Relaxed);
-        thread.end(Ending::Fault { fault, start, stack })
+        signals::unblock();
+        thread.end(Ending::Fault { fault, trace: Trace::OnStack { start, stack } })
     }
 }

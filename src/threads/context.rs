@@ -24,7 +24,7 @@ pub struct ThreadContext {
     /// The frame pointer of the stub through which the thread last left managed code, where a
     /// stack walk starts. Zero if the thread has no managed frames.
     pub exit_frame: AtomicUsize,
-    /// A slow path that preserves every register returns its result here.
+    /// A slow path that preserves every register returns its result here, and a handler finds its exception.
     pub result: AtomicUsize,
     /// The reference being stored. A conservative collector scans it, which covers a thread that
     /// a signal stops between a store and its barrier.
@@ -33,6 +33,8 @@ pub struct ThreadContext {
     pub(super) thread_statics: AtomicUsize,
     /// The start and end of the words that the runtime is copying references into.
     pub(super) pending_copy: [AtomicUsize; 2],
+    /// Where the exception in `result` is going.
+    pub route: AtomicUsize,
 }
 
 impl ThreadContext {
@@ -41,6 +43,7 @@ impl ThreadContext {
     pub const POLL_OFFSET: usize = offset_of!(ThreadContext, poll);
     pub const EXIT_FRAME_OFFSET: usize = offset_of!(ThreadContext, exit_frame);
     pub const RESULT_OFFSET: usize = offset_of!(ThreadContext, result);
+    pub const ROUTE_OFFSET: usize = offset_of!(ThreadContext, route);
     pub const PENDING_STORE_OFFSET: usize = offset_of!(ThreadContext, pending_store);
     pub const THREAD_STATICS_OFFSET: usize = offset_of!(ThreadContext, thread_statics);
 }

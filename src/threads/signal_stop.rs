@@ -92,7 +92,7 @@ impl SignalStop {
 }
 
 impl Handler for SignalStop {
-    fn handle(interrupted: &Interrupted) -> bool {
+    fn handle(interrupted: &mut Interrupted) -> bool {
         if let Some((stop, thread)) = HEEDED.get() {
             // SAFETY: `HEEDED` is set only while `heeded_by`, on this thread, borrows both.
             let (stop, thread) = unsafe { (&*stop, &*thread) };

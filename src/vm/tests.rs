@@ -117,6 +117,24 @@ golden! {
         "Subject(1, 2)",
         "int Subject(int a, int b) => a > b ? a - b : b;"
     );
+    regions_go_where_nothing_can_throw_or_nothing_is_cleaned_up(
+        "try { Subject(null, 1); } catch { }",
+        "void Subject(Node node, int n) { try { n /= 2; } catch { n = 0; } using (new Scope()) node.Value = n; }
+         struct Scope : IDisposable { public void Dispose() { } }"
+    );
+    regions_go_where_no_caller_catches(
+        "Subject(null); try { Console.WriteLine(); } catch { }",
+        "void Subject(Node node) { try { node.Next.Value = 1; } finally { node.Value = 2; } }"
+    );
+    landings_bring_each_value_as_it_was_at_the_throw(
+        "Subject(null)",
+        "int Subject(Node node) { int stage = 1; try { node = node.Next; stage = 2; return node.Value; } catch { return stage; } }"
+    );
+    a_loop_with_two_ways_in_gets_a_dispatcher(
+        "Subject(1)",
+        "int Subject(int n) { if (n > 5) goto middle; top: n += 3; middle: n *= 2; if (n < 100) goto top; return n; }",
+        optimize: false
+    );
     polls_are_left_out_where_every_iteration_allocates(
         "Subject(1)",
         "void Subject(int n) { while (n != 1) { new Node(); n /= 2; } while (n != 0) n /= 2; }"

@@ -70,10 +70,7 @@ const NAMES: &[(&str, &str)] = &[
     ("ParameterizedThreadStart", "let a lambda capture the argument"),
     ("Timer Timers SpinWait", "loop in a thread, with `Thread.Sleep` or `Thread.SpinWait`"),
     ("GCLargeObjectHeapCompactionMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
-    ("OutOfMemoryException StackOverflowException ObjectDisposedException TimeoutException IOException AggregateException OperationCanceledException UnreachableException InvalidDataException \
-      FileNotFoundException DirectoryNotFoundException EndOfStreamException UnauthorizedAccessException AccessViolationException \
-      ArrayTypeMismatchException RankException TypeInitializationException PlatformNotSupportedException TaskCanceledException \
-      ThreadAbortException ThreadInterruptedException ThreadStateException SynchronizationLockException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
+    ("ThreadAbortException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
 
     // The other types that programs often take from `System` and the namespaces next to it
     ("AppContext OperatingSystem TimeZoneInfo TimeProvider DateTimeKind UriBuilder IServiceProvider IAsyncDisposable \
@@ -126,7 +123,7 @@ const MEMBERS: &[(&str, &str, &str)] = &[
     ("Environment", "GetCommandLineArgs GetEnvironmentVariable CommandLine", "take what you need from `args`"),
     ("Environment", "ExitCode FailFast", "call `Environment.Exit`, or return the status from `Main`"),
     ("Environment", "WorkingSet", "use `GC.GetTotalMemory`"),
-    ("Exception", "StackTrace Data Source HResult", "an exception has a `Message`; its stack trace is printed when it is thrown"),
+    ("Exception", "Data Source", "add a property to a subclass of `Exception`"),
     ("TimeSpan Stopwatch", "Days Hours Minutes Seconds Milliseconds TotalDays TotalHours TotalMinutes FromDays FromHours FromMinutes GetElapsedTime", "compute it from `TotalSeconds` or `Ticks`"),
     ("GCSettings", "LargeObjectHeapCompactionMode", "leave it out: large objects never move"),
     ("GC", "AllocateArray AllocateUninitializedArray", "use `new T[n]`"),

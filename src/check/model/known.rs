@@ -46,13 +46,15 @@ methods! {
         FieldsEqual, FieldsHash, EnumName, DelegateTarget, DelegateMethod,
         Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
         AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, KeepAlive,
+        CanCatch, Throw, Blank, RunFilter, Unwind,
     }
 }
 
 methods! {
     /// What lowering calls, for the parts of the language that are written in `library/compiler/support.mini`.
     Support {
-        Arguments, Throw, FailCast,
+        Arguments,
+        PrepareToCatch, Throw, Rethrow, ThrowNew, Fail, Fault, FailCast,
         StringsEqual, DelegatesEqual, SwitchHash,
         MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger, Align,
         TextOf, FormatValue, FormatObject,

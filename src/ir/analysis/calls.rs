@@ -10,8 +10,13 @@ pub fn reachable(program: &Program) -> Vec<FunctionId> {
     let mut seen = EntitySet::new();
     let mut seen_selectors = EntitySet::new();
     let mut order = Vec::new();
-    let mut stack: Vec<_> =
-        program.thread_entry.into_iter().chain([program.entry]).map(|id| (id, false)).collect();
+    let mut stack: Vec<_> = program
+        .raise_fault
+        .into_iter()
+        .chain(program.thread_entry)
+        .chain([program.entry])
+        .map(|id| (id, false))
+        .collect();
     while let Some((id, callees_done)) = stack.pop() {
         if callees_done {
             order.push(id);
@@ -63,7 +68,7 @@ pub fn called_often(program: &Program, order: &[FunctionId]) -> EntitySet<Functi
 }
 
 /// Visits what an instruction can call. Each selector's targets are visited only the first time.
-fn for_each_target(
+pub(super) fn for_each_target(
     instruction: &Instruction,
     program: &Program,
     seen: &mut EntitySet<SelectorId>,

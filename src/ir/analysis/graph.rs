@@ -65,8 +65,8 @@ impl Graph {
         self.predecessors[header].iter().copied().filter(move |&from| self.dominates(header, from))
     }
 
-    /// A block's dominator is the nearest common dominator of its predecessors. Mini has no `goto`, so a
-    /// loop is entered only at its header, back edges add nothing, and one sweep is enough.
+    /// A block's dominator is the nearest common dominator of its predecessors. A loop is entered only at
+    /// its header, so back edges add nothing, and one sweep is enough.
     fn find_dominators(&mut self, function: &Function) {
         let mut rank = for_each_block::<usize>(function);
         self.order.iter().enumerate().for_each(|(index, &block)| rank[block] = index);

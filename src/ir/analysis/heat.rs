@@ -7,9 +7,9 @@ use crate::ir::{BlockId, Callee, Exit, Function, Inlining, Op, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Heat {
-    /// Every path from here ends in a fault.
+    /// Every path from here ends in a throw.
     Doomed,
-    /// A branch that the library takes rarely, such as the one that grows a list.
+    /// A handler, or a branch that the library takes rarely, such as the one that grows a list.
     Rare,
     /// Inside so many loops.
     Loops(u32),
@@ -32,15 +32,26 @@ impl Heat {
             }
         }
         for &id in graph.order.iter().rev() {
-            let exit = &function.blocks[id].exit;
-            if !matches!(exit, Exit::Return(_)) && exit.edges().all(|edge| heat[edge.target] == Heat::Doomed)
-            {
+            let is_doomed = match &function.blocks[id].exit {
+                Exit::Return(_) => false,
+                Exit::Invoke([next, _]) => heat[next.target] == Heat::Doomed,
+                exit => exit.edges().all(|edge| heat[edge.target] == Heat::Doomed),
+            };
+            if is_doomed {
                 heat[id] = Heat::Doomed;
             }
         }
         for &id in &graph.order[1..] {
             let mut entries = graph.predecessors[id].iter().filter(|&&from| !graph.dominates(id, from));
+            // A handler is the usual way on from code that always throws.
+            let is_exceptional = |&from: &BlockId| match &function.blocks[from].exit {
+                Exit::Try(_, [usual, handler]) | Exit::Invoke([usual, handler]) => {
+                    handler.target == id && heat[usual.target] != Heat::Doomed
+                }
+                _ => false,
+            };
             if entries.all(|&from| heat[from] == Heat::Rare)
+                || graph.predecessors[id].iter().any(is_exceptional)
                 || is_kept_out_of_line(id, function, graph, program)
             {
                 heat[id] = heat[id].min(Heat::Rare);
@@ -58,5 +69,6 @@ fn is_kept_out_of_line(id: BlockId, function: &Function, graph: &Graph, program:
         matches!(instruction.op, Op::Call(Callee::Direct(callee), _)
             if program.functions[callee].inlining == Inlining::Never && instruction.origin.inlined == branch.inlined)
     });
-    calls_out && program.source_of(function, branch).is_library
+    let is_chosen = function.blocks[from].exit.to_handler().is_none();
+    is_chosen && calls_out && program.source_of(function, branch).is_library
 }

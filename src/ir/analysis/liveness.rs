@@ -10,7 +10,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 
 use super::{Definitions, Graph};
-use crate::ir::{BlockId, Function, Kind, Op, Var};
+use crate::ir::{BlockId, Edge, Function, Kind, Op, Var};
 
 pub struct Liveness {
     /// References that can point into the heap. Null and string literals do not.
@@ -57,6 +57,12 @@ impl Liveness {
     /// The references that are live when `block` starts, its parameters aside.
     pub fn on_entry(&self, block: BlockId) -> &[Var] {
         &self.on_entry[block]
+    }
+
+    /// The references that are live in an edge's target, and then those that it passes.
+    pub fn along(&self, edge: &Edge) -> Vec<Var> {
+        let passed = edge.arguments.iter().filter(|&&var| self.tracked[var]);
+        self.on_entry[edge.target].iter().chain(passed).copied().collect()
     }
 
     /// For each safe point of a block, last first: the references that are made before it and used after it.

@@ -37,6 +37,11 @@ impl Loop {
         self.blocks.iter().all(|&block| block == self.header || graph.latches(block).next().is_none())
     }
 
+    /// Whether copies of its blocks can stand beside them. Those of a try region would share its one handler.
+    pub fn can_be_copied(&self, function: &Function) -> bool {
+        self.blocks.iter().all(|&block| function.blocks[block].exit.to_handler().is_none())
+    }
+
     pub fn instructions<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Instruction> {
         self.blocks.iter().flat_map(|&block| &function.blocks[block].instructions)
     }

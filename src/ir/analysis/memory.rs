@@ -73,7 +73,8 @@ impl Summaries {
     }
 
     pub fn record(&mut self, id: FunctionId, function: &Function) {
-        // Nothing runs after a fault, so what is written on the way to one does not count.
+        // What is written on the way to a throw does not count. Only a handler can see it, and that starts
+        // with `Caught`, which counts as writing everything.
         let returning = function.blocks.values().filter(|block| !matches!(block.exit, Exit::Unreachable));
         self.functions[id] =
             returning.map(|block| self.written_in(block)).fold(Locations::NONE, Locations::union);
@@ -91,7 +92,7 @@ impl Summaries {
             Op::Store(access, _) | Op::StoreYoung(access, _) => Locations::of(access),
             Op::Call(Callee::Direct(callee), _) => self.functions[*callee],
             Op::Call(Callee::Native(native), _) => self.natives[*native],
-            Op::Call(..) | Op::Atomic(..) => Locations::ALL,
+            Op::Call(..) | Op::Atomic(..) | Op::Caught => Locations::ALL,
             _ => Locations::NONE,
         }
     }

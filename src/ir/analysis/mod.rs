@@ -10,6 +10,7 @@ mod loops;
 mod memory;
 mod occurrences;
 mod pressure;
+mod throwing;
 
 pub use calls::{called_often, reachable};
 pub use definitions::{Definitions, Fact};
@@ -21,3 +22,4 @@ pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
 pub use occurrences::Occurrences;
 pub use pressure::pressure_exceeds;
+pub use throwing::{called_under_catch, can_throw, handlers};

@@ -2,13 +2,13 @@
 //!
 //! Each value counts once for every jump that it is live across, since the register allocator follows it there.
 //! A reference also counts once for every safe point, whose stack map lists it. So N values that all stay live
-//! across N branches or calls count N².
+//! across N branches or calls count N². Whatever may throw in a try region is a jump to its handler.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use super::{Graph, Occurrences};
-use crate::ir::{Block, BlockId, Function, Kind, Var};
+use crate::ir::{Block, BlockId, Exit, Function, Kind, RegionId, Var};
 
 /// Takes time in proportion to the function's size and `limit`, however great the pressure is. The function need
 /// not be in SSA form.
@@ -17,6 +17,11 @@ pub fn pressure_exceeds(function: &Function, limit: usize) -> bool {
     let in_slots: usize = function.slots.values().map(|slot| slot.references().count()).sum();
     let safe_points = function.instructions().filter(|it| it.op.is_safe_point()).count();
     let jumps: usize = function.blocks.values().map(|block| block.exit.edges().count()).sum();
+    let mut throws = SecondaryMap::<RegionId, usize>::new();
+    for instruction in function.instructions().filter(|it| it.may_throw(&function.vars)) {
+        instruction.origin.region.into_iter().for_each(|region| throws[region] += 1);
+    }
+    let jumps = jumps + throws.values().sum::<usize>();
     // Nearly every function would pass even if all its values were live everywhere.
     if (function.vars.len() + in_slots) * (safe_points + jumps) <= limit {
         return false;
@@ -37,7 +42,10 @@ pub fn pressure_exceeds(function: &Function, limit: usize) -> bool {
                 continue;
             }
             for &from in &graph.predecessors[block] {
-                total += 1;
+                total += match &function.blocks[from].exit {
+                    Exit::Try(region, [_, handler]) if handler.target == block => throws[*region],
+                    _ => 1,
+                };
                 if function.vars[var] == Kind::Ref {
                     references_on_exit[from].push(var);
                 }

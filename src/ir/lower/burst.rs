@@ -1,7 +1,7 @@
 //! `[BurstCompile]`: proves that a method cannot allocate, or shows the chain of calls by which it can.
 //!
 //! The proof reads the IR, where every box, closure and string is an instruction in plain sight. Code that
-//! can only end in a fault is let off: the process is over, and building the exception is part of that.
+//! can only end in a throw is let off, since building the exception is part of failing.
 
 use std::collections::VecDeque;
 
@@ -113,6 +113,10 @@ impl Proof<'_> {
                     }
                     _ => {}
                 }
+            }
+            if let Exit::Try(region, _) = block.exit {
+                let filters = function.regions[region].filters().map(|filter| Action::Calls(filter.function));
+                steps.extend(filters.map(|action| Step { function: id, origin: block.exit_origin, action }));
             }
         }
         Summary { always_faults: doomed.contains(Function::ENTRY), steps }

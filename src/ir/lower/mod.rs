@@ -14,6 +14,7 @@ mod adapters;
 mod body;
 mod burst;
 mod emit;
+mod reducible;
 mod scopes;
 mod startup;
 mod world;
@@ -35,6 +36,18 @@ const MAX_PRESSURE: usize = 10_000_000;
 
 /// Lowers everything that the entry point can reach.
 pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
+    match attempt(checked, sources, false)? {
+        Some(program) => Ok(program),
+        None => Ok(attempt(checked, sources, true)?.expect("only the first attempt is given up")),
+    }
+}
+
+/// Gives nothing if it was not prepared for a `catch`, and met one.
+fn attempt(
+    checked: &mut Checked,
+    sources: &Sources,
+    can_catch: bool,
+) -> Result<Option<Program>, Vec<Diagnostic>> {
     let main = MethodRef::new(checked.entry, {
         let symbols = checked.checker.symbols();
         symbols.own_type(symbols[checked.entry].owner)
@@ -46,6 +59,7 @@ pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Di
         methods: FxHashMap::default(),
         burst_roots: Vec::new(),
     };
+    lowering.tables.exceptions.can_catch = can_catch;
 
     // The worklist is a stack, so what is asked for first is made last, when every class is known.
     let initializers = lowering.world().function(Instance::Initializers);
@@ -54,13 +68,19 @@ pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Di
     lowering.drain()?;
     lowering.ask_for_burst_methods()?;
     lowering.drain()?;
+    if lowering.tables.exceptions.must_start_again() {
+        return Ok(None);
+    }
+    if can_catch {
+        lowering.complete_filters();
+    }
 
     let main = lowering.world().method(&main);
     let mut program = lowering.world().finish(entry);
     // It runs once, and listings and profiles should show it under its own name.
     program.functions[main].inlining = Inlining::Never;
     let errors = burst::check(&program, &lowering.burst_roots, lowering.checker.symbols(), sources);
-    if errors.is_empty() { Ok(program) } else { Err(errors) }
+    if errors.is_empty() { Ok(Some(program)) } else { Err(errors) }
 }
 
 struct Lowering<'a, 'source> {
@@ -79,12 +99,21 @@ impl Lowering<'_, '_> {
 
     /// Makes the functions that have been asked for, and those that they ask for in turn.
     fn drain(&mut self) -> Result<(), Vec<Diagnostic>> {
-        while let Some((id, instance)) = self.tables.next_request()? {
+        while !self.tables.exceptions.must_start_again()
+            && let Some((id, instance)) = self.tables.next_request()?
+        {
             let function = self.make(id, &instance)?;
             self.limit_pressure(&function);
             self.tables.define(id, function);
         }
         Ok(())
+    }
+
+    /// Makes anew the function that calls the filters, now that all are known.
+    fn complete_filters(&mut self) {
+        let id = self.world().function(Instance::RunFilter);
+        let function = emit::run_filter(self.world());
+        self.tables.define(id, function);
     }
 
     fn limit_pressure(&mut self, function: &Function) {
@@ -129,6 +158,7 @@ impl Lowering<'_, '_> {
             Instance::Unboxing { ty, method } => adapters::unboxing(self.world(), *ty, method),
             Instance::FieldsEqual(ty) => adapters::fields_equal(self.world(), *ty),
             Instance::FieldsHash(ty) => adapters::fields_hash(self.world(), *ty),
+            Instance::RunFilter => emit::run_filter(self.world()),
             Instance::Entry { main, initializers } => startup::entry(self.world(), main, *initializers),
             Instance::ThreadEntry => {
                 let run_body = self.checker.known_method(KnownMethod::ThreadRunBody);

@@ -16,6 +16,7 @@ pub fn entry(mut world: World, main: &MethodRef, initializers: FunctionId) -> Fu
     // Literals are strings that no instruction allocates.
     world.heap_type(Type::STRING);
     let mut out = start_entry(world, "program entry");
+    out.prepare_to_catch();
     out.code.effect(Op::Call(Callee::Direct(initializers), Vars::new()));
     let takes_arguments = !out.world.symbols[main.id].parameters.is_empty();
     let arguments =

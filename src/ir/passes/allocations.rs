@@ -5,7 +5,7 @@
 
 use cranelift_entity::PrimaryMap;
 
-use crate::ir::{Function, HeapType, Instruction, Op, TypeId};
+use crate::ir::{Exit, Function, HeapType, Instruction, Op, TypeId};
 
 /// More would save little, and make each group wait longer for its room.
 const MOST_OBJECTS: usize = 8;
@@ -13,6 +13,8 @@ const MOST_OBJECTS: usize = 8;
 /// A group has up to `most_bytes` of fields.
 pub fn merge(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>, most_bytes: usize) {
     for block in function.blocks.values_mut() {
+        // An allocation that has a handler must be the one to find that there is no memory.
+        let guarded = block.instructions.pop_if(|_| matches!(block.exit, Exit::Invoke(_)));
         let mut remaining = std::mem::take(&mut block.instructions).into_iter();
         // How many of the `new`s ahead have room reserved already.
         let mut reserved = 0;
@@ -32,6 +34,7 @@ pub fn merge(function: &mut Function, types: &PrimaryMap<TypeId, HeapType>, most
             }
             block.instructions.push(instruction);
         }
+        block.instructions.extend(guarded);
     }
 }
 

@@ -29,6 +29,10 @@ pub fn tidy(function: &mut Function) {
     renumber(function, graph.order.into_iter().filter(|&id| !joined[id]).collect());
 }
 
+pub fn drop_unreachable(function: &mut Function) {
+    renumber(function, Graph::of(function).order);
+}
+
 /// Points each jump to a block that only jumps on at that block's target.
 fn skip_empty_blocks(function: &mut Function) {
     // Later blocks first, so that a chain of empty blocks is mostly collapsed before it is followed.

@@ -50,7 +50,7 @@ fn find_needed(function: &Function) -> SecondaryMap<Var, bool> {
         match &block.exit {
             Exit::Branch(value, _) | Exit::Switch { value, .. } => pending.push(*value),
             Exit::Return(values) => pending.extend(values),
-            Exit::Jump(_) | Exit::Unreachable => {}
+            Exit::Jump(_) | Exit::Try(..) | Exit::Invoke(_) | Exit::Unreachable => {}
         }
         for edge in block.exit.edges() {
             for (&parameter, &argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments)

@@ -1,6 +1,6 @@
 //! Ends a block at a call that never returns, such as the library's `Throw.Argument`.
 //!
-//! The path to a fault then no longer rejoins the code around it. What was known before a check is still
+//! The path to a throw then no longer rejoins the code around it. What was known before a check is still
 //! known after it, and the path can be laid out of the way.
 
 use crate::ir::{Callee, Exit, Function, FunctionId, Instruction, Op, Program};

@@ -5,15 +5,6 @@ use std::ops::{Add, Div, Mul, Sub};
 use crate::ir::{BinaryOp, Comparison, Constant, Kind, Scalar, UnaryOp};
 
 impl Constant {
-    /// An integer's value, sign-extended.
-    pub fn as_integer(self) -> Option<i64> {
-        match self {
-            Constant::I32(value) => Some(value.into()),
-            Constant::I64(value) => Some(value),
-            _ => None,
-        }
-    }
-
     fn as_unsigned(self) -> Option<u64> {
         match self {
             Constant::I32(value) => Some((value as u32).into()),

@@ -11,8 +11,8 @@ use cranelift_entity::EntityRef;
 
 use crate::ir::analysis::{Graph, Heat};
 use crate::ir::{
-    Base, BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction,
-    Op, Place, Program, SlotId, SourceLine, Var,
+    BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction, Op,
+    Program, RegionId, SlotId, SourceLine, Var,
 };
 
 // The largest callee, in instructions, that is inlined...
@@ -123,15 +123,31 @@ fn splice(
     let this_call = function.inlined.push(InlinedCall { callee: callee_id, call_site: call.origin });
     let first_slot = function.slots.len();
     let first_block = function.blocks.len();
+    let first_region = function.regions.len();
+    let moved_slot = |slot: SlotId| SlotId::new(first_slot + slot.index());
+    let moved_region = |region: RegionId| RegionId::new(first_region + region.index());
+    // What the callee does not catch goes to the region around the call.
+    let region_of = |inner: Option<RegionId>| inner.map(moved_region).or(call.origin.region);
     let origin = |origin: SourceLine| {
         let moved = |inner: InlineId| InlineId::new(this_call.index() + 1 + inner.index());
-        SourceLine { inlined: Some(origin.inlined.map_or(this_call, moved)), ..origin }
+        SourceLine {
+            inlined: Some(origin.inlined.map_or(this_call, moved)),
+            region: region_of(origin.region),
+            ..origin
+        }
     };
     for inner in callee.inlined.values() {
         function.inlined.push(InlinedCall { call_site: origin(inner.call_site), ..*inner });
     }
     for slot in callee.slots.values() {
         function.slots.push(slot.clone());
+    }
+    for mut region in callee.regions.values().cloned() {
+        region.outer = region_of(region.outer);
+        for filter in region.catches.iter_mut().filter_map(|clause| clause.filter.as_mut()) {
+            filter.environments = moved_slot(filter.environments);
+        }
+        function.regions.push(region);
     }
     let first_var = function.vars.len();
     callee.vars.values().for_each(|&kind| _ = function.vars.push(kind));
@@ -140,14 +156,16 @@ fn splice(
         block.map_variables(|var| Var::new(first_var + var.index()));
         for instruction in &mut block.instructions {
             instruction.origin = origin(instruction.origin);
-            if let Some(Place { base: Base::Slot(slot), .. }) = instruction.op.place_mut() {
-                *slot = SlotId::new(first_slot + slot.index());
+            if let Some(slot) = instruction.op.slot_mut() {
+                *slot = moved_slot(*slot);
             }
         }
         block.exit_origin = origin(block.exit_origin);
         block.exit.edges_mut().for_each(|edge| edge.target = BlockId::new(first_block + edge.target.index()));
-        if let Exit::Return(values) = block.exit {
-            block.exit = Exit::Jump(Edge { target: after, arguments: values });
+        match block.exit {
+            Exit::Return(values) => block.exit = Exit::Jump(Edge { target: after, arguments: values }),
+            Exit::Try(ref mut region, _) => *region = moved_region(*region),
+            _ => {}
         }
         function.blocks.push(block);
     }

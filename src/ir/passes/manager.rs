@@ -8,9 +8,10 @@ use super::pipeline::{CLEAN_UP, Condition, PIPELINE, Pass, Stage, Step};
 use super::polls::Polls;
 use super::{
     allocations, blocks, bounds, dead_code, devirtualize, faults, if_conversion, inline, jump_threading,
-    scalar_replacement, simplify, ssa, strip_mining, unroll, value_numbering, young_stores,
+    landings, regions, scalar_replacement, simplify, ssa, strip_mining, unroll, value_numbering,
+    write_through, young_stores,
 };
-use crate::ir::analysis::{Summaries, called_often, reachable};
+use crate::ir::analysis::{Summaries, called_often, called_under_catch, reachable};
 use crate::ir::verify::{Promises, verify};
 use crate::ir::{Function, FunctionId, Op, Program};
 
@@ -39,6 +40,7 @@ struct Manager<'a> {
     program: &'a mut Program,
     options: PassOptions,
     hot_functions: EntitySet<FunctionId>,
+    under_catch: EntitySet<FunctionId>,
     summaries: Summaries,
     polls: Polls,
     /// What the passes so far have established in each function.
@@ -57,6 +59,7 @@ impl<'a> Manager<'a> {
             program,
             options,
             hot_functions: EntitySet::new(),
+            under_catch: EntitySet::new(),
             polls: Polls::new(options),
             promises: SecondaryMap::new(),
             changed: false,
@@ -71,7 +74,10 @@ impl<'a> Manager<'a> {
             let order = reachable(self.program);
             match stage {
                 Stage::EachFunction(steps) => order.into_iter().for_each(|id| self.run_steps(steps, id)),
-                Stage::FindHotFunctions => self.hot_functions = called_often(self.program, &order),
+                Stage::SurveyCalls => {
+                    self.hot_functions = called_often(self.program, &order);
+                    self.under_catch = called_under_catch(self.program, &order);
+                }
             }
         }
     }
@@ -99,6 +105,7 @@ impl<'a> Manager<'a> {
             Condition::CollectorPolls => self.options.polls,
             Condition::NotHuge => !function.is_huge(),
             Condition::HasCalls => function.instructions().any(|it| matches!(it.op, Op::Call(..))),
+            Condition::HasRegions => !function.regions.is_empty(),
             Condition::Changed => self.changed,
             Condition::OutOfSsa => !self.promises[id].is_ssa,
         }
@@ -123,8 +130,11 @@ impl<'a> Manager<'a> {
         match pass {
             Pass::Ssa => promises.is_ssa = true,
             Pass::Polls => promises.has_polls = true,
-            _ if self.changed && pass.breaks_ssa() => promises.is_ssa = false,
+            Pass::Landings => promises.has_landings = true,
             _ => {}
+        }
+        if self.changed && pass.breaks_ssa() {
+            promises.is_ssa = false;
         }
         let function = &self.program.functions[id];
         if self.options.verify
@@ -146,9 +156,11 @@ impl<'a> Manager<'a> {
             Pass::Lower => {}
             Pass::Faults => faults::cut_paths(program, id),
             Pass::Blocks => blocks::tidy(function),
+            Pass::WriteThrough => write_through::run(function),
             Pass::Ssa => ssa::convert(function),
             Pass::Simplify => return simplify::run(function),
             Pass::DeadCode => dead_code::remove(function),
+            Pass::Regions => return regions::prune(function, self.under_catch.contains(id)),
             Pass::Renumber => dead_code::renumber_variables(function),
             Pass::Devirtualize => on_copy(program, id, |function, program| {
                 devirtualize::run(function, program, is_hot, TypeTests::Allowed);
@@ -173,6 +185,7 @@ impl<'a> Manager<'a> {
             Pass::IfConversion => return if_conversion::run(function),
             Pass::StripMining => return strip_mining::run(program, id, &self.summaries, self.options),
             Pass::Polls => self.polls.insert(program, id),
+            Pass::Landings => return landings::connect(function),
             Pass::Allocations if self.options.largest_group > 0 => {
                 allocations::merge(function, &program.types, self.options.largest_group);
             }

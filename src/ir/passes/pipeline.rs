@@ -11,9 +11,10 @@ pub const PIPELINE: &[Stage] = &[
         Run(Lower),
         If(Optimizing, &[Run(Faults)]),
         Run(Blocks),
+        Run(WriteThrough),
         Run(Ssa),
     ]),
-    Stage::FindHotFunctions,
+    Stage::SurveyCalls,
     // A function's callees have been through this stage already, so what is inlined is optimised code.
     Stage::EachFunction(&[If(Optimizing, &[
         CleanUp,
@@ -23,7 +24,7 @@ pub const PIPELINE: &[Stage] = &[
             If(Changed, &[CleanUp]),
             Run(JumpThreading),
             Run(ScalarReplacement),
-            If(OutOfSsa, &[Run(Ssa), CleanUp]),
+            If(OutOfSsa, &[Run(WriteThrough), Run(Ssa), CleanUp]),
             Run(ValueNumbering),
             If(Changed, &[CleanUp]),
             Run(Renumber),
@@ -35,7 +36,7 @@ pub const PIPELINE: &[Stage] = &[
                     CleanUp,
                     Run(JumpThreading),
                     Run(ScalarReplacement),
-                    If(OutOfSsa, &[Run(Ssa), CleanUp]),
+                    If(OutOfSsa, &[Run(WriteThrough), Run(Ssa), CleanUp]),
                     Run(ValueNumbering),
                     If(Changed, &[CleanUp]),
                 ]),
@@ -60,7 +61,10 @@ pub const PIPELINE: &[Stage] = &[
             If(Changed, REPAIR),
             Run(DeadCode),
         ])]),
+        If(HasRegions, &[Run(Regions), Run(Blocks)]),
         If(CollectorPolls, &[Run(Polls)]),
+        Run(Landings),
+        If(Changed, &[Run(Ssa), Run(DeadCode)]),
         If(Optimizing, &[Run(Allocations), Run(YoungStores)]),
     ]),
 ];
@@ -69,13 +73,13 @@ pub const PIPELINE: &[Stage] = &[
 const REPAIR: &[Step] = &[Run(Ssa), CleanUp, Run(ValueNumbering), If(Changed, &[CleanUp])];
 
 /// One round of [`Step::CleanUp`].
-pub const CLEAN_UP: [Pass; 3] = [Simplify, DeadCode, Blocks];
+pub const CLEAN_UP: [Pass; 4] = [Simplify, DeadCode, Regions, Blocks];
 
 pub enum Stage {
     /// Takes each reachable function through all these steps, callees before their callers.
     EachFunction(&'static [Step]),
-    /// Guesses which functions run often, and so deserve more inlining.
-    FindHotFunctions,
+    /// Guesses which functions run often, and so deserve more inlining. Finds those that run under a `catch`.
+    SurveyCalls,
 }
 
 pub enum Step {
@@ -94,6 +98,7 @@ pub enum Condition {
     CollectorPolls,
     NotHuge,
     HasCalls,
+    HasRegions,
     /// The pass just before has changed the function.
     Changed,
     /// A pass has assigned some variable more than once.
@@ -107,9 +112,11 @@ pub enum Pass {
     Lower,
     Faults,
     Blocks,
+    WriteThrough,
     Ssa,
     Simplify,
     DeadCode,
+    Regions,
     Devirtualize,
     Inline,
     JumpThreading,
@@ -124,6 +131,7 @@ pub enum Pass {
     IfConversion,
     StripMining,
     Polls,
+    Landings,
     Allocations,
     YoungStores,
 }
@@ -149,9 +157,11 @@ impl Pass {
             Lower => "lower",
             Faults => "faults",
             Blocks => "blocks",
+            WriteThrough => "write_through",
             Ssa => "ssa",
             Simplify => "simplify",
             DeadCode => "dead_code",
+            Regions => "regions",
             Devirtualize => "devirtualize",
             Inline => "inline",
             JumpThreading => "jump_threading",
@@ -164,6 +174,7 @@ impl Pass {
             IfConversion => "if_conversion",
             StripMining => "strip_mining",
             Polls => "polls",
+            Landings => "landings",
             Allocations => "allocations",
             YoungStores => "young_stores",
         }
@@ -171,7 +182,7 @@ impl Pass {
 
     /// Whether its changes assign a variable in several places, and leave the repair to [`Pass::Ssa`].
     pub fn breaks_ssa(self) -> bool {
-        matches!(self, JumpThreading | ScalarReplacement | Unroll | StripMining)
+        matches!(self, JumpThreading | ScalarReplacement | Unroll | StripMining | Landings)
     }
 }
 

@@ -6,11 +6,15 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Access, Base, Function, Op, Place, SlotId};
+use crate::ir::{Access, Base, Function, Op, Place, SlotId, TryRegion};
 
 /// Says whether the function changed. It then needs converting to SSA form again.
 pub fn split(function: &mut Function) -> bool {
     let mut must_stay = SecondaryMap::<SlotId, bool>::new();
+    // The runtime finds a filter's environments by their address.
+    for filter in function.regions.values().flat_map(TryRegion::filters) {
+        must_stay[filter.environments] = true;
+    }
     for instruction in function.instructions() {
         if let Some(Place { base: Base::Slot(slot), .. }) = instruction.op.place() {
             must_stay[slot] |= !matches!(instruction.op, Op::Load(_) | Op::Store(..));

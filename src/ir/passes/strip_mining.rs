@@ -70,6 +70,7 @@ fn plan_all(function: &Function, program: &Program, summaries: &Summaries) -> Ve
         !heat[body.header].is_cold()
             && body.instructions(function).nth(LARGEST_LOOP).is_none()
             && body.is_innermost(&graph)
+            && body.can_be_copied(function)
             && !body.blocks.iter().any(often_calls)
     });
     let plan_loop = |body| {

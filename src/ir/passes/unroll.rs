@@ -22,6 +22,7 @@ pub fn run(function: &mut Function) -> bool {
         let iterations = count_iterations(&body, function, &definitions)?;
         let is_worthwhile = body.instructions(function).nth(LARGEST_RESULT / iterations.max(1)).is_none()
             && body.is_innermost(&graph)
+            && body.can_be_copied(function)
             && !body.instructions(function).any(|it| matches!(it.op, Op::Call(..)));
         is_worthwhile.then_some((body, iterations))
     });

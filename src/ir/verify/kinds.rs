@@ -6,7 +6,8 @@ use super::rule::{Rule, Violation};
 use crate::ir::Kind::{self, F32, F64, I32, I64, Ref};
 use crate::ir::analysis::Graph;
 use crate::ir::{
-    AtomicOp, Base, BinaryOp, Callee, Comparison, Exit, Function, Op, Program, Scalar, UnaryOp, Var,
+    AtomicOp, Base, BinaryOp, Callee, Comparison, Exit, Function, Instruction, Op, Program, Scalar, UnaryOp,
+    Var,
 };
 
 type Kinds = SmallVec<[Kind; 8]>;
@@ -16,7 +17,7 @@ pub fn check(program: &Program, function: &Function, graph: &Graph) -> Result<()
     for &id in &graph.order {
         let block = &function.blocks[id];
         for instruction in &block.instructions {
-            let results = result_kinds(&instruction.op, program, function);
+            let results = result_kinds(instruction, program, function);
             let has_valid_place =
                 instruction.op.place().is_none_or(|place| is_valid_base(place.base, function));
             Rule::OperandKinds.require(results.is_some() && has_valid_place, id, instruction)?;
@@ -26,7 +27,7 @@ pub fn check(program: &Program, function: &Function, graph: &Graph) -> Result<()
             Exit::Branch(condition, _) => function.vars[*condition] == I32,
             Exit::Switch { value, .. } => is_integer(function.vars[*value]),
             Exit::Return(values) => kinds(values)[..] == function.results,
-            Exit::Jump(_) | Exit::Unreachable => true,
+            Exit::Jump(_) | Exit::Try(..) | Exit::Invoke(_) | Exit::Unreachable => true,
         };
         Rule::ExitKinds.require(is_valid_exit, id, &block.exit)?;
         for edge in block.exit.edges() {
@@ -56,11 +57,11 @@ fn is_valid_base(base: Base, function: &Function) -> bool {
 }
 
 /// What an operation gives, or `None` if its operands do not suit it.
-fn result_kinds(op: &Op, program: &Program, function: &Function) -> Option<Kinds> {
+fn result_kinds(instruction: &Instruction, program: &Program, function: &Function) -> Option<Kinds> {
     let kind = |var: Var| function.vars[var];
     let gives = |result: Kind, is_valid: bool| is_valid.then(|| smallvec![result]);
     let gives_nothing = |is_valid: bool| is_valid.then(Kinds::new);
-    match *op {
+    match instruction.op {
         Op::Constant(constant) => gives(constant.kind(), true),
         Op::Copy(value) => gives(kind(value), true),
         Op::Unary(op, value) => gives(kind(value), suits_unary(op, kind(value))),
@@ -98,6 +99,11 @@ fn result_kinds(op: &Op, program: &Program, function: &Function) -> Option<Kinds
         Op::New(id) | Op::NewReserved(id) => gives(Ref, !program.types[id].role.has_elements()),
         Op::NewArray(id, length) => gives(Ref, program.types[id].role.has_elements() && kind(length) == I32),
         Op::Reserve(_) | Op::Poll => gives_nothing(true),
+        Op::Caught => Some(smallvec![Ref, I64]),
+        Op::Unwind { exception, route } => gives_nothing(kind(exception) == Ref && kind(route) == I64),
+        Op::Save(..) => gives_nothing(true),
+        // The slot is a variable again after `landings`, and a wrong kind shows then.
+        Op::Restore(_) => gives(kind(*instruction.results.first()?), true),
         Op::Call(callee, ref arguments) => {
             let signature = match callee {
                 Callee::Direct(id) => &program.functions[id].signature(),

@@ -5,6 +5,7 @@
 
 mod collector;
 mod control_flow;
+mod exceptions;
 mod kinds;
 mod names;
 mod rule;
@@ -21,6 +22,7 @@ pub use rule::Violation;
 pub struct Promises {
     pub is_ssa: bool,
     pub has_polls: bool,
+    pub has_landings: bool,
 }
 
 /// Gives the first violation. Each check counts on those before it.
@@ -31,6 +33,10 @@ pub fn verify(program: &Program, function: &Function, promises: Promises) -> Res
     names::check(program, function, &graph)?;
     kinds::check(program, function, &graph)?;
     collector::check_reservations(function, &graph)?;
+    exceptions::check_handlers(function, &graph)?;
+    if promises.has_landings {
+        exceptions::check_landings(function, &graph)?;
+    }
     if promises.is_ssa {
         ssa::check(function, &graph)?;
         collector::check_young_stores(function, &graph)?;

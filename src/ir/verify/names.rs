@@ -2,10 +2,13 @@
 
 use super::rule::{Rule, Violation};
 use crate::ir::analysis::Graph;
-use crate::ir::{Base, Callee, Constant, Function, Op, Place, Program, SourceLine};
+use crate::ir::{Base, Callee, Constant, Exit, Function, Op, Place, Program, SourceLine};
 
 pub fn check(program: &Program, function: &Function, graph: &Graph) -> Result<(), Violation> {
-    let has_line = |line: SourceLine| line.inlined.is_none_or(|call| function.inlined.is_valid(call));
+    let has_line = |line: SourceLine| {
+        line.inlined.is_none_or(|call| function.inlined.is_valid(call))
+            && line.region.is_none_or(|region| function.regions.is_valid(region))
+    };
     for &id in &graph.order {
         let block = &function.blocks[id];
         for parameter in &block.parameters {
@@ -18,6 +21,9 @@ pub fn check(program: &Program, function: &Function, graph: &Graph) -> Result<()
             Rule::NamesExist.require(exists, id, instruction)?;
         }
         let mut exists = has_line(block.exit_origin);
+        if let Exit::Try(region, _) = block.exit {
+            exists &= function.regions.is_valid(region);
+        }
         block.exit.for_each_use(|var| exists &= function.vars.is_valid(var));
         Rule::NamesExist.require(exists, id, &block.exit)?;
     }
@@ -34,6 +40,7 @@ fn has_entries(op: &Op, program: &Program, function: &Function) -> bool {
         Op::Call(Callee::Direct(id), _) => program.functions.is_valid(id),
         Op::Call(Callee::Virtual(id), _) => program.selectors.is_valid(id),
         Op::Call(Callee::Native(id), _) => program.natives.is_valid(id),
+        Op::Save(id, _) | Op::Restore(id) => function.slots.is_valid(id),
         _ => match op.place() {
             Some(Place { base: Base::Slot(id), .. }) => function.slots.is_valid(id),
             _ => true,

@@ -30,6 +30,14 @@ pub enum Rule {
     YoungStore,
     #[error("each iteration of a loop must poll or allocate, unless strip mining has bounded the loop")]
     LoopPolls,
+    #[error("a handler must start with its one `caught`, and be entered by exceptions alone")]
+    Handler,
+    #[error("every way into a try region must name the same handler")]
+    OneHandler,
+    #[error(
+        "after `landings`, just what can throw in a try region must end its block with an edge to a handler"
+    )]
+    Landing,
 }
 
 #[derive(Debug, thiserror::Error)]

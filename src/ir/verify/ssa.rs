@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::rule::{Rule, Violation};
 use crate::ir::analysis::Graph;
-use crate::ir::{BlockId, Function, Var};
+use crate::ir::{BlockId, Exit, Function, Var};
 
 /// The block that assigns each of the variables seen so far.
 type Homes = SecondaryMap<Var, Option<BlockId>>;
@@ -21,6 +21,11 @@ pub fn check(function: &Function, graph: &Graph) -> Result<(), Violation> {
             instruction.op.for_each_use(|var| has_operands &= is_available(var, &homes));
             Rule::Dominance.require(has_operands, id, instruction)?;
             assign(&instruction.results, id, &mut homes)?;
+        }
+
+        // An instruction that throws gives no result, so those of the last one exist only from the next block on.
+        if let (Exit::Invoke([next, _]), Some(last)) = (&block.exit, block.instructions.last()) {
+            last.results.iter().for_each(|&result| homes[result] = Some(next.target));
         }
         let mut has_operands = true;
         block.exit.for_each_use(|var| has_operands &= is_available(var, &homes));

@@ -27,8 +27,21 @@ const SOURCE: &str = "
 
     class Node { public Node Next; public int Value; }";
 
-fn lowered() -> (Program, FunctionId) {
-    let source = Source::file("test.mini", SOURCE);
+const CATCHING: &str = "
+using System.Runtime.CompilerServices;
+Subject(args, args.Length);
+
+[MethodImpl(MethodImplOptions.NoInlining)]
+static int Subject(string[] old, int n) {
+    try { n = Halve(n); n = Halve(n); } catch (FormatException) { return n; }
+    return -n;
+}
+
+[MethodImpl(MethodImplOptions.NoInlining)]
+static int Halve(int n) => n / 4;";
+
+fn lowered(text: &str) -> (Program, FunctionId) {
+    let source = Source::file("test.mini", text);
     let program = vm::lower(source).expect("the program is valid");
     let subject = program.functions.keys().find(|&id| program.functions[id].source.name.ends_with("Subject"));
     (program, subject.expect("it is called"))
@@ -36,10 +49,15 @@ fn lowered() -> (Program, FunctionId) {
 
 #[track_caller]
 fn assert_breaks(rule: Rule, damage: impl FnOnce(&mut Function)) {
-    let (mut program, subject) = lowered();
+    assert_breaks_in(SOURCE, rule, damage);
+}
+
+#[track_caller]
+fn assert_breaks_in(text: &str, rule: Rule, damage: impl FnOnce(&mut Function)) {
+    let (mut program, subject) = lowered(text);
     passes::prepare(&mut program, PassOptions::EVERY_PASS);
     let mut function = program.functions[subject].clone();
-    let promises = Promises { is_ssa: true, has_polls: true };
+    let promises = Promises { is_ssa: true, has_polls: true, has_landings: true };
     verify(&program, &function, promises).expect("the passes leave valid IR");
     damage(&mut function);
     assert_eq!(verify(&program, &function, promises).map_err(|violation| violation.rule), Err(rule));
@@ -230,12 +248,66 @@ fn a_loop_polls() {
     });
 }
 
+fn is_invoke(exit: &Exit) -> bool {
+    matches!(exit, Exit::Invoke(_))
+}
+
+#[test]
+fn a_handler_takes_its_exception_before_any_safe_point() {
+    assert_breaks_in(CATCHING, Rule::Handler, |function| {
+        let (instructions, position) = find(function, |op| *op == Op::Caught);
+        instructions.insert(position, poll());
+    });
+}
+
+#[test]
+fn only_an_exception_enters_a_handler() {
+    assert_breaks_in(CATCHING, Rule::Handler, |function| {
+        let invoke = exit(function, is_invoke);
+        *invoke = Exit::Jump(invoke.to_handler().unwrap().clone());
+    });
+}
+
+#[test]
+fn a_region_has_one_handler() {
+    assert_breaks_in(CATCHING, Rule::OneHandler, |function| {
+        let region = function.regions.keys().next().unwrap();
+        let handler = exit(function, is_invoke).to_handler().unwrap().target;
+        let second = function.blocks.push(function.blocks[handler].clone());
+        for target in [handler, second] {
+            let invoke = exit(function, is_invoke);
+            let Exit::Invoke([next, to_handler]) = invoke.clone() else { unreachable!("it was found so") };
+            *invoke = Exit::Try(region, [next, Edge { target, ..to_handler }]);
+        }
+    });
+}
+
+#[test]
+fn just_what_can_throw_in_a_region_has_an_edge_to_its_handler() {
+    assert_breaks_in(CATCHING, Rule::Landing, |function| {
+        let invoke = exit(function, is_invoke);
+        let next = invoke.edges().next().unwrap().clone();
+        *invoke = Exit::Jump(next);
+    });
+    assert_breaks_in(CATCHING, Rule::Landing, |function| {
+        instruction(function, is_call).op = Op::Constant(Constant::I32(0))
+    });
+}
+
+#[test]
+fn a_call_that_throws_gives_its_handler_no_result() {
+    assert_breaks_in(CATCHING, Rule::Dominance, |function| {
+        let halved = instruction(function, is_call).results[0];
+        exit(function, is_invoke).map_uses(|_| halved);
+    });
+}
+
 #[test]
 #[should_panic(
     expected = "the pass `lower` left invalid IR in `Program.Main.Subject`: a branch, a switch or a return"
 )]
 fn the_pass_manager_names_the_pass_and_the_function() {
-    let (mut program, subject) = lowered();
+    let (mut program, subject) = lowered(SOURCE);
     *exit(&mut program.functions[subject], is_return) = Exit::Return(Default::default());
     passes::prepare(&mut program, PassOptions::EVERY_PASS);
 }

@@ -18,6 +18,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
 use super::Translator;
+use super::calls::Target;
 use crate::code::Trap;
 use crate::gc::{Allocation, Bump, Placement};
 use crate::ir::{TypeId, Var};
@@ -90,7 +91,7 @@ impl Translator<'_> {
         let slow = |this: &mut Self| {
             this.label(Purpose::AllocationSlowPath);
             let descriptor = this.descriptor(id);
-            this.call_slow_path(Symbol::AllocateRarely, &[descriptor, length], live);
+            this.safe_point(Target::Symbol(Symbol::AllocateRarely), &[descriptor, length], live);
             // A slow path restores every register, so its result comes through the thread's context.
             vec![this.load_from_context(POINTER, ThreadContext::RESULT_OFFSET)]
         };
@@ -103,11 +104,9 @@ impl Translator<'_> {
     }
 
     fn call_allocator(&mut self, symbol: Symbol, id: TypeId, length: Option<Value>, live: &[Var]) -> Value {
-        let allocator = self.import(symbol);
         let mut arguments = vec![self.descriptor(id)];
         arguments.extend(length);
-        let call = self.safe_point(live, |this| this.builder.ins().call(allocator, &arguments));
-        self.builder.inst_results(call)[0]
+        self.safe_point(Target::Symbol(symbol), &arguments, live)[0]
     }
 
     /// Makes sure that the buffer has `size` bytes left, and gives its cursor.
@@ -117,7 +116,7 @@ impl Translator<'_> {
         let (cursor, _, is_full) = self.compare_with_limit(size);
         let refill = |this: &mut Self| {
             this.label(Purpose::AllocationSlowPath);
-            this.call_slow_path(Symbol::Refill, &[size], live);
+            this.safe_point(Target::Symbol(Symbol::Refill), &[size], live);
             vec![this.load_from_context(POINTER, ThreadContext::CURSOR_OFFSET)]
         };
         let keep_cursor = |_: &mut Self| vec![cursor];

@@ -4,6 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, Value, types};
 
 use super::Translator;
+use super::calls::Target;
 use crate::code::Trap;
 use crate::ir::{BinaryOp, Comparison, Constant, Instruction, Kind, Op, Scalar, Signature, UnaryOp, Var};
 use crate::jit::machine::{self, NATIVE_CALL};
@@ -71,8 +72,16 @@ impl Translator<'_> {
         if op == BinaryOp::Remainder && kind.is_float() {
             return self.float_remainder(kind, a, b);
         }
-        if op == BinaryOp::Remainder && self.may_be_minus_one(right) {
-            self.check_remainder_overflow(kind, a, b);
+        // The instructions trap by themselves, but a trap cannot reach a handler in this function.
+        let has_handler = self.handler.is_some();
+        if has_handler {
+            let is_zero = self.builder.ins().icmp_imm_u(IntCC::Equal, b, 0);
+            self.fault_if(is_zero, Trap::DivideByZero);
+        }
+        // Cranelift defines `MinValue % -1` as 0, where .NET faults.
+        let needs_overflow_check = op == BinaryOp::Remainder || (op == BinaryOp::Divide && has_handler);
+        if needs_overflow_check && self.may_be_minus_one(right) {
+            self.check_overflow(kind, a, b);
         }
         let ins = self.builder.ins();
         match op {
@@ -100,8 +109,7 @@ impl Translator<'_> {
         !matches!(self.definitions.op(var), Some(Op::Constant(constant)) if constant.as_integer() != Some(-1))
     }
 
-    /// Cranelift defines `MinValue % -1` as 0, where .NET faults.
-    fn check_remainder_overflow(&mut self, kind: Kind, dividend: Value, divisor: Value) {
+    fn check_overflow(&mut self, kind: Kind, dividend: Value, divisor: Value) {
         let least = if kind == Kind::I32 { i32::MIN.into() } else { i64::MIN };
         let zero_if_least = self.builder.ins().bxor_imm_s(dividend, least);
         let zero_if_minus_one = self.builder.ins().bnot(divisor);
@@ -115,8 +123,8 @@ impl Translator<'_> {
         let signature =
             machine::signature(NATIVE_CALL, &Signature { parameters: vec![kind; 2], results: vec![kind] });
         let address = self.address(remainder_address(kind));
-        let call = self.call_address(address, signature, &[dividend, divisor]);
-        self.builder.inst_results(call)[0]
+        let signature = self.builder.import_signature(signature);
+        self.plain_call(Target::Address(address, signature), &[dividend, divisor]).1[0]
     }
 
     pub(super) fn compare(&mut self, how: Comparison, left: Var, right: Var) -> Value {

@@ -14,50 +14,49 @@ use crate::jit::symbols::Symbol;
 use crate::object::TypeDescriptor;
 use crate::object::layout::DESCRIPTOR_OFFSET;
 
+/// What a call goes to.
+pub enum Target {
+    Symbol(Symbol),
+    Address(Value, clif::SigRef),
+}
+
 impl Translator<'_> {
     pub(super) fn call(&mut self, callee: Callee, arguments: &[Var], live: &[Var]) -> Vec<Value> {
         let arguments = self.values_of(arguments);
-        let call = match callee {
-            Callee::Direct(id) => self.call_symbol(Symbol::Function(id), &arguments, live),
+        match callee {
+            Callee::Direct(id) => self.safe_point(Target::Symbol(Symbol::Function(id)), &arguments, live),
             Callee::Virtual(id) => {
                 let descriptor = self.load(Region::Program, POINTER, arguments[0], DESCRIPTOR_OFFSET);
                 let entry = self.builder.ins().iadd_imm_s(descriptor, self.job.data.dispatch.offset_of(id));
                 let target = self.load(Region::Tables, POINTER, entry, 0);
                 let signature = machine::signature(MANAGED_CALL, &self.job.program.selectors[id].signature);
-                self.safe_point(live, |this| this.call_address(target, signature, &arguments))
+                let signature = self.builder.import_signature(signature);
+                self.safe_point(Target::Address(target, signature), &arguments, live)
             }
             // A block copy is charged to its line, and only a stub lets the runtime walk the stack.
             Callee::Native(id) if self.job.natives[id].is_leaf && self.job.counts_stores => {
-                let stub = self.import(Symbol::Native(id));
-                self.builder.ins().call(stub, &arguments)
+                self.plain_call(Target::Symbol(Symbol::Native(id)), &arguments).1
             }
             Callee::Native(id) if self.job.natives[id].is_leaf => {
                 let results = &self.job.program.natives[id].signature.results;
-                return stubs::call_runtime(
-                    &mut self.builder,
-                    self.job.natives[id].function(),
-                    &arguments,
-                    results,
-                );
+                stubs::call_runtime(&mut self.builder, self.job.natives[id].function(), &arguments, results)
             }
-            Callee::Native(id) => self.call_symbol(Symbol::Native(id), &arguments, live),
+            Callee::Native(id) => self.safe_point(Target::Symbol(Symbol::Native(id)), &arguments, live),
+        }
+    }
+
+    /// Makes a call that has no handler here. Gives the instruction and its results.
+    pub(super) fn plain_call(&mut self, target: Target, arguments: &[Value]) -> (clif::Inst, Vec<Value>) {
+        let call = match target {
+            Target::Symbol(symbol) => {
+                let callee = self.import(symbol);
+                self.builder.ins().call(callee, arguments)
+            }
+            Target::Address(address, signature) => {
+                self.builder.ins().call_indirect(signature, address, arguments)
+            }
         };
-        self.builder.inst_results(call).to_vec()
-    }
-
-    fn call_symbol(&mut self, symbol: Symbol, arguments: &[Value], live: &[Var]) -> clif::Inst {
-        let callee = self.import(symbol);
-        self.safe_point(live, |this| this.builder.ins().call(callee, arguments))
-    }
-
-    pub(super) fn call_address(
-        &mut self,
-        target: Value,
-        signature: clif::Signature,
-        arguments: &[Value],
-    ) -> clif::Inst {
-        let signature = self.builder.import_signature(signature);
-        self.builder.ins().call_indirect(signature, target, arguments)
+        (call, self.builder.inst_results(call).to_vec())
     }
 
     pub(super) fn import(&mut self, symbol: Symbol) -> clif::FuncRef {

@@ -43,7 +43,8 @@ impl<'a> Translator<'a> {
     pub(super) fn end_block(&mut self, id: BlockId) {
         let exit = &self.function.blocks[id].exit;
         match exit {
-            Exit::Jump(edge) => {
+            // The instruction that may throw has written the other edge of an `Invoke`.
+            Exit::Jump(edge) | Exit::Invoke([edge, _]) => {
                 let (target, arguments) = self.destination(id, edge);
                 self.builder.ins().jump(target, &arguments);
             }
@@ -53,6 +54,7 @@ impl<'a> Translator<'a> {
                 let values = self.values_of(values);
                 self.builder.ins().return_(&values);
             }
+            Exit::Try(..) => unreachable!("`landings` has replaced it"),
             Exit::Unreachable => {
                 self.builder.ins().trap(traps::UNREACHABLE);
             }
@@ -118,8 +120,8 @@ impl<'a> Translator<'a> {
     }
 
     /// A block without parameters from which control goes along `edge`.
-    fn split_edge(&mut self, edge: &'a Edge) -> clif::Block {
-        let references = self.references_along(edge);
+    pub(super) fn split_edge(&mut self, edge: &'a Edge) -> clif::Block {
+        let references = self.locations_of(&self.live_along(edge));
         let is_only_way = self.graph.only_predecessor(edge.target).is_some();
         if edge.arguments.is_empty() && (is_only_way || references.is_empty()) {
             self.roots_enter_as(edge.target, references);

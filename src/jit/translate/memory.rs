@@ -4,7 +4,7 @@
 //! the collector would move the object and leave the address behind.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, StackSlotData, Value, types};
+use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, StackSlotData, StackSlotKey, Value, types};
 
 use super::Translator;
 use super::arithmetic::memory_type;
@@ -25,7 +25,9 @@ impl Translator<'_> {
             }
             let layout = &self.function.slots[id];
             let size = layout.size.max(1).next_multiple_of(WORD as u32);
-            let slot = self.builder.create_sized_stack_slot(StackSlotData { size, ..machine::word_slot() });
+            let key = Some(StackSlotKey::new(id.as_u32().into()));
+            let slot =
+                self.builder.create_sized_stack_slot(StackSlotData { size, key, ..machine::word_slot() });
             self.slots[id] = Some(slot);
             for field in layout.references() {
                 let null = self.address(0);

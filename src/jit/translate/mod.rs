@@ -11,6 +11,7 @@ mod arithmetic;
 mod barriers;
 mod calls;
 mod control;
+mod exceptions;
 mod memory;
 mod roots;
 mod safe_points;
@@ -26,13 +27,12 @@ use self::barriers::{is_bulk_copy, is_store};
 use self::control::PendingJump;
 use self::roots::Roots;
 use self::shadows::Shadows;
+use super::Job;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
 use super::sites::{Purpose, Site, Subject};
 use super::symbols::Symbol;
-use super::{Job, traps};
-use crate::code::Trap;
 use crate::ir::analysis::{Definitions, Graph, Heat};
-use crate::ir::{BlockId, Function, Instruction, Op, SlotId, SourceLine, Var};
+use crate::ir::{BlockId, Edge, Function, Instruction, Op, SlotId, SourceLine, Var};
 
 /// Gives the CLIF, and the site that each of its source locations stands for.
 pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) {
@@ -63,6 +63,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         is_in_bulk_copy: false,
         context: None,
         reserved: None,
+        handler: None,
     };
     graph.order.iter().for_each(|&id| translator.block(id));
     let Translator { mut builder, sites, .. } = translator;
@@ -101,6 +102,8 @@ struct Translator<'a> {
     context: Option<Value>,
     /// Where the next object goes that an [`Op::Reserve`] has made room for.
     reserved: Option<Value>,
+    /// Where control goes if the instruction being translated throws, if that is in this function.
+    handler: Option<&'a Edge>,
 }
 
 impl Translator<'_> {
@@ -112,6 +115,8 @@ impl Translator<'_> {
             for instruction in run {
                 self.origin = instruction.origin;
                 self.subject = Subject::of(&instruction.op);
+                let is_last = block.instructions.last().is_some_and(|last| std::ptr::eq(last, instruction));
+                self.handler = block.exit.to_handler().filter(|_| is_last);
                 self.context = None;
                 self.label(Purpose::Program);
                 self.instruction(instruction);
@@ -151,6 +156,12 @@ impl Translator<'_> {
                 let results = self.call(callee, arguments, &live);
                 return self.define_all(&instruction.results, &results);
             }
+            Op::Caught => {
+                let parts = self.caught();
+                return self.define_all(&instruction.results, &parts);
+            }
+            Op::Unwind { exception, route } => return self.unwind(exception, route, &live),
+            Op::Save(..) | Op::Restore(_) => unreachable!("`landings` has made variables of them"),
             Op::Store(access, value) => return self.store_with_barrier(access, value),
             Op::StoreYoung(access, value) => return self.store_without_barrier(access, value),
             Op::CheckNull(object) => return self.check_null(object),
@@ -219,11 +230,6 @@ impl Translator<'_> {
     fn store_to_context(&mut self, value: Value, offset: usize) {
         let context = self.context();
         self.store(Region::ThreadContext, value, context, offset);
-    }
-
-    /// Raises a fault if `condition` is not zero. The runtime recognises it by the address of the trap.
-    fn fault_if(&mut self, condition: Value, trap: Trap) {
-        self.builder.ins().trapnz(condition, traps::code_for(trap));
     }
 
     /// A block that is as cold as the one being translated.

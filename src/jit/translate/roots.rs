@@ -131,11 +131,19 @@ impl Translator<'_> {
         }
     }
 
+    pub(super) fn all_locations(&self) -> RootLocations {
+        self.roots
+            .iter()
+            .flat_map(|roots| &roots.locations)
+            .map(|(&var, &location)| (var, location))
+            .collect()
+    }
+
     /// The references that are live in the edge's target, and then those that it passes.
-    pub(super) fn references_along(&self, edge: &Edge) -> RootLocations {
-        let Some(Roots { liveness, .. }) = &self.roots else { return Vec::new() };
-        let passed = edge.arguments.iter().filter(|&&var| liveness.is_tracked(var));
-        self.locations_of(&Vec::from_iter(liveness.on_entry(edge.target).iter().chain(passed).copied()))
+    pub(super) fn live_along(&self, edge: &Edge) -> Vec<Var> {
+        let of_roots = self.roots.as_ref().map(|roots| &roots.liveness);
+        let of_shadows = self.shadows.as_ref().map(|shadows| &shadows.liveness);
+        of_roots.or(of_shadows).map_or(Vec::new(), |liveness| liveness.along(edge))
     }
 
     pub(super) fn roots_enter_as(&mut self, id: BlockId, references: RootLocations) {

@@ -10,6 +10,7 @@
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, Value, types};
 
 use super::Translator;
+use super::calls::Target;
 use crate::ir::Var;
 use crate::jit::machine::POINTER;
 use crate::jit::sites::Purpose;
@@ -17,30 +18,24 @@ use crate::jit::symbols::Symbol;
 use crate::threads::ThreadContext;
 
 impl Translator<'_> {
-    /// Makes a call during which the collector may run.
-    pub(super) fn safe_point(
-        &mut self,
-        live: &[Var],
-        call: impl FnOnce(&mut Self) -> clif::Inst,
-    ) -> clif::Inst {
+    /// Makes a call during which the collector may run, and gives its results.
+    pub(super) fn safe_point(&mut self, target: Target, arguments: &[Value], live: &[Var]) -> Vec<Value> {
         let spill_slots = live.iter().filter_map(|&var| self.spill(var));
         // A stack map lists each reference as a slot and an offset within it.
         let saved: Vec<_> = spill_slots.map(|slot| (slot, 0)).collect();
-        let call = call(self);
-        if let Some(roots) = &mut self.roots {
+        self.roots.iter_mut().for_each(|roots| roots.keep_only_slots_of(live));
+        let (call, results) = match self.handler {
+            Some(handler) => self.try_call(target, arguments, handler),
+            None => self.plain_call(target, arguments),
+        };
+        if let Some(roots) = &self.roots {
             for &(slot, offset) in saved.iter().chain(&roots.permanent) {
                 let entry = clif::UserStackMapEntry { ty: POINTER, slot, offset };
                 self.builder.func.dfg.append_user_stack_map_entry(call, entry);
             }
-            roots.keep_only_slots_of(live);
         }
         self.map_shadows(call, live);
-        call
-    }
-
-    pub(super) fn call_slow_path(&mut self, symbol: Symbol, arguments: &[Value], live: &[Var]) {
-        let callee = self.import(symbol);
-        self.safe_point(live, |this| this.builder.ins().call(callee, arguments));
+        results
     }
 
     /// Runs `slow` if any of the conditions holds and `fast` if not, and gives the addresses that either produces.
@@ -91,7 +86,7 @@ impl Translator<'_> {
         let requested = self.load_from_context(types::I32, ThreadContext::POLL_OFFSET);
         let stop = |this: &mut Self| {
             this.label(Purpose::PollSlowPath);
-            this.call_slow_path(Symbol::Poll, &[], live);
+            this.safe_point(Target::Symbol(Symbol::Poll), &[], live);
             Vec::new()
         };
         self.fast_or_slow(&[requested], live, |_| Vec::new(), stop);

@@ -17,7 +17,7 @@ use crate::ir::{BlockId, Function, Var};
 use crate::jit::machine::{self, POINTER, Region};
 
 pub struct Shadows {
-    liveness: Liveness,
+    pub liveness: Liveness,
     /// One for each reference that is live across a safe point.
     slots: BTreeMap<Var, clif::StackSlot>,
     /// The references in locals whose address is taken. They are in every stack map, and not flipped.
@@ -45,7 +45,10 @@ impl Translator<'_> {
             return;
         }
         let across = |&block| shadows.liveness.across_safe_points(self.function, block);
-        for var in self.graph.order.iter().flat_map(across).flatten() {
+        // A check that fails in a try region becomes a call.
+        let to_handlers = self.function.blocks.values().filter_map(|block| block.exit.to_handler());
+        let across_checks = to_handlers.map(|edge| shadows.liveness.along(edge));
+        for var in self.graph.order.iter().flat_map(across).chain(across_checks).flatten() {
             let create = || self.builder.create_sized_stack_slot(machine::word_slot());
             shadows.slots.entry(var).or_insert_with(create);
         }

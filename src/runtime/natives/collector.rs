@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::table::natives;
+use super::text::leave;
 use crate::gc::{Heap, NoGcRegionError};
 use crate::object::Object;
-use crate::runtime::Blocking;
 use crate::threads::{WeakHandle, Weakness};
 
 natives! {
@@ -23,9 +23,9 @@ natives! {
     ThreadAllocatedBytes(thread: Leaf) -> u64 = thread.bytes_allocated() as u64;
     PauseNanoseconds(thread: Leaf) -> u64 = thread.total_pause().as_nanos() as u64;
 
-    StartNoCollectionRegion(thread: Blocking, bytes: u64) -> bool =
-        thread.start_no_gc_region(bytes as usize).unwrap_or_else(|error| fail(thread, error));
-    EndNoCollectionRegion(thread: Blocking) = thread.end_no_gc_region().unwrap_or_else(|error| fail(thread, error));
+    StartNoCollectionRegion(thread: Blocking, bytes: u64) -> i32 =
+        thread.start_no_gc_region(bytes as usize).map_or_else(refuse, i32::from);
+    EndNoCollectionRegion(thread: Blocking) -> i32 = thread.end_no_gc_region().map_or_else(refuse, |()| 1);
 
     NewWeakSlot(thread: Leaf, owner: Object, is_long: bool) -> u32 =
         thread.new_weak_handle(owner, if is_long { Weakness::Long } else { Weakness::Short }).0;
@@ -42,10 +42,8 @@ natives! {
     WaitForFinalizers(thread: Blocking) = thread.with_collector(|_, thread| thread.wait_for_finalizers(Duration::MAX));
 }
 
-fn fail(thread: &Blocking, error: NoGcRegionError) -> ! {
-    let type_name = match error {
-        NoGcRegionError::TooLarge => "System.ArgumentOutOfRangeException",
-        _ => "System.InvalidOperationException",
-    };
-    thread.fail(type_name, &error.to_string())
+/// Leaves the error's message, and gives the number by which `GC.RegionOutcome` knows its kind.
+fn refuse(error: NoGcRegionError) -> i32 {
+    leave(&error.to_string());
+    if matches!(error, NoGcRegionError::TooLarge) { 2 } else { 3 }
 }

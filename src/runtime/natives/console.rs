@@ -10,6 +10,7 @@ use crate::platform::streams::Input;
 use crate::runtime::{Blocking, Stream};
 
 const END_OF_INPUT: i32 = -1;
+const UNREADABLE: i32 = -2;
 
 natives! {
     Write(thread: Blocking, text: Option<Text>, ends_line: bool, is_error: bool) = {
@@ -49,6 +50,9 @@ fn read_line(thread: &mut Blocking) -> i32 {
     match thread.in_native_mode(|| Some(Input::read_line().transpose()?.map(leave_line))) {
         None => END_OF_INPUT,
         Some(Ok(length)) => length,
-        Some(Err(error)) => thread.fail("System.IO.IOException", &format!("Cannot read the input: {error}.")),
+        Some(Err(error)) => {
+            leave(&format!("Cannot read the input: {error}."));
+            UNREADABLE
+        }
     }
 }

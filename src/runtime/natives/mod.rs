@@ -5,13 +5,14 @@
 //!
 //! - A native never allocates a managed object. Text goes back through a buffer (see [`text`]).
 //! - A reference is used only up to the first safe point, which the types in [`super::caller`] ensure.
-//! - A `Leaf` never faults. It returns false, and the library reports what was wrong.
+//! - A native never throws. It returns false, or leaves a message, and the library throws.
 //! - No more than a [`views::PIECE`] of work lies between two safe points. The library calls a `Leaf`
 //!   in a loop, which polls; a `Blocking` native polls by itself, or goes into native mode.
 
 mod arrays;
 mod collector;
 mod console;
+mod exceptions;
 mod export;
 mod math;
 mod monitors;
@@ -35,6 +36,7 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         arrays::NATIVES,
         collector::NATIVES,
         console::NATIVES,
+        exceptions::NATIVES,
         math::NATIVES,
         new_text::NATIVES,
         process::NATIVES,

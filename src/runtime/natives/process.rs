@@ -1,18 +1,12 @@
 //! The process: its arguments, its clocks, and its end.
 
-use super::export::Export;
 use super::table::natives;
 use super::text::leave;
-use super::views::Text;
+
 use crate::platform;
 use crate::runtime::Blocking;
 
 natives! {
-    Fail(thread: Blocking, type_name: Option<Text>, message: Option<Text>) = {
-        let exports = [type_name, message].map(|text| Export::begin(thread, text, String::from_utf16_lossy));
-        let [type_name, message] = exports.map(|export| export.finish(thread));
-        thread.fail(&type_name, &message)
-    };
     Exit(thread: Blocking, status: i32) = thread.exit(status);
 
     ArgumentCount(thread: Leaf) -> i32 = thread.arguments().len() as i32;

@@ -19,6 +19,7 @@ use crate::object::Object;
 natives! {
     TakeText(_: Leaf, destination: Array, index: u32, start: u32) -> bool =
         take(destination, index, start as usize).is_some();
+    LeftLength(_: Leaf) -> u32 = LEFT.with_borrow(Vec::len) as u32;
     TypeName(_: Leaf, object: Object) -> i32 = leave(object.descriptor().name);
 
     HasTextAt(_: Leaf, text: Text, index: u32, part: Text) -> bool = text.piece(index, part.length()) == Some(part.units());

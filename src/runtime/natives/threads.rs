@@ -8,14 +8,15 @@ use std::{hint, thread};
 use super::export::Export;
 use super::monitors;
 use super::table::natives;
+use super::text::leave;
 use super::views::Text;
 use crate::object::Object;
 use crate::platform;
 
 natives! {
-    StartThread(thread: Blocking, object: Object, is_background: bool) = {
+    StartThread(thread: Blocking, object: Object, is_background: bool) -> bool = {
         // SAFETY: the library declares the parameter as a `Thread`.
-        unsafe { thread.start_thread(object, is_background) }
+        unsafe { thread.start_thread(object, is_background) }.map_err(|refusal| leave(&refusal)).is_ok()
     };
     CountAsForeground(thread: Leaf, counts: bool) = thread.count_as_foreground(counts);
     NameThread(thread: Blocking, name: Option<Text>) = {

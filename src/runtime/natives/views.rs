@@ -79,6 +79,10 @@ impl<'h> NewText<'h> {
 
 /// Each of these gives `None`, and does nothing, if a range is out of bounds or a type is wrong.
 impl<'h> Array<'h> {
+    pub fn length(self) -> u32 {
+        self.0.length() as u32
+    }
+
     #[inline]
     pub fn element_size(self) -> usize {
         self.0.descriptor().element_size as usize

@@ -6,7 +6,9 @@
 mod calls;
 mod closures;
 mod conditions;
+mod exceptions;
 mod expressions;
+mod jumps;
 mod places;
 mod statements;
 mod switches;
@@ -15,6 +17,7 @@ mod text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emit::{Emitter, Location, Memory};
+use super::reducible::make_reducible;
 use super::scopes::{MethodCode, ScopeId, Scopes};
 use super::world::{SourceFunction, World};
 use crate::check::model::{
@@ -22,7 +25,8 @@ use crate::check::model::{
 };
 use crate::ir::{Base, Exit, Function, Inlining, Signature, SourceMethod, Var, Vars};
 use crate::syntax::{Diagnostic, Origin, Span};
-use statements::Enclosing;
+use exceptions::CleanupCount;
+use jumps::{Enclosing, Labels, Targets};
 
 struct BodyLowering<'a> {
     out: Emitter<'a>,
@@ -41,6 +45,9 @@ struct BodyLowering<'a> {
     environments: FxHashMap<ScopeId, Base>,
     /// The statements around the current one that `break`, `continue` and `return` care about.
     enclosing: Vec<Enclosing<'a>>,
+    labels: Labels<'a>,
+    targets: Targets,
+    cleanups: CleanupCount,
 }
 
 pub fn lower<'a>(
@@ -76,6 +83,13 @@ pub fn lower<'a>(
         locals: FxHashMap::default(),
         environments: FxHashMap::default(),
         enclosing: Vec::new(),
+        labels: if code.body.labels.is_empty() {
+            Labels::default()
+        } else {
+            Labels::of(&function.block.statements)
+        },
+        targets: Targets::default(),
+        cleanups: CleanupCount::default(),
     };
     lowering.survey()?;
     lowering.at(function.span);
@@ -86,7 +100,11 @@ pub fn lower<'a>(
     }
     // A limit on the function as a whole is blamed on its head.
     lowering.at(function.span);
-    Ok(lowering.out.finish())
+    let mut lowered = lowering.out.finish();
+    if !lowering.labels.is_empty() {
+        make_reducible(&mut lowered);
+    }
+    Ok(lowered)
 }
 
 /// Such as `List<int>.Add`, `Program.Main.Helper` or `Program.Main.lambda`.

@@ -1,32 +1,19 @@
 //! Statements, and the jumps out of them.
 
 use super::BodyLowering;
+use super::jumps::Enclosing;
 use crate::check::model::{Expression, Loop, Statement, StatementKind};
-use crate::ir::BlockId;
 
 /// Each loop is analysed together with all those inside it, so a nest takes time in proportion to its depth squared.
 const MAX_LOOP_DEPTH: usize = 200;
-
-#[derive(Clone, Copy)]
-pub(super) enum Enclosing<'a> {
-    Loop {
-        next_iteration: BlockId,
-        after: BlockId,
-    },
-    Switch {
-        after: BlockId,
-    },
-    /// The end of a `lock`, or a `Dispose`. Each jump that leaves it gets its own copy.
-    Cleanup(&'a Statement),
-}
 
 impl<'a> BodyLowering<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement]) {
         statements.iter().for_each(|statement| self.statement(statement));
     }
 
-    fn statement(&mut self, statement: &'a Statement) {
-        if !self.out.is_reachable() {
+    pub(super) fn statement(&mut self, statement: &'a Statement) {
+        if !self.out.is_reachable() && !self.labels.are_in(statement) {
             return;
         }
         self.at(statement.span);
@@ -39,7 +26,7 @@ impl<'a> BodyLowering<'a> {
             StatementKind::If { condition, then, otherwise } => {
                 self.if_statement(condition, then, otherwise.as_deref());
             }
-            StatementKind::Loop(repeated) => self.loop_statement(repeated),
+            StatementKind::Loop(repeated) => self.loop_statement(statement, repeated),
             StatementKind::Switch { value, sections } => self.switch(value, sections),
             StatementKind::Break => self.leave(|enclosing| match enclosing {
                 Enclosing::Loop { after, .. } | Enclosing::Switch { after } => Some(after),
@@ -54,21 +41,11 @@ impl<'a> BodyLowering<'a> {
                 self.leave(|_| None);
                 self.return_with(values);
             }
-            StatementKind::Finally { body, cleanup } => {
-                self.enclosing.push(Enclosing::Cleanup(cleanup));
-                self.statement(body);
-                self.enclosing.pop();
-                self.statement(cleanup);
-            }
-            StatementKind::Try { .. }
-            | StatementKind::Rethrow(_)
-            | StatementKind::Label(_)
-            | StatementKind::Goto(_) => {
-                self.out
-                    .world
-                    .tables
-                    .refuse("`catch`, `goto` and `yield` cannot be compiled yet".to_owned(), "remove it");
-            }
+            StatementKind::Label(label) => self.label(*label),
+            StatementKind::Goto(label) => self.goto(*label),
+            StatementKind::Try { body, catches } => self.try_statement(body, catches),
+            StatementKind::Rethrow(exception) => self.rethrow(*exception),
+            StatementKind::Finally { body, cleanup } => self.finally_statement(statement, body, cleanup),
             StatementKind::Yield(_) => unreachable!("the checker has rewritten each iterator"),
         }
     }
@@ -91,7 +68,7 @@ impl<'a> BodyLowering<'a> {
         self.out.enter(done);
     }
 
-    fn loop_statement(&mut self, repeated: &'a Loop) {
+    fn loop_statement(&mut self, statement: &Statement, repeated: &'a Loop) {
         let outer_loops = self.enclosing.iter().filter(|it| matches!(it, Enclosing::Loop { .. })).count();
         if outer_loops == MAX_LOOP_DEPTH {
             let message = format!("loops are nested more than {MAX_LOOP_DEPTH} deep");
@@ -99,7 +76,7 @@ impl<'a> BodyLowering<'a> {
         }
         let line = self.out.code.line;
         let [top, next_iteration, after] = self.out.new_blocks();
-        self.out.enter(top);
+        self.enter_statement_at(top, statement);
         self.enter_scope(repeated.locals.iter());
         if repeated.tests_first {
             let body = self.out.code.new_block();
@@ -120,20 +97,5 @@ impl<'a> BodyLowering<'a> {
             self.condition(&repeated.condition, top, after);
         }
         self.out.enter(after);
-    }
-
-    /// Goes outwards, running each cleanup on the way, and jumps at the first statement that has a `target`.
-    fn leave(&mut self, target: impl Fn(Enclosing) -> Option<BlockId>) {
-        for depth in (0..self.enclosing.len()).rev() {
-            let enclosing = self.enclosing[depth];
-            if let Some(block) = target(enclosing) {
-                return self.out.jump(block);
-            }
-            if let Enclosing::Cleanup(cleanup) = enclosing {
-                let inner = self.enclosing.split_off(depth);
-                self.statement(cleanup);
-                self.enclosing.extend(inner);
-            }
-        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::BodyLowering;
-use super::statements::Enclosing;
+use super::jumps::Enclosing;
 use crate::check::model::{Constant, Expression, ExpressionKind, Label, Section, Support, Type};
 use crate::ir::lower::emit::switch_case;
 use crate::ir::{BlockId, Exit, Var};

@@ -63,7 +63,7 @@ impl Emitter<'_> {
         )[0]
     }
 
-    /// Calls a method of `Mini.Support` that ends the process.
+    /// Calls a method of `Mini.Support` that throws.
     pub fn fault(&mut self, method: Support, arguments: &[Var]) {
         self.call_instance(Instance::Support(method, [].into()), support_results(method), arguments);
         self.exit(Exit::Unreachable);

@@ -77,6 +77,21 @@ impl Emitter<'_> {
                 return Vars::new();
             }
             KeepAlive => return self.code.values(&[], Op::KeepAlive(arguments[0])),
+
+            CanCatch => self.bool(self.world.tables.exceptions.can_catch),
+            Throw => {
+                self.throw_new(ty(), arguments[0]);
+                return Vars::new();
+            }
+            Blank => {
+                let heap_type = self.world.heap_type(ty());
+                self.code.value(Kind::Ref, Op::New(heap_type))
+            }
+            RunFilter => self.call_instance(Instance::RunFilter, &[Kind::I32], arguments)[0],
+            Unwind => {
+                self.unwind(arguments[0], arguments[1]);
+                return Vars::new();
+            }
         })
     }
 

@@ -5,6 +5,7 @@
 
 mod calls;
 mod casts;
+mod exceptions;
 mod intrinsics;
 mod memory;
 mod nullables;
@@ -18,6 +19,7 @@ use crate::ir::{
     AllocatesFor, BinaryOp, Block, BlockId, Comparison, Constant, Exit, Function, FunctionBuilder, Inlining,
     Kind, Op, Scalar, Signature, SourceMethod, Var, Vars,
 };
+pub use exceptions::run_filter;
 pub use memory::{Location, Memory};
 
 pub struct Emitter<'a> {
@@ -102,6 +104,12 @@ impl<'a> Emitter<'a> {
             self.code.exit_then(Exit::Unreachable, block);
             self.is_reachable = true;
         }
+    }
+
+    /// As [`Self::enter`], for a block to which a jump may be yet to come.
+    pub fn enter_anyway(&mut self, block: BlockId) {
+        self.reached.insert(block);
+        self.enter(block);
     }
 
     /// Goes on only if `condition` holds, and leaves for `otherwise` if not.

@@ -37,6 +37,8 @@ pub enum Instance {
     /// Compares two structs field by field.
     FieldsEqual(Type),
     FieldsHash(Type),
+    /// Calls any filter of the program.
+    RunFilter,
     /// Calls every static initialiser.
     Initializers,
     Entry {

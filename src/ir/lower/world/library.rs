@@ -8,7 +8,7 @@ use crate::ir::Kind;
 pub fn support_results(method: Support) -> &'static [Kind] {
     use Support::*;
     match method {
-        Throw | FailCast => &[],
+        PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast => &[],
         Arguments | NewText | Align | TextOf | FormatValue | FormatObject => &[Kind::Ref],
         MeasureText | MeasureInteger => &[Kind::I64],
         StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual => &[Kind::I32],

@@ -1,6 +1,7 @@
 //! What lowering knows about the program as a whole. Each table grows as code asks for its entries.
 
 mod dispatch;
+mod exceptions;
 mod functions;
 mod heap;
 mod layout;
@@ -15,7 +16,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::check::model::{DefinitionKind, MethodId, MethodRef, Symbols, Type};
+use crate::check::model::{DefinitionKind, MethodId, MethodRef, Support, Symbols, Type};
 use crate::ir::{FunctionId, Label, Native, NativeId, Program, StringId};
 use crate::syntax::{Diagnostic, Origin, Sources, Span};
 pub use functions::{BoundMethod, Delegate, DelegateTarget, Instance, REF_KINDS, SourceFunction};
@@ -33,6 +34,7 @@ pub struct World<'a> {
 
 #[derive(Default)]
 pub struct Tables {
+    pub exceptions: exceptions::Exceptions,
     functions: functions::Functions,
     layouts: layout::Layouts,
     heap: heap::HeapTypes,
@@ -109,6 +111,7 @@ impl World<'_> {
         let string_type = self.heap_type(Type::STRING);
         let type_sets = self.type_sets();
         let thread_entry = self.tables.functions.find(&Instance::ThreadEntry);
+        let raise_fault = self.tables.functions.find(&Instance::Support(Support::Fault, [].into()));
         let Tables { functions, heap, statics, natives, strings, labels, .. } = take(self.tables);
         let files = self.sources.files().iter().filter(|file| file.origin() == Origin::User);
         Program {
@@ -125,6 +128,7 @@ impl World<'_> {
             string_type,
             entry,
             thread_entry,
+            raise_fault,
         }
     }
 }
