@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 
 use crate::ir::analysis::Graph;
-use crate::ir::{BlockId, Exit, Function, Instruction, Op};
+use crate::ir::{Block, BlockId, Edge, Exit, Function, Instruction, Op};
 
 pub fn tidy(function: &mut Function) {
     skip_empty_blocks(function);
@@ -33,20 +33,35 @@ pub fn drop_unreachable(function: &mut Function) {
     renumber(function, Graph::of(function).order);
 }
 
-/// Points each jump to a block that only jumps on at that block's target.
+/// Points each jump to a block that only jumps on at the end of that chain. Were some jumps to skip a loop's empty
+/// header and others not, the loop would have two ways in.
 fn skip_empty_blocks(function: &mut Function) {
-    // Later blocks first, so that a chain of empty blocks is mostly collapsed before it is followed.
-    for id in function.blocks.keys().rev() {
-        let mut exit = take(&mut function.blocks[id].exit);
-        for edge in exit.edges_mut() {
-            let target = &function.blocks[edge.target];
-            if let ([], [], Exit::Jump(onward)) =
-                (&target.parameters[..], &target.instructions[..], &target.exit)
-            {
-                *edge = onward.clone();
-            }
+    let only_jump = |id: BlockId| match &function.blocks[id] {
+        Block { exit: Exit::Jump(onward), parameters, instructions, .. }
+            if parameters.is_empty() && instructions.is_empty() =>
+        {
+            Some(onward)
         }
-        function.blocks[id].exit = exit;
+        _ => None,
+    };
+    let mut shortcuts = SecondaryMap::<BlockId, Option<Edge>>::new();
+    let mut seen = EntitySet::new();
+    let mut chain = Vec::new();
+    for mut id in function.blocks.keys() {
+        while let Some(onward) = only_jump(id)
+            && seen.insert(id)
+        {
+            chain.push((id, onward));
+            id = onward.target;
+        }
+        while let Some((id, onward)) = chain.pop() {
+            shortcuts[id] = Some(shortcuts[onward.target].as_ref().unwrap_or(onward).clone());
+        }
+    }
+    for edge in function.blocks.values_mut().flat_map(|block| block.exit.edges_mut()) {
+        if let Some(shortcut) = &shortcuts[edge.target] {
+            *edge = shortcut.clone();
+        }
     }
 }
 
