@@ -11,8 +11,8 @@ use super::relations::Implicit;
 use crate::check::build;
 use crate::check::declare::{Container, Found};
 use crate::check::model::{
-    Callee, Expression, ExpressionKind, Helper, KnownType, Member, MethodId, MethodRef, Mode, Parameter,
-    Type, TypeList,
+    Callee, Conversion, Expression, ExpressionKind, Helper, KnownType, Member, MethodId, MethodRef, Mode,
+    Parameter, Type, TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
@@ -139,12 +139,8 @@ impl<'a> Binder<'a, '_> {
         }
         self.check_formats(&fit.method, &arguments);
         let ty = self.symbols().result_type(&fit.method);
-        match self.group_callee(group, fit.method) {
-            Some(callee) => {
-                build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span)
-            }
-            None => build::error(span),
-        }
+        let callee = self.group_callee(group, fit.method);
+        self.call(callee, arguments, ty, span)
     }
 
     /// In a struct, `base.Equals` and `base.GetHashCode` go by its fields, as they do where it has no override.
@@ -269,12 +265,25 @@ impl<'a> Binder<'a, '_> {
         span: Span,
     ) -> Expression {
         let ty = self.symbols().result_type(&method);
-        match self.callee(receiver, method, span) {
-            Some(callee) => {
-                build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span)
+        let callee = self.callee(receiver, method, span);
+        self.call(callee, arguments, ty, span)
+    }
+
+    /// The method's first declaration gives a `ty`, but an override may promise a subtype of it.
+    fn call(&self, callee: Option<Callee>, arguments: Vec<Expression>, ty: Type, span: Span) -> Expression {
+        let Some(callee) = callee else { return build::error(span) };
+        let symbols = self.symbols();
+        let nearest = match &callee {
+            Callee::Method { method, .. } if symbols.is_interface(method.owner) => None,
+            Callee::Method { receiver: Some(receiver), method, is_virtual: true } => {
+                symbols.resolve_virtual(receiver.ty, method)
             }
-            None => build::error(span),
-        }
+            Callee::Method { method, .. } => Some(method.clone()),
+            _ => None,
+        };
+        let promised = nearest.map_or(ty, |method| symbols.result_type(&method));
+        let call = build::node(ExpressionKind::Call { callee: Box::new(callee), arguments }, ty, span);
+        if symbols.is_same(promised, ty) { call } else { call.converted(Conversion::Down, promised) }
     }
 
     fn callee(&mut self, receiver: Receiver, method: MethodRef, span: Span) -> Option<Callee> {

@@ -190,7 +190,10 @@ impl<'a> Binder<'a, '_> {
         member: &'a syntax::MemberInitializer<'a>,
         effects: &mut Vec<Expression>,
     ) {
-        let receiver = Receiver::Value(self.read(object.clone(), member.span));
+        let object = self.read(object.clone(), member.span);
+        // The object of a nested initialiser existed before, so its `init` properties are closed.
+        let is_new = object.as_local().is_some();
+        let receiver = Receiver::Value(object);
         let mut target = match member.target {
             InitializerTarget::Member(name) => {
                 self.member_of_value(receiver, Use::plain(name.text, name.span))
@@ -206,7 +209,7 @@ impl<'a> Binder<'a, '_> {
             }
         };
         if let Meaning::Property(access) = &mut target {
-            access.is_initialized = true;
+            access.is_initialized = is_new;
         }
         match &member.value {
             InitializerValue::Expression(value) => effects.push(self.assign_to(target, value, member.span)),

@@ -1,8 +1,10 @@
 //! What is known about one function while its code is being bound.
 
+use rustc_hash::FxHashMap;
+
 use super::Binder;
 use super::operand::Operand;
-use crate::check::model::{Expression, FunctionId, LabelId, LocalId, Type};
+use crate::check::model::{Expression, FieldId, FunctionId, LabelId, LocalId, MethodId, Type};
 use crate::syntax::Span;
 
 pub struct Frame<'a> {
@@ -16,6 +18,7 @@ pub struct Frame<'a> {
     pub around: Surroundings,
     /// The `goto case`s that wait for the end of their `switch`.
     pub case_jumps: Vec<CaseJump>,
+    pub shared_reads: SharedReads,
 }
 
 /// What the statements around the current one allow.
@@ -40,6 +43,30 @@ pub struct CaseJump {
     pub span: Span,
 }
 
+/// What the patterns of the innermost `switch` or `is` have read from the value that they test.
+#[derive(Default)]
+pub struct SharedReads {
+    /// How the value in each temporary was reached.
+    pub paths: FxHashMap<LocalId, Vec<Step>>,
+    pub reads: Vec<Read>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Root(LocalId),
+    Field(FieldId),
+    Call(MethodId),
+    /// One of the values that the call before it gives.
+    Result(usize),
+}
+
+#[derive(Clone)]
+pub struct Read {
+    pub path: Vec<Step>,
+    pub is_done: Expression,
+    pub results: Vec<Expression>,
+}
+
 impl Frame<'_> {
     pub fn new(id: FunctionId, is_static: bool) -> Self {
         Self {
@@ -49,6 +76,7 @@ impl Frame<'_> {
             returns: None,
             around: Surroundings::default(),
             case_jumps: Vec::new(),
+            shared_reads: SharedReads::default(),
         }
     }
 }

@@ -39,7 +39,13 @@ impl<'a> Binder<'a, '_> {
             return Expression { span: used.span, ..self.tuple_item(tuple, position) }.into();
         }
         let members = self.usable_members(ty, self.through(&receiver), &used);
-        if members.is_empty() && self.extensions(&receiver, used.name).is_empty() {
+        // A static method gives way to an extension: `text.Concat(more)` is LINQ's.
+        let is_static_method =
+            |found: &Found| matches!(found.member, Member::Method(id) if self.symbols()[id].is_static);
+        if members.iter().all(is_static_method) && !self.extensions(&receiver, used.name).is_empty() {
+            return self.found_member(receiver, &[], used);
+        }
+        if members.is_empty() {
             return self.missing_member(Container::Type(ty), &used);
         }
         self.found_member(receiver, &members, used)

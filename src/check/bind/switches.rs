@@ -67,7 +67,9 @@ impl<'a> Binder<'a, '_> {
         let value = self.remember(value, &mut effects);
         let around = Surroundings { can_break: true, switch: Some(value.ty), ..self.around() };
         self.scoped(|binder| {
-            let sections = binder.within(around, |binder| binder.sections(&value, written));
+            let sections = binder.within(around, |binder| {
+                binder.sharing_reads(&mut effects, |binder| binder.sections(&value, written))
+            });
             let switch = binder.switch_over(value, sections, span);
             effects.into_iter().map(Expression::into_statement).chain([switch]).collect()
         })
@@ -98,6 +100,7 @@ impl<'a> Binder<'a, '_> {
         let outer_jumps = self.frame().case_jumps.len();
         let mut sections = Vec::new();
         for section in written {
+            self.refuse_resources(section.statements);
             let bind = |binder: &mut Self| {
                 let labels = section
                     .labels
@@ -151,6 +154,7 @@ impl<'a> Binder<'a, '_> {
         }
         let (target, name) = match pattern.kind {
             PatternKind::Logical { is_and: false, left, right } => {
+                self.refuse_variables([left, right]);
                 let alternatives = [left, right].map(|pattern| Some(syntax::Case { pattern, guard: None }));
                 return alternatives
                     .into_iter()

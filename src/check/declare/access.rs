@@ -77,7 +77,9 @@ impl Declarations<'_> {
                         .chain([(owner, access)])
                         .any(|(owner, access)| self.is_as_narrow(owner, access, used))
                 };
-                (self.types_around(Some(id)).find(is_hidden)).or_else(|| {
+                // The class behind `T[,]` is the library's secret, but anyone may write the notation.
+                let named = Some(id).filter(|&id| self.symbols[id].notation.is_none());
+                (self.types_around(named).find(is_hidden)).or_else(|| {
                     arguments.iter().find_map(|&argument| self.first_hidden(owner, access, argument))
                 })
             }

@@ -74,7 +74,7 @@ impl Declarations<'_> {
     }
 
     /// Refuses a list of parameters or type parameters that repeats a name.
-    pub(super) fn check_distinct<'n>(&mut self, noun: &str, names: impl Iterator<Item = tree::Name<'n>>) {
+    pub fn check_distinct<'n>(&mut self, noun: &str, names: impl Iterator<Item = tree::Name<'n>>) {
         let mut seen = FxHashMap::default();
         for name in names {
             if let Some(earlier) = seen.insert(name.text, name.span) {

@@ -3,7 +3,7 @@
 use super::attributes::Target;
 use super::methods::blank_method;
 use super::{Code, Declarations, Scope};
-use crate::check::model::{DefinitionId, Method, MethodKind, Type};
+use crate::check::model::{DefinitionId, Method, MethodId, MethodKind, Type};
 use crate::syntax::tree::BinaryOperator::*;
 use crate::syntax::tree::Modifier::{Extern, Public, Static};
 use crate::syntax::tree::{self, Modifiers, OperatorSymbol, Passing, Step, UnaryOperator};
@@ -88,7 +88,20 @@ impl<'a> Declarations<'a> {
         } else if is_related && !symbols.is_parameter(other) {
             let message = "a conversion cannot be between a type and its base, its subclass or an interface";
             self.error(method.span, message, "write a method");
+        } else if let Some(twin) = self.conversion_like(method) {
+            self.report_duplicate("this conversion", method.span, self.symbols[twin].span);
         }
+    }
+
+    /// A conversion between the same types that is explicit where `method` is implicit, or the reverse.
+    fn conversion_like(&self, method: &Method) -> Option<MethodId> {
+        let names =
+            [true, false].map(|is_implicit| operator_name(OperatorSymbol::Conversion { is_implicit }));
+        let other_name = names.into_iter().find(|&name| *method.name != *name)?;
+        self.symbols.methods_named(method.owner, other_name).find(|&id| {
+            let other = &self.symbols[id];
+            other.result == method.result && other.parameters[0].ty == method.parameters[0].ty
+        })
     }
 
     fn check_operands(&mut self, method: &Method, written: &tree::Operator) {

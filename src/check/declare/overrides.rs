@@ -7,7 +7,7 @@ use super::suggest::did_you_mean;
 use crate::check::model::{
     Access, DefinitionId, DefinitionKind, Member, MethodId, MethodKind, MethodRef, Name, Type,
 };
-use crate::syntax::{Diagnostic, Span, not_in_mini};
+use crate::syntax::{Diagnostic, Span};
 
 impl Declarations<'_> {
     pub(super) fn link_overrides(&mut self, id: DefinitionId) {
@@ -81,7 +81,7 @@ impl Declarations<'_> {
 
     fn objection_to_override(&self, own: &MethodRef, base: &MethodRef) -> Option<Diagnostic> {
         let (symbols, span) = (&self.symbols, self.place_of(own.id));
-        let (ours, theirs) = (self.value_type(own), self.value_type(base));
+        let theirs = self.value_type(base);
         let access = symbols[base.id].access;
         let (reason, hint): (String, String) = if symbols[base.id].slot.is_none() {
             ("is not virtual".into(), "mark that `virtual`, or hide it with `new`".into())
@@ -89,17 +89,24 @@ impl Declarations<'_> {
             ("is sealed".into(), "remove `sealed` there, or hide it with `new`".into())
         } else if symbols[own.id].access != access {
             (format!("is {}", keywords(access)), format!("mark this `{}` too", keywords(access)))
-        } else if self.same_value_type(own, base) {
+        } else if self.same_value_type(own, base) || self.is_covariant(own, base) {
             return None;
-        } else if symbols.is_reference(ours) && symbols.is_subtype(ours, theirs) {
-            let way_round =
-                format!("declare it as {}, and cast the result where you need to", self.quote(theirs));
-            return Some(not_in_mini(span, "an override with a covariant return type", &way_round));
         } else {
-            (format!("gives {}", self.quote(theirs)), "an override has the same type".into())
+            (
+                format!("gives {}", self.quote(theirs)),
+                "an override gives the same type, or a subclass of it".into(),
+            )
         };
         let message = format!("this cannot override {}, which {reason}", self.describe(base));
         Some(Diagnostic::error(span, message).with_hint(hint))
+    }
+
+    /// Whether an override gives a subtype of what `base` gives. A setter would have to take less, which is unsound.
+    fn is_covariant(&self, own: &MethodRef, base: &MethodRef) -> bool {
+        let (symbols, ours) = (&self.symbols, self.value_type(own));
+        let has_setter =
+            matches!(symbols[own.id].kind, MethodKind::Accessor(it) if symbols[it].setter.is_some());
+        symbols.is_reference(ours) && symbols.is_subtype(ours, self.value_type(base)) && !has_setter
     }
 
     fn check_abstract_methods(&mut self, id: DefinitionId) {

@@ -156,6 +156,7 @@ impl<'a> Declarations<'a> {
         let span = self.symbols[owner].span;
         let base = self.base_record(owner);
         let is_sealed = self.symbols[owner].is_sealed;
+        let has_sealed_text = base.is_some_and(|base| self.seals_to_string(base));
         let builder = self.known_instance(KnownType::StringBuilder, &[]);
         let own_type = self.symbols.own_type(owner);
         let mut supply = |name, parameter: Option<Type>, result, modifiers, code| {
@@ -175,13 +176,20 @@ impl<'a> Declarations<'a> {
             supply("Equals", base, Type::BOOL, overriding, EqualsBase);
         }
         supply("GetHashCode", None, Type::INT, overriding, GetHashCode);
-        supply("ToString", None, Type::STRING, overriding, ToString);
+        if !has_sealed_text {
+            supply("ToString", None, Type::STRING, overriding, ToString);
+        }
         let printing: &[_] = match base {
             Some(_) => &[Protected, Override],
             None if is_sealed => &[Private],
             None => &[Protected, Virtual],
         };
         supply("PrintMembers", Some(builder), Type::BOOL, printing, PrintMembers);
+    }
+
+    fn seals_to_string(&self, record: Type) -> bool {
+        let classes = self.symbols.ancestry(record).filter_map(|ty| self.symbols.definition_of(ty));
+        classes.flat_map(|id| self.symbols.methods_named(id, "ToString")).any(|id| self.symbols[id].is_sealed)
     }
 
     fn supply_deconstruct(&mut self, scope: &Scope, owner: DefinitionId) {

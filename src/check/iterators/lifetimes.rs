@@ -9,7 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::edit::{self, Part};
-use crate::check::model::{Body, ExpressionKind, LocalId, Statement, StatementKind};
+use crate::check::model::{Body, ExpressionKind, LocalId, LocalKind, Statement, StatementKind};
 
 #[derive(Default)]
 struct Timeline {
@@ -18,20 +18,27 @@ struct Timeline {
     yields: Vec<usize>,
     /// The loops that hold a `yield`.
     loops: Vec<Range<usize>>,
-    /// A `goto` may lead anywhere, so then the order says nothing.
+    /// A `goto` may lead anywhere, so then the order says nothing about a named variable.
     has_labels: bool,
     /// The temporaries that hold a caught exception. No `yield` comes between a `catch` and its end.
     exceptions: FxHashSet<LocalId>,
 }
 
-/// A captured variable is left out, since it lives in its environment.
+/// The arguments are left out, since they have fields anyway, and so is what lives in an environment.
 pub fn across_yields(body: &Body, code: &mut Statement) -> Vec<LocalId> {
     let mut timeline = Timeline::default();
     timeline.visit(code.into());
-    let crossing = timeline.lifetimes.iter().filter(|(_, lifetime)| timeline.crosses_yield(lifetime));
-    crossing
+    let must_be_kept = |id: LocalId, lifetime: &Range<usize>| match body.locals[id].kind {
+        _ if body.locals[id].is_captured || timeline.exceptions.contains(&id) => false,
+        LocalKind::This | LocalKind::Parameter => false,
+        LocalKind::Temporary => timeline.crosses_yield(lifetime),
+        _ => timeline.has_labels || timeline.crosses_yield(lifetime),
+    };
+    timeline
+        .lifetimes
+        .iter()
+        .filter(|&(&id, lifetime)| must_be_kept(id, lifetime))
         .map(|(&id, _)| id)
-        .filter(|&id| !body.locals[id].is_captured && !timeline.exceptions.contains(&id))
         .collect()
 }
 
@@ -69,8 +76,7 @@ impl Timeline {
 
     fn crosses_yield(&self, lifetime: &Range<usize>) -> bool {
         let next_yield = self.yields.get(self.yields.partition_point(|&time| time < lifetime.start));
-        self.has_labels
-            || next_yield.is_some_and(|time| lifetime.contains(time))
+        next_yield.is_some_and(|time| lifetime.contains(time))
             || self.loops.iter().any(|repeated| lifetime.contains(&repeated.start))
     }
 }

@@ -66,16 +66,18 @@ impl<'m, 'a> Machine<'m, 'a> {
     pub fn build(mut self, mut code: Statement) -> Vec<Statement> {
         self.statement(&mut code);
         let span = self.class.span;
-        let section = |label, statement| Section { labels: vec![label], statements: vec![statement], span };
+        let state = build::temporary(self.body, self.function, Type::INT, span);
+        let section = |label, statements| Section { labels: vec![label], statements, span };
         let mut sections = vec![
-            section(Label::Constant(START), build::statement(StatementKind::Break, span)),
-            section(Label::Default, returning(false, span)),
+            section(Label::Constant(START), vec![build::statement(StatementKind::Break, span)]),
+            section(Label::Default, vec![assigning(self.state(span), state.clone()), returning(false, span)]),
         ];
         for &(state, label) in &self.entries {
-            sections
-                .push(section(Label::Constant(state), build::statement(StatementKind::Goto(label), span)));
+            sections.push(section(
+                Label::Constant(state),
+                vec![build::statement(StatementKind::Goto(label), span)],
+            ));
         }
-        let state = build::temporary(self.body, self.function, Type::INT, span);
         vec![
             assigning(state.clone(), self.state(span)),
             // So it stays if the code ends, or throws.

@@ -22,16 +22,13 @@ macro_rules! methods {
         }
 
         impl $class {
+            #[allow(dead_code, reason = "for some classes, only the test that the library has each one needs it")]
             pub const ALL: &[$class] = &[$($class::$method,)*];
 
             pub fn name(self) -> &'static str {
                 match self {
                     $($class::$method => stringify!($method),)*
                 }
-            }
-
-            pub fn named(name: &str) -> Option<$class> {
-                Self::ALL.iter().copied().find(|method| method.name() == name)
             }
         }
     };
@@ -245,10 +242,11 @@ impl Symbols {
 
     /// Which intrinsic or support method, if any, has this name in the class `owner`.
     pub fn recognize(&self, owner: DefinitionId, name: &str) -> Option<KnownMethod> {
+        let is_it = |method: &KnownMethod| method.name() == name;
         if self.known_type(KnownType::Intrinsic) == Some(owner) {
-            Intrinsic::named(name).map(KnownMethod::Intrinsic)
+            Intrinsic::ALL.iter().copied().map(KnownMethod::Intrinsic).find(is_it)
         } else if self.known_type(KnownType::Support) == Some(owner) {
-            Support::named(name).map(KnownMethod::Support)
+            Support::ALL.iter().copied().map(KnownMethod::Support).find(is_it)
         } else {
             None
         }

@@ -32,9 +32,8 @@ impl<'a> Binder<'a, '_> {
         if let Some(element) = self.symbols().element_of_array_type(ty) {
             return Some(element);
         }
-        let can_add =
-            !self.symbols().is_interface(ty) && !self.program.find_members(&self.scope, ty, "Add").is_empty();
-        let sequence = self.symbols().known_type(KnownType::Sequence).filter(|_| can_add)?;
+        let is_made_by_new = !self.symbols().is_interface(ty) && ty != Type::STRING;
+        let sequence = self.symbols().known_type(KnownType::Sequence).filter(|_| is_made_by_new)?;
         let instance = self.symbols().instances(ty, sequence).next()?;
         Some(self.symbols().arguments_of(instance)[0])
     }

@@ -14,7 +14,10 @@ mod patterns;
 mod ranges;
 mod records;
 mod rectangular;
+mod shared_reads;
 mod switch_expressions;
 mod tuples;
 mod using;
 mod yields;
+
+pub use switch_expressions::results_of_arms;

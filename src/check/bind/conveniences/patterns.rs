@@ -7,6 +7,7 @@ use crate::check::bind::operand::{Meaning, Operand, Untyped};
 use crate::check::build;
 use crate::check::declare::Container;
 use crate::check::model::{BinaryOperator as Core, Constant, Expression, Type};
+use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, BinaryOperator, ExpressionKind as Written, Pattern, PatternKind};
 
 pub struct Matched {
@@ -30,19 +31,12 @@ impl<'a> Binder<'a, '_> {
         };
         match lone_type {
             Some(ty) => value.type_test(ty, None),
-            None => self.match_value(value, |binder, input| binder.pattern(input, pattern).test),
+            None => {
+                let mut effects = Vec::new();
+                let input = self.remember(value, &mut effects);
+                self.sharing_reads(&mut effects, |binder| binder.pattern(&input, pattern).test).after(effects)
+            }
         }
-    }
-
-    /// Evaluates `value` once, and gives `test` an expression that it may repeat.
-    fn match_value(
-        &mut self,
-        value: Expression,
-        test: impl FnOnce(&mut Self, &Expression) -> Expression,
-    ) -> Expression {
-        let mut effects = Vec::new();
-        let input = self.remember(value, &mut effects);
-        test(self, &input).after(effects)
     }
 
     pub fn pattern(&mut self, input: &Expression, written: &'a Pattern<'a>) -> Matched {
@@ -74,11 +68,28 @@ impl<'a> Binder<'a, '_> {
                 Matched { test: build::both(left.test, right.test), ..right }
             }
             PatternKind::Logical { is_and: false, left, right } => {
+                self.refuse_variables([left, right]);
                 let [left, right] = [left, right].map(|side| self.pattern(input, side).test);
                 unchanged(build::logical(false, left, right, span))
             }
             PatternKind::Recursive(recursive) => self.recursive_pattern(input, recursive, written),
             PatternKind::Error => unchanged(build::error(span)),
+        }
+    }
+
+    /// A variable on one side of an `or` would have no value when the other side matches.
+    pub fn refuse_variables(&mut self, alternatives: [&Pattern; 2]) {
+        for side in alternatives {
+            if let PatternKind::Type { name: Some(name), .. }
+            | PatternKind::Recursive(&syntax::RecursivePattern { name: Some(name), .. }) = side.kind
+                && name.text != "_"
+            {
+                self.error_with_hint(
+                    name.span,
+                    "a pattern beside `or` cannot declare a variable",
+                    "remove it",
+                );
+            }
         }
     }
 
@@ -181,7 +192,9 @@ impl<'a> Binder<'a, '_> {
         } else {
             self.never_is(input.ty, target, span)
         };
-        Matched { test, narrowed: self.local(binding, span) }
+        let narrowed = self.local(binding, span);
+        self.note_copy(&narrowed, input);
+        Matched { test, narrowed }
     }
 
     fn recursive_pattern(
@@ -212,9 +225,8 @@ impl<'a> Binder<'a, '_> {
         whole: &Pattern,
     ) -> Expression {
         let mut effects = Vec::new();
-        let parts = self.take_apart(input.clone().into(), written.len(), &mut effects, whole.span);
+        let parts = self.parts_of(input, written.len(), &mut effects, whole.span);
         let tests = parts.into_iter().zip(written).map(|(part, &syntax::Subpattern { pattern, .. })| {
-            let part = self.with_own_type(part);
             match pattern.kind {
                 PatternKind::Constant(name) if is_var => self.bind_variable(&part, name.last_name()),
                 PatternKind::Recursive(syntax::RecursivePattern { positions: Some(inner), .. }) if is_var => {
@@ -226,6 +238,24 @@ impl<'a> Binder<'a, '_> {
         tests.fold(build::boolean(true, whole.span), build::both).after(effects)
     }
 
+    fn parts_of(
+        &mut self,
+        input: &Expression,
+        count: usize,
+        effects: &mut Vec<Expression>,
+        span: Span,
+    ) -> Vec<Expression> {
+        if self.symbols().tuple_elements(input.ty).is_some_and(|elements| elements.len() == count) {
+            return (0..count).map(|position| self.tuple_item(input.clone(), position)).collect();
+        }
+        let outputs = self.take_apart(input.clone().into(), count, effects, span);
+        let outputs = outputs.into_iter().map(|output| self.with_own_type(output)).collect();
+        let call = effects.pop().expect("it has called `Deconstruct`");
+        let (call, outputs) = self.once(input, call, outputs);
+        effects.push(call);
+        outputs
+    }
+
     /// `{ Owner.Name: pattern }` fails if `Owner` is null.
     fn match_member(
         &mut self,
@@ -235,12 +265,15 @@ impl<'a> Binder<'a, '_> {
     ) -> Expression {
         let [name, rest @ ..] = path else { return build::error(pattern.span) };
         let member = self.read_named(input.clone(), name.text, name.span);
-        self.match_value(member, |binder, member| {
-            if rest.is_empty() {
-                return binder.pattern(member, pattern).test;
-            }
-            let present = binder.type_pattern(member, binder.symbols().without_nullable(member.ty), None);
-            build::both(present.test, binder.match_member(&present.narrowed, rest, pattern))
-        })
+        let (read, member) = self.store(member);
+        let (read, results) = self.once(input, read, vec![member]);
+        let member = &results[0];
+        let test = if rest.is_empty() {
+            self.pattern(member, pattern).test
+        } else {
+            let present = self.type_pattern(member, self.symbols().without_nullable(member.ty), None);
+            build::both(present.test, self.match_member(&present.narrowed, rest, pattern))
+        };
+        test.after(vec![read])
     }
 }

@@ -19,7 +19,9 @@ impl<'a> Binder<'a, '_> {
         let subject = self.value(value);
         let subject = self.remember(subject, &mut effects);
         let mut seen = Seen::before(written.iter().map(|arm| Some(arm.case)));
-        let arms: Vec<Arm> = written.iter().map(|arm| self.arm(&subject, arm, &mut seen)).collect();
+        let arms: Vec<Arm> = self.sharing_reads(&mut effects, |binder| {
+            written.iter().map(|arm| binder.arm(&subject, arm, &mut seen)).collect()
+        });
 
         // Only the types decide here. A value without one would need its arm's scope to be tried.
         let typed: Vec<Operand> =
@@ -77,4 +79,20 @@ impl<'a> Binder<'a, '_> {
         effects.push(self.switch_over(subject, sections, span).into_effect());
         result.after(effects)
     }
+}
+
+/// What each arm gives, if [`Binder::arms_to`] made `value`. Otherwise there are none.
+pub fn results_of_arms(value: &Expression) -> Vec<&Expression> {
+    let ExpressionKind::Sequence { effects, .. } = &value.kind else { return Vec::new() };
+    let Some(ExpressionKind::Statement(switch)) = effects.last().map(|effect| &effect.kind) else {
+        return Vec::new();
+    };
+    let StatementKind::Switch { sections, .. } = &switch.kind else { return Vec::new() };
+    let results = sections.iter().filter_map(|section| match &section.statements.first()?.kind {
+        StatementKind::Expression(Expression { kind: ExpressionKind::Assign { value, .. }, .. }) => {
+            Some(&**value)
+        }
+        _ => None,
+    });
+    results.collect()
 }

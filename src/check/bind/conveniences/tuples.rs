@@ -10,6 +10,7 @@ use crate::syntax::tree::{self as syntax, BinaryOperator};
 
 impl<'a> Binder<'a, '_> {
     pub fn tuple(&mut self, written: &'a [syntax::Argument<'a>], span: Span) -> Operand<'a> {
+        self.program.check_distinct("element", written.iter().filter_map(|element| element.name));
         let elements: Vec<Operand> = written.iter().map(|element| self.operand(element.value)).collect();
         if elements.iter().any(|element| element.ty().is_none()) {
             return Operand::Untyped(Untyped::Tuple(elements), span);

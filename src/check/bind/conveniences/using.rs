@@ -39,6 +39,21 @@ impl<'a> Binder<'a, '_> {
         statements
     }
 
+    /// The sections of a `switch` share one scope, so none of them has an end at which to dispose of something.
+    pub fn refuse_resources(&mut self, section: &[syntax::Statement]) {
+        for statement in section {
+            if matches!(statement.kind, StatementKind::Locals(locals) if locals.kind == syntax::LocalsKind::Resources)
+            {
+                let message = "a `using` variable cannot stand directly in a `switch`";
+                self.error_with_hint(
+                    statement.span,
+                    message,
+                    "put braces around the statements of this `case`",
+                );
+            }
+        }
+    }
+
     fn dispose(&mut self, resource: Expression) -> Expression {
         let span = resource.span;
         let dispose = self.program.known_method(KnownMethod::Dispose);
