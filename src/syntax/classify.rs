@@ -48,6 +48,8 @@ struct Classifier<'t> {
 struct Group {
     /// It is a list of values, in which `a < b, c > d` is two comparisons and not a declaration.
     holds_values: bool,
+    /// It is the left side of a deconstruction, or a part of one.
+    holds_targets: bool,
     /// Each of its items starts with a pattern.
     holds_patterns: bool,
     is_in_pattern: bool,
@@ -145,10 +147,17 @@ impl Classifier<'_> {
             OpenBrace | OpenBracket => self.group.is_in_pattern || self.behind(1) == SwitchExpression,
             _ => false,
         };
-        let holds_values = !holds_patterns && !self.opens_declarations();
+        let holds_targets = kind == OpenParen && self.opens_targets();
+        let holds_values = !holds_patterns && !holds_targets && !self.opens_declarations();
         self.emit(kind);
         self.outer_groups.push(self.group);
-        self.group = Group { holds_values, holds_patterns, is_in_pattern: holds_patterns };
+        self.group = Group { holds_values, holds_targets, holds_patterns, is_in_pattern: holds_patterns };
+    }
+
+    /// Whether the next `(` is one of those in `(List<int> a, (b, c)) = value`.
+    fn opens_targets(&self) -> bool {
+        matches!(self.input.kind(self.input.step_over(self.next)), Assign | In)
+            || self.group.holds_targets && matches!(self.behind(1), OpenParen | Comma)
     }
 
     /// Whether the next bracket opens a block or a list of parameters.
@@ -288,6 +297,7 @@ impl Classifier<'_> {
             && match follower {
                 _ if cannot_be_value => true,
                 OpenParen | Tilde => true,
+                OpenBracket | Rank => input.before(end - 1) == Greater,
                 Bang => input.kind(end + 1).starts_expression(),
                 _ => follower.starts_operand(),
             }
@@ -309,7 +319,7 @@ impl Classifier<'_> {
         let input = &self.input;
         let gives_away = |index| match input.kind(index) {
             Name => {
-                input.text(index) == "not"
+                matches!(input.text(index), "not" | "and" | "or")
                     || input.before(index).ends_type()
                     || input.before(index).is_literal()
             }
