@@ -85,7 +85,12 @@ impl<'a> Binder<'a, '_> {
     ) -> Expression {
         let target = self.target(target, span);
         let value = self.converted(value, self.target_type(&target));
-        self.write(target, value, span)
+        match target {
+            Target::Variable(place) if self.is_rectangular_element(&place) => {
+                self.assign_rectangular_element(place, value, span)
+            }
+            target => self.write(target, value, span),
+        }
     }
 
     pub(super) fn step(
@@ -134,7 +139,8 @@ impl<'a> Binder<'a, '_> {
         span: Span,
         effects: &mut Vec<Expression>,
     ) -> (Target, Expression) {
-        let target = self.pinned_target(meaning, span, effects);
+        let target = self.target(meaning, span);
+        let target = self.pinned_target(target, effects);
         let old = match target.clone() {
             Target::Variable(place) => place,
             Target::Property(access, _) => self.get_property(access),
@@ -142,13 +148,8 @@ impl<'a> Binder<'a, '_> {
         (target, old)
     }
 
-    pub(super) fn pinned_target(
-        &mut self,
-        meaning: Meaning<'a>,
-        span: Span,
-        effects: &mut Vec<Expression>,
-    ) -> Target {
-        match self.target(meaning, span) {
+    pub(super) fn pinned_target(&mut self, target: Target, effects: &mut Vec<Expression>) -> Target {
+        match target {
             Target::Variable(place) => Target::Variable(self.pinned(place, effects)),
             Target::Property(access, setter) => {
                 Target::Property(self.pinned_property(access, effects), setter)
@@ -172,7 +173,7 @@ impl<'a> Binder<'a, '_> {
         PropertyAccess { receiver, arguments, pinned_reference, ..access }
     }
 
-    fn target(&mut self, meaning: Meaning<'a>, span: Span) -> Target {
+    pub(super) fn target(&mut self, meaning: Meaning<'a>, span: Span) -> Target {
         let access = match meaning {
             Meaning::Property(access) if self.symbols()[access.property].event.is_none() => access,
             Meaning::Operand(Operand::Untyped(untyped, span)) => {

@@ -105,6 +105,16 @@ impl Binder<'_, '_> {
         }
     }
 
+    /// Whether using a place may fault or run a static constructor, which using a local or a part of one cannot.
+    pub(super) fn is_checked_place(&self, place: &Expression) -> bool {
+        match &place.kind {
+            Kind::Field { receiver: Some(whole), .. } if self.symbols().is_value(whole.ty) => {
+                self.is_checked_place(whole)
+            }
+            kind => matches!(kind, Kind::Field { .. } | Kind::Element { .. }),
+        }
+    }
+
     /// Evaluates the parts of a place among `effects`, so that `a[i++] += 1` can name it twice.
     pub(super) fn pinned(&mut self, place: Expression, effects: &mut Vec<Expression>) -> Expression {
         let kind = match place.kind {

@@ -130,19 +130,21 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
+    /// The length depends on the spreads, so everything up to the last of them is evaluated first.
     fn evaluate_items(
         &mut self,
         items: Vec<Item<'a>>,
         element: Type,
         effects: &mut Vec<Expression>,
     ) -> Vec<Piece> {
-        let has_spread = items.iter().any(|item| matches!(item, Item::Spread(..)));
-        let evaluate = |item| match self.item_value(item, element) {
-            item if has_spread => Piece { value: self.remember(item.value, effects), ..item },
-            // The length is then a constant, so nothing has to be evaluated early.
+        let last_spread = items.iter().rposition(|item| matches!(item, Item::Spread(..)));
+        let evaluate = |(position, item)| match self.item_value(item, element) {
+            item if Some(position) <= last_spread => {
+                Piece { value: self.remember(item.value, effects), ..item }
+            }
             item => item,
         };
-        items.into_iter().map(evaluate).collect()
+        items.into_iter().enumerate().map(evaluate).collect()
     }
 
     fn total_length(&mut self, items: &[Piece], span: Span) -> Expression {

@@ -16,9 +16,14 @@ enum Destination<'a> {
     Parts(Vec<Destination<'a>>, Span),
 }
 
+/// In the order in which they run.
 #[derive(Default)]
 struct Steps {
+    /// The places, and then the value or the elements of a tuple that is written out.
     reads: Vec<Expression>,
+    deconstructions: Vec<Expression>,
+    /// Of what the deconstructions gave.
+    conversions: Vec<Expression>,
     writes: Vec<Expression>,
 }
 
@@ -45,8 +50,8 @@ impl<'a> Binder<'a, '_> {
         let mut steps = Steps::default();
         let destination = self.destination(left, &mut steps.reads);
         let value = right(self);
-        let assigned = self.send(value, destination, &mut steps);
-        assigned.after([steps.reads, steps.writes].concat())
+        let assigned = self.send(value, true, destination, &mut steps);
+        assigned.after([steps.reads, steps.deconstructions, steps.conversions, steps.writes].concat())
     }
 
     fn destination(
@@ -61,24 +66,55 @@ impl<'a> Binder<'a, '_> {
             ),
             Written::Declaration { ty, name } => Destination::New(name, self.declared_type(ty)),
             Written::Name { name, .. } if self.is_discard(written) => Destination::New(name, None),
-            _ => {
-                let meaning = self.meaning(written);
-                Destination::Existing(self.pinned_target(meaning, written.span, effects))
-            }
+            _ => Destination::Existing(self.existing_target(written, effects)),
         }
     }
 
-    fn send(&mut self, value: Operand<'a>, destination: Destination<'a>, steps: &mut Steps) -> Expression {
+    fn existing_target(
+        &mut self,
+        written: &'a syntax::Expression<'a>,
+        effects: &mut Vec<Expression>,
+    ) -> Target {
+        let meaning = self.meaning(written);
+        let target = match self.target(meaning, written.span) {
+            Target::Variable(place) if self.is_rectangular_element(&place) => {
+                Target::Variable(self.pinned_rectangular_element(place, effects))
+            }
+            target => self.pinned_target(target, effects),
+        };
+        effects.extend(self.addressed_part(&target).filter(|part| self.is_checked_place(part)).cloned());
+        target
+    }
+
+    /// What the C# compiler takes the address of before it evaluates the value, so that it faults that early:
+    /// a struct that holds the target, or an element of an array that cannot be of a subtype.
+    fn addressed_part<'t>(&self, target: &'t Target) -> Option<&'t Expression> {
+        let symbols = self.symbols();
+        let whole = match target {
+            Target::Property(access, _) => access.receiver.value(),
+            Target::Variable(place) => match &place.kind {
+                Kind::Field { receiver, .. } => receiver.as_deref(),
+                _ => {
+                    let is_sealed = symbols.definition_of(place.ty).is_some_and(|id| symbols[id].is_sealed);
+                    return (is_sealed || symbols.is_value(place.ty) || place.ty == Type::STRING)
+                        .then_some(place);
+                }
+            },
+        };
+        whole.filter(|whole| symbols.is_value(whole.ty))
+    }
+
+    /// A value `is_written` unless it has come out of a deconstruction.
+    fn send(
+        &mut self,
+        value: Operand<'a>,
+        is_written: bool,
+        destination: Destination<'a>,
+        steps: &mut Steps,
+    ) -> Expression {
         let (target, value) = match destination {
             Destination::Parts(destinations, span) => {
-                let parts = self.take_apart(value, destinations.len(), &mut steps.reads, span);
-                let names = vec![None; parts.len()].into();
-                let sent = parts
-                    .into_iter()
-                    .zip(destinations)
-                    .map(|(part, to)| self.send(part, to, steps))
-                    .collect();
-                return self.tuple_of(sent, names, span);
+                return self.send_parts(value, is_written, destinations, steps, span);
             }
             Destination::Existing(target) => {
                 let value = self.convert(value, self.target_type(&target));
@@ -93,9 +129,31 @@ impl<'a> Binder<'a, '_> {
                 (Target::Variable(self.local(variable, name.span)), value)
             }
         };
-        let value = self.remember(value, &mut steps.reads);
+        let value = self.remember(value, if is_written { &mut steps.reads } else { &mut steps.conversions });
         steps.writes.push(self.write(target, value.clone(), value.span));
         value
+    }
+
+    fn send_parts(
+        &mut self,
+        value: Operand<'a>,
+        is_written: bool,
+        destinations: Vec<Destination<'a>>,
+        steps: &mut Steps,
+        span: Span,
+    ) -> Expression {
+        let has_written_parts = self.is_written_tuple(&value);
+        let value = match value {
+            Operand::Typed(value) if is_written && !has_written_parts => {
+                self.remember(value, &mut steps.reads).into()
+            }
+            value => value,
+        };
+        let parts = self.take_apart(value, destinations.len(), &mut steps.deconstructions, span);
+        let names = vec![None; parts.len()].into();
+        let pairs = parts.into_iter().zip(destinations);
+        let sent = pairs.map(|(part, to)| self.send(part, has_written_parts, to, steps)).collect();
+        self.tuple_of(sent, names, span)
     }
 
     /// The elements of a tuple, or what a `Deconstruct` method gives. There are always `count` of them.

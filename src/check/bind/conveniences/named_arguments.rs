@@ -17,7 +17,12 @@ impl Binder<'_, '_> {
     ) -> Vec<Expression> {
         let mut effects = Vec::new();
         let pin = |argument: Expression| match argument.kind {
-            Kind::Reference { place, mode } => build::reference(self.pinned(*place, &mut effects), mode),
+            Kind::Reference { place, mode } => {
+                let place = self.pinned(*place, &mut effects);
+                // Reading it makes the null or bounds check in its turn.
+                effects.extend(self.is_checked_place(&place).then(|| place.clone()));
+                build::reference(place, mode)
+            }
             _ => self.remember(argument, &mut effects),
         };
         let pinned = written.into_iter().map(pin).collect();

@@ -5,7 +5,7 @@
 use crate::check::bind::Binder;
 use crate::check::bind::operand::{Argument, Receiver};
 use crate::check::build;
-use crate::check::model::{Expression, KnownMethod, MethodRef, Type};
+use crate::check::model::{Expression, ExpressionKind as Kind, KnownMethod, MethodRef, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, ExpressionKind as Written};
 
@@ -66,16 +66,56 @@ impl<'a> Binder<'a, '_> {
         let element = self.symbols().arguments_of(array.ty)[0];
         let mut effects = Vec::new();
         let array = self.remember(array, &mut effects);
-        let indices = self.as_ints(indices);
+        let indices = self.as_ints(indices).into_iter().map(|it| self.remember(it, &mut effects)).collect();
         let offset = self.call_method(Receiver::Value(array.clone()), method, indices, span);
-        let offset = self.remember(offset, &mut effects);
-        build::element(self.flat_items(array).after(effects), offset, element, span)
+        let items = Box::new(self.flat_items(array));
+        let ty = items.ty;
+        build::element(build::node(Kind::Sequence { effects, value: items }, ty, span), offset, element, span)
+    }
+
+    pub fn is_rectangular_element(&self, place: &Expression) -> bool {
+        matches!(&place.kind, Kind::Element { array, .. }
+            if matches!(&array.kind, Kind::Sequence { value, .. }
+                if matches!(&value.kind, Kind::Field { field, .. } if self.is_rectangular(field.owner))))
+    }
+
+    fn is_rectangular(&self, ty: Type) -> bool {
+        matches!(self.symbols().element_and_rank(ty), Some((_, 2..)))
+    }
+
+    /// Evaluates the array and the indices of an element among `effects`. They are checked only when it is used.
+    pub fn pinned_rectangular_element(
+        &self,
+        mut place: Expression,
+        effects: &mut Vec<Expression>,
+    ) -> Expression {
+        if let Kind::Element { array, .. } = &mut place.kind
+            && let Kind::Sequence { effects: own, .. } = &mut array.kind
+        {
+            effects.append(own);
+        }
+        place
+    }
+
+    /// As with `T[]`, the value is evaluated before the indices are checked.
+    pub fn assign_rectangular_element(
+        &mut self,
+        place: Expression,
+        value: Expression,
+        span: Span,
+    ) -> Expression {
+        let mut effects = Vec::new();
+        let place = self.pinned_rectangular_element(place, &mut effects);
+        let value = self.remember(value, &mut effects);
+        build::assign(place, value, span).after(effects)
     }
 
     /// The `T[]` inside a rectangular array. Any other value is left alone.
     pub fn flat_items(&self, array: Expression) -> Expression {
+        if !self.is_rectangular(array.ty) {
+            return array;
+        }
         let symbols = self.symbols();
-        let Some((_, 2..)) = symbols.element_and_rank(array.ty) else { return array };
         let span = array.span;
         let items = symbols.field_at(array.ty, 0);
         build::field(symbols, Some(array), items, span)

@@ -76,6 +76,13 @@ impl<'a> Binder<'a, '_> {
         Some(arguments.iter().take(TUPLE_FIELDS).cloned().map(Operand::from).chain(rest).collect())
     }
 
+    pub fn is_written_tuple(&self, operand: &Operand) -> bool {
+        match operand {
+            Operand::Typed(value) => self.written_elements(value).is_some(),
+            Operand::Untyped(untyped, _) => matches!(untyped, Untyped::Tuple(_)),
+        }
+    }
+
     pub fn tuple_length(&self, operand: &Operand) -> Option<usize> {
         match operand {
             Operand::Untyped(Untyped::Tuple(elements), _) => Some(elements.len()),
@@ -145,11 +152,7 @@ impl<'a> Binder<'a, '_> {
         let mut effects = Vec::new();
         let [left, right] = [left, right].map(|side| {
             let elements = self.elements_of(side, &mut effects).into_iter();
-            let evaluated = elements.map(|element| match element {
-                Operand::Typed(value) => self.remember(value, &mut effects).into(),
-                untyped => untyped,
-            });
-            evaluated.collect::<Vec<Operand>>()
+            elements.map(|element| self.evaluated(element, &mut effects)).collect::<Vec<Operand>>()
         });
         let tests = left.into_iter().zip(right).map(|(left, right)| {
             let test = self.binary_operator(operator, left, right, span);
@@ -158,6 +161,18 @@ impl<'a> Binder<'a, '_> {
         let is_and = operator == BinaryOperator::Equal;
         let all = tests.reduce(|earlier, next| build::logical(is_and, earlier, next, span));
         all.unwrap_or(build::error(span)).after(effects)
+    }
+
+    /// Evaluates, among `effects`, all of an operand that has a type of its own.
+    fn evaluated(&mut self, operand: Operand<'a>, effects: &mut Vec<Expression>) -> Operand<'a> {
+        match operand {
+            Operand::Typed(value) => self.remember(value, effects).into(),
+            Operand::Untyped(Untyped::Tuple(elements), span) => {
+                let elements = elements.into_iter().map(|element| self.evaluated(element, effects));
+                Operand::Untyped(Untyped::Tuple(elements.collect()), span)
+            }
+            untyped => untyped,
+        }
     }
 }
 
