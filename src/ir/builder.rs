@@ -26,7 +26,17 @@ impl FunctionBuilder {
         let slots = PrimaryMap::new();
         let inlined = PrimaryMap::new();
         let regions = PrimaryMap::new();
-        let function = Function { source, inlining, results, vars, slots, blocks, inlined, regions };
+        let function = Function {
+            source,
+            inlining,
+            results,
+            vars,
+            slots,
+            blocks,
+            inlined,
+            regions,
+            may_fault_often: false,
+        };
         FunctionBuilder { function, current, line: SourceLine::default(), region: None }
     }
 

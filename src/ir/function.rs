@@ -32,6 +32,8 @@ pub struct Function {
     /// The calls that were inlined into this function, kept so that stack traces still show them.
     pub inlined: PrimaryMap<InlineId, InlinedCall>,
     pub regions: PrimaryMap<RegionId, TryRegion>,
+    /// Whether its failed checks may be caught again and again. A trap would then be too slow a way to throw.
+    pub may_fault_often: bool,
 }
 
 impl Function {

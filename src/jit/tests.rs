@@ -153,6 +153,30 @@ fn each_trap_has_its_kind_and_its_line_through_inlining() {
     assert_eq!(lines_of(Trap::DivideByZero), [("Test.Divide", 4), ("Test.Subject", 3)]);
 }
 
+const GUARDED: &str = "void Subject(Node node) { try { Make().Value = 1; } finally { node.Value = 2; } }";
+
+#[test]
+fn a_program_with_no_catch_has_no_handlers_and_no_exception_objects() {
+    let fixture = Fixture::new("fast", "Subject(null); int.Parse(null)", GUARDED);
+    assert!(fixture.machine_code().method.landings.is_empty());
+    assert!(fixture.program.types.values().all(|heap_type| !heap_type.name.ends_with("Exception")));
+}
+
+#[test]
+fn in_a_try_region_a_call_and_a_check_both_have_a_landing() {
+    let method = Fixture::new("fast", "try { Subject(null); } catch { }", GUARDED).machine_code().method;
+    assert_eq!(method.landings.len(), 2);
+}
+
+#[test]
+fn a_check_is_a_trap_unless_a_try_that_is_entered_often_may_catch_it() {
+    let traps = |call| {
+        Fixture::new("fast", call, "int Subject(Node node) => node.Value;").machine_code().method.traps.len()
+    };
+    assert_eq!(traps("Subject(null); try { Make(); } catch { }"), 1);
+    assert_eq!(traps("try { Subject(null); } catch { }"), 0);
+}
+
 #[test]
 fn a_descriptor_counts_the_header_in_its_size_and_its_offsets() {
     let Fixture { program, .. } = Fixture::new("boehm", "Subject()", "Node Subject() => Make();");

@@ -45,6 +45,16 @@ fn a_source_may_have_16_megabytes_and_no_more() {
 }
 
 #[test]
+fn finally_blocks_that_would_be_copied_without_end() {
+    let cleanups = nest(40, "try { Console.Write(1); } finally {", "Console.Write(2);", "}");
+    assert_refused(
+        "nested-cleanups",
+        &format!("try {{ {cleanups} }} catch {{ }}"),
+        "need more than 10000 copies",
+    );
+}
+
+#[test]
 fn an_endless_source() {
     assert_ends(&run_capped(Path::new("/dev/zero"), "clr"), 66, "larger than the limit");
 }

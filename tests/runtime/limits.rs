@@ -39,6 +39,35 @@ fn a_heap_at_its_limit_is_one_exception_with_its_line() {
     }
 }
 
+/// The heap is so full that even the exception could not be allocated.
+#[test]
+fn a_full_heap_can_be_caught_and_used_again() {
+    let program = Program::new(
+        r#"
+Node head = null;
+for (int round = 0; round < 3; round++)
+{
+    try { while (true) head = round == 0 ? new Node { Next = head } : Node.Before(head); }
+    catch (OutOfMemoryException) when (round < 2) { head = null; GC.Collect(); Console.Write(round); }
+}
+class Node
+{
+    public Node Next;
+    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+    public static Node Before(Node next) => new Node { Next = next };
+}"#,
+    );
+    for collector in ["boehm", "clr", "clr:helpers=call", "fast"] {
+        let finished = program.run(&format!("{collector} --max-heap 16M"));
+        assert_eq!(finished.stdout, "01", "{collector}: {finished:?}");
+        assert!(
+            finished.stderr.contains("limit is 16M") && finished.stderr.contains("a.mini:12"),
+            "{finished:?}"
+        );
+        assert_ends(finished, 70, OUT_OF_MEMORY);
+    }
+}
+
 #[test]
 fn a_heap_that_fills_the_address_space_is_the_same_exception() {
     let program = Program::new(HOARDERS);

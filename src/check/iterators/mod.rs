@@ -97,6 +97,10 @@ impl Rewriter<'_, '_> {
 
         let mut code = build::block(code, self.class.span);
         for local in lifetimes::across_yields(self.body, &mut code) {
+            // The iterator itself is a parameter, and so is new in each call.
+            if self.body.functions[move_next].parameters.contains(&local) {
+                continue;
+            }
             let Local { name, ty, .. } = self.body.locals[local].clone();
             fields.entry(local).or_insert_with(|| self.class.add_field(self.program, &name, ty));
         }

@@ -22,4 +22,4 @@ pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
 pub use occurrences::Occurrences;
 pub use pressure::pressure_exceeds;
-pub use throwing::{called_under_catch, can_throw, handlers};
+pub use throwing::{called_under_busy_catch, called_under_catch, can_throw, handlers};

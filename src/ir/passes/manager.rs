@@ -11,7 +11,7 @@ use super::{
     landings, regions, scalar_replacement, simplify, ssa, strip_mining, unroll, value_numbering,
     write_through, young_stores,
 };
-use crate::ir::analysis::{Summaries, called_often, called_under_catch, reachable};
+use crate::ir::analysis::{Summaries, called_often, called_under_busy_catch, called_under_catch, reachable};
 use crate::ir::verify::{Promises, verify};
 use crate::ir::{Function, FunctionId, Op, Program};
 
@@ -74,11 +74,16 @@ impl<'a> Manager<'a> {
             let order = reachable(self.program);
             match stage {
                 Stage::EachFunction(steps) => order.into_iter().for_each(|id| self.run_steps(steps, id)),
-                Stage::SurveyCalls => {
-                    self.hot_functions = called_often(self.program, &order);
-                    self.under_catch = called_under_catch(self.program, &order);
-                }
+                Stage::SurveyCalls => self.survey_calls(&order),
             }
+        }
+    }
+
+    fn survey_calls(&mut self, order: &[FunctionId]) {
+        self.hot_functions = called_often(self.program, order);
+        self.under_catch = called_under_catch(self.program, order);
+        for id in called_under_busy_catch(self.program, order, &self.hot_functions).iter() {
+            self.program.functions[id].may_fault_often = true;
         }
     }
 

@@ -72,16 +72,8 @@ impl Translator<'_> {
         if op == BinaryOp::Remainder && kind.is_float() {
             return self.float_remainder(kind, a, b);
         }
-        // The instructions trap by themselves, but a trap cannot reach a handler in this function.
-        let has_handler = self.handler.is_some();
-        if has_handler {
-            let is_zero = self.builder.ins().icmp_imm_u(IntCC::Equal, b, 0);
-            self.fault_if(is_zero, Trap::DivideByZero);
-        }
-        // Cranelift defines `MinValue % -1` as 0, where .NET faults.
-        let needs_overflow_check = op == BinaryOp::Remainder || (op == BinaryOp::Divide && has_handler);
-        if needs_overflow_check && self.may_be_minus_one(right) {
-            self.check_overflow(kind, a, b);
+        if !kind.is_float() {
+            self.check_division(op, right, a, b);
         }
         let ins = self.builder.ins();
         match op {
@@ -105,8 +97,28 @@ impl Translator<'_> {
         }
     }
 
-    fn may_be_minus_one(&self, var: Var) -> bool {
-        !matches!(self.definitions.op(var), Some(Op::Constant(constant)) if constant.as_integer() != Some(-1))
+    /// A division instruction traps by itself, so it needs checks only where a trap will not do.
+    fn check_division(&mut self, op: BinaryOp, divisor: Var, a: Value, b: Value) {
+        use BinaryOp::{Divide, DivideUnsigned, Remainder, RemainderUnsigned};
+        let constant = match self.definitions.op(divisor) {
+            Some(Op::Constant(constant)) => constant.as_integer(),
+            _ => None,
+        };
+        let is_harmless = constant.is_some_and(|constant| constant != 0 && constant != -1);
+        // The edge to a handler must be written, even if the divisor has only now turned out harmless.
+        if !matches!(op, Divide | DivideUnsigned | Remainder | RemainderUnsigned)
+            || (is_harmless && self.handler.is_none())
+        {
+            return;
+        }
+        if self.faults_by_call() {
+            let is_zero = self.builder.ins().icmp_imm_u(IntCC::Equal, b, 0);
+            self.fault_if(is_zero, Trap::DivideByZero);
+        }
+        // Cranelift defines `MinValue % -1` as 0, where .NET faults.
+        if op == Remainder || (op == Divide && self.faults_by_call()) {
+            self.check_overflow(self.function.vars[divisor], a, b);
+        }
     }
 
     fn check_overflow(&mut self, kind: Kind, dividend: Value, divisor: Value) {

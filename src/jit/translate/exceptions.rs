@@ -1,4 +1,4 @@
-//! Throwing into a handler of the function being translated.
+//! Failed checks, and throwing into a handler of the function being translated.
 //!
 //! Only a call can have a handler, as Cranelift's `try_call`. So in a try region a failed check calls the library
 //! instead of trapping. The runtime jumps to the handler with no register intact but the frame's own, and the
@@ -16,27 +16,35 @@ use crate::jit::traps;
 use crate::threads::ThreadContext;
 
 impl<'a> Translator<'a> {
-    /// Raises a fault if `condition` is not zero. Outside a try region, the runtime recognises it by the address
-    /// of the trap.
+    /// Whether a failed check calls the library. If not it traps, which takes less code but microseconds to throw.
+    pub(super) fn faults_by_call(&self) -> bool {
+        self.handler.is_some() || self.function.may_fault_often
+    }
+
+    /// Raises a fault if `condition` is not zero. The runtime recognises a trap by its address.
     pub(super) fn fault_if(&mut self, condition: Value, trap: Trap) {
-        let Some(handler) = self.handler else {
+        if !self.faults_by_call() {
             self.builder.ins().trapnz(condition, traps::code_for(trap));
             return;
-        };
+        }
         let failed = self.new_cold_block();
         let passed = self.new_block();
         self.builder.ins().brif(condition, failed, &[], passed, &[]);
 
         self.builder.switch_to_block(failed);
-        let references = self.all_locations();
-        let raise = self.job.program.raise_fault.expect("a program that has a try region can catch");
+        let raise = self.job.program.raise_fault.expect("the program has a `catch`");
+        let raise = Target::Symbol(Symbol::Function(raise));
         let kind = self.builder.ins().iconst(types::I32, trap as i64);
-        let live = self.live_along(handler);
-        self.safe_point(Target::Symbol(Symbol::Function(raise)), &[kind], &live);
+        if let Some(handler) = self.handler {
+            let references = self.all_locations();
+            self.safe_point(raise, &[kind], &self.live_along(handler));
+            self.resume_with(references);
+        } else {
+            // Nothing comes back to this frame, so it needs no stack map.
+            self.plain_call(raise, &[kind]);
+        }
         self.builder.ins().trap(traps::UNREACHABLE);
-
         self.builder.switch_to_block(passed);
-        self.resume_with(references);
     }
 
     /// Makes a call that goes along `handler` if it throws. Gives the instruction and its results.
