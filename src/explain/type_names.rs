@@ -31,7 +31,21 @@ pub fn as_in_source(dotnet_name: &str) -> String {
         format!("{}{}", keyword.or(bare).unwrap_or(name), &piece[name.len()..])
     };
     let name: String = dotnet_name.split_inclusive(PUNCTUATION).map(short).collect();
-    name.replace('[', "<").replace(']', ">").replace("<>", "[]").replace(',', ", ").replace('+', ".")
+    with_angle_brackets(&name).replace('+', ".")
+}
+
+/// .NET puts type arguments in square brackets. Those of an array hold nothing but commas.
+fn with_angle_brackets(name: &str) -> String {
+    let respell = |(at, letter): (usize, char)| {
+        let is_rank = name[..at].trim_end_matches(',').ends_with('[');
+        match letter {
+            '[' if !name[at + 1..].starts_with([',', ']']) => "<",
+            ']' if !is_rank => ">",
+            ',' if !is_rank => ", ",
+            _ => &name[at..at + letter.len_utf8()],
+        }
+    };
+    name.char_indices().map(respell).collect()
 }
 
 #[cfg(test)]
@@ -42,6 +56,7 @@ mod tests {
     fn names_read_as_in_csharp() {
         for (dotnet, source) in [
             ("System.Byte[][]", "byte[][]"),
+            ("System.ValueTuple`2[System.Int32[,,],Cell[][,]]", "ValueTuple<int[,,], Cell[][,]>"),
             ("Game.World+Tile", "World.Tile"),
             ("System.Func`2[System.Int32[],Game.Pool`1[System.String]][]", "Func<int[], Pool<string>>[]"),
             ("closure of Program.Main", "closure of Program.Main"),

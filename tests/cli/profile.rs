@@ -242,6 +242,22 @@ fn the_lines_that_make_and_grow_a_collection_rank_by_what_their_one_fix_saves() 
 }
 
 #[test]
+fn an_iterator_and_a_rectangular_array_get_their_own_causes() {
+    let source = "for (int i = 0; i < 100; i++) foreach (int n in UpTo(1))
+            GC.KeepAlive(new int[2, 3]);
+        static IEnumerable<int> UpTo(int end) { for (int i = 0; i < end; i++) yield return i; }";
+    let finished = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0);
+    let report = finished.json();
+    assert_eq!(
+        [2, 3].map(|at| &line(&report, at)["sites"][0]["cause"]),
+        ["array", "enumerator"],
+        "{report:#}"
+    );
+    assert_contains(line(&report, 3)["fix"].as_str().unwrap(), "`yield`");
+    finished.tells("100 × int[,]");
+}
+
+#[test]
 fn callers_are_drawn_and_exported() {
     let source = "for (int i = 0; i < 30; i++) Make(3);
         for (int i = 0; i < 10; i++) Make(0);

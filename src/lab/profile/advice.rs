@@ -101,6 +101,10 @@ fn fix_for_cause(site: &AllocationSite) -> &'static str {
             "This makes and grows a new collection each time, as a loop into a new one would too. Use each \
              element as it comes, or fill one collection for each thread that you Clear and reuse."
         }
+        AllocationCause::Enumerator if site.via.is_none() && !is_enumerator => {
+            "Each call of a method with `yield` allocates its iterator. Fill a list that the caller reuses, or \
+             return a struct with its own GetEnumerator, MoveNext and Current."
+        }
         AllocationCause::Enumerator if is_via("GetEnumerator") || site.via.is_none() => {
             "A foreach through an interface allocates its enumerator. Loop over the array or List<T> by its own \
              type: change the variable, or the result of the method, from IEnumerable<T>."

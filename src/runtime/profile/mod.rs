@@ -243,6 +243,7 @@ fn cause_of(descriptor: &TypeDescriptor, via: Option<&SourcePosition>) -> Alloca
     match (via.map_or(AllocatesFor::Result, |via| via.allocates_for), descriptor.role) {
         (AllocatesFor::Enumeration, _) => AllocationCause::Enumerator,
         (AllocatesFor::Threading, _) => AllocationCause::Task,
+        (_, Role::Class) if is_iterator(descriptor) => AllocationCause::Enumerator,
         (_, Role::Box) => AllocationCause::Box,
         (_, Role::Closure | Role::Delegate) => AllocationCause::Closure,
         (_, Role::String) | (AllocatesFor::Text, _) => AllocationCause::String,
@@ -250,4 +251,9 @@ fn cause_of(descriptor: &TypeDescriptor, via: Option<&SourcePosition>) -> Alloca
         (_, Role::Array) => AllocationCause::Array,
         _ => AllocationCause::New,
     }
+}
+
+/// As in .NET, the class of a method with `yield` is nested, and has a name that no program could write.
+fn is_iterator(descriptor: &TypeDescriptor) -> bool {
+    descriptor.name.contains("+<")
 }
