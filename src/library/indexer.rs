@@ -67,7 +67,8 @@ impl Indexer<'_> {
         let ends = members.iter().skip(1).map(start_of).chain([closing_brace.start]);
         for (member, end) in members.iter().zip(ends) {
             let bytes = self.bytes(start_of(member)..end);
-            columns.extend(names_of(member).iter().map(|name| format!("{name} {bytes}")));
+            let names = names_of(member, matches!(declaration.kind, Interface(_)));
+            columns.extend(names.iter().map(|name| format!("{name} {bytes}")));
         }
         columns.join("\t")
     }
@@ -132,7 +133,7 @@ fn place_of(member: &Member) -> Span {
 
 /// The names that ask for a member. No name asks for what gives a type its size or its initial state, nor
 /// for an operator.
-fn names_of<'a>(member: &Member<'a>) -> Vec<&'a str> {
+fn names_of<'a>(member: &Member<'a>, is_in_interface: bool) -> Vec<&'a str> {
     match member {
         Member::Field(field) => {
             let is_initialized = field.declarators.iter().any(|it| it.initializer.is_some());
@@ -145,9 +146,9 @@ fn names_of<'a>(member: &Member<'a>) -> Vec<&'a str> {
             }
         }
         Member::Property(property) if !property.parameters.is_empty() => vec!["this[]"],
-        Member::Property(property) if is_automatic(property) => vec![ALWAYS],
+        Member::Property(property) if !is_in_interface && is_automatic(property) => vec![ALWAYS],
         Member::Property(property) => vec![property.name.text],
-        Member::Method(method) => vec![method.name.text],
+        Member::Method(method) => vec![property_served_by(method.name.text).unwrap_or(method.name.text)],
         Member::Type(nested) => vec![nested.name.text],
         Member::Constructor(_)
         | Member::Finalizer(_)
@@ -159,5 +160,11 @@ fn names_of<'a>(member: &Member<'a>) -> Vec<&'a str> {
 
 /// Whether a property may have a field behind it.
 fn is_automatic(property: &tree::Property) -> bool {
-    property.getter.is_some_and(|getter| getter.body.is_none())
+    !property.modifiers.has(Modifier::Abstract) && property.getter.is_some_and(|getter| getter.body.is_none())
+}
+
+/// A method such as `get_Count` stands in for an accessor of every array, so it is read with the property.
+fn property_served_by(method: &str) -> Option<&str> {
+    let stem = method.strip_prefix("get_").or_else(|| method.strip_prefix("set_"))?;
+    Some(if stem == "Item" { "this[]" } else { stem })
 }

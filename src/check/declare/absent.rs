@@ -16,7 +16,7 @@ const NAMES: &[(&str, &str)] = &[
     ("dynamic", "use `object` and casts, or an interface"),
     ("nint nuint IntPtr UIntPtr Int128 UInt128 BigInteger", "use `long` or `ulong`"),
     ("Decimal Half", "use `double`"),
-    ("Tuple Complex", "declare a small struct"),
+    ("Complex", "declare a small struct"),
     ("Span ReadOnlySpan Memory ReadOnlyMemory ArraySegment", "pass an array, a start and a length"),
     ("unmanaged", "remove the constraint, or use `class` or `struct`"),
     ("TypeCode MethodInfo FieldInfo PropertyInfo MemberInfo ConstructorInfo Expression GetType Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
@@ -38,7 +38,7 @@ const NAMES: &[(&str, &str)] = &[
     ("File Directory Path DirectoryInfo FileMode FileAccess FileInfo FileStream Stream MemoryStream StreamReader StreamWriter TextReader StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
     ("Net Socket TcpClient HttpClient Process", "a program talks only to its standard input and output"),
     ("ConsoleColor ConsoleKey ConsoleKeyInfo", NO_TERMINAL),
-    ("Globalization CultureInfo NumberStyles StringComparison StringComparer IFormatProvider", "leave it out: the culture is always the invariant one, and strings compare by ordinal"),
+    ("Globalization CultureInfo NumberStyles StringComparison IFormatProvider", "leave it out: the culture is always the invariant one, and strings compare by ordinal"),
     ("RegularExpressions Regex", "use `IndexOf`, `Split` and `Substring`"),
     ("Json JsonSerializer Xml Encoding BitConverter Buffer", "convert by hand, with casts, shifts and `StringBuilder`"),
     ("DateTime DateTimeOffset DateOnly TimeOnly", "measure time with `Stopwatch` or `Environment.TickCount`"),
@@ -47,18 +47,13 @@ const NAMES: &[(&str, &str)] = &[
     ("IFormattable IConvertible FormattableString", "use `ToString`, `Convert` or a cast"),
 
     // Collections
-    ("ArrayList LinkedList Collection ObjectModel ReadOnlyCollection Immutable ImmutableArray ImmutableList", "use `List<T>`"),
-    ("IList ICollection IReadOnlyList IReadOnlyCollection ISet", "use the collection's own type, or `IEnumerable<T>`"),
-    ("Hashtable IDictionary IReadOnlyDictionary Specialized IGrouping ILookup", "use `Dictionary<K, V>`"),
-    ("SortedDictionary SortedList SortedSet PriorityQueue", "keep a `List<T>` and `Sort` it, or write a binary heap"),
-    ("BitArray BitOperations", "use a `bool[]`, or shifts and masks"),
-    ("Buffers ArrayPool ObjectPool", "keep the spare objects in a `Stack<T>`"),
-    ("IComparer Comparer", "pass a `Comparison<T>` lambda, or call `CompareTo`"),
-    ("IEqualityComparer EqualityComparer", "override and call `Equals` and `GetHashCode`"),
-    ("HashCode", "combine the hash codes yourself: `a * 31 + b`"),
-    ("ICloneable MemberwiseClone", "write a method that copies the fields"),
+    ("Collection Immutable ImmutableArray ImmutableList", "use `List<T>`"),
+    ("Hashtable Specialized", "use `Dictionary<K, V>`"),
+    ("BitOperations", "use shifts and masks"),
+    ("ObjectPool", "keep the spare objects in a `Stack<T>`"),
+    ("MemberwiseClone", "write a method that copies the fields"),
     ("Lazy", "keep a field, and fill it on first use with `??=`"),
-    ("Converter MulticastDelegate AsyncCallback IAsyncResult", "use `Action` or `Func`"),
+    ("MulticastDelegate AsyncCallback IAsyncResult", "use `Action` or `Func`"),
 
     // Threads and the collector
     ("Concurrent ConcurrentDictionary ConcurrentQueue ConcurrentStack ConcurrentBag BlockingCollection Channels", "use the plain collection inside a `lock`"),
@@ -76,15 +71,15 @@ const NAMES: &[(&str, &str)] = &[
     ("AppContext OperatingSystem TimeZoneInfo TimeProvider DateTimeKind UriBuilder IServiceProvider IAsyncDisposable \
       IObservable IObserver IProgress Progress ICustomFormatter IParsable INumber IStructuralEquatable Rune \
       ConsoleModifiers ConsoleCancelEventArgs GCMemoryInfo GCKind ConditionalWeakTable RuntimeHelpers \
-      LinkedListNode IAsyncEnumerable IAsyncEnumerator IReadOnlySet OrderedDictionary DictionaryEntry FrozenDictionary FrozenSet \
-      IQueryable Queryable Lookup ParallelQuery ParallelEnumerable Partitioner \
+      IAsyncEnumerable IAsyncEnumerator OrderedDictionary DictionaryEntry FrozenDictionary FrozenSet \
+      IQueryable Queryable ParallelQuery ParallelEnumerable Partitioner \
       ThreadPriority ThreadState WaitCallback TimerCallback PeriodicTimer SynchronizationContext ExecutionContext LazyInitializer \
       TaskFactory TaskScheduler TaskStatus TaskCreationOptions TaskContinuationOptions ParallelLoopState ParallelLoopResult \
       StackTrace StackFrame Debugger ProcessStartInfo UTF8Encoding ASCIIEncoding UnicodeEncoding", SEE_THE_LIST),
 ];
 
 /// The namespaces under `System` that files often import without using them.
-const NAMESPACES: &str = "Buffers CodeDom Collections.Concurrent Collections.Immutable Collections.ObjectModel \
+const NAMESPACES: &str = "CodeDom Collections.Concurrent Collections.Immutable \
     Collections.Specialized ComponentModel Data Diagnostics.CodeAnalysis Drawing Globalization Linq.Expressions \
     Net Net.Sockets Numerics Reflection Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
     Text.Json Text.RegularExpressions Timers Xml Xml.Linq";
@@ -98,19 +93,12 @@ const MEMBERS: &[(&str, &str, &str)] = &[
     ("Console", "Clear Beep ForegroundColor BackgroundColor ResetColor SetCursorPosition CursorVisible CursorLeft CursorTop Title WindowWidth WindowHeight OutputEncoding InputEncoding SetOut OpenStandardOutput OpenStandardInput", NO_TERMINAL),
     ("Enum", "HasFlag", "write `(value & flag) == flag`"),
     ("Enum", "GetValues GetNames GetName IsDefined Parse TryParse", "list the members in an array, and use their `ToString()`"),
-    ("Array", "GetValue SetValue CreateInstance", "use `new T[n]` and `[i]`"),
+    ("Array", "CreateInstance", "use `new T[n]`"),
     ("Array String", "AsSpan AsMemory", "pass a start and a length"),
-    ("Array List", "Find FindAll Exists TrueForAll ConvertAll", "use `Where`, `Select`, `Any`, `All` or `FirstOrDefault`"),
-    ("Array List", "FindIndex FindLast FindLastIndex LastIndexOf BinarySearch ForEach GetRange InsertRange Slice", A_LOOP),
-    ("List HashSet Queue Stack Dictionary StringBuilder", "TrimExcess EnsureCapacity Capacity", "give the capacity to the constructor"),
-    ("List HashSet Queue Stack String StringBuilder", "CopyTo AsReadOnly", A_LOOP),
-    ("HashSet", "UnionWith IntersectWith ExceptWith SymmetricExceptWith IsSubsetOf IsSupersetOf Overlaps SetEquals RemoveWhere TryGetValue", "write a loop with `Add`, `Remove` and `Contains`"),
-    ("IEnumerable", "GroupBy ToDictionary ToLookup CountBy Join GroupJoin", "fill a `Dictionary` in a loop"),
-    ("IEnumerable", "Distinct DistinctBy Union Intersect Except ToHashSet", "use a `HashSet<T>`"),
-    ("IEnumerable", "Average", "divide `Sum()` by `Count()`"),
-    ("IEnumerable", "Order OrderDescending MinBy MaxBy", "use `OrderBy` or `OrderByDescending`, and `First`"),
+    ("StringBuilder", "EnsureCapacity Capacity", "give the capacity to the constructor"),
+    ("String StringBuilder", "CopyTo", A_LOOP),
     ("IEnumerable", "AsParallel", "use `Parallel.For`"),
-    ("IEnumerable Enumerable", "Aggregate Append Prepend AsEnumerable Cast OfType Chunk Concat DefaultIfEmpty ElementAt ElementAtOrDefault Empty LastOrDefault LongCount Reverse SelectMany SequenceEqual Single SingleOrDefault SkipLast SkipWhile TakeLast TakeWhile Zip", A_LOOP),
+    ("IEnumerable Enumerable", "Shuffle LeftJoin RightJoin Sequence InfiniteSequence", A_LOOP),
     ("String", "IndexOfAny LastIndexOfAny ReplaceLineEndings Normalize Intern Copy Clone Create", "use `IndexOf`, `Replace` or a loop"),
     ("StringBuilder", "Replace AppendJoin", "use `Append` with `string.Replace` or `string.Join`"),
     ("Char", "GetNumericValue", "write `c - '0'`"),
@@ -180,7 +168,8 @@ pub(super) fn other_arity(name: &str) -> Option<(&'static str, &'static str)> {
             "an `Action` or `Func` with this number of type arguments",
             "they take up to eight parameters; for more, declare a `delegate`",
         ),
-        "IComparable" => ("`IComparable` without a type argument", "use `IComparable<T>`"),
+        "ICollection" | "IList" | "IDictionary" | "IEqualityComparer" | "Comparer" | "Queue" | "Stack"
+        | "SortedList" => ("a collection type from before generics", "give it type arguments"),
         _ => return None,
     })
 }

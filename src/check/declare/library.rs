@@ -90,6 +90,8 @@ impl<'a> Declarations<'a> {
         let mut built_in: Vec<_> = self.symbols.library.iter().map(|(&name, &id)| (id, name)).collect();
         built_in.sort_by_key(|&(id, _)| id);
         built_in.into_iter().for_each(|(_, name)| self.read_type(name));
+        // Lowering lists an array type's interfaces once, perhaps before any code has named them.
+        KnownType::OF_ARRAYS.iter().for_each(|interface| self.read_type(interface.full_name()));
     }
 
     /// Reads the outermost types, in any namespace, that a name may mean.

@@ -45,9 +45,12 @@ impl<'a> Declarations<'a> {
         let (method, scope) = self.signature(around, owner, written, can_extend);
         let known = self.symbols.recognize(owner, written.name.text);
         let method = Method { known, ..self.with_modifiers(method, modifiers) };
-        // Lowering these asks how a type's `Equals` is implemented.
-        if let Some(KnownMethod::Intrinsic(Intrinsic::AreEqual | Intrinsic::FieldsEqual)) = known {
+        // Lowering these asks how a type's `Equals` and `GetHashCode` are implemented.
+        if let Some(KnownMethod::Intrinsic(intrinsic)) = known
+            && matches!(intrinsic, Intrinsic::FitsInteger | Intrinsic::FieldsEqual | Intrinsic::FieldsHash)
+        {
             self.dispatch(KnownMethod::ObjectEquals.name().into());
+            self.dispatch(KnownMethod::ObjectHashCode.name().into());
         }
         let code = self.check_body(&method, written.body).map(Code::Written);
         let interface = written.interface.map(|interface| self.resolve_type(around, interface));

@@ -39,7 +39,7 @@ methods! {
     Intrinsic {
         Length, CharAt, NewString, SetChar,
         HasReferences, IsValueType, IsInteger, SizeOf, NameOf, Widens, Cast,
-        AreEqual, Compare, Less, TextOf,
+        AreEqual, Compare, Less, HasOrder, FitsInteger, TextOf,
         FieldsEqual, FieldsHash, EnumName, DelegateTarget, DelegateMethod,
         Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
         AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, KeepAlive,
@@ -55,7 +55,8 @@ methods! {
         StringsEqual, DelegatesEqual, SwitchHash,
         MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger, Align,
         TextOf, FormatValue, FormatObject,
-        EquatablesEqual, ObjectsEqual, MixHash, CompareComparables, CompareObjects,
+        EquatablesEqual, ObjectsEqual, NullablesEqual, MixHash,
+        CompareComparables, CompareObjects, CompareNullables,
     }
 }
 
@@ -101,6 +102,8 @@ pub enum KnownType {
     ReadOnlyCollectionInterface,
     ReadOnlyListInterface,
     List,
+    /// What a set has where a dictionary has its values.
+    NoValue,
     /// The base classes of iterators that are enumerators only, and of those that are sequences too.
     Iterator,
     IteratorSequence,
@@ -124,6 +127,7 @@ pub enum KnownMethod {
     Intrinsic(Intrinsic),
     Support(Support),
     ObjectEquals,
+    ObjectHashCode,
     /// Finds an element of the rectangular array of this rank.
     RectangularOffset(usize),
     IteratorMoveNext,
@@ -177,6 +181,7 @@ impl KnownType {
             Self::Invocation => ("Mini", "Invocation", 0),
             Self::Helper => ("Mini", "Helper", 0),
             Self::List => ("System.Collections.Generic", "List", 1),
+            Self::NoValue => ("Mini", "NoValue", 0),
             Self::Monitor => ("System.Threading", "Monitor", 0),
             Self::Thread => ("System.Threading", "Thread", 0),
             Self::Intrinsic => ("Mini", "Intrinsic", 0),
@@ -204,6 +209,7 @@ impl KnownMethod {
             Self::Intrinsic(method) => (KnownType::Intrinsic, method.name()),
             Self::Support(method) => (KnownType::Support, method.name()),
             Self::ObjectEquals => (KnownType::Object, "Equals"),
+            Self::ObjectHashCode => (KnownType::Object, "GetHashCode"),
             Self::RectangularOffset(rank) => (KnownType::Notation(Notation::Rectangular(rank)), "Offset"),
             Self::IteratorMoveNext => (KnownType::Iterator, "MoveNext"),
             Self::IteratorCopy => (KnownType::IteratorSequence, "Copy"),

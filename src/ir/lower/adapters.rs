@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use super::emit::{Emitter, Location, Memory, one, switch_case};
 use super::scopes::MethodCode;
 use super::world::{BoundMethod, Instance, SourceFunction, World};
-use crate::check::model::{FieldRef, MethodRef, Name, Support, Type};
-use crate::ir::{Base, Callee, Exit, Function, Kind, Place, Signature, Var, Vars};
+use crate::check::model::{FieldRef, KnownMethod, MethodRef, Name, Support, Type};
+use crate::ir::{Base, Callee, Comparison, Exit, Function, Kind, Place, Signature, Var, Vars};
 
 /// Takes a box where `method` takes a value. A method that changes its struct changes the one in the box.
 pub fn unboxing(mut world: World, ty: Type, method: &MethodRef) -> Function {
@@ -118,19 +118,40 @@ fn split<'v>(world: &mut World, ty: Type, value: &'v [Var]) -> Vec<(Type, &'v [V
     fields.map(|(id, field)| (field, &value[world.member(FieldRef { id, owner: ty }).pieces])).collect()
 }
 
+/// The `Equals` that a struct inherits. Unless it can compare the bits, .NET uses reflection: it makes an array of
+/// the fields, and boxes each pair that it compares. So does this, since that garbage is what people come to see.
 pub fn fields_equal(world: World, ty: Type) -> Function {
     let mut out = start_derived(world, ty, "FieldsEqual", 2, Kind::I32);
     let parameters = out.parameters();
     let (left, right) = parameters.split_at(parameters.len() / 2);
-    let left = split(&mut out.world, ty, left);
-    let right = split(&mut out.world, ty, right);
     let [same, different] = out.new_blocks();
-    for ((field, left), (_, right)) in left.into_iter().zip(right) {
-        let equal = out.equal_as_objects(field, &[left, right].concat());
-        out.require(equal, different);
+    if out.world.equals_by_bits(ty) {
+        for (&left, &right) in left.iter().zip(right) {
+            let equal = out.compare(Comparison::Equal, left, right);
+            out.require(equal, different);
+        }
+    } else {
+        let left = split(&mut out.world, ty, left);
+        let right = split(&mut out.world, ty, right);
+        let count = out.int(left.len() as i32);
+        out.new_array(out.world.symbols.array_of(Type::OBJECT), count);
+        for ((field, left), (_, right)) in left.into_iter().zip(right) {
+            let equal = boxes_equal(&mut out, field, left, right);
+            out.require(equal, different);
+        }
     }
     let result = out.truth_of(same, different);
     out.finish_returning(one(result))
+}
+
+/// `left.Equals(right)` with both in boxes. The call makes one for its argument, and one for its receiver only
+/// if the method is inherited.
+fn boxes_equal(out: &mut Emitter, ty: Type, left: &[Var], right: &[Var]) -> Var {
+    let equals = out.world.symbols.known_method(KnownMethod::ObjectEquals);
+    if out.world.is_value(ty) && out.world.implementation(ty, &equals).owner == ty {
+        out.upcast(left.into(), ty, Type::OBJECT);
+    }
+    out.support(Support::ObjectsEqual, &[ty], &[left, right].concat())
 }
 
 pub fn fields_hash(world: World, ty: Type) -> Function {
@@ -138,7 +159,13 @@ pub fn fields_hash(world: World, ty: Type) -> Function {
     let parameters = out.parameters();
     let mut hash = out.int(0);
     for (field, value) in split(&mut out.world, ty, &parameters) {
-        hash = out.support(Support::MixHash, &[field], &[&[hash], value].concat());
+        hash = if out.world.inherits(field, KnownMethod::ObjectHashCode) {
+            // Calling its `GetHashCode` would box it, which .NET does not do for a field.
+            let inner = out.call_instance(Instance::FieldsHash(field), &[Kind::I32], value)[0];
+            out.support(Support::MixHash, &[Type::INT], &[hash, inner])
+        } else {
+            out.support(Support::MixHash, &[field], &[&[hash], value].concat())
+        };
     }
     out.finish_returning(one(hash))
 }

@@ -66,7 +66,7 @@ impl<'a> BodyLowering<'a> {
             && self.property_storage(callee).is_none()
     }
 
-    /// The exact type of a value is known, so the call is direct and needs no box.
+    /// The exact type of a value is known, so the call is direct. Only an inherited method boxes it.
     fn call_on_value(
         &mut self,
         receiver: &'a Expression,
@@ -93,6 +93,8 @@ impl<'a> BodyLowering<'a> {
         let mut all = self.out.read(&location, ty);
         if !self.symbols[target.id].is_static {
             all = self.out.upcast(all, ty, target.owner);
+        } else if self.out.world.boxes_receiver(ty, &target) {
+            self.out.upcast(all.clone(), ty, Type::OBJECT);
         }
         all.extend(arguments);
         self.out.call(&target, &all)

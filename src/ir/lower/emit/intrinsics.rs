@@ -51,6 +51,13 @@ impl Emitter<'_> {
             AreEqual => self.are_equal(ty(), arguments),
             Compare => self.order(ty(), arguments),
             Less => self.less(ty(), arguments),
+            HasOrder => self.bool(self.ordered_as(symbols.without_nullable(ty())).is_some()),
+            FitsInteger => {
+                let is_plain = self.world.is_struct(ty()) && !self.is_equatable(ty());
+                let fits = is_plain && matches!(self.world.shape(ty()).size, 1 | 2 | 4 | 8);
+                let fits = fits && self.world.equals_by_bits(ty());
+                self.bool(fits)
+            }
             TextOf => self.formatted_text(ty(), arguments),
             FieldsEqual => self.call_instance(Instance::FieldsEqual(ty()), &[Kind::I32], arguments)[0],
             FieldsHash => self.call_instance(Instance::FieldsHash(ty()), &[Kind::I32], arguments)[0],
@@ -111,34 +118,37 @@ impl Emitter<'_> {
     fn are_equal(&mut self, ty: Type, both: &[Var]) -> Var {
         if self.is_integer(ty) {
             self.compare(Comparison::Equal, both[0], both[1])
-        } else if self.world.implements(ty, KnownType::Equatable, &[ty]) {
+        } else if let Some(inner) = self.world.symbols.inside_nullable(ty) {
+            self.support(Support::NullablesEqual, &[inner], both)
+        } else if self.is_equatable(ty) {
             self.support(Support::EquatablesEqual, &[ty], both)
-        } else {
-            self.equal_as_objects(ty, both)
-        }
-    }
-
-    /// What `Equals(object)` says of two values. Only an override that the user wrote needs a box.
-    pub fn equal_as_objects(&mut self, ty: Type, both: &[Var]) -> Var {
-        if self.world.has_default_equals(ty) {
-            self.call_instance(Instance::FieldsEqual(ty), &[Kind::I32], both)[0]
-        } else if self.world.symbols.scalar(ty).is_some() {
-            self.are_equal(ty, both)
         } else {
             self.support(Support::ObjectsEqual, &[ty], both)
         }
     }
 
-    /// What .NET's `Comparer<T>.Default` says of two values. A class may inherit its order from a base.
+    fn is_equatable(&self, ty: Type) -> bool {
+        self.world.implements(ty, KnownType::Equatable, &[ty])
+    }
+
+    /// What .NET's `Comparer<T>.Default` says of two values.
     fn order(&mut self, ty: Type, both: &[Var]) -> Var {
+        if let Some(inner) = self.world.symbols.inside_nullable(ty) {
+            return self.support(Support::CompareNullables, &[inner], both);
+        }
+        match self.ordered_as(ty) {
+            Some(class) => self.support(Support::CompareComparables, &[class], both),
+            None => self.support(Support::CompareObjects, &[ty], both),
+        }
+    }
+
+    /// The `T` of the `IComparable<T>` that orders values of `ty`. A class may inherit its order from a base.
+    fn ordered_as(&self, ty: Type) -> Option<Type> {
         let symbols = self.world.symbols;
         let ty = symbols.underlying(ty);
         let is_ordered = |&class: &Type| self.world.implements(ty, KnownType::Comparable, &[class]);
         let boxes = |&class: &Type| class != ty && self.world.is_value(ty);
-        match symbols.ancestry(ty).filter(|class| !boxes(class)).find(is_ordered) {
-            Some(class) => self.support(Support::CompareComparables, &[class], both),
-            None => self.support(Support::CompareObjects, &[ty], both),
-        }
+        symbols.ancestry(ty).filter(|class| !boxes(class)).find(is_ordered)
     }
 
     /// Whether [`Self::order`] is negative. For integers, that is one comparison.

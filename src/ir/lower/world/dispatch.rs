@@ -45,9 +45,29 @@ impl World<'_> {
         Some(MethodRef::new(found, symbols.named(class, &arguments)))
     }
 
-    /// Whether a struct keeps the `Equals` that compares its fields.
-    pub fn has_default_equals(&self, ty: Type) -> bool {
-        let equals = self.symbols.known_method(KnownMethod::ObjectEquals);
-        self.is_struct(ty) && self.implementation(ty, &equals).owner != ty
+    /// Whether a struct keeps one of `object`'s methods, which then works on its fields.
+    pub fn inherits(&self, ty: Type, method: KnownMethod) -> bool {
+        self.is_struct(ty) && self.implementation(ty, &self.symbols.known_method(method)).owner != ty
+    }
+
+    /// Whether .NET boxes a value to call `target` on it. What a stand-in does is there a method of the class
+    /// `ValueType` or `Enum`, whose `this` is an object. Only two of an enum's are spared that.
+    pub fn boxes_receiver(&self, ty: Type, target: &MethodRef) -> bool {
+        let method = &self.symbols[target.id];
+        method.is_static && (self.is_struct(ty) || !matches!(&*method.name, "GetHashCode" | "HasFlag"))
+    }
+
+    /// Whether .NET's inherited `Equals` compares a struct as a block of bytes, and not field by field.
+    pub fn equals_by_bits(&mut self, ty: Type) -> bool {
+        if !self.is_struct(ty) {
+            return self.is_value(ty) && !self.scalar(ty).kind().is_float();
+        }
+        let shape = self.shape(ty);
+        let filled: u32 = shape.pieces.iter().map(|piece| piece.scalar.size()).sum();
+        let has_padding = filled != shape.size && !shape.pieces.is_empty();
+        !has_padding
+            && self.inherits(ty, KnownMethod::ObjectEquals)
+            && self.inherits(ty, KnownMethod::ObjectHashCode)
+            && self.symbols.instance_fields(ty).all(|(_, field)| self.equals_by_bits(field))
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::World;
-use crate::check::model::{Body, FieldId, FieldRef, MethodRef, Name, Primitive, Type};
+use crate::check::model::{Body, FieldId, FieldRef, KnownType, MethodRef, Name, Primitive, Type};
 use crate::ir::lower::scopes::{ScopeId, Scopes};
 use crate::ir::{FieldLayout, Kind, Layout, Scalar};
 
@@ -124,7 +124,9 @@ impl World<'_> {
         let shape = self.pack(0, &fields, may_reorder);
         self.tables.layouts.depth -= 1;
 
-        let size = shape.size.max(1).next_multiple_of(shape.alignment);
+        // An empty struct takes a byte, but a set's entries must be no larger than .NET's, which have no value.
+        let least = if self.symbols.is_known(ty, KnownType::NoValue) { 0 } else { 1 };
+        let size = shape.size.max(least).next_multiple_of(shape.alignment);
         if size > MAX_STRUCT_BYTES {
             return self.refuse_struct(ty, format!("is larger than {MAX_STRUCT_BYTES} bytes"));
         }

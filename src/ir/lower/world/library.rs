@@ -11,8 +11,8 @@ pub fn support_results(method: Support) -> &'static [Kind] {
         PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast => &[],
         Arguments | NewText | Align | TextOf | FormatValue | FormatObject => &[Kind::Ref],
         MeasureText | MeasureInteger => &[Kind::I64],
-        StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual => &[Kind::I32],
-        SwitchHash | MixHash | CompareComparables | CompareObjects => &[Kind::I32],
+        StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual | NullablesEqual => &[Kind::I32],
+        SwitchHash | MixHash | CompareComparables | CompareObjects | CompareNullables => &[Kind::I32],
         WriteText | WriteCharacter | WriteInteger => &[Kind::I32],
     }
 }

@@ -1,0 +1,75 @@
+//! Holds the bytes that common idioms allocate against .NET 10.
+//!
+//! Each `NAME.mini` in `tests/allocations` prints an idiom and its bytes on each line, and `NAME.tsv` has what the
+//! same file printed on .NET: first with no argument, and then with `hot`, when .NET's optimiser has removed what it
+//! can. Either figure counts as right.
+
+mod support;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use support::{finish, mini};
+
+struct Idiom {
+    name: String,
+    ours: u64,
+    real: Vec<u64>,
+}
+
+impl Idiom {
+    /// The real figures that are zero if ours is, and not if not.
+    fn alike(&self) -> impl Iterator<Item = u64> {
+        self.real.iter().copied().filter(|&real| (real == 0) == (self.ours == 0))
+    }
+
+    /// Within a quarter, or within one word.
+    fn is_near(&self) -> bool {
+        self.alike().any(|real| self.ours.abs_diff(real) <= (real / 4).max(8))
+    }
+}
+
+fn rows(table: &str) -> impl Iterator<Item = (&str, Vec<u64>)> {
+    table.lines().map(|line| {
+        let (name, figures) = line.split_once('\t').unwrap();
+        (name, figures.split('\t').map(|figure| figure.parse().unwrap()).collect())
+    })
+}
+
+fn measure(program: &Path) -> Vec<Idiom> {
+    let finished = finish(mini(["run"]).arg(program));
+    assert_eq!(finished.status, Some(0), "{}", finished.stderr);
+    let measured: HashMap<_, _> = rows(&finished.stdout).collect();
+
+    let table = fs::read_to_string(program.with_extension("tsv")).unwrap();
+    let (_titles, recorded) = table.split_once('\n').unwrap();
+    assert_eq!(measured.len(), rows(recorded).count(), "each idiom needs a row of .NET's figures");
+    rows(recorded)
+        .map(|(name, real)| Idiom { name: name.to_owned(), ours: measured[name][0], real })
+        .collect()
+}
+
+fn list(idioms: &[&Idiom]) -> String {
+    idioms.iter().map(|idiom| format!("\n{}: {}, real {:?}", idiom.name, idiom.ours, idiom.real)).collect()
+}
+
+/// No idiom may be free on one side only, and nine in ten must be near.
+fn assert_like_dotnet(name: &str) {
+    let idioms = measure(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/allocations").join(name));
+    let one_sided: Vec<_> = idioms.iter().filter(|idiom| idiom.alike().next().is_none()).collect();
+    assert!(one_sided.is_empty(), "free on one side only:{}", list(&one_sided));
+    let far: Vec<_> = idioms.iter().filter(|idiom| !idiom.is_near()).collect();
+    assert!(far.len() * 10 <= idioms.len(), "too many of {} are not near:{}", idioms.len(), list(&far));
+}
+
+#[test]
+fn collections_and_linq_allocate_as_on_dotnet() {
+    assert_like_dotnet("collections.mini");
+}
+
+#[test]
+#[ignore = "text, threads and `new` of a delegate do not yet"]
+fn common_idioms_allocate_as_on_dotnet() {
+    assert_like_dotnet("idioms.mini");
+}
