@@ -165,7 +165,12 @@ impl Classifier<'_> {
         let end = self.input.step_over(self.next);
         match (self.peek(0), self.input.kind(end)) {
             (OpenBrace, _) => keywords::is_block(&self.input, self.next),
-            _ if self.is_declaring || self.lead == Record || self.behind(1) == Catch => true,
+            _ if self.is_declaring
+                || matches!(self.lead, Record | Struct | Class)
+                || self.behind(1) == Catch =>
+            {
+                true
+            }
             (_, OpenBrace | Arrow) => self.lead != New,
             (_, Colon) => matches!(self.input.kind(end + 1), Base | This),
             _ => false,

@@ -1,6 +1,9 @@
 //! Which expressions are variables, and who may change them.
 
+use std::mem::replace;
+
 use super::Binder;
+use crate::check::build;
 use crate::check::model::{Expression, ExpressionKind as Kind, FunctionId, LocalKind, Mode, Type};
 
 /// Why an expression cannot be assigned.
@@ -113,6 +116,29 @@ impl Binder<'_, '_> {
             }
             kind => matches!(kind, Kind::Field { .. } | Kind::Element { .. }),
         }
+    }
+
+    /// The first value that is evaluated to find a place. A local needs none.
+    pub(super) fn first_part<'e>(&self, place: &'e mut Expression) -> Option<&'e mut Expression> {
+        match &mut place.kind {
+            Kind::Reference { place, .. } => self.first_part(place),
+            Kind::Element { array, .. } => Some(array),
+            Kind::Field { receiver: Some(receiver), .. } => {
+                if self.symbols().is_reference(receiver.ty) {
+                    Some(receiver)
+                } else {
+                    self.first_part(receiver)
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Evaluates `effects` before a receiver that they have pinned. A struct stays the variable that it was.
+    pub(super) fn receiver_after(&self, mut receiver: Expression, effects: Vec<Expression>) -> Expression {
+        let Some(first) = self.first_part(&mut receiver) else { return receiver.after(effects) };
+        *first = replace(first, build::error(first.span)).after(effects);
+        receiver
     }
 
     /// Evaluates the parts of a place among `effects`, so that `a[i++] += 1` can name it twice.

@@ -6,7 +6,7 @@ use std::mem::replace;
 
 use crate::check::bind::Binder;
 use crate::check::build;
-use crate::check::model::{Expression, ExpressionKind as Kind, Symbols};
+use crate::check::model::{Expression, ExpressionKind as Kind};
 
 impl Binder<'_, '_> {
     /// `arrange` puts the arguments in their new order, once that can no longer change their values.
@@ -27,32 +27,13 @@ impl Binder<'_, '_> {
         };
         let pinned = written.into_iter().map(pin).collect();
         let mut arguments = arrange(self, pinned);
-        if let Some(first) =
-            arguments.iter_mut().find_map(|argument| first_evaluated(self.symbols(), argument))
-        {
+        let first = arguments.iter_mut().find_map(|argument| match argument.kind {
+            Kind::Reference { .. } => self.first_part(argument),
+            _ => Some(argument),
+        });
+        if let Some(first) = first {
             *first = replace(first, build::error(first.span)).after(effects);
         }
         arguments
-    }
-}
-
-/// The first value that an argument evaluates. A reference to a local has none.
-fn first_evaluated<'e>(symbols: &Symbols, argument: &'e mut Expression) -> Option<&'e mut Expression> {
-    if !matches!(argument.kind, Kind::Reference { .. }) {
-        return Some(argument);
-    }
-    let mut place = argument;
-    loop {
-        place = match &mut place.kind {
-            Kind::Reference { place, .. } => place,
-            Kind::Element { array, .. } => return Some(array),
-            Kind::Field { receiver: Some(receiver), .. } => {
-                if symbols.is_reference(receiver.ty) {
-                    return Some(receiver);
-                }
-                receiver
-            }
-            _ => return None,
-        };
     }
 }

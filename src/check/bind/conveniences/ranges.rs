@@ -73,7 +73,8 @@ impl<'a> Binder<'a, '_> {
             return self.slice(collection, length, position, effects).into();
         }
         let offset = self.offset(position, length, span);
-        self.index(Receiver::Value(collection.after(effects)), vec![offset.into()], span)
+        let collection = self.receiver_after(collection, effects);
+        self.index(Receiver::Value(collection), vec![offset.into()], span)
     }
 
     fn offset(&mut self, index: Expression, length: Expression, span: Span) -> Expression {

@@ -57,7 +57,7 @@ impl<'a> Binder<'a, '_> {
     fn dispose(&mut self, resource: Expression) -> Expression {
         let span = resource.span;
         let dispose = self.program.known_method(KnownMethod::Dispose);
-        if !self.symbols().is_subtype(resource.ty, dispose.owner) {
+        if !self.symbols().is_subtype(self.symbols().without_nullable(resource.ty), dispose.owner) {
             if self.program.is_incomplete(resource.ty) {
                 return resource;
             }
@@ -67,7 +67,7 @@ impl<'a> Binder<'a, '_> {
         let is_present = resource.clone().null_test().negated_if(true);
         build::effect_if(
             is_present,
-            self.call_method(Receiver::Value(resource), dispose, Vec::new(), span),
+            self.call_method(Receiver::Value(self.held_value(resource)), dispose, Vec::new(), span),
             span,
         )
     }
