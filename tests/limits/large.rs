@@ -157,3 +157,26 @@ fn a_wide_struct_is_copied_with_its_barriers() {
         }
     }
 }
+
+#[test]
+fn a_method_of_1_000_try_statements() {
+    assert_runs("tries", 1_000, |count| {
+        let statement = |_| {
+            "try { sum += 1 / zero; } catch (DivideByZeroException) { sum++; } finally { sum++; }\n"
+                .to_owned()
+        };
+        (format!("int sum = 0;\n{}Console.WriteLine(sum);", repeat(count, statement)), 2 * count)
+    });
+}
+
+#[test]
+fn an_iterator_that_resumes_in_2_000_places_of_one_loop() {
+    assert_runs("yields", 2_000, |count| {
+        let yields = repeat(count, |_| "if (i > 0) yield return i;\n".to_owned());
+        let items = format!(
+            "IEnumerable<int> Items() {{ for (int i = 0; i < 3; i++) try {{ {yields} }} finally {{ zero++; }} }}"
+        );
+        let sum = "int sum = 0; try { foreach (int item in Items()) sum += item; } catch { } Console.WriteLine(sum);";
+        (format!("{items}\n{sum}"), 3 * count)
+    });
+}

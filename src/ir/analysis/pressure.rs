@@ -43,7 +43,12 @@ pub fn pressure_exceeds(function: &Function, limit: usize) -> bool {
             }
             for &from in &graph.predecessors[block] {
                 total += match &function.blocks[from].exit {
-                    Exit::Try(region, [_, handler]) if handler.target == block => throws[*region],
+                    // A region may have several ways in, but its throws count once.
+                    Exit::Try(region, [_, handler])
+                        if handler.target == block && from == graph.predecessors[block][0] =>
+                    {
+                        throws[*region]
+                    }
                     _ => 1,
                 };
                 if function.vars[var] == Kind::Ref {

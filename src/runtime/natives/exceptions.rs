@@ -33,6 +33,8 @@ natives! {
         calls_in(target).iter().zip(trace).for_each(|(place, &call)| place.set(call as u64));
     });
     DescribeTrace(thread: Blocking, trace: Array) -> i32 = leave(&thread.describe_trace(&read_trace(trace)));
+    DefaultMessage(_: Leaf, exception: Object) -> i32 =
+        leave(&format!("Exception of type '{}' was thrown.", exception.descriptor().name));
 
     Fail(thread: Blocking, type_name: Option<Text>, message: Option<Text>, trace: Option<Array>) = {
         let trace = trace.map(read_trace);

@@ -114,7 +114,8 @@ fn name(symbols: &Symbols, source: &SourceFunction, code: &MethodCode) -> String
     match function.symbol {
         _ if function.parent.is_none() => method,
         Some(local) => format!("{method}.{}", symbols[local].name),
-        None => format!("{method}.lambda"),
+        None if function.is_delegate => format!("{method}.lambda"),
+        None => format!("{method}.filter"),
     }
 }
 
