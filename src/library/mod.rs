@@ -175,6 +175,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "compiler/members.mini",
     "compiler/support.mini",
     "internal/boxed.mini",
+    "internal/finalizer_thread.mini",
     "internal/native.mini",
     "internal/piece.mini",
     "internal/text.mini",

@@ -21,38 +21,58 @@ const GENERATIONS: usize = 3;
 /// A list with room for no more than this many objects is not worth shrinking.
 const SMALL_LIST: usize = 1 << 16;
 
+/// A collector locks both mutexes in a stopped world, so no thread may be stopped with one. There is no safe point
+/// under them, and a collector that stops threads by signals has them take its own lock first.
 #[derive(Default)]
 pub(super) struct Finalization {
-    /// A collector locks this in a stopped world, so no thread may be stopped with it. There is no safe point
-    /// under it, and a collector that stops threads by signals has them take its own lock first.
-    lists: Mutex<Lists>,
+    registered: Registered,
+    /// A batch for each collection, and none is empty. No order is promised within one, but programs that print
+    /// from their finalizers show .NET's: newest first.
+    queue: Mutex<VecDeque<Vec<ObjectRef>>>,
     /// How many objects have ever been queued, and how many of them the finalizer thread is done with.
-    /// It takes them in order.
+    /// It takes the batches in order.
     pub queued: Progress,
     pub finished: Progress,
     /// The finalizer thread, or 0 until there is one.
     thread: AtomicU32,
 }
 
+/// No object is younger than the number of its list, so a young collection reads only the first lists.
+/// It is aligned so that a thread that registers shares no cache line with the finalizer thread.
 #[derive(Default)]
-struct Lists {
-    /// No object is younger than the number of its list, so a young collection reads only the first lists.
-    registered: [Vec<ObjectRef>; GENERATIONS],
-    queue: VecDeque<ObjectRef>,
+#[repr(align(64))]
+struct Registered(Mutex<[Vec<Hidden>; GENERATIONS]>);
+
+/// A reference with its bits flipped. A list that grows is copied through vector registers, where a conservative
+/// collector would find real addresses and keep their objects for as long as the thread sleeps.
+#[derive(Clone, Copy)]
+struct Hidden(usize);
+
+impl Hidden {
+    fn new(object: ObjectRef) -> Hidden {
+        Hidden(!object.address().0)
+    }
+
+    fn reveal(self) -> ObjectRef {
+        // SAFETY: this was made from a reference, and every collection that moves or frees the object updates it.
+        unsafe { ObjectRef::at(Address(!self.0)) }
+    }
 }
 
 /// What the program's threads use.
 impl Finalization {
     pub fn register(&self, object: ObjectRef) {
-        self.lists.lock().registered[0].push(object);
+        self.registered.0.lock()[0].push(Hidden::new(object));
     }
 
     pub fn take_next(&self) -> Option<ObjectRef> {
-        let queue = &mut self.lists.lock().queue;
-        if let Some(capacity) = smaller_capacity(queue.len(), queue.capacity()) {
-            queue.shrink_to(capacity);
+        let mut queue = self.queue.lock();
+        let batch = queue.front_mut()?;
+        let next = batch.pop();
+        if batch.is_empty() {
+            queue.pop_front();
         }
-        queue.pop_front()
+        next
     }
 
     /// For the finalizer thread: sleeps until an object is queued.
@@ -71,72 +91,69 @@ impl Finalization {
 
 /// What a collector uses.
 impl Finalization {
-    pub fn has_registered(&self) -> bool {
-        self.lists.lock().registered.iter().any(|list| !list.is_empty())
+    /// For each generation.
+    pub fn registered_counts(&self) -> [usize; GENERATIONS] {
+        self.registered.0.lock().each_ref().map(Vec::len)
+    }
+
+    /// How many objects have been queued that the finalizer thread has yet to finish with.
+    pub fn pending_count(&self) -> usize {
+        let finished = self.finished.count();
+        (self.queued.count() - finished) as usize
     }
 
     pub fn for_each_registered(&self, visit: impl FnMut(ObjectRef)) {
-        self.lists.lock().registered.iter().flatten().copied().for_each(visit);
+        self.registered.0.lock().iter().flatten().map(|entry| entry.reveal()).for_each(visit);
     }
 
     /// The slots are good until the queue next changes.
     pub fn for_each_queued_slot(&self, visit: impl FnMut(Slot)) {
-        self.lists.lock().queue.iter_mut().map(as_slot).for_each(visit);
+        self.queue.lock().iter_mut().flatten().map(as_slot).for_each(visit);
     }
 
     /// Replaces each object that may be of generation `oldest` or a younger one with what `survivor` says of
     /// it. The dead are queued, or just forgotten if their finalizers are suppressed. Returns the slots of
     /// those that were queued, which are good until the queue next changes.
     pub fn update(&self, oldest: u8, survivor: impl Fn(ObjectRef) -> Option<ObjectRef>) -> Vec<Slot> {
-        let Lists { registered, queue } = &mut *self.lists.lock();
-        let first_new = queue.len();
-        for list in registered.iter_mut().take(usize::from(oldest) + 1) {
-            if let Some(capacity) = smaller_capacity(list.len(), list.capacity()) {
-                list.shrink_to(capacity);
+        let mut dead = Vec::new();
+        for list in self.registered.0.lock().iter_mut().take(usize::from(oldest) + 1) {
+            // A burst of objects must not cost memory for good.
+            if list.capacity() > SMALL_LIST.max(4 * list.len()) {
+                list.shrink_to(list.capacity() / 2);
             }
-            let first_of_list = queue.len();
-            list.retain_mut(|object| {
-                let survivor = survivor(*object);
+            list.retain_mut(|entry| {
+                let survivor = survivor(entry.reveal());
                 match survivor {
-                    Some(moved) => *object = moved,
-                    None if object.take_suppression() => {}
-                    None => queue.push_back(*object),
+                    Some(moved) => *entry = Hidden::new(moved),
+                    None if entry.reveal().take_suppression() => {}
+                    None => dead.push(*entry),
                 }
                 survivor.is_some()
             });
-            // No order is promised, but programs that print from their finalizers show .NET's: newest first.
-            reverse_from(queue, first_of_list);
         }
-        self.queued.add((queue.len() - first_new) as u64);
-        queue.range_mut(first_new..).map(as_slot).collect()
+        if dead.is_empty() {
+            return Vec::new();
+        }
+        let mut queue = self.queue.lock();
+        self.queued.add(dead.len() as u64);
+        queue.push_back(dead.into_iter().map(Hidden::reveal).collect());
+        queue.back_mut().into_iter().flatten().map(as_slot).collect()
     }
 
     /// After a collection of the generations up to `oldest`: moves the promoted to the lists of their new ones.
     pub fn regroup(&self, oldest: u8, generation: impl Fn(ObjectRef) -> u8) {
-        let registered = &mut self.lists.lock().registered;
+        let mut registered = self.registered.0.lock();
         for number in (0..GENERATIONS - 1).filter(|&number| number <= oldest.into()).rev() {
             let (list, older) = registered[number..].split_first_mut().expect("the number is of a list");
-            list.retain(|&object| {
-                let rise = usize::from(generation(object)).saturating_sub(number).min(older.len());
+            list.retain(|&entry| {
+                let rise = usize::from(generation(entry.reveal())).saturating_sub(number).min(older.len());
                 if rise > 0 {
-                    older[rise - 1].push(object);
+                    older[rise - 1].push(entry);
                 }
                 rise == 0
             });
         }
     }
-}
-
-fn reverse_from(queue: &mut VecDeque<ObjectRef>, first: usize) {
-    let count = queue.len() - first;
-    for offset in 0..count / 2 {
-        queue.swap(first + offset, first + count - 1 - offset);
-    }
-}
-
-/// What a list that is mostly empty should shrink to, so that a burst of objects does not cost memory for good.
-fn smaller_capacity(length: usize, capacity: usize) -> Option<usize> {
-    (capacity > SMALL_LIST && length < capacity / 4).then_some(capacity / 2)
 }
 
 fn as_slot(entry: &mut ObjectRef) -> Slot {

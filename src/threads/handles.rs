@@ -69,7 +69,12 @@ impl Handles {
 
     /// Whether anything is left to do after the short weak handles.
     pub fn needs_finalization(&self) -> bool {
-        self.finalization.has_registered() || !self.long.targets.is_empty()
+        self.finalization.registered_counts().iter().any(|&count| count > 0) || !self.long.targets.is_empty()
+    }
+
+    /// How many objects are registered or queued for finalization.
+    pub fn finalizable_count(&self) -> usize {
+        self.finalization.registered_counts().iter().sum::<usize>() + self.finalization.pending_count()
     }
 
     /// Updates the objects that are registered for finalization, and queues the dead. Returns the slots of

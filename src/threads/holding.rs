@@ -124,7 +124,12 @@ impl Mutator {
 
     /// Whether the finalizer thread has yet to finish with some object that has been queued.
     pub fn has_pending_finalizers(&self) -> bool {
-        self.finalization().finished.count() < self.finalization().queued.count()
+        self.finalization().pending_count() > 0
+    }
+
+    /// How many objects of generation 0 are registered. Only for a collector that stops threads at safe points.
+    pub fn young_finalizable_count(&self) -> usize {
+        self.finalization().registered_counts()[0]
     }
 
     /// How many objects the finalizer thread is done with.

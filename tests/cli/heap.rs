@@ -136,6 +136,18 @@ fn it_finds_the_listener_under_every_collector() {
 }
 
 #[test]
+fn what_waits_for_a_blocked_finalizer_is_held_by_the_finalization_queue() {
+    let program = "for (int i = 0; i < 100; i++) new Stuck();
+        GC.Collect();
+        class Stuck { byte[] load = new byte[10_000]; ~Stuck() { Thread.Sleep(Timeout.Infinite); } }";
+    for collector in COLLECTORS {
+        let report = survey(program, &format!("--gc {collector}"));
+        let queue = find(&last(&report)["holders"], "root", "the finalization queue");
+        assert!(number(&queue["retained_bytes"]) > 900_000.0, "{collector}: {queue}");
+    }
+}
+
+#[test]
 fn unsubscribing_ends_the_leak() {
     let fixed =
         edited(LISTENER_LEAK, "    GC.Collect();", "Events.Paused.Remove(scene.OnPause);\nGC.Collect();");

@@ -1,6 +1,7 @@
 //! The runtime and the collectors under compiled code. Mechanisms are shown by counts and events, never by
 //! how long something took.
 
+mod finalizers;
 mod limits;
 mod measuring;
 mod mechanisms;

@@ -52,6 +52,7 @@ methods! {
     Support {
         Arguments,
         PrepareToCatch, Throw, Rethrow, ThrowNew, Fail, Fault, FailCast,
+        RegisterFinalizer,
         StringsEqual, DelegatesEqual, SwitchHash,
         MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger, Align,
         TextOf, FormatValue, FormatObject,

@@ -4,9 +4,10 @@ use std::hint::black_box;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::finalize::EndedMark;
+use super::finalize::{EndedMark, RECORD_CELL_SIZE};
 use super::pacing::RootSizes;
 use super::state::{Cycle, LockHolder, State};
+use super::sweep::Survivors;
 use super::verify::View;
 use super::{picture, thread_local};
 use crate::events::{Activity, Impact, Reason, Work};
@@ -230,7 +231,9 @@ impl LockHolder<'_> {
         // SAFETY: all that is in use was marked, by this function's contract, and now all that a finalizer needs.
         let start_sweep = || unsafe { sweeper.start(heap) };
         let survivors = recorder.phase("start sweep", Impact::AllocatorsStalled, start_sweep);
-        pacer.finish_collection(cycle.is_full, heap, survivors, cycle.roots);
+        let records = handles.finalizable_count() * RECORD_CELL_SIZE;
+        let with_records = Survivors { scanned: survivors.scanned + records, ..survivors };
+        pacer.finish_collection(cycle.is_full, heap, with_records, cycle.roots);
         // As in bdwgc, what has been queued counts as newly allocated, so that it is soon collected again.
         pacer.allocated += queued_bytes;
         let work = marking.tally.finish(cycle.is_full, survivors, heap);

@@ -26,6 +26,8 @@ mod policy;
 #[cfg(test)]
 mod tests;
 
+use std::time::Duration;
+
 use self::budget::{Budgets, Gen0};
 use self::policy::ClrPolicy;
 use super::generational::{self, Design, Generational, StartIndex, parse_gen0_size};
@@ -53,6 +55,7 @@ pub fn configure(given: &mut Settings) -> Result<Factory, SpecError> {
         placement,
         largest_group: 0,
         born_young_up_to: None,
+        patience_per_finalizer: Duration::ZERO,
     };
     Ok(Box::new(move |context| {
         let policy = ClrPolicy::new(Budgets::new(gen0));

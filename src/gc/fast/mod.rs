@@ -7,6 +7,7 @@
 //!   scanned in batches, with prefetching. See [`condemned`].
 //! - The heap asks for 2 MB pages.
 //! - Neighbouring `new`s share one limit check, and a store into a new object has no barrier.
+//! - A thread that outruns the finalizer thread waits a little for it, before it collects.
 //!
 //! # Phases
 //! - **gen0, gen1**: evacuate what the roots and the marked cards reach into the next generation, and free
@@ -21,6 +22,8 @@ mod policy;
 #[cfg(test)]
 mod tests;
 
+use std::time::Duration;
+
 use self::policy::FastPolicy;
 use super::generational::adaptive::{Adaptive, cache_size};
 use super::generational::{self, Design, Generational, StartIndex, parse_gen0_size};
@@ -34,6 +37,7 @@ const DESIGN: Design = Design {
     placement: Placement::Inline,
     largest_group: 384,
     born_young_up_to: Some(4096),
+    patience_per_finalizer: Duration::from_micros(1),
 };
 
 pub fn configure(given: &mut Settings) -> Result<Factory, SpecError> {

@@ -67,8 +67,18 @@ impl Generational {
         }
     }
 
+    /// A program can drop objects faster than one thread finalizes them, and then the queue grows without end.
+    /// The wait has a limit because a finalizer may be slow, or may need a lock that this thread holds.
+    fn let_finalizers_catch_up(&self, thread: &Mutator) {
+        let patience = self.design.patience_per_finalizer.mul_f64(thread.young_finalizable_count() as f64);
+        if !patience.is_zero() {
+            thread.wait_for_finalizers(patience);
+        }
+    }
+
     #[cold]
     fn collect_if_still_spent(&self, thread: &Mutator, kind: Reason) {
+        self.let_finalizers_catch_up(thread);
         let mut collecting = self.collecting(thread);
         if kind == Reason::LargeAllocation {
             // Only a gen2 collection frees large objects, and one may be under way.

@@ -1,5 +1,7 @@
 //! The mechanisms in which one generational collector may differ from another.
 
+use std::time::Duration;
+
 use crate::gc::Placement;
 
 #[derive(Clone, Copy)]
@@ -17,6 +19,9 @@ pub struct Design {
     pub largest_group: usize,
     /// See [`crate::gc::Cards::born_young_up_to`].
     pub born_young_up_to: Option<usize>,
+    /// Before a thread collects, it waits for the finalizers that are still queued: at most this long for each
+    /// object with a finalizer in gen0.
+    pub patience_per_finalizer: Duration,
 }
 
 /// How closely the heap records where objects start.

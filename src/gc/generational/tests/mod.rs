@@ -6,6 +6,7 @@ mod generations;
 mod space;
 
 use std::iter::successors;
+use std::time::Duration;
 
 use super::{Design, StartIndex};
 use crate::events::{Collection, Reason};
@@ -30,6 +31,7 @@ pub const PLAIN: Design = Design {
     placement: Placement::Inline,
     largest_group: 0,
     born_young_up_to: None,
+    patience_per_finalizer: Duration::ZERO,
 };
 
 /// For tests that allocate a great deal.

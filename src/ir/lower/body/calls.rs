@@ -7,7 +7,7 @@ use crate::check::model::{
 };
 use crate::ir::lower::emit::{Location, one};
 use crate::ir::lower::world::Instance;
-use crate::ir::{Kind, Op, Vars};
+use crate::ir::{Op, Vars};
 
 impl<'a> BodyLowering<'a> {
     pub(super) fn call(&mut self, callee: &'a Callee, arguments: &'a [Expression], result: Type) -> Vars {
@@ -159,8 +159,7 @@ impl<'a> BodyLowering<'a> {
             return self.call_with(constructor, Vars::new(), operands);
         }
         let mut arguments = self.arguments(Vars::new(), self.modes(constructor), operands);
-        let heap_type = self.out.world.heap_type(constructor.owner);
-        let object = self.out.code.value(Kind::Ref, Op::New(heap_type));
+        let object = self.out.new_instance(constructor.owner);
         arguments.insert(0, object);
         self.out.call(constructor, &arguments);
         one(object)

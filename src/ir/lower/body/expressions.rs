@@ -52,10 +52,7 @@ impl<'a> BodyLowering<'a> {
             ExpressionKind::New { constructor, arguments } => {
                 self.construct(&self.symbols.substitute_method(constructor, &self.with), arguments)
             }
-            ExpressionKind::Allocate => {
-                let heap_type = self.out.world.heap_type(ty);
-                one(self.out.code.value(Kind::Ref, Op::New(heap_type)))
-            }
+            ExpressionKind::Allocate => one(self.out.new_instance(ty)),
             ExpressionKind::Statement(statement) => {
                 self.statements(std::slice::from_ref(statement));
                 Vars::new()

@@ -54,6 +54,16 @@ impl Emitter<'_> {
         self.code.values(results, Op::Call(callee, arguments.into()))
     }
 
+    /// A zeroed object of a class. If that has a finalizer, the collector is told of the object at once.
+    pub fn new_instance(&mut self, class: Type) -> Var {
+        let heap_type = self.world.heap_type(class);
+        let object = self.code.value(Kind::Ref, Op::New(heap_type));
+        if self.world.symbols.has_finalizer(class) {
+            self.call_instance(Instance::Support(Support::RegisterFinalizer, [].into()), &[], &[object]);
+        }
+        object
+    }
+
     /// Calls a method of `Mini.Support` that returns one scalar.
     pub fn support(&mut self, method: Support, type_arguments: &[Type], arguments: &[Var]) -> Var {
         self.call_instance(

@@ -146,7 +146,10 @@ impl World<'_> {
                 self.function(Instance::Invoke(delegate.clone()))
             }
             Allocated::Delegate(ref delegate) => self.method(&self.implementation(delegate.ty, method)),
-            Allocated::Type(ty) if self.is_value(ty) => {
+            // A method that a value inherits from `object` takes the box as it is.
+            Allocated::Type(ty)
+                if self.is_value(ty) && self.implementation(ty, method).owner != Type::OBJECT =>
+            {
                 self.function(Instance::Unboxing { ty, method: method.clone() })
             }
             Allocated::Type(ty) => self.method(&self.implementation(ty, method)),

@@ -9,6 +9,7 @@ pub fn support_results(method: Support) -> &'static [Kind] {
     use Support::*;
     match method {
         PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast => &[],
+        RegisterFinalizer => &[],
         Arguments | NewText | Align | TextOf | FormatValue | FormatObject => &[Kind::Ref],
         MeasureText | MeasureInteger => &[Kind::I64],
         StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual | NullablesEqual => &[Kind::I32],
