@@ -17,7 +17,6 @@ use crate::events::{Event, Events, RunEnd, RunStart, ThreadRole};
 use crate::gc::{Damage, DamageHandler, FastPaths, Heap, HeapOptions, OutOfMemory, SetupError};
 use crate::platform::streams::{self, Output};
 use crate::platform::{self, termination};
-
 use crate::threads::{StoppedWorld, World};
 
 /// The exit status after a fault, or damage to the heap.

@@ -10,10 +10,8 @@ use super::ending::{Ending, Trace};
 use super::fault::Fault;
 use super::profile::Counts;
 use super::stack_trace::WalkStart;
-
 use crate::gc::Heap;
 use crate::object::ObjectRef;
-
 use crate::threads::Mutator;
 
 /// A collection runs on the stack of the thread that triggers it, and must not overflow half way.

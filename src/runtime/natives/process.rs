@@ -2,7 +2,6 @@
 
 use super::table::natives;
 use super::text::leave;
-
 use crate::platform;
 use crate::runtime::Blocking;
 

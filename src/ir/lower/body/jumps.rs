@@ -8,7 +8,6 @@ use std::ptr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::BodyLowering;
-
 use crate::check::model::{LabelId, Statement, StatementKind};
 use crate::ir::{BlockId, RegionId};
 
@@ -35,6 +34,7 @@ pub(super) struct Labels<'a> {
     /// For each label, the `finally` statements in whose bodies it is, outermost first. For a label in a cleanup,
     /// only those within that.
     guards: FxHashMap<LabelId, Vec<&'a Statement>>,
+    /// The statements that a jump to a label may enter.
     holders: FxHashSet<*const Statement>,
 }
 
