@@ -3,14 +3,15 @@
 //! The program is closed. Every type that can exist at run time is listed, so a virtual call or a cast
 //! is described by simply naming the types that it can meet.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Function, FunctionId, Label, Layout, NativeId, SelectorId, Signature, SourceLine, SourceMethod, StringId,
-    TypeId, TypeSetId,
+    Access, Callee, Function, FunctionId, Label, Layout, NativeId, Op, SelectorId, Signature, SourceLine,
+    SourceMethod, StringId, TypeId, TypeSetId,
 };
 use crate::syntax::FileId;
 
@@ -31,9 +32,12 @@ pub struct Program {
     pub statics: Layout,
     /// All `[ThreadStatic]` fields. Each thread has such a block.
     pub thread_statics: Layout,
+    /// For each class that is initialised at its first use, the function that sees to that, and a flag. While
+    /// the flag is set, and on a thread where a call has returned, calling the function does nothing.
+    pub class_checks: BTreeMap<FunctionId, Access>,
     /// The type of the string literals.
     pub string_type: TypeId,
-    /// Runs the static initialisers and then the program. Takes an unused reference, returns the exit status.
+    /// Runs the early static initialisers and `Main`. Takes an unused reference, returns the exit status.
     pub entry: FunctionId,
     /// Runs a started thread, if the program starts any. Takes the `Thread`, returns an unused `i32`.
     pub thread_entry: Option<FunctionId>,
@@ -43,6 +47,17 @@ pub struct Program {
 }
 
 impl Program {
+    /// The functions that the runtime calls.
+    pub fn entry_points(&self) -> impl Iterator<Item = FunctionId> {
+        self.raise_fault.into_iter().chain(self.thread_entry).chain([self.entry])
+    }
+
+    /// The class check that an instruction calls, if it is such a call.
+    pub fn class_check(&self, op: &Op) -> Option<FunctionId> {
+        let Op::Call(Callee::Direct(callee), _) = op else { return None };
+        self.class_checks.contains_key(callee).then_some(*callee)
+    }
+
     /// The method in which a line of `function` was written. It is another one if the line was inlined.
     pub fn source_of<'a>(&'a self, function: &'a Function, origin: SourceLine) -> &'a SourceMethod {
         &origin.inlined.map_or(function, |call| &self.functions[function.inlined[call].callee]).source

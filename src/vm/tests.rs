@@ -135,6 +135,28 @@ golden! {
         "int Subject(int n) { if (n > 5) goto middle; top: n += 3; middle: n *= 2; if (n < 100) goto top; return n; }",
         optimize: false
     );
+    class_checks_go_where_a_caller_or_an_earlier_use_has_made_them(
+        "Subject(Outer.Value)",
+        "int Subject(int n) => Outer.Value + Inner.Value + Inner.Value + Early.Value;
+         static class Outer { public static int Value = Environment.ProcessorCount; }
+         static class Inner { public static int Value = Outer.Value; }
+         static class Early { public static int Value = new List<int> { 1, 2 }.Count; }"
+    );
+    loop_versioning_gives_a_copy_without_class_checks(
+        "Subject(null)",
+        "void Subject(Node node) { for (; node != null; node = node.Next) node.Value = Lazy.Value; }
+         static class Lazy { public static int Value = Environment.ProcessorCount; }"
+    );
+    a_store_is_checked_only_where_a_narrower_array_is_viewed(
+        "Subject(new Node[1], new string[1], (new Leaf[1])[0])",
+        "void Subject(Node[] nodes, object[] objects, Node node) { nodes[0] = node; objects[0] = null; }
+         class Leaf : Node { }"
+    );
+    comparing_two_typeofs_is_a_constant(
+        "Subject()",
+        "int Subject() => Size<long>();
+         static int Size<T>() => typeof(T) == typeof(int) ? 4 : typeof(T) != typeof(long) ? 0 : 8;"
+    );
     polls_are_left_out_where_every_iteration_allocates(
         "Subject(1)",
         "void Subject(int n) { while (n != 1) { new Node(); n /= 2; } while (n != 0) n /= 2; }"

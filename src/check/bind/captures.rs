@@ -15,7 +15,9 @@ pub fn find(body: &mut Body) {
             ExpressionKind::Local(local) | ExpressionKind::Is { binding: Some(local), .. } => {
                 pending.push((id, *local))
             }
-            ExpressionKind::NewDelegate(callee) if let Callee::Function { function, .. } = **callee => {
+            ExpressionKind::NewDelegate { callee, .. }
+                if let Callee::Function { function, .. } = **callee =>
+            {
                 delegates.push(function);
             }
             _ => {}

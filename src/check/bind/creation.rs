@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Binder;
 use super::names::Use;
-use super::operand::{Argument, Candidate, Meaning, Operand, Receiver};
+use super::operand::{Argument, Candidate, Meaning, Operand, Receiver, Untyped};
 use crate::check::build;
 use crate::check::declare::Found;
 use crate::check::model::{
@@ -95,6 +95,13 @@ impl<'a> Binder<'a, '_> {
                 let invoke = self.member(delegate.into(), Use::plain("Invoke", span));
                 let invoke = self.operand_of(invoke, span);
                 self.convert(invoke, ty)
+            }
+            Operand::Untyped(Untyped::Methods(_), _) => {
+                let mut made = self.convert(source, ty);
+                if let Kind::NewDelegate { may_reuse, .. } = &mut made.kind {
+                    *may_reuse = false;
+                }
+                made
             }
             source => self.convert(source, ty).into_value(),
         }

@@ -173,5 +173,5 @@ impl<'a> Binder<'a, '_> {
 }
 
 pub fn new_delegate(callee: Callee, delegate: Type, span: Span) -> Expression {
-    build::node(ExpressionKind::NewDelegate(Box::new(callee)), delegate, span)
+    build::node(ExpressionKind::NewDelegate { callee: Box::new(callee), may_reuse: true }, delegate, span)
 }

@@ -5,7 +5,7 @@
 
 const NO_ENGINE: &str = "there is no engine: write plain classes, and call their `Update` from your own loop";
 const NO_TERMINAL: &str = "the console is a plain stream: use `Write`, `WriteLine` and `ReadLine`";
-const NO_REFLECTION: &str = "there is no reflection: test with `is`, or give the class a virtual `Name`";
+const NO_REFLECTION: &str = "there is no reflection: a `Type` has only its identity and its names; test with `is`, or call a virtual method";
 pub(super) const SEE_THE_LIST: &str = "Mini's library is a part of .NET's; docs/language.md lists it";
 const A_LOOP: &str = "write a loop";
 
@@ -19,7 +19,7 @@ const NAMES: &[(&str, &str)] = &[
     ("Complex", "declare a small struct"),
     ("Span ReadOnlySpan Memory ReadOnlyMemory ArraySegment", "pass an array, a start and a length"),
     ("unmanaged", "remove the constraint, or use `class` or `struct`"),
-    ("TypeCode MethodInfo FieldInfo PropertyInfo MemberInfo ConstructorInfo Expression GetType Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
+    ("TypeCode MethodInfo FieldInfo PropertyInfo MemberInfo ConstructorInfo Expression Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
     ("__arglist", "use `params object[]`"),
     ("MethodImplOptions", "name the option only inside `[MethodImpl(..)]`"),
     ("InteropServices Marshal GCHandle Unsafe MemoryMarshal NativeMemory", "a program cannot touch native code or memory; use arrays"),
@@ -51,7 +51,6 @@ const NAMES: &[(&str, &str)] = &[
     ("Hashtable Specialized", "use `Dictionary<K, V>`"),
     ("BitOperations", "use shifts and masks"),
     ("ObjectPool", "keep the spare objects in a `Stack<T>`"),
-    ("MemberwiseClone", "write a method that copies the fields"),
     ("Lazy", "keep a field, and fill it on first use with `??=`"),
     ("MulticastDelegate AsyncCallback IAsyncResult", "use `Action` or `Func`"),
 
@@ -87,8 +86,7 @@ const NAMESPACES: &str = "CodeDom Collections.Concurrent Collections.Immutable \
 /// Members, each list after the library types that have it in .NET.
 #[rustfmt::skip]
 const MEMBERS: &[(&str, &str, &str)] = &[
-    ("Object", "GetType", NO_REFLECTION),
-    ("Object", "MemberwiseClone", "write a method that copies the fields"),
+    ("Type", "GetMethod GetMethods GetField GetFields GetProperty GetProperties GetMembers GetConstructor GetConstructors GetInterfaces GetCustomAttributes GetGenericArguments GetElementType MakeGenericType Assembly BaseType IsAssignableFrom IsSubclassOf IsGenericType IsAbstract", NO_REFLECTION),
     ("Console", "ReadKey Read KeyAvailable In", "read whole lines with `Console.ReadLine`"),
     ("Console", "Clear Beep ForegroundColor BackgroundColor ResetColor SetCursorPosition CursorVisible CursorLeft CursorTop Title WindowWidth WindowHeight OutputEncoding InputEncoding SetOut OpenStandardOutput OpenStandardInput", NO_TERMINAL),
     ("Enum", "HasFlag", "write `(value & flag) == flag`"),

@@ -32,7 +32,7 @@ impl Flow<'_> {
             }
             Kind::Call { callee, arguments } => self.call(Some(callee), arguments, expression.span),
             Kind::New { arguments, .. } => self.call(None, arguments, expression.span),
-            Kind::NewDelegate(callee) if let Callee::Function { function, .. } = **callee => {
+            Kind::NewDelegate { callee, .. } if let Callee::Function { function, .. } = **callee => {
                 self.new_delegate(function, expression.span);
             }
             Kind::Statement(statement) => self.statement(statement),

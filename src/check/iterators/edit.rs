@@ -81,7 +81,7 @@ pub fn of_expression(expression: &mut Expression) -> Vec<Part<'_>> {
         | Kind::Logical { left, right, .. } => parts([&mut **left, &mut **right]),
         Kind::Call { callee, arguments } => parts(operand_of(callee).into_iter().chain(arguments)),
         Kind::New { arguments, .. } | Kind::ArrayOf(arguments) => parts(arguments),
-        Kind::NewDelegate(callee) => parts(operand_of(callee)),
+        Kind::NewDelegate { callee, .. } => parts(operand_of(callee)),
         Kind::Conditional { condition, then, otherwise } => {
             parts([&mut **condition, &mut **then, &mut **otherwise])
         }

@@ -40,7 +40,9 @@ methods! {
         Length, CharAt, NewString, SetChar,
         HasReferences, IsValueType, IsInteger, SizeOf, NameOf, Widens, Cast,
         AreEqual, Compare, Less, HasOrder, FitsInteger, TextOf,
-        FieldsEqual, FieldsHash, EnumName, DelegateTarget, DelegateMethod,
+        FieldsEqual, FieldsHash, EnumName, DelegateTarget, DelegateIdentity,
+        SimpleNameOf, NamespaceOf, CategoryOf, RunInitializer,
+        IsExactly, Accepts, Covers, GetReference, SetReference, CopyIfCovariant,
         Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
         AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, KeepAlive,
         CanCatch, Throw, Blank, RunFilter, Unwind,
@@ -53,6 +55,7 @@ methods! {
         Arguments,
         PrepareToCatch, Throw, Rethrow, ThrowNew, Fail, Fault, FailCast,
         RegisterFinalizer,
+        Initialize, TypeOfObject, CheckStore, CheckReference, Accepts, Covers, CopyReferences,
         StringsEqual, DelegatesEqual, SwitchHash,
         MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger, Align,
         TextOf, FormatValue, FormatObject,
@@ -110,6 +113,10 @@ pub enum KnownType {
     IteratorSequence,
     /// An entry in the list of a multicast delegate.
     Invocation,
+    /// The class of `typeof(T)`.
+    TypeObject,
+    /// `GC`.
+    Collector,
     Helper,
     Monitor,
     Thread,
@@ -129,6 +136,9 @@ pub enum KnownMethod {
     Support(Support),
     ObjectEquals,
     ObjectHashCode,
+    GetType,
+    MemberwiseClone,
+    TypeOf,
     /// Finds an element of the rectangular array of this rank.
     RectangularOffset(usize),
     IteratorMoveNext,
@@ -180,6 +190,8 @@ impl KnownType {
             Self::Iterator => ("Mini", "Iterator", 1),
             Self::IteratorSequence => ("Mini", "IteratorSequence", 1),
             Self::Invocation => ("Mini", "Invocation", 0),
+            Self::TypeObject => ("Mini", "TypeObject", 1),
+            Self::Collector => ("System", "GC", 0),
             Self::Helper => ("Mini", "Helper", 0),
             Self::List => ("System.Collections.Generic", "List", 1),
             Self::NoValue => ("Mini", "NoValue", 0),
@@ -211,6 +223,9 @@ impl KnownMethod {
             Self::Support(method) => (KnownType::Support, method.name()),
             Self::ObjectEquals => (KnownType::Object, "Equals"),
             Self::ObjectHashCode => (KnownType::Object, "GetHashCode"),
+            Self::GetType => (KnownType::Object, "GetType"),
+            Self::MemberwiseClone => (KnownType::Object, "MemberwiseClone"),
+            Self::TypeOf => (KnownType::Helper, Helper::TypeOf.name()),
             Self::RectangularOffset(rank) => (KnownType::Notation(Notation::Rectangular(rank)), "Offset"),
             Self::IteratorMoveNext => (KnownType::Iterator, "MoveNext"),
             Self::IteratorCopy => (KnownType::IteratorSequence, "Copy"),
@@ -247,7 +262,7 @@ impl Symbols {
         self.known_overloads(known).next().unwrap_or_else(|| panic!("the library lacks {known:?}"))
     }
 
-    /// Which intrinsic or support method, if any, has this name in the class `owner`.
+    /// Which method, of those that lowering treats specially, has this name in the class `owner`.
     pub fn recognize(&self, owner: DefinitionId, name: &str) -> Option<KnownMethod> {
         let is_it = |method: &KnownMethod| method.name() == name;
         if self.known_type(KnownType::Intrinsic) == Some(owner) {
@@ -255,7 +270,8 @@ impl Symbols {
         } else if self.known_type(KnownType::Support) == Some(owner) {
             Support::ALL.iter().copied().map(KnownMethod::Support).find(is_it)
         } else {
-            None
+            let others = [KnownMethod::GetType, KnownMethod::MemberwiseClone, KnownMethod::TypeOf];
+            others.into_iter().find(|it| it.name() == name && self.known_type(it.owner()) == Some(owner))
         }
     }
 }

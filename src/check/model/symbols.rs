@@ -263,7 +263,7 @@ pub struct Method {
     pub parameters: Rc<[Parameter]>,
     pub result: Type,
     pub attributes: MethodAttributes,
-    /// Set for the intrinsics and the support methods.
+    /// Set for the methods that lowering treats specially, such as the intrinsics.
     pub known: Option<KnownMethod>,
 }
 

@@ -240,7 +240,11 @@ pub enum ExpressionKind {
     ArrayOf(Vec<Expression>),
     /// A new delegate. A `Method`'s receiver is a reference here, already boxed if need be. A static
     /// method has a receiver only if it is an extension method, which takes it as its first argument.
-    NewDelegate(Box<Callee>),
+    NewDelegate {
+        callee: Box<Callee>,
+        /// Whether one that has no target may be made just once. Only `new D(Method)` forbids that.
+        may_reuse: bool,
+    },
     /// The operand has the type of the result: `bool`, or `int` or wider.
     Unary {
         operator: UnaryOperator,

@@ -33,7 +33,7 @@ impl Expression {
             }
             Kind::Call { callee, arguments } => callee.operand().into_iter().chain(arguments).for_each(visit),
             Kind::New { arguments, .. } | Kind::ArrayOf(arguments) => arguments.iter().for_each(visit),
-            Kind::NewDelegate(callee) => callee.operand().into_iter().for_each(visit),
+            Kind::NewDelegate { callee, .. } => callee.operand().into_iter().for_each(visit),
             Kind::Conditional { condition, then, otherwise } => {
                 [condition, then, otherwise].into_iter().for_each(|operand| visit(operand));
             }
@@ -123,7 +123,7 @@ impl Function {
     pub fn callees(&self) -> Vec<FunctionId> {
         let mut callees = Vec::new();
         self.walk(&mut |expression| {
-            if let Kind::Call { callee, .. } | Kind::NewDelegate(callee) = &expression.kind
+            if let Kind::Call { callee, .. } | Kind::NewDelegate { callee, .. } = &expression.kind
                 && let Callee::Function { function, .. } = **callee
             {
                 callees.push(function);

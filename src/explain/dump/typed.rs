@@ -209,7 +209,7 @@ impl Typed<'_> {
             Kind::Reference { mode, .. } => format!("{}reference to", mode.prefix()),
             Kind::Call { callee, .. } => format!("call {}", self.callee(callee)),
             Kind::New { constructor, .. } => format!("new {}", symbols.display_signature(constructor)),
-            Kind::NewDelegate(callee) => format!("new delegate of {}", self.callee(callee)),
+            Kind::NewDelegate { callee, .. } => format!("new delegate of {}", self.callee(callee)),
             Kind::Binary { operator, .. } => format!("binary {}", symbol(*operator)),
             Kind::Is { target, binding, .. } => {
                 let binding = binding.map(|id| format!(", as {}", self.local(id))).unwrap_or_default();

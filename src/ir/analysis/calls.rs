@@ -10,13 +10,7 @@ pub fn reachable(program: &Program) -> Vec<FunctionId> {
     let mut seen = EntitySet::new();
     let mut seen_selectors = EntitySet::new();
     let mut order = Vec::new();
-    let mut stack: Vec<_> = program
-        .raise_fault
-        .into_iter()
-        .chain(program.thread_entry)
-        .chain([program.entry])
-        .map(|id| (id, false))
-        .collect();
+    let mut stack: Vec<_> = program.entry_points().map(|id| (id, false)).collect();
     while let Some((id, callees_done)) = stack.pop() {
         if callees_done {
             order.push(id);
@@ -45,7 +39,8 @@ pub fn called_often(program: &Program, order: &[FunctionId]) -> EntitySet<Functi
         let function = &program.functions[id];
         let heat = Heat::of_blocks(function, &Graph::of(function), program);
         for (block, contents) in function.blocks.iter().filter(|&(block, _)| heat[block] != Heat::Doomed) {
-            for call in contents.instructions.iter().filter(|it| matches!(it.op, Op::Call(..))) {
+            let calls = contents.instructions.iter().filter(|it| matches!(it.op, Op::Call(..)));
+            for call in calls.filter(|it| program.class_check(&it.op).is_none()) {
                 warm_calls[id].push(call);
                 if heat[block].is_in_loop() {
                     for_each_target(call, program, &mut followed, |callee| pending.push(callee));

@@ -53,6 +53,7 @@ impl Heat {
             if entries.all(|&from| heat[from] == Heat::Rare)
                 || graph.predecessors[id].iter().any(is_exceptional)
                 || is_kept_out_of_line(id, function, graph, program)
+                || is_first_use(id, function, graph, program)
             {
                 heat[id] = heat[id].min(Heat::Rare);
             }
@@ -71,4 +72,10 @@ fn is_kept_out_of_line(id: BlockId, function: &Function, graph: &Graph, program:
     });
     let is_chosen = function.blocks[from].exit.to_handler().is_none();
     is_chosen && calls_out && program.source_of(function, branch).is_library
+}
+
+/// A branch that does nothing but initialise a class.
+fn is_first_use(id: BlockId, function: &Function, graph: &Graph, program: &Program) -> bool {
+    graph.only_predecessor(id).is_some()
+        && matches!(&function.blocks[id].instructions[..], [only] if program.class_check(&only.op).is_some())
 }

@@ -1,6 +1,7 @@
 //! Facts about a function or a program that the passes and the JIT ask for. Nothing here changes them.
 
 mod calls;
+mod classes;
 mod definitions;
 mod graph;
 mod heat;
@@ -13,6 +14,7 @@ mod pressure;
 mod throwing;
 
 pub use calls::{called_often, reachable};
+pub use classes::CheckedClasses;
 pub use definitions::{Definitions, Fact};
 pub use graph::Graph;
 pub use heat::Heat;

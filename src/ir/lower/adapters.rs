@@ -7,7 +7,10 @@ use super::emit::{Emitter, Location, Memory, one, switch_case};
 use super::scopes::MethodCode;
 use super::world::{BoundMethod, Instance, SourceFunction, World};
 use crate::check::model::{FieldRef, KnownMethod, MethodRef, Name, Support, Type};
-use crate::ir::{Base, Callee, Comparison, Exit, Function, Kind, Place, Signature, Var, Vars};
+use crate::ir::{
+    Access, Base, Callee, Comparison, Constant, Exit, FieldLayout, Function, Kind, Op, Place, Signature, Var,
+    Vars,
+};
 
 /// Takes a box where `method` takes a value. A method that changes its struct changes the one in the box.
 pub fn unboxing(mut world: World, ty: Type, method: &MethodRef) -> Function {
@@ -37,6 +40,7 @@ fn start_invoke(mut world: World, delegate: Type) -> (Emitter, MethodRef) {
 pub fn invoke_method(world: World, delegate: Type, bound: &BoundMethod) -> Function {
     let (mut out, invoke) = start_invoke(world, delegate);
     let method = &bound.method;
+    out.world.note_call_of(&invoke, method);
     let mut arguments = out.parameters();
     let delegate = arguments.remove(0);
     if bound.has_receiver {
@@ -45,8 +49,8 @@ pub fn invoke_method(world: World, delegate: Type, bound: &BoundMethod) -> Funct
     let results = if bound.has_receiver && out.world.is_value(method.owner) {
         let unboxing = out.world.function(Instance::Unboxing { ty: method.owner, method: method.clone() });
         out.call_as(&invoke, Callee::Direct(unboxing), &arguments)
-    } else if bound.is_virtual {
-        out.call_virtual(method.owner, method, &arguments)
+    } else if let Some(receiver) = bound.dispatches_on {
+        out.call_virtual(receiver, method, &arguments)
     } else {
         out.call(method, &arguments)
     };
@@ -56,6 +60,12 @@ pub fn invoke_method(world: World, delegate: Type, bound: &BoundMethod) -> Funct
 /// The `Invoke` of a delegate that was made from a lambda or a local function. It fetches the environments.
 pub fn invoke_nested(world: World, delegate: Type, source: &SourceFunction, code: &MethodCode) -> Function {
     let (mut out, invoke) = start_invoke(world, delegate);
+    let symbols = out.world.symbols;
+    let function = &code.body.functions[source.function];
+    let with = symbols.substitution_for(&source.method);
+    let types = function.parameters.iter().map(|&id| symbols.substitute(code.body.locals[id].ty, &with));
+    out.world.note_call(&invoke, &Vec::from_iter(types), symbols.substitute(function.result, &with));
+
     let parameters = out.parameters();
     let scopes = &code.scopes;
     let mut arguments = Vars::new();
@@ -75,6 +85,39 @@ pub fn invoke_nested(world: World, delegate: Type, source: &SourceFunction, code
     let callee = Callee::Direct(out.world.function(Instance::Source(source.clone())));
     let results = out.call_as(&invoke, callee, &arguments);
     out.finish_returning(results)
+}
+
+/// Answers [`Message::Identity`](super::world::Message::Identity).
+pub fn identity(world: World, identity: i64) -> Function {
+    let signature = Signature { parameters: vec![Kind::Ref], results: vec![Kind::I64] };
+    let mut out = Emitter::adapter(world, "identity of a delegate".to_owned(), &signature);
+    let identity = out.code.constant(Constant::I64(identity));
+    out.finish_returning(one(identity))
+}
+
+/// A function that does nothing, and returns zeros.
+pub fn idle(world: World, name: &str, signature: &Signature) -> Function {
+    let mut out = Emitter::adapter(world, name.to_owned(), signature);
+    let zeros = signature.results.iter().map(|&kind| out.code.constant(Constant::zero(kind))).collect();
+    out.finish_returning(zeros)
+}
+
+pub fn clone(world: World, ty: Type) -> Function {
+    let name = format!("{}.MemberwiseClone", world.symbols.display(ty));
+    let signature = Signature { parameters: vec![Kind::Ref], results: vec![Kind::Ref] };
+    let mut out = Emitter::adapter(world, name, &signature);
+    let original = out.parameters()[0];
+    let heap_type = out.world.heap_type(ty);
+    let copy = out.new_instance(ty);
+    for FieldLayout { label, offset, scalar } in out.world.tables.layout_of(heap_type).fields.clone() {
+        let field_of = |object| {
+            let place = Place { base: Base::Object(object), offset };
+            Access { place, scalar, volatile: false, label: Some(label) }
+        };
+        let value = out.code.value(scalar.kind(), Op::Load(field_of(original)));
+        out.code.effect(Op::Store(field_of(copy), value));
+    }
+    out.finish_returning(one(copy))
 }
 
 /// Starts a function of `operands` values of one type.

@@ -1,7 +1,8 @@
 //! `[BurstCompile]`: proves that a method cannot allocate, or shows the chain of calls by which it can.
 //!
 //! The proof reads the IR, where every box, closure and string is an instruction in plain sight. Code that
-//! can only end in a throw is let off, since building the exception is part of failing.
+//! can only end in a throw is let off, since building the exception is part of failing. So is a static
+//! initialiser, which runs only once.
 
 use std::collections::VecDeque;
 
@@ -106,6 +107,7 @@ impl Proof<'_> {
                 let mut add = |action| steps.push(Step { function: id, origin: instruction.origin, action });
                 match instruction.op {
                     Op::New(ty) | Op::NewArray(ty, _) => add(Action::Allocates(ty)),
+                    Op::Call(..) if self.program.class_check(&instruction.op).is_some() => {}
                     Op::Call(Callee::Direct(callee), _) => add(Action::Calls(callee)),
                     Op::Call(Callee::Virtual(selector), _) => {
                         let targets = &self.program.selectors[selector].targets;

@@ -8,13 +8,15 @@
 //! - [`world`] records what has been asked for, and decides layouts and dispatch.
 //! - [`emit`] writes the IR for one operation, such as a load, a call or a cast.
 //! - [`body`] walks a typed tree, and [`adapters`] makes the functions that have no source.
-//! - [`startup`] orders the static initialisers, and [`burst`] judges `[BurstCompile]`.
+//! - [`startup`] decides when static initialisers run, with the help of [`rehearsal`].
+//! - [`burst`] judges `[BurstCompile]`.
 
 mod adapters;
 mod body;
 mod burst;
 mod emit;
 mod reducible;
+mod rehearsal;
 mod scopes;
 mod startup;
 mod world;
@@ -28,6 +30,7 @@ use crate::check::{Checked, Checker};
 use crate::ir::analysis::pressure_exceeds;
 use crate::ir::{Function, FunctionId, Inlining, Program};
 use crate::syntax::{Diagnostic, Sources};
+use rehearsal::Rehearsals;
 use scopes::{MethodCode, Scopes};
 use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
 
@@ -61,13 +64,11 @@ fn attempt(
     };
     lowering.tables.exceptions.can_catch = can_catch;
 
-    // The worklist is a stack, so what is asked for first is made last, when every class is known.
-    let initializers = lowering.world().function(Instance::Initializers);
-    lowering.world().ask_for_user_initializers();
-    let entry = lowering.world().function(Instance::Entry { main: main.clone(), initializers });
+    let entry = lowering.world().function(Instance::Entry(main.clone()));
     lowering.drain()?;
     lowering.ask_for_burst_methods()?;
     lowering.drain()?;
+    lowering.settle_checks()?;
     if lowering.tables.exceptions.must_start_again() {
         return Ok(None);
     }
@@ -109,6 +110,19 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
+    /// Which checks of arrays and classes are needed shows only in the whole program, and each one that is adds
+    /// to the program.
+    fn settle_checks(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let mut rehearsals = Rehearsals::default();
+        while !self.tables.exceptions.must_start_again()
+            && (self.world().fill_in_array_checks()
+                || startup::schedule_classes(self.world(), &mut rehearsals))
+        {
+            self.drain()?;
+        }
+        Ok(())
+    }
+
     /// Makes anew the function that calls the filters, now that all are known.
     fn complete_filters(&mut self) {
         let id = self.world().function(Instance::RunFilter);
@@ -140,8 +154,7 @@ impl Lowering<'_, '_> {
                 let generic = self.checker.known_method(KnownMethod::Support(*support));
                 let method = MethodRef { type_arguments: type_arguments.clone(), ..generic };
                 assert_eq!(self.world().result_kinds(&method), world::support_results(*support));
-                let source = SourceFunction { method, function: tree::FunctionId::ROOT };
-                self.make(id, &Instance::Source(source))?
+                self.make(id, &Instance::Source(SourceFunction::root(method)))?
             }
             Instance::Invoke(delegate) => match &delegate.target {
                 DelegateTarget::Method(bound) => adapters::invoke_method(self.world(), delegate.ty, bound),
@@ -159,12 +172,22 @@ impl Lowering<'_, '_> {
             Instance::FieldsEqual(ty) => adapters::fields_equal(self.world(), *ty),
             Instance::FieldsHash(ty) => adapters::fields_hash(self.world(), *ty),
             Instance::RunFilter => emit::run_filter(self.world()),
-            Instance::Entry { main, initializers } => startup::entry(self.world(), main, *initializers),
+            Instance::Clone(ty) => adapters::clone(self.world(), *ty),
+            Instance::Identity(identity) => adapters::identity(self.world(), *identity),
+            Instance::ArrayCheck(check) if self.tables.is_needed(*check) => {
+                self.make(id, &check.support())?
+            }
+            Instance::ArrayCheck(check) => adapters::idle(self.world(), "array check", &check.signature()),
+            Instance::ClassCheck(class) => startup::class_check(self.world(), *class),
+            Instance::EarlyInitializers => startup::early_initializers(self.world()),
+            Instance::Entry(main) => {
+                let code = self.code_of(main.id)?;
+                startup::entry(self.world(), main, &code.body)
+            }
             Instance::ThreadEntry => {
                 let run_body = self.checker.known_method(KnownMethod::ThreadRunBody);
                 startup::thread_entry(self.world(), &run_body)
             }
-            Instance::Initializers => startup::initializers(self.world()),
         })
     }
 

@@ -2,16 +2,19 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
+use super::class_checks::Loops;
 use super::devirtualize::TypeTests;
 use super::options::PassOptions;
 use super::pipeline::{CLEAN_UP, Condition, PIPELINE, Pass, Stage, Step};
 use super::polls::Polls;
 use super::{
-    allocations, blocks, bounds, dead_code, devirtualize, faults, if_conversion, inline, jump_threading,
-    landings, regions, scalar_replacement, simplify, ssa, strip_mining, unroll, value_numbering,
-    write_through, young_stores,
+    allocations, blocks, bounds, class_checks, dead_code, devirtualize, faults, if_conversion, inline,
+    jump_threading, landings, regions, scalar_replacement, simplify, ssa, strip_mining, unroll,
+    value_numbering, write_through, young_stores,
 };
-use crate::ir::analysis::{Summaries, called_often, called_under_busy_catch, called_under_catch, reachable};
+use crate::ir::analysis::{
+    CheckedClasses, Summaries, called_often, called_under_busy_catch, called_under_catch, reachable,
+};
 use crate::ir::verify::{Promises, verify};
 use crate::ir::{Function, FunctionId, Op, Program};
 
@@ -41,6 +44,7 @@ struct Manager<'a> {
     options: PassOptions,
     hot_functions: EntitySet<FunctionId>,
     under_catch: EntitySet<FunctionId>,
+    classes: CheckedClasses,
     summaries: Summaries,
     polls: Polls,
     /// What the passes so far have established in each function.
@@ -60,6 +64,7 @@ impl<'a> Manager<'a> {
             options,
             hot_functions: EntitySet::new(),
             under_catch: EntitySet::new(),
+            classes: CheckedClasses::default(),
             polls: Polls::new(options),
             promises: SecondaryMap::new(),
             changed: false,
@@ -82,6 +87,7 @@ impl<'a> Manager<'a> {
     fn survey_calls(&mut self, order: &[FunctionId]) {
         self.hot_functions = called_often(self.program, order);
         self.under_catch = called_under_catch(self.program, order);
+        self.classes = CheckedClasses::of(self.program, order);
         for id in called_under_busy_catch(self.program, order, &self.hot_functions).iter() {
             self.program.functions[id].may_fault_often = true;
         }
@@ -111,6 +117,10 @@ impl<'a> Manager<'a> {
             Condition::NotHuge => !function.is_huge(),
             Condition::HasCalls => function.instructions().any(|it| matches!(it.op, Op::Call(..))),
             Condition::HasRegions => !function.regions.is_empty(),
+            Condition::HasClassChecks => {
+                !self.program.class_checks.is_empty()
+                    && function.instructions().any(|it| self.program.class_check(&it.op).is_some())
+            }
             Condition::Changed => self.changed,
             Condition::OutOfSsa => !self.promises[id].is_ssa,
         }
@@ -163,6 +173,7 @@ impl<'a> Manager<'a> {
             Pass::Blocks => blocks::tidy(function),
             Pass::WriteThrough => write_through::run(function),
             Pass::Ssa => ssa::convert(function),
+            Pass::ClassChecks => class_checks::remove_needless(function, id, &self.classes),
             Pass::Simplify => return simplify::run(function),
             Pass::DeadCode => dead_code::remove(function),
             Pass::Regions => return regions::prune(function, self.under_catch.contains(id)),
@@ -187,8 +198,17 @@ impl<'a> Manager<'a> {
             Pass::ValueNumbering => return value_numbering::remove(function, &self.summaries),
             Pass::Unroll => return unroll::run(function),
             Pass::Bounds => bounds::remove_checks(function),
+            Pass::NestVersioning | Pass::LoopVersioning => {
+                let loops = if pass == Pass::NestVersioning { Loops::Nests } else { Loops::Innermost };
+                return on_copy(program, id, |function, program| {
+                    class_checks::version(function, program, loops)
+                });
+            }
             Pass::IfConversion => return if_conversion::run(function),
             Pass::StripMining => return strip_mining::run(program, id, &self.summaries, self.options),
+            Pass::ClassFlags => {
+                on_copy(program, id, |function, program| class_checks::test_flags(function, program))
+            }
             Pass::Polls => self.polls.insert(program, id),
             Pass::Landings => return landings::connect(function),
             Pass::Allocations if self.options.largest_group > 0 => {

@@ -7,10 +7,11 @@
 mod allocations;
 mod blocks;
 mod bounds;
+mod class_checks;
 mod dead_code;
 mod devirtualize;
 mod faults;
-mod fold;
+pub(super) mod fold;
 mod if_conversion;
 mod inline;
 mod jump_threading;

@@ -17,11 +17,12 @@ pub const PIPELINE: &[Stage] = &[
     Stage::SurveyCalls,
     // A function's callees have been through this stage already, so what is inlined is optimised code.
     Stage::EachFunction(&[If(Optimizing, &[
+        If(HasClassChecks, &[Run(ClassChecks)]),
         CleanUp,
         If(NotHuge, &[
             Run(Devirtualize),
             Run(Inline),
-            If(Changed, &[CleanUp]),
+            If(Changed, &[CleanUp, If(HasClassChecks, &[Run(ClassChecks)])]),
             Run(JumpThreading),
             Run(ScalarReplacement),
             If(OutOfSsa, &[Run(WriteThrough), Run(Ssa), CleanUp]),
@@ -34,6 +35,7 @@ pub const PIPELINE: &[Stage] = &[
                 Run(InlineAgain),
                 If(Changed, &[
                     CleanUp,
+                    If(HasClassChecks, &[Run(ClassChecks)]),
                     Run(JumpThreading),
                     Run(ScalarReplacement),
                     If(OutOfSsa, &[Run(WriteThrough), Run(Ssa), CleanUp]),
@@ -48,6 +50,7 @@ pub const PIPELINE: &[Stage] = &[
     // The loop passes make functions larger, so they wait until all inlining is done.
     Stage::EachFunction(&[
         If(Optimizing, &[If(NotHuge, &[
+            If(HasClassChecks, &[Run(NestVersioning), If(Changed, REPAIR)]),
             Run(Unroll),
             If(Changed, REPAIR),
             // Once more, for a loop inside a loop.
@@ -55,6 +58,7 @@ pub const PIPELINE: &[Stage] = &[
             If(Changed, REPAIR),
             // Its proofs read the branches that if-conversion removes.
             Run(Bounds),
+            If(HasClassChecks, &[Run(LoopVersioning), If(Changed, REPAIR)]),
             Run(IfConversion),
             If(Changed, &[CleanUp]),
             Run(StripMining),
@@ -62,6 +66,7 @@ pub const PIPELINE: &[Stage] = &[
             Run(DeadCode),
         ])]),
         If(HasRegions, &[Run(Regions), Run(Blocks)]),
+        If(HasClassChecks, &[Run(ClassFlags), Run(Blocks)]),
         If(CollectorPolls, &[Run(Polls)]),
         Run(Landings),
         If(Changed, &[Run(Ssa), Run(DeadCode)]),
@@ -78,7 +83,8 @@ pub const CLEAN_UP: [Pass; 4] = [Simplify, DeadCode, Regions, Blocks];
 pub enum Stage {
     /// Takes each reachable function through all these steps, callees before their callers.
     EachFunction(&'static [Step]),
-    /// Guesses which functions run often, and so deserve more inlining. Finds those that run under a `catch`.
+    /// Guesses which functions run often, and so deserve more inlining. Finds those that run under a `catch`,
+    /// and the classes that have been checked when each starts.
     SurveyCalls,
 }
 
@@ -99,6 +105,7 @@ pub enum Condition {
     NotHuge,
     HasCalls,
     HasRegions,
+    HasClassChecks,
     /// The pass just before has changed the function.
     Changed,
     /// A pass has assigned some variable more than once.
@@ -114,6 +121,8 @@ pub enum Pass {
     Blocks,
     WriteThrough,
     Ssa,
+    /// This, the two that version loops, and `ClassFlags` are in `class_checks.rs`.
+    ClassChecks,
     Simplify,
     DeadCode,
     Regions,
@@ -126,10 +135,13 @@ pub enum Pass {
     Renumber,
     /// Devirtualises, this time with no type tests, and then inlines, even a function into itself.
     InlineAgain,
+    NestVersioning,
     Unroll,
     Bounds,
+    LoopVersioning,
     IfConversion,
     StripMining,
+    ClassFlags,
     Polls,
     Landings,
     Allocations,
@@ -159,6 +171,7 @@ impl Pass {
             Blocks => "blocks",
             WriteThrough => "write_through",
             Ssa => "ssa",
+            ClassChecks => "class_checks",
             Simplify => "simplify",
             DeadCode => "dead_code",
             Regions => "regions",
@@ -169,10 +182,13 @@ impl Pass {
             ValueNumbering => "value_numbering",
             Renumber => "renumber",
             InlineAgain => "inline_again",
+            NestVersioning => "nest_versioning",
             Unroll => "unroll",
             Bounds => "bounds",
+            LoopVersioning => "loop_versioning",
             IfConversion => "if_conversion",
             StripMining => "strip_mining",
+            ClassFlags => "class_flags",
             Polls => "polls",
             Landings => "landings",
             Allocations => "allocations",
@@ -182,7 +198,16 @@ impl Pass {
 
     /// Whether its changes assign a variable in several places, and leave the repair to [`Pass::Ssa`].
     pub fn breaks_ssa(self) -> bool {
-        matches!(self, JumpThreading | ScalarReplacement | Unroll | StripMining | Landings)
+        matches!(
+            self,
+            JumpThreading
+                | ScalarReplacement
+                | NestVersioning
+                | Unroll
+                | LoopVersioning
+                | StripMining
+                | Landings
+        )
     }
 }
 

@@ -36,6 +36,8 @@ impl Polls {
     /// Callees come here before their callers. Only recursion breaks that, so one that has not counts as endless.
     pub fn insert(&mut self, program: &mut Program, id: FunctionId) {
         let length_of_call = |instruction: &Instruction| match instruction.op {
+            // It is made only once, and polls by itself.
+            Op::Call(Callee::Direct(callee), _) if program.class_checks.contains_key(&callee) => 0,
             Op::Call(Callee::Direct(callee), _) => self.lengths[callee],
             Op::Call(Callee::Virtual(selector), _) => {
                 *self.longest_target[selector].get_or_insert_with(|| {

@@ -19,6 +19,9 @@ impl<'a> BodyLowering<'a> {
                 let method = self.symbols.substitute_method(method, &self.with);
                 match receiver {
                     None => self.call_with(&method, Vars::new(), arguments),
+                    Some(any) if self.out.world.is_made_for_each_type(&method) => {
+                        self.call_on_any(any, &method)
+                    }
                     Some(value) if self.out.world.is_value(self.type_of(value)) => {
                         self.call_on_value(value, &method, arguments)
                     }
@@ -74,7 +77,7 @@ impl<'a> BodyLowering<'a> {
         operands: &'a [Expression],
     ) -> Vars {
         let ty = self.type_of(receiver);
-        let target = self.out.world.implementation(ty, method);
+        let target = self.out.world.dispatch(ty, method);
         if self.out.world.constructs_struct(&target) {
             // One constructor calls another.
             let this = self.location(receiver);
@@ -191,10 +194,16 @@ impl<'a> BodyLowering<'a> {
     /// A `ref` to the variable that the checker has named, or else to a copy of the value. The copy is what
     /// keeps a `readonly` struct safe from a method that changes `this`.
     fn by_reference(&mut self, argument: &'a Expression) -> Vars {
-        let location = match argument.kind {
-            ExpressionKind::Reference { .. } => self.location(argument),
-            _ => Location::Variables(self.value(argument)),
+        let ty = self.type_of(argument);
+        let ExpressionKind::Reference { mode, .. } = argument.kind else {
+            let copy = Location::Variables(self.value(argument));
+            return self.out.reference(&copy, ty);
         };
-        self.out.reference(&location, self.type_of(argument))
+        let location = self.location(argument);
+        if mode == Mode::In {
+            self.out.reference(&location, ty)
+        } else {
+            self.out.writable_reference(&location, ty)
+        }
     }
 }

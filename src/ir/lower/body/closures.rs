@@ -6,8 +6,10 @@ use super::BodyLowering;
 use crate::check::model::{self as tree, Callee, LocalId, MethodRef, Type, TypeList};
 use crate::ir::lower::emit::{Location, Memory, one};
 use crate::ir::lower::scopes::{ScopeId, Scopes, Storage};
-use crate::ir::lower::world::{BoundMethod, Delegate, DelegateTarget, REF_KINDS, Shape, SourceFunction};
-use crate::ir::{Base, Kind, Op, Place, TypeId, Var, Vars};
+use crate::ir::lower::world::{
+    BoundMethod, Delegate, DelegateTarget, Message, REF_KINDS, Shape, SourceFunction,
+};
+use crate::ir::{self, Base, Constant, Kind, Op, Place, TypeId, Var, Vars};
 
 /// How an environment is passed to a function.
 pub(super) fn environment_kinds(scopes: &Scopes, scope: ScopeId) -> &'static [Kind] {
@@ -124,7 +126,7 @@ impl<'a> BodyLowering<'a> {
         SourceFunction { method: MethodRef { type_arguments, ..self.method.clone() }, function }
     }
 
-    pub(super) fn new_delegate(&mut self, ty: Type, callee: &'a Callee) -> Var {
+    pub(super) fn new_delegate(&mut self, ty: Type, callee: &'a Callee, may_reuse: bool) -> Var {
         let (target, object) = match callee {
             Callee::Function { function, type_arguments } => {
                 let closure = self.scopes.needs[*function].last().map(|&scope| self.environment(scope)[0]);
@@ -135,12 +137,13 @@ impl<'a> BodyLowering<'a> {
             }
             Callee::Delegate(inner) => self.bind(Some(inner), self.invoke_method(inner), true),
         };
+        let identity = self.identity(ty, &target, object);
         let heap_type = self.out.world.delegate_type(Delegate { ty, target });
         if let Callee::Function { function, .. } = callee {
             self.explain_captures(heap_type, [*function], |_| true);
         }
-        if object.is_some() {
-            return self.allocate_delegate(heap_type, object);
+        if object.is_some() || !may_reuse {
+            return self.allocate_delegate(heap_type, object, identity);
         }
 
         // A delegate with no target is made once. Threads may race to make it, and any of theirs will do.
@@ -151,7 +154,7 @@ impl<'a> BodyLowering<'a> {
         let is_missing = self.out.is_null(result[0]);
         self.out.branch(is_missing, missing, done);
         self.out.enter(missing);
-        let delegate = self.allocate_delegate(heap_type, None);
+        let delegate = self.allocate_delegate(heap_type, None, identity);
         self.out.store(&cache, ty, &[delegate]);
         self.out.assign(&result, &[delegate]);
         self.out.enter(done);
@@ -168,17 +171,38 @@ impl<'a> BodyLowering<'a> {
         if let Some(object) = object.filter(|_| !self.symbols[method.id].is_static) {
             self.out.code.effect(Op::CheckNull(object));
         }
-        (DelegateTarget::Method(BoundMethod { method, has_receiver: object.is_some(), is_virtual }), object)
+        let is_dispatched = is_virtual || self.out.world.is_made_for_each_type(&method);
+        let dispatches_on = receiver.filter(|_| is_dispatched).map(|receiver| self.narrowest_type(receiver));
+        (
+            DelegateTarget::Method(BoundMethod { method, has_receiver: object.is_some(), dispatches_on }),
+            object,
+        )
     }
 
-    fn allocate_delegate(&mut self, heap_type: TypeId, target: Option<Var>) -> Var {
+    /// What tells a delegate's method from others. Only the receiver knows which a virtual method really is.
+    fn identity(&mut self, delegate: Type, target: &DelegateTarget, receiver: Option<Var>) -> Var {
+        let code = match target {
+            DelegateTarget::Method(BoundMethod { method, dispatches_on: Some(ty), .. })
+                if self.symbols[method.id].slot.is_some() && !self.symbols.is_delegate(method.owner) =>
+            {
+                let selector =
+                    self.out.world.selector(*ty, Message::Identity { delegate, method: method.clone() });
+                let call = Op::Call(ir::Callee::Virtual(selector), receiver.into_iter().collect());
+                return self.out.code.value(Kind::I64, call);
+            }
+            DelegateTarget::Method(bound) => SourceFunction::root(bound.method.clone()),
+            DelegateTarget::Nested(source) => source.clone(),
+        };
+        let identity = self.out.world.delegate_identity(delegate, code);
+        self.out.code.constant(Constant::I64(identity))
+    }
+
+    fn allocate_delegate(&mut self, heap_type: TypeId, target: Option<Var>, identity: Var) -> Var {
         let delegate = self.out.code.value(Kind::Ref, Op::New(heap_type));
         if let Some(target) = target {
             self.out.store(&Memory::delegate_target(delegate), Type::OBJECT, &[target]);
         }
-        // Two delegates have the same method exactly when they have the same heap type.
-        let method = self.out.int(heap_type.as_u32() as i32);
-        self.out.store(&Memory::delegate_method(delegate), Type::INT, &[method]);
+        self.out.store(&Memory::delegate_identity(delegate), Type::LONG, &[identity]);
         delegate
     }
 }

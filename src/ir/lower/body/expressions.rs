@@ -67,7 +67,9 @@ impl<'a> BodyLowering<'a> {
                 self.out.new_array(ty, length)
             }
             ExpressionKind::ArrayOf(elements) => self.array_of(ty, elements),
-            ExpressionKind::NewDelegate(callee) => one(self.new_delegate(ty, callee)),
+            ExpressionKind::NewDelegate { callee, may_reuse } => {
+                one(self.new_delegate(ty, callee, *may_reuse))
+            }
             ExpressionKind::Unary { operator, operand } => one(self.unary(*operator, operand)),
             ExpressionKind::Binary { operator, left, right } => one(self.binary(*operator, left, right)),
             ExpressionKind::Logical { .. } | ExpressionKind::Is { .. } => {
@@ -179,6 +181,9 @@ impl<'a> BodyLowering<'a> {
     }
 
     fn binary(&mut self, operator: BinaryOperator, left: &'a Expression, right: &'a Expression) -> Var {
+        if let Some(outcome) = self.compare_types(operator, [left, right]) {
+            return outcome;
+        }
         let ty = self.type_of(left);
         let is_null_test = [left, right].iter().any(|side| side.constant() == Some(&tree::Constant::Null));
         let left = self.scalar(left);

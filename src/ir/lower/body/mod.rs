@@ -8,6 +8,7 @@ mod closures;
 mod conditions;
 mod exceptions;
 mod expressions;
+mod identity;
 mod jumps;
 mod places;
 mod statements;
@@ -93,6 +94,9 @@ pub fn lower<'a>(
     };
     lowering.survey()?;
     lowering.at(function.span);
+    if source.function == tree::FunctionId::ROOT && lowering.out.world.starts_with_check(&source.method) {
+        lowering.out.check_class(source.method.owner);
+    }
     lowering.receive_parameters(source.function);
     lowering.statements(&function.block.statements);
     if function.result == Type::VOID {

@@ -16,7 +16,7 @@ impl<'a> BodyLowering<'a> {
                 let array = self.scalar(array);
                 let wide_index = self.scalar(index);
                 let index = self.out.narrow_index(wide_index, self.type_of(index));
-                Location::Memory(self.out.element(array, index, self.type_of(expression)).unchecked())
+                Location::Memory(self.out.unknown_element(array, index, self.type_of(expression)))
             }
             ExpressionKind::Reference { place, .. } => self.location(place),
             _ => Location::Variables(self.value(expression)),

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::check::model::{KnownMethod, MethodRef, Support, Type};
-use crate::ir::lower::world::{Instance, support_results};
+use crate::ir::lower::world::{Instance, Message, support_results};
 use crate::ir::{Callee, Exit, Kind, Op, Var, Vars};
 
 impl Emitter<'_> {
@@ -35,11 +35,15 @@ impl Emitter<'_> {
     /// Calls a virtual or interface method on an object that is not null, held in a variable of type
     /// `receiver`.
     pub fn call_virtual(&mut self, receiver: Type, method: &MethodRef, arguments: &[Var]) -> Vars {
-        let is_invoke = self.world.symbols.is_delegate(method.owner);
-        if self.world.is_exact(receiver) && !is_invoke {
-            return self.call(&self.world.implementation(receiver, method), arguments);
+        let world = &mut self.world;
+        let needs_adapter = world.symbols.is_delegate(method.owner)
+            || world.is_value(receiver)
+            || world.is_made_for_each_type(method);
+        if world.is_exact(receiver) && !needs_adapter {
+            let target = world.dispatch(receiver, method);
+            return self.call(&target, arguments);
         }
-        let callee = Callee::Virtual(self.world.selector(receiver, method));
+        let callee = Callee::Virtual(world.selector(receiver, Message::Call(method.clone())));
         self.call_as(method, callee, arguments)
     }
 

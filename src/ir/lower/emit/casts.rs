@@ -14,6 +14,7 @@ impl Emitter<'_> {
     /// Converts to a supertype. From a value type to a reference type, that allocates a box.
     pub fn upcast(&mut self, value: Vars, from: Type, to: Type) -> Vars {
         if !self.world.is_value(from) || self.world.is_value(to) {
+            self.world.note_view(from, to);
             return value;
         }
         if self.world.symbols.is_nullable(from) {
@@ -29,7 +30,7 @@ impl Emitter<'_> {
     pub fn downcast(&mut self, object: Var, from: Type, to: Type) -> Vars {
         let symbols = self.world.symbols;
         if symbols.is_subtype(from, to) {
-            return one(object);
+            return self.upcast(one(object), from, to);
         }
         if symbols.is_nullable(to) {
             return self.unbox_nullable(object, from, to, false);
@@ -63,6 +64,7 @@ impl Emitter<'_> {
         let result = self.zero(to);
         let done = self.code.new_block();
         self.require_type(&[object], from, to, done);
+        self.world.note_view(from, to);
         self.assign(&result, &[object]);
         self.enter(done);
         result
@@ -86,10 +88,11 @@ impl Emitter<'_> {
 
     /// An object that has passed a test for `ty`, as a value of that type.
     pub fn known_to_be(&mut self, object: Var, ty: Type) -> Vars {
+        self.world.note_view(Type::OBJECT, ty);
         if self.world.is_value(ty) { self.load(&self.inside_box(object, ty), ty) } else { one(object) }
     }
 
-    fn has_type(&mut self, object: Var, test: TypeTest) -> Var {
+    pub(super) fn has_type(&mut self, object: Var, test: TypeTest) -> Var {
         let set = self.world.type_set(test);
         self.code.value(Kind::I32, Op::IsType(object, set))
     }

@@ -3,8 +3,8 @@
 
 use super::{Emitter, Memory, one};
 use crate::check::model::{Intrinsic, KnownType, MethodRef, Support, Type};
-use crate::ir::lower::world::Instance;
-use crate::ir::{AtomicOp, Comparison, Kind, Op, UnaryOp, Var, Vars};
+use crate::ir::lower::world::{ArrayCheck, Instance, Message, TypeTest};
+use crate::ir::{AtomicOp, Callee, Comparison, Kind, Op, UnaryOp, Var, Vars};
 
 impl Emitter<'_> {
     /// `method` is the overload that was called, with its type arguments.
@@ -63,7 +63,32 @@ impl Emitter<'_> {
             FieldsHash => self.call_instance(Instance::FieldsHash(ty()), &[Kind::I32], arguments)[0],
             EnumName => self.call_instance(Instance::EnumName(ty()), &[Kind::Ref], arguments)[0],
             DelegateTarget => return self.load(&Memory::delegate_target(arguments[0]), Type::OBJECT),
-            DelegateMethod => return self.load(&Memory::delegate_method(arguments[0]), Type::INT),
+            DelegateIdentity => return self.load(&Memory::delegate_identity(arguments[0]), Type::LONG),
+
+            SimpleNameOf => self.literal(&self.world.simple_name(ty())),
+            NamespaceOf => self.literal(&self.world.namespace_of(ty())),
+            CategoryOf => self.int(self.category(ty())),
+            RunInitializer => {
+                let class = self.world.class(ty()).expect("a class that is checked has an initialiser");
+                return self.code.values(&[], Op::Call(Callee::Direct(class.initializer), Vars::new()));
+            }
+
+            IsExactly => self.has_type(arguments[0], TypeTest::Exactly(ty())),
+            Accepts => self.ask_array(ty(), Support::Accepts, arguments),
+            Covers => self.ask_array(Type::OBJECT, Support::Covers, arguments),
+            GetReference => {
+                let element = self.element(arguments[0], arguments[1], Type::OBJECT).unchecked();
+                return self.load(&element, Type::OBJECT);
+            }
+            SetReference => {
+                let element = self.element(arguments[0], arguments[1], Type::OBJECT).unchecked();
+                self.store(&element, Type::OBJECT, &arguments[2..]);
+                return Vars::new();
+            }
+            CopyIfCovariant => {
+                let copy = Callee::Direct(self.world.array_check(ArrayCheck::Copy));
+                return self.call_as(method, copy, arguments);
+            }
 
             Abs => self.instruction(method, Op::Unary(UnaryOp::Abs, arguments[0])),
             Sqrt => self.instruction(method, Op::Unary(UnaryOp::Sqrt, arguments[0])),
@@ -100,6 +125,25 @@ impl Emitter<'_> {
                 return Vars::new();
             }
         })
+    }
+
+    /// The number of a `Mini.TypeCategory`.
+    fn category(&self, ty: Type) -> i32 {
+        let symbols = self.world.symbols;
+        match ty {
+            _ if symbols.is_interface(ty) => 0,
+            _ if symbols.element_and_rank(ty).is_some() => 1,
+            _ if ty.primitive().is_some() => 3,
+            _ if symbols.is_enum(ty) => 4,
+            _ if symbols.is_value(ty) => 5,
+            _ => 2,
+        }
+    }
+
+    /// Calls the instance of a support method that fits the real element type of an `element[]`.
+    fn ask_array(&mut self, element: Type, question: Support, arguments: &[Var]) -> Var {
+        let selector = self.world.selector(self.world.symbols.array_of(element), Message::Question(question));
+        self.code.value(Kind::I32, Op::Call(Callee::Virtual(selector), arguments.into()))
     }
 
     /// One operation, which gives the number that `method` returns.

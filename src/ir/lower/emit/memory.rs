@@ -2,8 +2,8 @@
 
 use super::{Emitter, one};
 use crate::check::model::{FieldRef, Type};
-use crate::ir::lower::world::{DELEGATE_METHOD_OFFSET, REF_KINDS};
-use crate::ir::{Access, Base, BinaryOp, Comparison, Constant, Kind, Op, Place, Scalar, Var, Vars};
+use crate::ir::lower::world::{ArrayCheck, DELEGATE_IDENTITY_OFFSET, REF_KINDS};
+use crate::ir::{Access, Base, BinaryOp, Callee, Comparison, Constant, Kind, Op, Place, Scalar, Var, Vars};
 
 /// Where a variable of the program is.
 #[derive(Clone)]
@@ -20,12 +20,23 @@ pub struct Memory {
     is_volatile: bool,
     /// Whether the null or bounds check is still to come. C# delays it: `a[i] = F()` calls `F` first.
     needs_check: bool,
+    /// The class of a static field, whose check is delayed likewise.
+    class: Option<Type>,
+    /// Whether this is an element of an array that may really be of a narrower type.
+    is_covariant: bool,
 }
 
 impl Memory {
     /// Memory that is known to exist.
     pub fn at(place: impl Into<Place>, name: impl Into<String>) -> Memory {
-        Memory { place: place.into(), name: name.into(), is_volatile: false, needs_check: false }
+        Memory {
+            place: place.into(),
+            name: name.into(),
+            is_volatile: false,
+            needs_check: false,
+            class: None,
+            is_covariant: false,
+        }
     }
 
     /// What a `ref` names.
@@ -37,8 +48,11 @@ impl Memory {
         Memory::at(Base::Object(delegate), "Delegate.Target")
     }
 
-    pub fn delegate_method(delegate: Var) -> Memory {
-        Memory::at(Place { base: Base::Object(delegate), offset: DELEGATE_METHOD_OFFSET }, "Delegate.Method")
+    pub fn delegate_identity(delegate: Var) -> Memory {
+        Memory::at(
+            Place { base: Base::Object(delegate), offset: DELEGATE_IDENTITY_OFFSET },
+            "Delegate.Method",
+        )
     }
 
     pub fn volatile(self) -> Memory {
@@ -55,7 +69,14 @@ impl Emitter<'_> {
     pub fn static_field(&mut self, field: FieldRef) -> Memory {
         let name = self.field_name(field);
         let memory = Memory::at(self.world.static_field(field, &name), name);
-        Memory { is_volatile: self.world.symbols[field.id].is_volatile, ..memory }
+        Memory { is_volatile: self.world.symbols[field.id].is_volatile, class: Some(field.owner), ..memory }
+    }
+
+    /// Initialises a class, if it has an initialiser that has not run.
+    pub fn check_class(&mut self, ty: Type) {
+        if let Some(class) = self.world.class(ty) {
+            self.code.effect(Op::Call(Callee::Direct(class.check), Vars::new()));
+        }
     }
 
     pub fn object_field(&mut self, object: Var, field: FieldRef) -> Memory {
@@ -88,6 +109,14 @@ impl Emitter<'_> {
         Memory::at(Base::Element { array, index, stride }, self.world.symbols.display(element) + "[]")
     }
 
+    /// An element of an array of which nothing is known but its static type.
+    pub fn unknown_element(&mut self, array: Var, index: Var, element: Type) -> Memory {
+        Memory {
+            is_covariant: !self.world.is_exact(element),
+            ..self.element(array, index, element).unchecked()
+        }
+    }
+
     /// Makes an `int` of an index or a length. One that does not fit becomes negative, and so faults.
     pub fn narrow_index(&mut self, index: Var, ty: Type) -> Var {
         let scalar = self.world.scalar(ty);
@@ -117,10 +146,13 @@ impl Emitter<'_> {
     pub fn checked(&mut self, location: Location) -> Location {
         let Location::Memory(memory) = location else { return location };
         self.check(&memory);
-        Location::Memory(Memory { needs_check: false, ..memory })
+        Location::Memory(Memory { needs_check: false, class: None, ..memory })
     }
 
     fn check(&mut self, memory: &Memory) {
+        if let Some(class) = memory.class {
+            self.check_class(class);
+        }
         match memory.place.base {
             _ if !memory.needs_check => {}
             Base::Object(object) => self.code.effect(Op::CheckNull(object)),
@@ -151,8 +183,20 @@ impl Emitter<'_> {
     }
 
     pub fn store(&mut self, memory: &Memory, ty: Type, value: &[Var]) {
-        for (access, &scalar) in self.accesses(memory, ty).into_iter().zip(value) {
+        let accesses = self.accesses(memory, ty);
+        self.check_array(memory, ArrayCheck::Store(ty), value);
+        for (access, &scalar) in accesses.into_iter().zip(value) {
             self.code.effect(Op::Store(access, scalar));
+        }
+    }
+
+    /// The check takes the array, and then `operands`.
+    fn check_array(&mut self, memory: &Memory, check: ArrayCheck, operands: &[Var]) {
+        if memory.is_covariant
+            && let Base::Element { array, .. } = memory.place.base
+        {
+            let check = Callee::Direct(self.world.array_check(check));
+            self.code.effect(Op::Call(check, [&[array], operands].concat().into()));
         }
     }
 
@@ -189,6 +233,15 @@ impl Emitter<'_> {
             }
         };
         self.make_ref(place)
+    }
+
+    /// Forms a `ref` through which any `ty` may be written.
+    pub fn writable_reference(&mut self, location: &Location, ty: Type) -> Vars {
+        let reference = self.reference(location, ty);
+        if let Location::Memory(memory) = location {
+            self.check_array(memory, ArrayCheck::Reference(ty), &[]);
+        }
+        reference
     }
 
     pub fn make_ref(&mut self, place: Place) -> Vars {

@@ -5,15 +5,39 @@
 //! as their first argument.
 
 use super::World;
-use crate::check::model::{DefinitionKind, KnownMethod, KnownType, MethodRef, Type, TypeKind};
+use crate::check::model::{DefinitionKind, KnownMethod, KnownType, MethodRef, Type, TypeKind, Variance};
 
 impl World<'_> {
     /// Whether a variable of this type can hold one type only, so that no call on it needs a selector.
     pub fn is_exact(&self, ty: Type) -> bool {
-        match self.symbols.kind(ty) {
-            TypeKind::Named(definition, _) => self.symbols[definition].is_sealed,
-            kind => matches!(kind, TypeKind::Array(_)),
+        let symbols = self.symbols;
+        match symbols.kind(ty) {
+            TypeKind::Named(definition, arguments) if symbols[definition].is_sealed => arguments
+                .iter()
+                .enumerate()
+                .all(|(position, &argument)| match symbols.variance(definition, position) {
+                    Variance::None => true,
+                    Variance::Out => self.is_exact(argument),
+                    Variance::In => argument == Type::OBJECT || self.is_value(argument),
+                }),
+            TypeKind::Array(element) => self.is_exact(element),
+            _ => false,
         }
+    }
+
+    /// Whether this is `GetType` or `MemberwiseClone`. They are not virtual in C#, but are called as if they were.
+    pub fn is_made_for_each_type(&self, method: &MethodRef) -> bool {
+        matches!(self.symbols[method.id].known, Some(KnownMethod::GetType | KnownMethod::MemberwiseClone))
+    }
+
+    /// The [implementation](Self::implementation) for a call that is really made.
+    pub fn dispatch(&mut self, receiver: Type, method: &MethodRef) -> MethodRef {
+        let target = self.implementation(receiver, method);
+        self.note_call_of(method, &target);
+        if self.symbols[target.id].is_static {
+            self.note_view(receiver, self.symbols.parameter_types(&target)[0]);
+        }
+        target
     }
 
     /// The method that runs when `method` is called on a value of exactly the type `receiver`.
@@ -36,13 +60,22 @@ impl World<'_> {
                 (KnownType::EnumMembers, vec![receiver, symbols.underlying(receiver)])
             }
             Some(DefinitionKind::Delegate) => (KnownType::DelegateMembers, Vec::new()),
-            _ => (KnownType::ArrayMembers, vec![symbols.element_of(receiver)?]),
+            _ => (KnownType::ArrayMembers, vec![self.element_seen_by(method, receiver)?]),
         };
         let class = symbols.known_type(class)?;
         let wanted = &symbols[method.id];
         let mut candidates = symbols.methods_named(class, &wanted.name);
         let found = candidates.find(|&id| symbols[id].parameters.len() == wanted.parameters.len() + 1)?;
         Some(MethodRef::new(found, symbols.named(class, &arguments)))
+    }
+
+    /// The element type that an array's stand-in works with. Through `IList<Animal>` a `Cat[]` may be handed a
+    /// `Dog`, so there it is treated as an `Animal[]`, whose stores are checked.
+    fn element_seen_by(&self, method: &MethodRef, array: Type) -> Option<Type> {
+        let own = self.symbols.element_of(array)?;
+        let is_invariant =
+            |_: &Type| self.symbols.variance(self.symbols[method.id].owner, 0) == Variance::None;
+        Some(self.symbols.element_of_array_type(method.owner).filter(is_invariant).unwrap_or(own))
     }
 
     /// Whether a struct keeps one of `object`'s methods, which then works on its fields.

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntitySet, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 use super::{Table, Tables, World};
 use crate::check::model::{
-    self as tree, KnownMethod, MethodKind, MethodRef, Mode, Support, Type, TypeKind, TypeList,
+    self as tree, KnownMethod, KnownType, MethodKind, MethodRef, Mode, Support, Type, TypeKind, TypeList,
 };
-use crate::ir::{Function, FunctionId, Kind, Signature};
+use crate::ir::{Callee, Function, FunctionId, Kind, Op, Signature};
 use crate::syntax::{Diagnostic, Span};
 
 /// How many names the type arguments of one instance may have, written out in full. A method that calls
@@ -39,13 +39,49 @@ pub enum Instance {
     FieldsHash(Type),
     /// Calls any filter of the program.
     RunFilter,
-    /// Calls every static initialiser.
-    Initializers,
-    Entry {
-        main: MethodRef,
-        initializers: FunctionId,
-    },
+    /// `MemberwiseClone`, for a class or the box of a value.
+    Clone(Type),
+    /// Gives this number, whatever its receiver.
+    Identity(i64),
+    ArrayCheck(ArrayCheck),
+    /// Initialises a class, if that has not been done.
+    ClassCheck(Type),
+    /// Calls the static initialisers that need not wait for their class's first use.
+    EarlyInitializers,
+    Entry(MethodRef),
     ThreadEntry,
+}
+
+/// What keeps an array that is seen at a wider type from holding the wrong objects. Each check does nothing unless
+/// the program has such an array. The type is that of the elements, as the code sees them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ArrayCheck {
+    /// Takes an array and the value that is about to be stored in it.
+    Store(Type),
+    /// Takes an array, into which a `ref` is about to point.
+    Reference(Type),
+    /// `Intrinsic.CopyIfCovariant`.
+    Copy,
+}
+
+impl ArrayCheck {
+    pub fn signature(self) -> Signature {
+        use Kind::{I32, Ref};
+        match self {
+            Self::Store(_) => Signature { parameters: vec![Ref, Ref], results: vec![] },
+            Self::Reference(_) => Signature { parameters: vec![Ref], results: vec![] },
+            Self::Copy => Signature { parameters: vec![Ref, I32, Ref, I32, I32], results: vec![I32] },
+        }
+    }
+
+    /// What it is where it is needed.
+    pub fn support(self) -> Instance {
+        match self {
+            Self::Store(element) => Instance::Support(Support::CheckStore, [element].into()),
+            Self::Reference(element) => Instance::Support(Support::CheckReference, [element].into()),
+            Self::Copy => Instance::Support(Support::CopyReferences, [].into()),
+        }
+    }
 }
 
 /// A method, or a lambda or local function inside it, with its type arguments.
@@ -54,6 +90,13 @@ pub struct SourceFunction {
     /// Its type arguments end with those of any generic local functions around `function`.
     pub method: MethodRef,
     pub function: tree::FunctionId,
+}
+
+impl SourceFunction {
+    /// The method itself.
+    pub fn root(method: MethodRef) -> Self {
+        SourceFunction { method, function: tree::FunctionId::ROOT }
+    }
 }
 
 /// The delegates of one type that call one function. There are no function pointers: each of these is a
@@ -74,7 +117,8 @@ pub enum DelegateTarget {
 pub struct BoundMethod {
     pub method: MethodRef,
     pub has_receiver: bool,
-    pub is_virtual: bool,
+    /// If the receiver's type chooses the method: the narrowest type that is known for it.
+    pub dispatches_on: Option<Type>,
 }
 
 #[derive(Default)]
@@ -82,8 +126,6 @@ pub(super) struct Functions {
     all: Table<Instance, FunctionId, Option<Function>>,
     /// Last in, first out: an endless expansion then reaches its limit before it has spread sideways.
     requests: Vec<(FunctionId, Instance, Span)>,
-    /// The function that is being made.
-    pub(super) current: Option<FunctionId>,
     generic_instances: usize,
     type_names: FxHashMap<Type, usize>,
 }
@@ -93,8 +135,18 @@ impl Functions {
         self.all.find(instance)
     }
 
-    pub(super) fn finish(self) -> PrimaryMap<FunctionId, Function> {
-        self.all.values.into_iter().map(|(_, made)| made.expect("the worklist is empty")).collect()
+    /// `idle` are the checks that have turned out to do nothing. Their calls are removed.
+    pub(super) fn finish(self, idle: &EntitySet<FunctionId>) -> PrimaryMap<FunctionId, Function> {
+        let calls_idle =
+            |op: &Op| matches!(op, Op::Call(Callee::Direct(callee), _) if idle.contains(*callee));
+        let functions = self.all.values.into_iter().map(|(_, made)| {
+            let mut function = made.expect("the worklist is empty");
+            for block in function.blocks.values_mut() {
+                block.instructions.retain(|it| !(calls_idle(&it.op) && it.results.is_empty()));
+            }
+            function
+        });
+        functions.collect()
     }
 }
 
@@ -102,7 +154,7 @@ impl Tables {
     pub fn next_request(&mut self) -> Result<Option<(FunctionId, Instance)>, Vec<Diagnostic>> {
         self.within_limits()?;
         Ok(self.functions.requests.pop().map(|(id, instance, blame)| {
-            (self.functions.current, self.blame) = (Some(id), blame);
+            self.blame = blame;
             (id, instance)
         }))
     }
@@ -125,11 +177,19 @@ impl World<'_> {
         }
         if let Instance::Source(source) = &instance {
             self.limit_expansion(&source.method);
+            self.tables.statics.watches_heap |=
+                self.symbols.is_known(source.method.owner, KnownType::Collector);
         }
         let functions = &mut self.tables.functions;
         let id = functions.all.find_or_add(instance.clone(), |_| None);
         functions.requests.push((id, instance, self.tables.blame));
         id
+    }
+
+    /// Asks for a function to be made once more, because more is known of the program.
+    pub fn make_again(&mut self, instance: Instance) {
+        let id = self.function(instance.clone());
+        self.tables.functions.requests.push((id, instance, self.tables.blame));
     }
 
     /// Asks for a method that has a body.

@@ -10,6 +10,9 @@ pub fn support_results(method: Support) -> &'static [Kind] {
     match method {
         PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast => &[],
         RegisterFinalizer => &[],
+        Initialize | CheckStore | CheckReference => &[],
+        Accepts | Covers | CopyReferences => &[Kind::I32],
+        TypeOfObject => &[Kind::Ref],
         Arguments | NewText | Align | TextOf | FormatValue | FormatObject => &[Kind::Ref],
         MeasureText | MeasureInteger => &[Kind::I64],
         StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual | NullablesEqual => &[Kind::I32],

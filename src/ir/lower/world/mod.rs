@@ -1,5 +1,6 @@
 //! What lowering knows about the program as a whole. Each table grows as code asks for its entries.
 
+mod covariance;
 mod dispatch;
 mod exceptions;
 mod functions;
@@ -13,16 +14,17 @@ use std::hash::Hash;
 use std::mem::take;
 use std::rc::Rc;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 use crate::check::model::{DefinitionKind, MethodId, MethodRef, Support, Symbols, Type};
 use crate::ir::{FunctionId, Label, Native, NativeId, Program, StringId};
 use crate::syntax::{Diagnostic, Origin, Sources, Span};
-pub use functions::{BoundMethod, Delegate, DelegateTarget, Instance, REF_KINDS, SourceFunction};
-pub use heap::{DELEGATE_METHOD_OFFSET, TypeTest};
+pub use functions::{ArrayCheck, BoundMethod, Delegate, DelegateTarget, Instance, REF_KINDS, SourceFunction};
+pub use heap::{DELEGATE_IDENTITY_OFFSET, Message, TypeTest};
 pub use layout::{EnvironmentKey, Shape};
 pub use library::support_results;
+pub use statics::Class;
 
 /// The tables, together with what they are computed from. It is borrowed anew for each function, because in
 /// between the checker may add symbols as it checks a library method.
@@ -38,7 +40,8 @@ pub struct Tables {
     functions: functions::Functions,
     layouts: layout::Layouts,
     heap: heap::HeapTypes,
-    statics: statics::Statics,
+    covariance: covariance::Covariance,
+    pub statics: statics::Statics,
     natives: Table<MethodId, NativeId, Native>,
     strings: Table<Rc<[u16]>, StringId, Vec<u16>>,
     labels: Table<String, Label, String>,
@@ -51,6 +54,16 @@ pub struct Tables {
 impl Tables {
     pub fn refuse(&mut self, message: String, hint: &str) {
         self.refusal.get_or_insert(Diagnostic::error(self.blame, message).with_hint(hint));
+    }
+
+    pub fn text(&self, literal: StringId) -> &[u16] {
+        &self.strings.values[literal]
+    }
+
+    /// Whether a native is a function of real numbers alone, such as the sine.
+    pub fn is_mathematical(&self, id: NativeId) -> bool {
+        let Native { signature, is_pure, .. } = &self.natives.values[id];
+        *is_pure && signature.parameters.iter().chain(&signature.results).all(|kind| kind.is_float())
     }
 
     pub fn within_limits(&self) -> Result<(), Vec<Diagnostic>> {
@@ -112,10 +125,13 @@ impl World<'_> {
         let type_sets = self.type_sets();
         let thread_entry = self.tables.functions.find(&Instance::ThreadEntry);
         let raise_fault = self.tables.functions.find(&Instance::Support(Support::Fault, [].into()));
+        let mut idle_checks = EntitySet::new();
+        idle_checks.extend(self.tables.statics.early.iter().map(|class| class.check));
+        idle_checks.extend(self.tables.covariance.idle_checks());
         let Tables { functions, heap, statics, natives, strings, labels, .. } = take(self.tables);
         let files = self.sources.files().iter().filter(|file| file.origin() == Origin::User);
         Program {
-            functions: functions.finish(),
+            functions: functions.finish(&idle_checks),
             types: heap.types.values,
             selectors: heap.selectors.values,
             type_sets,
@@ -125,6 +141,7 @@ impl World<'_> {
             files: files.map(|file| (file.id(), file.name().into())).collect(),
             statics: statics.shared,
             thread_statics: statics.per_thread,
+            class_checks: statics.lazy,
             string_type,
             entry,
             thread_entry,
