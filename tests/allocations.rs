@@ -69,7 +69,11 @@ fn collections_and_linq_allocate_as_on_dotnet() {
 }
 
 #[test]
-#[ignore = "text, threads and `new` of a delegate do not yet"]
+fn text_and_threads_allocate_as_on_dotnet() {
+    assert_like_dotnet("text_and_threads.mini");
+}
+
+#[test]
 fn common_idioms_allocate_as_on_dotnet() {
     assert_like_dotnet("idioms.mini");
 }

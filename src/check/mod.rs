@@ -81,7 +81,8 @@ impl Checker<'_> {
     }
 
     /// The names and values of an enum's members, in source order.
-    pub fn enum_members(&mut self, definition: DefinitionId) -> Vec<(Name, i128)> {
+    pub fn enum_members(&mut self, ty: model::Type) -> Vec<(Name, i128)> {
+        let definition = self.symbols().definition_of(ty).expect("an enum is declared");
         let members = self.symbols()[definition].fields.clone().into_iter().filter_map(|field| {
             let Constant::Integer(value) = self.constants.value(&mut self.program, field)? else {
                 return None;

@@ -1,4 +1,4 @@
-//! The one clock that every event is stamped with, sleeping by it, and the processor time of the process.
+//! The one clock that every event is stamped with, sleeping by it, the processor time of the process, and the time zone.
 
 use std::ptr;
 use std::sync::LazyLock;
@@ -41,6 +41,16 @@ fn to_timespec(duration: Duration) -> libc::timespec {
 /// The processor time that all threads of the process have used.
 pub fn processor_time() -> Duration {
     read(libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+/// How many seconds the local time was ahead of UTC, at a moment counted from 1970.
+pub fn local_offset(unix_seconds: i64) -> i32 {
+    // SAFETY: all zeroes is a valid `tm`. The call reads its first argument, and writes only to `local`.
+    unsafe {
+        let mut local: libc::tm = std::mem::zeroed();
+        libc::localtime_r(&unix_seconds, &mut local);
+        local.tm_gmtoff as i32
+    }
 }
 
 fn read(clock: libc::clockid_t) -> Duration {

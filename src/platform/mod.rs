@@ -17,7 +17,7 @@ pub mod termination;
 pub mod thread;
 
 pub use allocator::{ExitWhenFull, before_exit_when_full};
-pub use clock::{now, processor_time, sleep, sleep_until_signal};
+pub use clock::{local_offset, now, processor_time, sleep, sleep_until_signal};
 pub use machine::{
     address_space_left, cache_size, memory_limit, memory_load, processor_count, processor_name,
     spare_address_space,

@@ -19,15 +19,49 @@ const NO_TIMEOUT: i32 = -1;
 pub struct Input;
 
 impl Input {
-    /// The next line without its `\n`, or `None` at the end.
-    pub fn read_line() -> io::Result<Option<Vec<u8>>> {
+    /// The next line with its `\n`. It is empty at the end of the input.
+    pub fn read_line() -> io::Result<Vec<u8>> {
         let mut input = io::stdin().lock();
         let mut line = Vec::new();
         // An attempt that fails leaves what it has read in `line`.
         when_readable(|| input.read_until(b'\n', &mut line))?;
-        let has_ending = line.pop_if(|last| *last == b'\n').is_some();
-        Ok((has_ending || !line.is_empty()).then_some(line))
+        Ok(line)
     }
+
+    /// What has been typed at the terminal, without waiting for Enter. It may be nothing, unless `waits`.
+    pub fn read_keys(waits: bool) -> io::Result<Vec<u8>> {
+        const CONTROL_C: u8 = 3;
+        let mut input = io::stdin().lock();
+        let mut keys = Vec::new();
+        // SAFETY: all zeroes is a valid `termios`, and the call only writes to it.
+        let by_lines = unsafe {
+            let mut settings: libc::termios = mem::zeroed();
+            if libc::tcgetattr(libc::STDIN_FILENO, &mut settings) != 0 {
+                return Err(io::Error::last_os_error());
+            }
+            settings
+        };
+        // Ctrl-C arrives as a key too, so that it cannot end the process with the terminal in this state.
+        let mut by_keys = by_lines;
+        by_keys.c_lflag &= !(libc::ICANON | libc::ECHO | libc::ISIG);
+        by_keys.c_cc[libc::VMIN] = waits.into();
+        by_keys.c_cc[libc::VTIME] = 0;
+        set_terminal(&by_keys);
+        let outcome = when_readable(|| input.fill_buf().map(|typed| keys.write(typed))?);
+        set_terminal(&by_lines);
+        input.consume(outcome?);
+        if keys.contains(&CONTROL_C) {
+            // SAFETY: this only sends the signal that the terminal would have sent.
+            unsafe { libc::kill(libc::getpid(), libc::SIGINT) };
+            keys.retain(|&key| key != CONTROL_C);
+        }
+        Ok(keys)
+    }
+}
+
+fn set_terminal(settings: &libc::termios) {
+    // SAFETY: the call only reads `settings`.
+    unsafe { libc::tcsetattr(libc::STDIN_FILENO, libc::TCSANOW, settings) };
 }
 
 impl Read for Input {
@@ -42,6 +76,7 @@ fn when_readable(mut read: impl FnMut() -> io::Result<usize>) -> io::Result<usiz
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
                 poll(libc::STDIN_FILENO, libc::POLLIN, NO_TIMEOUT)?;
             }
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
             result => return result,
         }
     }

@@ -207,7 +207,7 @@ impl Classifier<'_> {
                     || self.lead == Out
                     || matches!(self.input.kind(end + 1), Assign | In | Semicolon)
             }
-            Colon | Semicolon | Comma | Dot | Question | Rank | Format | Arrow => true,
+            Colon | Semicolon | Comma | Dot | Question | Rank | Format | VerbatimFormat | Arrow => true,
             Equal | NotEqual | Bar | Caret | Ampersand | AndAnd | OrOr => true,
             Operator | Where | And | Or | When => true,
             kind => kind.is_opener() || kind.is_closer() || self.expects_type() || self.lead == Is,

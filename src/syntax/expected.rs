@@ -147,7 +147,7 @@ impl Failure<'_> {
             TokenKind::Comma | TokenKind::CloseParen if wanted == "a name" => {
                 "write both a type and a name, as in `int count`".to_owned()
             }
-            TokenKind::Format => {
+            TokenKind::Format | TokenKind::VerbatimFormat => {
                 "in an interpolated string a `:` starts the format, so put `a ? b : c` in parentheses"
                     .to_owned()
             }

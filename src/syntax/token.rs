@@ -49,6 +49,7 @@ pub enum TokenKind {
     VerbatimText,
     OpenHole,
     Format,
+    VerbatimFormat,
     CloseHole,
     CloseInterpolation,
 

@@ -85,9 +85,13 @@ fn every_command_waits_for_room_in_a_full_non_blocking_stream() {
 #[test]
 fn a_non_blocking_input_is_waited_for_even_within_a_line() {
     let echo = r#"for (string line; (line = Console.ReadLine()) != null;) Console.Write($"<{line}>");"#;
-    let folder = Folder::with(&[("echo.mini", echo)]);
+    let mixed = r#"Console.Write($"{Console.Read()} {Console.In.Peek()} <{Console.ReadLine()}><{Console.ReadLine()}>");
+        Console.Write($"<{Console.In.ReadToEnd()}> {Console.Read()}");
+        try { Console.ReadKey(); } catch (InvalidOperationException) { Console.Write(" no keys"); }"#;
+    let folder = Folder::with(&[("echo.mini", echo), ("mixed.mini", mixed)]);
     for (words, pieces, expected) in [
         ("echo.mini", ["one\n\ntw", "o\nthree"], "<one><><two><three>"),
+        ("mixed.mini", ["éa\rb", "c\r\nd\ne"], "233 97 <a><bc><d\ne> -1 no keys"),
         ("-", ["Console.Wr", "ite(1);"], "1"),
     ] {
         let (mut ours, theirs) = non_blocking();

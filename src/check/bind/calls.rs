@@ -137,10 +137,10 @@ impl<'a> Binder<'a, '_> {
             let arguments = [self.this(span)].into_iter().chain(arguments).collect();
             return self.call_method(Receiver::Type, method, arguments, span);
         }
-        self.check_formats(&fit.method, &arguments);
         let ty = self.symbols().result_type(&fit.method);
         let callee = self.group_callee(group, fit.method);
-        self.call(callee, arguments, ty, span)
+        let call = self.call(callee, arguments, ty, span);
+        self.append_in_parts(call)
     }
 
     /// In a struct, `base.Equals` and `base.GetHashCode` go by its fields, as they do where it has no override.

@@ -1,4 +1,4 @@
-//! Making strings: `+` and interpolation. Both give one list of parts, so that one string is allocated.
+//! Making strings: `+` and interpolation. Each gives one list of parts, as the C# compiler would join them.
 
 use super::Binder;
 use super::operand::Operand;
@@ -12,19 +12,31 @@ const LONGEST_CONSTANT: usize = 1 << 24;
 
 impl<'a> Binder<'a, '_> {
     pub(super) fn concatenation(&mut self, left: Operand<'a>, right: Operand<'a>, span: Span) -> Expression {
-        let mut parts = match self.text_value(left) {
-            Expression { kind: ExpressionKind::Concatenate(parts), .. } => parts,
-            value => vec![plain(value)],
-        };
-        parts.push(plain(self.text_value(right)));
-        self.joined(parts, span)
+        let mut left = self.text_value(left);
+        let mut right = self.text_value(right);
+        if let (ExpressionKind::Interpolate(parts), ExpressionKind::Interpolate(more)) =
+            (&mut left.kind, &mut right.kind)
+        {
+            parts.append(more);
+            return Expression { span, ..left };
+        }
+        if let Some(texts) = Option::from_iter([&left, &right].map(constant_text)) {
+            return self.joined_constant(texts, span);
+        }
+        let mut parts = operands(left);
+        for part in operands(right) {
+            let last = parts.last_mut().expect("the left side has a part");
+            match Option::from_iter([&last.value, &part.value].map(constant_text)) {
+                Some(texts) => last.value = self.joined_constant(texts, span),
+                None => parts.push(part),
+            }
+        }
+        build::node(ExpressionKind::Concatenate(parts), Type::STRING, span)
     }
 
     pub(super) fn interpolated(&mut self, written: &'a [InterpolatedPart<'a>], span: Span) -> Expression {
         let parts = written.iter().map(|part| match *part {
-            InterpolatedPart::Text(text) => {
-                plain(build::constant(Constant::String(text.into()), Type::STRING, span))
-            }
+            InterpolatedPart::Text(text) => plain(literal(text, span)),
             InterpolatedPart::Hole { value, alignment, format } => {
                 let operand = self.operand(value);
                 let value = self.text_value(operand);
@@ -33,32 +45,42 @@ impl<'a> Binder<'a, '_> {
                     Some(&Constant::Integer(width)) => width as i32,
                     _ => 0,
                 };
-                format.inspect(|format| self.check_format(value.ty, format.text, format.span));
-                TextPart { value, alignment, format: format.map(|format| format.text.into()) }
+                TextPart {
+                    value,
+                    alignment,
+                    format: format.map(|format| String::from_utf16_lossy(format).into()),
+                }
             }
         });
-        let parts = parts.collect();
-        self.joined(parts, span)
+        let parts = Vec::from_iter(parts);
+        match parts.iter().map(|part| constant_text(&part.value).filter(|_| part.alignment == 0)).collect() {
+            Some(texts) => self.joined_constant(texts, span),
+            None => build::node(ExpressionKind::Interpolate(parts), Type::STRING, span),
+        }
     }
 
     fn text_value(&mut self, operand: Operand<'a>) -> Expression {
         if operand.is_null() { self.convert(operand, Type::STRING) } else { self.with_natural_type(operand) }
     }
 
-    /// Strings that are all constants make a constant.
-    fn joined(&mut self, parts: Vec<TextPart>, span: Span) -> Expression {
-        // From the end, where a long chain of `+` has its newest part.
-        if !parts.iter().rev().all(|part| constant_text(part).is_some()) {
-            return build::node(ExpressionKind::Concatenate(parts), Type::STRING, span);
-        }
-        let texts: Vec<&[u16]> = parts.iter().filter_map(constant_text).collect();
+    fn joined_constant(&mut self, texts: Vec<&[u16]>, span: Span) -> Expression {
         if texts.iter().map(|text| text.len()).sum::<usize>() > LONGEST_CONSTANT {
-            return self.error(
-                span,
-                format!("this constant is longer than the limit of {LONGEST_CONSTANT} characters"),
-            );
+            let message = format!("this constant is longer than the limit of {LONGEST_CONSTANT} characters");
+            return self.error(span, message);
         }
-        build::constant(Constant::String(texts.concat().into()), Type::STRING, span)
+        literal(&texts.concat(), span)
+    }
+}
+
+/// The parts that one side of a `+` adds. A constant `char` counts as a string.
+fn operands(value: Expression) -> Vec<TextPart> {
+    match value.kind {
+        ExpressionKind::Concatenate(parts) => parts,
+        ExpressionKind::Interpolate(parts) if TextPart::are_few_strings(&parts) => parts,
+        ExpressionKind::Constant(Constant::Integer(unit)) if value.ty == Type::CHAR => {
+            vec![plain(literal(&[unit as u16], value.span))]
+        }
+        _ => vec![plain(value)],
     }
 }
 
@@ -66,8 +88,12 @@ fn plain(value: Expression) -> TextPart {
     TextPart { value, alignment: 0, format: None }
 }
 
-fn constant_text(part: &TextPart) -> Option<&[u16]> {
-    match part.value.constant().filter(|_| part.alignment == 0 && part.value.ty == Type::STRING)? {
+fn literal(text: &[u16], span: Span) -> Expression {
+    build::constant(Constant::String(text.into()), Type::STRING, span)
+}
+
+fn constant_text(value: &Expression) -> Option<&[u16]> {
+    match value.constant().filter(|_| value.ty == Type::STRING)? {
         Constant::String(text) => Some(text),
         _ => Some(&[]),
     }

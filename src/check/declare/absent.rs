@@ -4,7 +4,6 @@
 //! separated by spaces.
 
 const NO_ENGINE: &str = "there is no engine: write plain classes, and call their `Update` from your own loop";
-const NO_TERMINAL: &str = "the console is a plain stream: use `Write`, `WriteLine` and `ReadLine`";
 const NO_REFLECTION: &str = "there is no reflection: a `Type` has only its identity and its names; test with `is`, or call a virtual method";
 pub(super) const SEE_THE_LIST: &str = "Mini's library is a part of .NET's; docs/language.md lists it";
 const A_LOOP: &str = "write a loop";
@@ -14,9 +13,8 @@ const A_LOOP: &str = "write a loop";
 const NAMES: &[(&str, &str)] = &[
     // C#
     ("dynamic", "use `object` and casts, or an interface"),
-    ("nint nuint IntPtr UIntPtr Int128 UInt128 BigInteger", "use `long` or `ulong`"),
+    ("nint nuint IntPtr UIntPtr Int128 UInt128", "use `long` or `ulong`"),
     ("Decimal Half", "use `double`"),
-    ("Complex", "declare a small struct"),
     ("Span ReadOnlySpan Memory ReadOnlyMemory ArraySegment", "pass an array, a start and a length"),
     ("unmanaged", "remove the constraint, or use `class` or `struct`"),
     ("TypeCode MethodInfo FieldInfo PropertyInfo MemberInfo ConstructorInfo Expression Activator Reflection Assembly BindingFlags AppDomain MarshalByRefObject", NO_REFLECTION),
@@ -28,101 +26,82 @@ const NAMES: &[(&str, &str)] = &[
     ("UnityEngine UnityEditor TMPro", "remove the `using`; there is no engine, only `System` and `Unity.Burst`"),
     ("MonoBehaviour ScriptableObject GameObject Transform Component Rigidbody Collider Camera Input Physics", NO_ENGINE),
     ("Instantiate Destroy GetComponent StartCoroutine Coroutine WaitForSeconds Application", NO_ENGINE),
-    ("Debug Trace", "print with `Console.WriteLine`; to assert, write `if (!condition) throw ..`"),
+    ("Trace", "print with `Console.WriteLine`; to assert, write `if (!condition) throw ..`"),
     ("Mathf Mathematics", "use `MathF` or `Math`"),
     ("Time", "pass the time step as a parameter, and measure with `Stopwatch`"),
-    ("Numerics Vector2 Vector3 Vector4 Vector2Int Vector3Int Quaternion Matrix4x4 float2 float3 float4", "declare a struct with the fields and operators that you need"),
+    ("Vector2 Vector3 Vector4 Vector2Int Vector3Int Quaternion Matrix4x4 float2 float3 float4", "declare a struct with the fields and operators that you need"),
     ("Jobs IJob IJobParallelFor JobHandle NativeArray NativeList Allocator", "use arrays, and `Parallel.For` with a `[BurstCompile]` method"),
 
     // Input and output
-    ("File Directory Path DirectoryInfo FileMode FileAccess FileInfo FileStream Stream MemoryStream StreamReader StreamWriter TextReader StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
+    ("File Directory Path DirectoryInfo FileMode FileAccess FileInfo FileStream Stream MemoryStream StreamReader StreamWriter StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
     ("Net Socket TcpClient HttpClient Process", "a program talks only to its standard input and output"),
-    ("ConsoleColor ConsoleKey ConsoleKeyInfo", NO_TERMINAL),
-    ("Globalization CultureInfo NumberStyles StringComparison IFormatProvider", "leave it out: the culture is always the invariant one, and strings compare by ordinal"),
     ("RegularExpressions Regex", "use `IndexOf`, `Split` and `Substring`"),
-    ("Json JsonSerializer Xml Encoding BitConverter Buffer", "convert by hand, with casts, shifts and `StringBuilder`"),
-    ("DateTime DateTimeOffset DateOnly TimeOnly", "measure time with `Stopwatch` or `Environment.TickCount`"),
+    ("Json JsonSerializer Xml Buffer", "convert by hand, with casts, shifts and `StringBuilder`"),
+    ("DateTimeOffset DateOnly TimeOnly", "use `DateTime` or `TimeSpan`"),
     ("Guid", "number things with a counter"),
-    ("DayOfWeek Version Uri", "declare an enum or a class of your own"),
-    ("IFormattable IConvertible FormattableString", "use `ToString`, `Convert` or a cast"),
+    ("Version Uri", "declare an enum or a class of your own"),
+    ("IConvertible FormattableString", "use `ToString`, `Convert` or a cast"),
 
     // Collections
     ("Collection Immutable ImmutableArray ImmutableList", "use `List<T>`"),
     ("Hashtable Specialized", "use `Dictionary<K, V>`"),
-    ("BitOperations", "use shifts and masks"),
     ("ObjectPool", "keep the spare objects in a `Stack<T>`"),
-    ("Lazy", "keep a field, and fill it on first use with `??=`"),
     ("MulticastDelegate AsyncCallback IAsyncResult", "use `Action` or `Func`"),
 
     // Threads and the collector
-    ("Concurrent ConcurrentDictionary ConcurrentQueue ConcurrentStack ConcurrentBag BlockingCollection Channels", "use the plain collection inside a `lock`"),
-    ("Lock Mutex SpinLock ReaderWriterLock ReaderWriterLockSlim", "use `lock` on a plain `object`"),
-    ("WaitHandle EventWaitHandle EventResetMode Semaphore SemaphoreSlim AutoResetEvent ManualResetEvent ManualResetEventSlim CountdownEvent Barrier", "use `Monitor.Wait` and `Monitor.PulseAll` inside a `lock`"),
-    ("CancellationToken CancellationTokenSource", "share a `volatile bool`"),
-    ("ThreadLocal AsyncLocal", "use a `[ThreadStatic]` field"),
-    ("ThreadPool ValueTask TaskCompletionSource ParallelOptions", "use `Task.Run` or `Parallel.For`"),
-    ("ParameterizedThreadStart", "let a lambda capture the argument"),
-    ("Timer Timers SpinWait", "loop in a thread, with `Thread.Sleep` or `Thread.SpinWait`"),
+    ("Channels", "use `BlockingCollection<T>`"),
+    ("ReaderWriterLock", "use `ReaderWriterLockSlim`"),
+    ("AsyncLocal", "use a `[ThreadStatic]` field"),
+    ("ValueTask", "use `Task.Run` or `Parallel.For`"),
+    ("Timers", "use `System.Threading.Timer`"),
     ("GCLargeObjectHeapCompactionMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
     ("ThreadAbortException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
 
     // The other types that programs often take from `System` and the namespaces next to it
-    ("AppContext OperatingSystem TimeZoneInfo TimeProvider DateTimeKind UriBuilder IServiceProvider IAsyncDisposable \
+    ("AppContext OperatingSystem TimeZoneInfo TimeProvider UriBuilder IServiceProvider IAsyncDisposable \
       IObservable IObserver IProgress Progress ICustomFormatter IParsable INumber IStructuralEquatable Rune \
       ConsoleModifiers ConsoleCancelEventArgs GCMemoryInfo GCKind ConditionalWeakTable RuntimeHelpers \
       IAsyncEnumerable IAsyncEnumerator OrderedDictionary DictionaryEntry FrozenDictionary FrozenSet \
       IQueryable Queryable ParallelQuery ParallelEnumerable Partitioner \
-      ThreadPriority ThreadState WaitCallback TimerCallback PeriodicTimer SynchronizationContext ExecutionContext LazyInitializer \
-      TaskFactory TaskScheduler TaskStatus TaskCreationOptions TaskContinuationOptions ParallelLoopState ParallelLoopResult \
+      ThreadState PeriodicTimer SynchronizationContext ExecutionContext LazyInitializer TaskScheduler \
       StackTrace StackFrame Debugger ProcessStartInfo UTF8Encoding ASCIIEncoding UnicodeEncoding", SEE_THE_LIST),
 ];
 
 /// The namespaces under `System` that files often import without using them.
-const NAMESPACES: &str = "CodeDom Collections.Concurrent Collections.Immutable \
-    Collections.Specialized ComponentModel Data Diagnostics.CodeAnalysis Drawing Globalization Linq.Expressions \
-    Net Net.Sockets Numerics Reflection Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
+const NAMESPACES: &str = "CodeDom Collections.Immutable \
+    Collections.Specialized ComponentModel Data Diagnostics.CodeAnalysis Drawing Linq.Expressions \
+    Net Net.Sockets Reflection Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
     Text.Json Text.RegularExpressions Timers Xml Xml.Linq";
 
 /// Members, each list after the library types that have it in .NET.
 #[rustfmt::skip]
 const MEMBERS: &[(&str, &str, &str)] = &[
     ("Type", "GetMethod GetMethods GetField GetFields GetProperty GetProperties GetMembers GetConstructor GetConstructors GetInterfaces GetCustomAttributes GetGenericArguments GetElementType MakeGenericType Assembly BaseType IsAssignableFrom IsSubclassOf IsGenericType IsAbstract", NO_REFLECTION),
-    ("Console", "ReadKey Read KeyAvailable In", "read whole lines with `Console.ReadLine`"),
-    ("Console", "Clear Beep ForegroundColor BackgroundColor ResetColor SetCursorPosition CursorVisible CursorLeft CursorTop Title WindowWidth WindowHeight OutputEncoding InputEncoding SetOut OpenStandardOutput OpenStandardInput", NO_TERMINAL),
-    ("Enum", "HasFlag", "write `(value & flag) == flag`"),
-    ("Enum", "GetValues GetNames GetName IsDefined Parse TryParse", "list the members in an array, and use their `ToString()`"),
+    ("Console", "CursorLeft CursorTop Title WindowWidth WindowHeight SetOut OpenStandardOutput OpenStandardInput", "the console has `Write`, `Read`, `ReadKey`, colours and `SetCursorPosition`"),
+    ("Debug", "Log LogWarning LogError", "print with `Console.WriteLine`"),
     ("Array", "CreateInstance", "use `new T[n]`"),
     ("Array String", "AsSpan AsMemory", "pass a start and a length"),
-    ("StringBuilder", "EnsureCapacity Capacity", "give the capacity to the constructor"),
-    ("String StringBuilder", "CopyTo", A_LOOP),
     ("IEnumerable", "AsParallel", "use `Parallel.For`"),
     ("IEnumerable Enumerable", "Shuffle LeftJoin RightJoin Sequence InfiniteSequence", A_LOOP),
-    ("String", "IndexOfAny LastIndexOfAny ReplaceLineEndings Normalize Intern Copy Clone Create", "use `IndexOf`, `Replace` or a loop"),
-    ("StringBuilder", "Replace AppendJoin", "use `Append` with `string.Replace` or `string.Join`"),
-    ("Char", "GetNumericValue", "write `c - '0'`"),
-    ("Char", "IsNumber IsControl IsSymbol IsSeparator IsSurrogate IsHighSurrogate IsLowSurrogate IsAsciiHexDigit IsBetween ConvertFromUtf32 ConvertToUtf32", "compare the character with the ends of its range"),
-    ("Math MathF", "Asinh Acosh Atanh BigMul DivRem CopySign FusedMultiplyAdd IEEERemainder ILogB ScaleB SinCos BitIncrement BitDecrement", "compute it from the operators and the other functions"),
-    ("Int32 Int64 UInt32 UInt64 Single Double", "Abs Min Max Clamp Sign Sqrt Pow Round Floor Ceiling Lerp Pi", "use `Math` or `MathF`"),
-    ("Convert", "ToBoolean ToByte ToSByte ToChar ToInt16 ToUInt16 ToUInt32 ToUInt64 ToSingle ToDecimal ChangeType", "use a cast, or the type's `Parse`"),
-    ("Convert", "ToBase64String FromBase64String ToHexString FromHexString", A_LOOP),
-    ("Random", "Range value NextInt64 NextBytes Shuffle GetItems", "make a `new Random()`, and call its `Next` or `NextDouble`"),
-    ("Environment", "GetCommandLineArgs GetEnvironmentVariable CommandLine", "take what you need from `args`"),
-    ("Environment", "ExitCode FailFast", "call `Environment.Exit`, or return the status from `Main`"),
+    ("String", "Normalize Intern Copy Clone Create", "use the string as it is, or a `StringBuilder`"),
+    ("Math MathF", "ILogB BigMul ScaleB BitIncrement BitDecrement", "compute it from the operators and the other functions"),
+    ("UInt32 UInt64 Single Double", "Abs Min Max Clamp Sign Lerp", "use `Math` or `MathF`"),
+    ("Convert", "ToDecimal ChangeType", "use a cast, or the type's `Parse`"),
+    ("DateTime TimeSpan", "Parse TryParse ParseExact TryParseExact", "`Split` the text, and pass its numbers to the constructor"),
+    ("Random", "Range value", "make a `new Random()`, and call its `Next` or `NextDouble`"),
+    ("Environment", "GetCommandLineArgs CommandLine", "take what you need from `args`"),
+    ("Environment", "ExitCode", "call `Environment.Exit`, or return the status from `Main`"),
     ("Environment", "WorkingSet", "use `GC.GetTotalMemory`"),
     ("Exception", "Data Source", "add a property to a subclass of `Exception`"),
-    ("TimeSpan Stopwatch", "Days Hours Minutes Seconds Milliseconds TotalDays TotalHours TotalMinutes FromDays FromHours FromMinutes GetElapsedTime", "compute it from `TotalSeconds` or `Ticks`"),
     ("GCSettings", "LargeObjectHeapCompactionMode", "leave it out: large objects never move"),
     ("GC", "AllocateArray AllocateUninitializedArray", "use `new T[n]`"),
     ("GC", "GetGCMemoryInfo", "use `GetTotalMemory`, `CollectionCount` and `GetTotalPauseDuration`"),
     ("Delegate", "Combine Remove", "use `+` and `-`"),
     ("Delegate", "Method Target DynamicInvoke BeginInvoke", "a delegate can only be called and compared"),
     ("Thread", "Abort Interrupt Suspend Resume", "let the thread test a `volatile bool`"),
-    ("Thread", "Priority ThreadState IsThreadPoolThread", "leave it out; all threads are alike"),
-    ("Thread Interlocked", "MemoryBarrier VolatileRead VolatileWrite And Or", "use `Volatile`, or `Interlocked.CompareExchange`"),
-    ("Task", "Delay Yield", "use `Thread.Sleep`"),
-    ("Task", "WhenAll WhenAny WaitAny ContinueWith GetAwaiter ConfigureAwait", "use `Wait`, `Result` or `Task.WaitAll`"),
-    ("Task", "Factory Start FromResult CompletedTask", "use `Task.Run`"),
-    ("Parallel", "ForEach Invoke", "use `Parallel.For` over the indices"),
+    ("Thread", "ThreadState", "use `IsAlive`"),
+    ("Thread", "VolatileRead VolatileWrite", "use `Volatile`"),
+    ("Task", "Yield ConfigureAwait", "there is no `await`: use `Wait`, `Result` or `ContinueWith`"),
 ];
 
 /// What other languages, or other collections, call a member; then what it may be called here.

@@ -175,7 +175,6 @@ fn read_library_attribute(attribute: &tree::Attribute, all: &mut MethodAttribute
         ("Pure", []) => all.is_pure = true,
         ("DoesNotReturn", []) => all.does_not_return = true,
         ("StartsThread", []) => all.starts_thread = true,
-        ("TakesFormat", []) => all.takes_format = true,
         ("AlsoForDecimal", []) => all.is_also_for_decimal = true,
         ("AllocatesFor", [purpose]) => all.allocates_for = Some(read_purpose(purpose.value)?),
         _ => return None,

@@ -85,7 +85,9 @@ pub fn of_expression(expression: &mut Expression) -> Vec<Part<'_>> {
         Kind::Conditional { condition, then, otherwise } => {
             parts([&mut **condition, &mut **then, &mut **otherwise])
         }
-        Kind::Concatenate(texts) => parts(texts.iter_mut().map(|text| &mut text.value)),
+        Kind::Concatenate(texts) | Kind::Interpolate(texts) => {
+            parts(texts.iter_mut().map(|text| &mut text.value))
+        }
         Kind::Sequence { effects, value } => parts(effects.iter_mut().chain([&mut **value])),
     }
 }

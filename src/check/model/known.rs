@@ -38,9 +38,9 @@ methods! {
     /// What lowering turns straight into IR. `library/compiler/intrinsic.mini` explains each.
     Intrinsic {
         Length, CharAt, NewString, SetChar,
-        HasReferences, IsValueType, IsInteger, SizeOf, NameOf, Widens, Cast,
-        AreEqual, Compare, Less, HasOrder, FitsInteger, TextOf,
-        FieldsEqual, FieldsHash, EnumName, DelegateTarget, DelegateIdentity,
+        HasReferences, IsValueType, IsInteger, IsEnum, IsFlags, IsAppendable, SizeOf, NameOf, Widens, Cast, New,
+        AreEqual, Compare, Less, HasOrder, FitsInteger, TextOf, Append,
+        FieldsEqual, FieldsHash, EnumName, EnumNameAt, EnumValueAt, DelegateTarget, DelegateIdentity,
         SimpleNameOf, NamespaceOf, CategoryOf, RunInitializer,
         IsExactly, Accepts, Covers, GetReference, SetReference, CopyIfCovariant,
         Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
@@ -57,7 +57,8 @@ methods! {
         RegisterFinalizer,
         Initialize, TypeOfObject, CheckStore, CheckReference, Accepts, Covers, CopyReferences,
         StringsEqual, DelegatesEqual, SwitchHash,
-        MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger, Align,
+        Concat, ConcatAll, MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger,
+        OpenText, CloseText, AppendHole, AppendText, AppendValue, AppendObject,
         TextOf, FormatValue, FormatObject,
         EquatablesEqual, ObjectsEqual, NullablesEqual, MixHash,
         CompareComparables, CompareObjects, CompareNullables,
@@ -68,7 +69,7 @@ methods! {
     /// What the checker calls when it rewrites a convenience, from `library/compiler/helper.mini`.
     Helper {
         CheckedAdd, CheckedSubtract, CheckedMultiply, CheckRange,
-        And, Or, Unmatched, TypeOf, Slice,
+        And, Or, Unmatched, TypeOf, Slice, AppendPart,
         Combine, Remove, TryReplace,
         SameType, Same, Mix, OpenRecord, PrintMember, CloseRecord,
     }
@@ -92,6 +93,8 @@ pub enum KnownType {
     Equatable,
     Comparable,
     Formattable,
+    /// What can write its text straight into a `StringBuilder`.
+    Appendable,
     /// `IEnumerable<T>`.
     Sequence,
     /// `IEnumerable`.
@@ -178,7 +181,8 @@ impl KnownType {
             Self::Disposable => ("System", "IDisposable", 0),
             Self::Equatable => ("System", "IEquatable", 1),
             Self::Comparable => ("System", "IComparable", 1),
-            Self::Formattable => ("Mini", "IFormattable", 0),
+            Self::Formattable => ("System", "IFormattable", 0),
+            Self::Appendable => ("Mini", "IAppendable", 0),
             Self::Sequence => ("System.Collections.Generic", "IEnumerable", 1),
             Self::UntypedSequence => ("System.Collections", "IEnumerable", 0),
             Self::Enumerator => ("System.Collections.Generic", "IEnumerator", 1),

@@ -221,8 +221,6 @@ pub struct MethodAttributes {
     pub does_not_return: bool,
     /// `[StartsThread]`: a native that has the runtime enter the program on a new thread.
     pub starts_thread: bool,
-    /// `[TakesFormat]`: the first argument is a format, which is checked if it is a constant.
-    pub takes_format: bool,
     /// `[AlsoForDecimal]`: .NET has a twin for `decimal`, so there a call with an integer is ambiguous.
     pub is_also_for_decimal: bool,
     pub allocates_for: Option<AllocatesFor>,

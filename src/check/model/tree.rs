@@ -282,8 +282,10 @@ pub enum ExpressionKind {
         target: Type,
         binding: Option<LocalId>,
     },
-    /// A string made of the parts' texts: `+` on strings, and interpolation.
+    /// `+` on strings. Its parts are all plain.
     Concatenate(Vec<TextPart>),
+    /// `$".."`.
+    Interpolate(Vec<TextPart>),
     /// Evaluates and discards the effects, then gives the value. It is never a place.
     Sequence {
         effects: Vec<Expression>,
@@ -331,6 +333,21 @@ pub struct TextPart {
     /// Pads to this width: on the left if positive, on the right if negative.
     pub alignment: i32,
     pub format: Option<Name>,
+}
+
+impl TextPart {
+    /// .NET's `string.Concat` takes up to this many strings one by one.
+    pub const MOST_WITHOUT_ARRAY: usize = 4;
+
+    pub fn is_plain(&self) -> bool {
+        self.alignment == 0 && self.format.is_none()
+    }
+
+    /// C# compiles an interpolation of such parts as it does `+`.
+    pub fn are_few_strings(parts: &[TextPart]) -> bool {
+        parts.len() <= Self::MOST_WITHOUT_ARRAY
+            && parts.iter().all(|part| part.is_plain() && part.value.ty == Type::STRING)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

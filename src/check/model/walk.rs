@@ -37,7 +37,9 @@ impl Expression {
             Kind::Conditional { condition, then, otherwise } => {
                 [condition, then, otherwise].into_iter().for_each(|operand| visit(operand));
             }
-            Kind::Concatenate(parts) => parts.iter().for_each(|part| visit(&part.value)),
+            Kind::Concatenate(parts) | Kind::Interpolate(parts) => {
+                parts.iter().for_each(|part| visit(&part.value))
+            }
             Kind::Sequence { effects, value } => effects.iter().chain([&**value]).for_each(visit),
         }
     }

@@ -283,7 +283,8 @@ impl<'a> Syntax<'a> {
         match *part {
             InterpolatedPart::Text(text) => out.leaf(&format!("text {:?}", String::from_utf16_lossy(text))),
             InterpolatedPart::Hole { value, alignment, format } => {
-                let title = format.map_or("hole".into(), |format| format!("hole, as {}", format.text));
+                let title = format
+                    .map_or("hole".into(), |format| format!("hole, as {}", String::from_utf16_lossy(format)));
                 self.over(out, &title, [value].into_iter().chain(alignment));
             }
         }

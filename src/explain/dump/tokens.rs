@@ -31,7 +31,7 @@ fn describe(kind: TokenKind, text: &str) -> &'static str {
         TokenKind::Text | TokenKind::VerbatimText => "text",
         TokenKind::OpenHole => "starts a hole",
         TokenKind::CloseHole => "ends a hole",
-        TokenKind::Format => "format",
+        TokenKind::Format | TokenKind::VerbatimFormat => "format",
         TokenKind::Predefined(_) => "type keyword",
         TokenKind::Modifier(_) | TokenKind::RefusedModifier | TokenKind::Static => "modifier",
         TokenKind::OpenAngle => "starts type arguments",

@@ -239,6 +239,7 @@ impl Typed<'_> {
             Kind::Conditional { .. } => "conditional".into(),
             Kind::IsNull(_) => "is null".into(),
             Kind::Concatenate(_) => "concatenate".into(),
+            Kind::Interpolate(_) => "interpolate".into(),
             Kind::Sequence { .. } => "sequence".into(),
             Kind::Throw(_) => "throw".into(),
             Kind::Error => "error".into(),

@@ -155,6 +155,28 @@ pub fn enum_name(world: World, ty: Type, members: &[(Name, i128)]) -> Function {
     out.finish_returning(null)
 }
 
+/// .NET numbers the members in the order of their bits, which puts the negative ones last.
+pub fn enum_member(world: World, ty: Type, mut members: Vec<(Name, i128)>) -> Function {
+    members.sort_by_key(|&(_, value)| value as u64);
+    let kind = world.scalar(ty).kind();
+    let signature = Signature { parameters: vec![Kind::I32], results: vec![Kind::Ref, kind] };
+    let name = format!("{}.EnumMember", world.symbols.display(ty));
+    let mut out = Emitter::adapter(world, name, &signature);
+    let blocks = Vec::from_iter(members.iter().map(|_| out.code.new_block()));
+    let past_the_last = out.code.new_block();
+    let cases = (0..).zip(blocks.iter().map(|&block| block.into())).collect();
+    out.exit(Exit::Switch { value: out.parameters()[0], cases, default: past_the_last.into() });
+    for ((name, value), block) in members.into_iter().zip(blocks) {
+        out.enter(block);
+        let value = if kind == Kind::I32 { Constant::I32(value as i32) } else { Constant::I64(value as i64) };
+        let member = [out.literal(&name), out.code.constant(value)];
+        out.exit(Exit::Return(Vars::from_slice(&member)));
+    }
+    out.enter(past_the_last);
+    let nothing = [out.zero(Type::STRING), out.zero(ty)].concat();
+    out.finish_returning(nothing.into())
+}
+
 /// The type and the scalars of each field of a struct.
 fn split<'v>(world: &mut World, ty: Type, value: &'v [Var]) -> Vec<(Type, &'v [Var])> {
     let fields = world.symbols.instance_fields(ty);

@@ -164,9 +164,12 @@ impl Lowering<'_, '_> {
                 }
             },
             Instance::EnumName(ty) => {
-                let definition = self.checker.symbols().definition_of(*ty).expect("an enum is declared");
-                let members = self.checker.enum_members(definition);
+                let members = self.checker.enum_members(*ty);
                 adapters::enum_name(self.world(), *ty, &members)
+            }
+            Instance::EnumMember(ty) => {
+                let members = self.checker.enum_members(*ty);
+                adapters::enum_member(self.world(), *ty, members)
             }
             Instance::Unboxing { ty, method } => adapters::unboxing(self.world(), *ty, method),
             Instance::FieldsEqual(ty) => adapters::fields_equal(self.world(), *ty),

@@ -1,24 +1,33 @@
-//! `Console`: UTF-16 on the heap, UTF-8 outside.
+//! The console's output: UTF-16 on the heap, UTF-8 outside.
 
 use std::cell::Cell;
+use std::io::{self, IsTerminal};
+use std::sync::atomic::AtomicU16;
 
 use super::export::Export;
 use super::table::natives;
-use super::text::leave;
-use super::views::Text;
-use crate::platform::streams::Input;
-use crate::runtime::{Blocking, Stream};
-
-const END_OF_INPUT: i32 = -1;
-const UNREADABLE: i32 = -2;
+use super::views::{Array, Text};
+use crate::platform::shared::SharedInteger;
+use crate::runtime::Stream;
 
 natives! {
     Write(thread: Blocking, text: Option<Text>, ends_line: bool, is_error: bool) = {
         let text = Export::begin(thread, text, |units| encode(units, ends_line)).finish(thread);
-        thread.write(if is_error { Stream::Error } else { Stream::Output }, text)
+        thread.write(stream(is_error), text)
+    };
+    WriteChar(thread: Blocking, unit: u16, ends_line: bool, is_error: bool) =
+        thread.write(stream(is_error), encode(&[unit], ends_line));
+    WriteChars(thread: Blocking, chars: Array, index: u32, count: u32, ends_line: bool, is_error: bool) = {
+        let units = Vec::from_iter(chars.integers::<AtomicU16>(index, count).into_iter().flatten().map(AtomicU16::get));
+        thread.write(stream(is_error), encode(&units, ends_line))
     };
     Flush(thread: Blocking) = thread.flush();
-    ReadLine(thread: Blocking) -> i32 = read_line(thread);
+    WritesToTerminal(_: Leaf, is_error: bool) -> bool =
+        if is_error { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
+}
+
+fn stream(is_error: bool) -> Stream {
+    if is_error { Stream::Error } else { Stream::Output }
 }
 
 thread_local! {
@@ -40,19 +49,4 @@ fn encode(units: &[u16], ends_line: bool) -> String {
         text.push('\n');
     }
     text
-}
-
-fn read_line(thread: &mut Blocking) -> i32 {
-    // The prompt must be out before the program waits for its answer.
-    thread.flush();
-    let leave_line =
-        |line: Vec<u8>| leave(&String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(&line)));
-    match thread.in_native_mode(|| Some(Input::read_line().transpose()?.map(leave_line))) {
-        None => END_OF_INPUT,
-        Some(Ok(length)) => length,
-        Some(Err(error)) => {
-            leave(&format!("Cannot read the input: {error}."));
-            UNREADABLE
-        }
-    }
 }

@@ -14,11 +14,13 @@ mod collector;
 mod console;
 mod exceptions;
 mod export;
+mod input;
 mod math;
 mod monitors;
 mod new_text;
 mod number_format;
 mod number_parse;
+mod numbers;
 mod process;
 mod search;
 mod table;
@@ -37,8 +39,10 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         collector::NATIVES,
         console::NATIVES,
         exceptions::NATIVES,
+        input::NATIVES,
         math::NATIVES,
         new_text::NATIVES,
+        numbers::NATIVES,
         process::NATIVES,
         search::NATIVES,
         text::NATIVES,

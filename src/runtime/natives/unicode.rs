@@ -7,6 +7,11 @@ fn category(unit: u16) -> GeneralCategory {
     char::from_u32(unit.into()).map_or(Surrogate, get_general_category)
 }
 
+/// Unicode names each group of categories by a letter, such as `N` for the three kinds of numbers.
+pub fn is_in_group(unit: u16, group: char) -> bool {
+    category(unit).abbreviation().starts_with(group)
+}
+
 pub fn is_digit(unit: u16) -> bool {
     category(unit) == DecimalNumber
 }
@@ -20,11 +25,11 @@ pub fn is_lower(unit: u16) -> bool {
 }
 
 pub fn is_letter(unit: u16) -> bool {
-    category(unit).abbreviation().starts_with('L')
+    is_in_group(unit, 'L')
 }
 
 pub fn is_punctuation(unit: u16) -> bool {
-    category(unit).abbreviation().starts_with('P')
+    is_in_group(unit, 'P')
 }
 
 pub fn is_white_space(unit: u16) -> bool {

@@ -5,8 +5,8 @@ use crate::syntax::features;
 use crate::syntax::literal::{self, Escapes};
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{
-    Argument, BinaryOperator, Body, Expression, ExpressionKind, Format, InterpolatedPart, Lambda,
-    LambdaParameter, Literal, Name, Passing, Step, Type, UnaryOperator,
+    Argument, BinaryOperator, Body, Expression, ExpressionKind, InterpolatedPart, Lambda, LambdaParameter,
+    Literal, Name, Passing, Step, Type, UnaryOperator,
 };
 
 /// What follows an operand, other than `.name`.
@@ -263,13 +263,8 @@ impl<'a> Builder<'a> {
         &self,
         value: &'a Expression<'a>,
         alignment: Option<&'a Expression<'a>>,
-        format: Option<Token>,
+        format: Option<&'a [u16]>,
     ) -> &'a InterpolatedPart<'a> {
-        // The token starts with the `:`.
-        let format = format.map(|Token { start, end, .. }| Format {
-            text: self.text(start + 1, end),
-            span: self.span(start + 1, end),
-        });
         self.alloc(InterpolatedPart::Hole { value, alignment, format })
     }
 
@@ -294,6 +289,11 @@ impl<'a> Builder<'a> {
         let opening = if is_verbatim { 2 } else { 1 };
         let units = self.decode(start + opening, end - 1, Escapes { is_verbatim, is_interpolated: false });
         ExpressionKind::Literal(Literal::String(units))
+    }
+
+    /// The token starts with the `:`.
+    pub fn format(&self, Token { start, end, .. }: Token, is_verbatim: bool) -> &'a [u16] {
+        self.decode(start + 1, end, Escapes { is_verbatim, is_interpolated: true })
     }
 
     pub fn interpolated_text(

@@ -125,7 +125,8 @@ impl Lexer<'_, '_> {
     fn format(&mut self, start: usize) -> Lexed {
         let length = self.rest().find(|c| c == '}' || is_line_break(c));
         self.automaton.bump(length.unwrap_or(self.rest().len()));
-        self.push(TokenKind::Format, start);
+        let is_verbatim = self.interpolations.last().is_some_and(|string| string.is_verbatim);
+        self.push(if is_verbatim { TokenKind::VerbatimFormat } else { TokenKind::Format }, start);
         let brace = self.offset();
         if self.take('}') { self.close_hole(brace) } else { self.unclosed_hole().map_or(Ok(()), Err) }
     }

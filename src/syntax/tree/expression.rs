@@ -188,15 +188,8 @@ pub enum InterpolatedPart<'a> {
     Hole {
         value: &'a Expression<'a>,
         alignment: Option<&'a Expression<'a>>,
-        format: Option<Format<'a>>,
+        format: Option<&'a [u16]>,
     },
-}
-
-/// The `F2` of `{x:F2}`. The checker decides which formats exist.
-#[derive(Clone, Copy, Debug)]
-pub struct Format<'a> {
-    pub text: &'a str,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 //! stage knows of it. `mini dump types` shows the result, and `library/compiler` has the code that it calls.
 
 mod anonymous_types;
+mod appended_text;
 mod checked;
 mod collection_expressions;
 mod conversion_operators;

@@ -57,10 +57,7 @@ impl<'a> BodyLowering<'a> {
                 self.statements(std::slice::from_ref(statement));
                 Vars::new()
             }
-            ExpressionKind::NewOfParameter => match self.symbols.default_constructor(ty) {
-                Some(constructor) => self.construct(&constructor, &[]),
-                None => self.out.zero(ty),
-            },
+            ExpressionKind::NewOfParameter => self.out.new_by_default(ty),
             ExpressionKind::NewArray(length) => {
                 let wide_length = self.scalar(length);
                 let length = self.out.narrow_index(wide_length, self.type_of(length));
@@ -86,6 +83,7 @@ impl<'a> BodyLowering<'a> {
                 one(self.out.null_test(&value, self.type_of(operand)))
             }
             ExpressionKind::Concatenate(parts) => one(self.concatenate(parts)),
+            ExpressionKind::Interpolate(parts) => one(self.interpolate(parts)),
             ExpressionKind::Sequence { effects, value } => {
                 self.effects(effects);
                 self.value(value)

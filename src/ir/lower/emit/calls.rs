@@ -77,6 +77,11 @@ impl Emitter<'_> {
         )[0]
     }
 
+    /// Calls a method of `Mini.Support` that returns nothing.
+    pub fn support_effect(&mut self, method: Support, type_arguments: &[Type], arguments: &[Var]) {
+        self.call_instance(Instance::Support(method, type_arguments.into()), &[], arguments);
+    }
+
     /// Calls a method of `Mini.Support` that throws.
     pub fn fault(&mut self, method: Support, arguments: &[Var]) {
         self.call_instance(Instance::Support(method, [].into()), support_results(method), arguments);

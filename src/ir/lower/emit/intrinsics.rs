@@ -33,6 +33,9 @@ impl Emitter<'_> {
             }
             IsValueType => self.bool(self.world.is_value(ty())),
             IsInteger => self.bool(self.is_integer(ty())),
+            IsEnum => self.bool(symbols.is_enum(ty())),
+            IsFlags => self.bool(symbols.definition_of(ty()).is_some_and(|id| symbols[id].is_flags)),
+            IsAppendable => self.bool(self.world.implements(ty(), KnownType::Appendable, &[])),
             SizeOf => {
                 let shape = self.world.shape(ty());
                 self.int(shape.size as i32)
@@ -47,6 +50,7 @@ impl Emitter<'_> {
                 let to = self.world.scalar(symbols.underlying(method.type_arguments[1]));
                 self.convert(arguments[0], from, to)
             }
+            New => return self.new_by_default(ty()),
 
             AreEqual => self.are_equal(ty(), arguments),
             Compare => self.order(ty(), arguments),
@@ -59,9 +63,21 @@ impl Emitter<'_> {
                 self.bool(fits)
             }
             TextOf => self.formatted_text(ty(), arguments),
+            Append => {
+                let [builder, value @ .., format] = arguments else {
+                    unreachable!("it has three parameters")
+                };
+                self.append(*builder, ty(), value, *format);
+                return Vars::new();
+            }
             FieldsEqual => self.call_instance(Instance::FieldsEqual(ty()), &[Kind::I32], arguments)[0],
             FieldsHash => self.call_instance(Instance::FieldsHash(ty()), &[Kind::I32], arguments)[0],
             EnumName => self.call_instance(Instance::EnumName(ty()), &[Kind::Ref], arguments)[0],
+            EnumNameAt | EnumValueAt => {
+                let results = [Kind::Ref, self.world.scalar(ty()).kind()];
+                let member = self.call_instance(Instance::EnumMember(ty()), &results, arguments);
+                member[usize::from(intrinsic == EnumValueAt)]
+            }
             DelegateTarget => return self.load(&Memory::delegate_target(arguments[0]), Type::OBJECT),
             DelegateIdentity => return self.load(&Memory::delegate_identity(arguments[0]), Type::LONG),
 
@@ -146,6 +162,19 @@ impl Emitter<'_> {
         self.code.value(Kind::I32, Op::Call(Callee::Virtual(selector), arguments.into()))
     }
 
+    /// `new T()`, or `default(T)` for a type that has no such constructor.
+    pub fn new_by_default(&mut self, ty: Type) -> Vars {
+        match self.world.symbols.default_constructor(ty) {
+            None => self.zero(ty),
+            Some(constructor) if self.world.constructs_struct(&constructor) => self.call(&constructor, &[]),
+            Some(constructor) => {
+                let object = self.new_instance(ty);
+                self.call(&constructor, &[object]);
+                one(object)
+            }
+        }
+    }
+
     /// One operation, which gives the number that `method` returns.
     fn instruction(&mut self, method: &MethodRef, op: Op) -> Var {
         let result = self.world.scalar(self.world.symbols.result_type(method));
@@ -212,16 +241,5 @@ impl Emitter<'_> {
     /// Whether `ty` is stored as one integer, as `bool`, `char` and enums are too.
     fn is_integer(&self, ty: Type) -> bool {
         self.world.symbols.scalar(ty).is_some() && !self.world.scalar(ty).kind().is_float()
-    }
-
-    /// The text of a value in an interpolation. The arguments are the value and a format, which may be null.
-    pub fn formatted_text(&mut self, ty: Type, arguments: &[Var]) -> Var {
-        if self.world.implements(ty, KnownType::Formattable, &[]) {
-            self.support(Support::FormatValue, &[ty], arguments)
-        } else if self.world.is_exact(ty) {
-            self.support(Support::TextOf, &[ty], &arguments[..arguments.len() - 1])
-        } else {
-            self.support(Support::FormatObject, &[ty], arguments)
-        }
     }
 }

@@ -9,6 +9,7 @@ mod exceptions;
 mod intrinsics;
 mod memory;
 mod nullables;
+mod text;
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;

@@ -84,10 +84,10 @@ impl World<'_> {
     }
 
     /// Whether .NET boxes a value to call `target` on it. What a stand-in does is there a method of the class
-    /// `ValueType` or `Enum`, whose `this` is an object. Only two of an enum's are spared that.
+    /// `ValueType` or `Enum`, whose `this` is an object. An enum's hash and its interpolation are spared that.
     pub fn boxes_receiver(&self, ty: Type, target: &MethodRef) -> bool {
         let method = &self.symbols[target.id];
-        method.is_static && (self.is_struct(ty) || !matches!(&*method.name, "GetHashCode" | "HasFlag"))
+        method.is_static && (self.is_struct(ty) || !matches!(&*method.name, "GetHashCode" | "AppendTo"))
     }
 
     /// Whether .NET's inherited `Equals` compares a struct as a block of bytes, and not field by field.

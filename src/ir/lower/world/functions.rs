@@ -34,6 +34,8 @@ pub enum Instance {
     Invoke(Rc<Delegate>),
     /// Gives the name of an enum's value, or null if it has none.
     EnumName(Type),
+    /// The name and the value of an enum's member, by its number.
+    EnumMember(Type),
     /// Compares two structs field by field.
     FieldsEqual(Type),
     FieldsHash(Type),
