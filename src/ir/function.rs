@@ -159,7 +159,7 @@ pub enum Exit {
 }
 
 /// A jump, with a value for each parameter of its target.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Edge {
     pub target: BlockId,
     pub arguments: Vars,

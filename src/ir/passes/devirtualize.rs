@@ -2,7 +2,7 @@
 //!
 //! The whole program is known, so a selector's list of targets is complete. With one target the call is
 //! simply direct. With a few, and if one is small enough to inline, tests of the receiver's type choose between
-//! direct calls.
+//! direct calls. A test for a type of which the program makes no object always fails.
 
 use std::mem::take;
 
@@ -25,24 +25,28 @@ pub enum TypeTests {
     None,
 }
 
-pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool, tests: TypeTests) {
+/// Says whether it has decided a type test.
+pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool, tests: TypeTests) -> bool {
     let depends_on_type =
         |it: &Instruction| matches!(it.op, Op::IsType(..) | Op::Call(Callee::Virtual(_), _));
     if !function.instructions().any(depends_on_type) {
-        return;
+        return false;
     }
     let heat = Heat::of_blocks(function, &Graph::of(function), program);
     let exact_types: FxHashMap<Var, TypeId> =
         function.instructions().filter_map(|it| exact_type(it, program)).collect();
+    let mut decided = false;
     for mut id in function.blocks.keys() {
         let heat = heat[id];
         let runs_often = heat.is_in_loop() || (is_called_often && !heat.is_cold());
         let wants_tests = tests == TypeTests::Allowed && runs_often;
         for mut instruction in take(&mut function.blocks[id].instructions) {
             match &mut instruction.op {
-                Op::IsType(object, set) if let Some(exact) = exact_types.get(object) => {
-                    instruction.op =
-                        Op::Constant(Constant::I32(program.type_sets[*set].members.contains(exact).into()));
+                Op::IsType(object, set)
+                    if let Some(passes) = outcome(&program.type_sets[*set], exact_types.get(object)) =>
+                {
+                    instruction.op = Op::Constant(Constant::I32(passes.into()));
+                    decided = true;
                 }
                 Op::Call(callee @ Callee::Virtual(_), arguments)
                     if let Callee::Virtual(selector) = *callee =>
@@ -60,6 +64,14 @@ pub fn run(function: &mut Function, program: &mut Program, is_called_often: bool
             }
             function.blocks[id].instructions.push(instruction);
         }
+    }
+    decided
+}
+
+fn outcome(set: &TypeSet, exact: Option<&TypeId>) -> Option<bool> {
+    match exact {
+        Some(exact) => Some(set.members.contains(exact)),
+        None => set.members.is_empty().then_some(false),
     }
 }
 

@@ -178,9 +178,11 @@ impl<'a> Manager<'a> {
             Pass::DeadCode => dead_code::remove(function),
             Pass::Regions => return regions::prune(function, self.under_catch.contains(id)),
             Pass::Renumber => dead_code::renumber_variables(function),
-            Pass::Devirtualize => on_copy(program, id, |function, program| {
-                devirtualize::run(function, program, is_hot, TypeTests::Allowed);
-            }),
+            Pass::Devirtualize => {
+                return on_copy(program, id, |function, program| {
+                    devirtualize::run(function, program, is_hot, TypeTests::Allowed)
+                });
+            }
             Pass::Inline => {
                 let is_ready = |callee| callee != id;
                 return on_copy(program, id, |function, program| {
@@ -189,8 +191,8 @@ impl<'a> Manager<'a> {
             }
             Pass::InlineAgain => {
                 return on_copy(program, id, |function, program| {
-                    devirtualize::run(function, program, is_hot, TypeTests::None);
-                    inline::run(function, program, is_hot, |_| true)
+                    let decided = devirtualize::run(function, program, is_hot, TypeTests::None);
+                    inline::run(function, program, is_hot, |_| true) || decided
                 });
             }
             Pass::JumpThreading => return jump_threading::thread(function),

@@ -21,6 +21,7 @@ pub const PIPELINE: &[Stage] = &[
         CleanUp,
         If(NotHuge, &[
             Run(Devirtualize),
+            If(Changed, &[CleanUp]),
             Run(Inline),
             If(Changed, &[CleanUp, If(HasClassChecks, &[Run(ClassChecks)])]),
             Run(JumpThreading),

@@ -180,6 +180,7 @@ impl Known {
             edges.reverse();
         }
         let taken = match &*exit {
+            Exit::Branch(_, [first, second]) if first == second => Some(first),
             Exit::Branch(condition, edges) => {
                 self.integer(*condition).map(|value| &edges[usize::from(value == 0)])
             }
