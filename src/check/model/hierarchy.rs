@@ -109,7 +109,7 @@ impl Symbols {
         Some(self.named(self.known_type(KnownType::Sequence)?, &[element]))
     }
 
-    /// Those of the generic interfaces of `element[]` that something has named.
+    /// The generic interfaces of `element[]`.
     pub fn array_interfaces(&self, element: Type) -> impl Iterator<Item = Type> {
         let named = KnownType::OF_ARRAYS.into_iter().filter_map(|known| self.known_type(known));
         named.map(move |interface| self.named(interface, &[element]))
