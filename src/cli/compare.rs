@@ -7,7 +7,8 @@ use std::time::Duration;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum, ValueHint};
 
-use super::input::{self, Program, ProgramFlags};
+use super::frames::FrameFlags;
+use super::input::{self, ProgramFlags};
 use super::reports::{ReportFlags, parse_timeout};
 use super::{Failure, Outcome};
 use crate::gc::{CollectorSpec, parse_size};
@@ -18,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   mini compare allocate.mini --threads 1,2,4,8 --html report.html
   mini compare game.mini --why --ballast 200M
+  mini compare game.mini --frame Game.Tick --warm-up 120 --html frames.html
   mini compare before.mini after.mini --gc boehm
   mini compare game.mini --gc clr --gc clr:gen0=adaptive --with dotnet -- 1000";
 
@@ -70,6 +72,8 @@ pub struct Compare {
     #[arg(long, value_name = "RUNTIME")]
     with: Option<Peer>,
     #[command(flatten)]
+    frames: FrameFlags,
+    #[command(flatten)]
     reports: ReportFlags,
 }
 
@@ -83,6 +87,7 @@ impl Compare {
         if let Some(mistake) = self.mistake() {
             return Err(Failure::Usage(mistake));
         }
+        let frames = self.frames.plan(None)?;
         self.threads.sort_unstable();
         self.threads.dedup();
         let files = [self.file].into_iter().chain(self.after);
@@ -90,7 +95,8 @@ impl Compare {
         let paths: Vec<_> = programs.iter().flat_map(|program| program.paths.clone()).collect();
         let reports = self.reports.check(&paths)?;
         let plan = ComparisonPlan {
-            programs: programs.into_iter().map(Program::checked).collect::<Result<_, Failure>>()?,
+            programs: programs.into_iter().map(|it| it.checked_with(&frames)).collect::<Result<_, _>>()?,
+            frames,
             collectors: self.gc,
             with_dotnet: self.with == Some(Peer::Dotnet),
             threads: self.threads,
@@ -124,6 +130,9 @@ impl Compare {
             }
             _ if has_placeholder && self.threads.is_empty() => {
                 Some(format!("{THREADS_PLACEHOLDER} needs counts to stand for, as in `--threads 1,2,4`"))
+            }
+            _ if self.with.is_some() && self.frames.frames.is_some() => {
+                Some("--frames cannot end a run on .NET; have the program stop by itself".to_owned())
             }
             _ => None,
         }

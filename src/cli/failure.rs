@@ -68,7 +68,8 @@ impl Failure {
 
     pub fn exit_status(&self) -> ExitCode {
         ExitCode::from(match self {
-            Failure::Usage(_) | Failure::Vm(vm::Error::Setup(SetupError::NothingToSabotage { .. })) => {
+            Failure::Usage(_)
+            | Failure::Vm(vm::Error::Frames(_) | vm::Error::Setup(SetupError::NothingToSabotage { .. })) => {
                 BAD_USAGE
             }
             Failure::Unreadable { .. } => UNREADABLE,

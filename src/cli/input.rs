@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::{Failure, folder};
+use crate::events::frames::FramePlan;
 use crate::events::units::size;
 use crate::lab::examples::Example;
 use crate::platform::streams::Input;
@@ -60,7 +61,12 @@ impl ProgramFlags {
 impl Program {
     /// For a program that other processes will run. Its errors are reported here, once, before any of them starts.
     pub fn checked(self) -> Result<Source, Failure> {
-        vm::check(self.source.clone())?;
+        self.checked_with(&FramePlan::default())
+    }
+
+    /// The same, for a program that may be asked for frames.
+    pub fn checked_with(self, frames: &FramePlan) -> Result<Source, Failure> {
+        vm::lower_with_frames(self.source.clone(), frames)?;
         Ok(self.source)
     }
 }

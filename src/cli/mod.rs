@@ -11,6 +11,7 @@ mod examples;
 mod explain;
 mod failure;
 mod folder;
+mod frames;
 mod heap;
 mod input;
 mod output;

@@ -8,17 +8,22 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueHint};
 
 use super::Outcome;
+use super::frames::FrameFlags;
 use super::input::ProgramFlags;
 use super::reports::{ReportFlags, parse_timeout};
 use crate::gc::{CollectorSpec, parse_size};
 use crate::lab::Bench;
 use crate::lab::profile::{self, Order, ProfilePlan};
 
+const EXAMPLES: &str = "\
+Examples:
+  mini profile game.mini --html lines.html
+  mini profile game.mini --budget 64K -- 1000
+  mini profile game.mini --frame Game.Tick --warm-up 120 --frame-budget 0";
+
 /// Say what each line costs in allocating and collecting
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  mini profile game.mini --html lines.html\n  mini profile game.mini --budget 64K -- 1000"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Profile {
     /// The program: a file, a folder, or - for standard input
     #[arg(value_hint = ValueHint::AnyPath)]
@@ -45,6 +50,11 @@ pub struct Profile {
     #[arg(long, value_name = "TIME", default_value = "600s", value_parser = parse_timeout)]
     timeout: Duration,
     #[command(flatten)]
+    frames: FrameFlags,
+    /// Exit with 1 if a frame after the warm-up allocates more than this
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Frames")]
+    frame_budget: Option<usize>,
+    #[command(flatten)]
     reports: ReportFlags,
     /// Write the callers in the format of speedscope
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
@@ -53,10 +63,12 @@ pub struct Profile {
 
 impl Profile {
     pub fn execute(self) -> Outcome {
+        let frames = self.frames.plan(self.frame_budget)?;
         let program = self.program.read(&self.file)?;
         let (reports, speedscope) = self.reports.check_with(&self.speedscope, &program.paths)?;
         let plan = ProfilePlan {
-            program: program.checked()?,
+            program: program.checked_with(&frames)?,
+            frames,
             collector: self.gc.to_string(),
             arguments: self.arguments,
             order: self.sort,

@@ -8,8 +8,10 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
+use super::frames::FrameFlags;
 use super::input::{Program, ProgramFlags};
 use super::{Outcome, output};
+use crate::events::frames::FramePlan;
 use crate::events::stats::Stats;
 use crate::events::{Listener, Log, Recorder, trace};
 use crate::gc::{CollectorSpec, parse_duration, parse_size};
@@ -24,6 +26,7 @@ Examples:
   mini run game.mini -- 4 fast
   mini run Scripts --include Shared/Maths.cs --define FAST_PATH
   mini run --gc boehm:incremental=off --ballast 200M --stats game.mini
+  mini run --frame Game.Tick --warm-up 120 --stats game.mini
   mini run --gc clr:gen0=1M --gc-log --trace game.json game.mini";
 
 /// Compile and run a program
@@ -48,6 +51,8 @@ pub struct Run {
     /// Keep a linked heap of this size alive, standing for the rest of a game
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     ballast: Option<usize>,
+    #[command(flatten)]
+    frames: FrameFlags,
 
     /// Print a summary and a diagnosis on standard error
     #[arg(long, help_heading = "Measuring")]
@@ -71,6 +76,9 @@ pub struct Run {
     /// How `mini profile` asks for its counts, which then appear in --stats-json
     #[arg(long, hide = true)]
     count_allocations: bool,
+    /// How `mini profile` has the frames that allocate more than this counted
+    #[arg(long, hide = true)]
+    count_frames_over: Option<usize>,
     /// How `mini profile` ends a run that takes too long, and still gets its counts
     #[arg(long, hide = true, value_parser = parse_duration)]
     time_limit: Option<Duration>,
@@ -97,6 +105,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
+        let frames = self.frames.plan(self.count_frames_over)?;
         let Program { source, paths } = self.program.read(&self.file)?;
         let [stats_file, trace_file] = output::destinations([&self.stats_json, &self.trace], &paths)?;
 
@@ -117,7 +126,7 @@ impl Run {
         }
 
         let compiling_from = platform::now();
-        let status = vm::run(source, self.options(listeners))?;
+        let status = vm::run(source, self.options(frames, listeners))?;
 
         let stats_written = record.try_recv().map_or(Ok(()), |record| {
             let stats = Stats::of(&record, compiling_from).diagnosed();
@@ -135,7 +144,7 @@ impl Run {
         Ok(ExitCode::from(status as u8))
     }
 
-    fn options(self, listeners: Vec<Box<dyn Listener>>) -> vm::Options {
+    fn options(self, frames: FramePlan, listeners: Vec<Box<dyn Listener>>) -> vm::Options {
         let runtime = runtime::Options {
             collector: self.gc,
             max_heap: self.max_heap,
@@ -149,6 +158,7 @@ impl Run {
             observer: None,
             time_limit: self.time_limit,
             catches_signals: true,
+            frames,
             arguments: self.arguments,
             listeners,
         };

@@ -1,5 +1,7 @@
 //! What `mini profile` counts: allocations and stores, charged to the line of the program that caused them.
 
+use std::ops::AddAssign;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Location, ThreadId, file_and_line};
@@ -8,6 +10,70 @@ use super::{Location, ThreadId, file_and_line};
 pub struct Sites {
     pub allocations: Vec<AllocationSite>,
     pub stores: Vec<StoreSite>,
+    /// If the program has frames, the sites count only what it did in those that were measured.
+    pub frames: Option<FrameAllocations>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Amount {
+    pub objects: usize,
+    pub bytes: usize,
+}
+
+impl Amount {
+    pub fn one(bytes: usize) -> Amount {
+        Amount { objects: 1, bytes }
+    }
+}
+
+impl AddAssign for Amount {
+    fn add_assign(&mut self, other: Amount) {
+        self.objects += other.objects;
+        self.bytes += other.bytes;
+    }
+}
+
+/// How the allocations fall among the frames. `measured`, `allocating` and `over_budget` are numbers of frames.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FrameAllocations {
+    pub measured: usize,
+    pub allocating: usize,
+    pub over_budget: usize,
+    pub first_over_budget: Option<usize>,
+    /// `None` if no frame allocates.
+    pub heaviest: Option<HeaviestFrame>,
+    /// In the warm-up, and before, between and after the frames.
+    pub outside: Amount,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<LineInFrames>,
+}
+
+/// The first of the frames that allocated the most bytes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HeaviestFrame {
+    pub number: usize,
+    #[serde(flatten)]
+    pub amount: Amount,
+    /// The most bytes first.
+    pub lines: Vec<LineAmount>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LineAmount {
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
+    #[serde(flatten)]
+    pub amount: Amount,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LineInFrames {
+    #[serde(flatten, with = "file_and_line")]
+    pub location: Option<Location>,
+    /// In how many it allocates.
+    pub frames: usize,
+    /// In any one of them.
+    pub most_bytes: usize,
 }
 
 /// All the objects of one type that one line allocated in one way.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::frames::{Frame, FramePlan};
 use super::{Collection, Picture, Sites, ThreadReport};
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub enum Event {
     Collection(Collection),
     /// Sent before its collection, if a listener wants pictures.
     Picture(Picture),
+    /// Sent when a frame is over, and the collector has had its spare time.
+    Frame(Frame),
     /// The probe thread saw its clock jump.
     ProbeGap { start: Duration, duration: Duration },
     /// Sent just before the end, if the run was asked to count its allocations.
@@ -33,6 +36,7 @@ pub struct RunStart {
     pub max_heap: usize,
     /// What had been allocated by then: the ballast.
     pub bytes_allocated: usize,
+    pub frames: FramePlan,
 }
 
 #[derive(Clone, Debug)]

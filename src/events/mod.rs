@@ -6,6 +6,7 @@ mod collection;
 pub mod diagnosis;
 mod event;
 pub mod finding;
+pub mod frames;
 mod location;
 mod log;
 mod picture;
@@ -21,7 +22,10 @@ pub mod trace;
 pub mod units;
 mod work;
 
-pub use allocation::{AllocationCause, AllocationSite, Call, CallPath, Sites, StoreSite, Survival};
+pub use allocation::{
+    AllocationCause, AllocationSite, Amount, Call, CallPath, FrameAllocations, HeaviestFrame, LineAmount,
+    LineInFrames, Sites, StoreSite, Survival,
+};
 pub use collection::{Collection, Impact, Pause, Phase, Reason};
 pub use event::{Event, RunEnd, RunStart};
 pub use location::{Location, file_and_line};

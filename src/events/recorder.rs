@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
+use super::frames::FrameLog;
 use super::units::milliseconds;
 use super::{Collection, Event, Listener, RunEnd, RunStart, Sites, ThreadReport};
 
@@ -22,6 +23,7 @@ pub struct Record {
     /// The start and length of each gap that the probe saw.
     pub probe_gaps: Vec<(Duration, Duration)>,
     pub allocation_sites: Option<Sites>,
+    pub frames: FrameLog,
 }
 
 impl Record {
@@ -39,6 +41,7 @@ pub struct Recorder {
     threads: Vec<ThreadReport>,
     probe_gaps: Vec<(Duration, Duration)>,
     allocation_sites: Option<Sites>,
+    frames: FrameLog,
     is_for_trace: bool,
     finished: Sender<Record>,
 }
@@ -55,6 +58,7 @@ impl Recorder {
             threads: Vec::new(),
             probe_gaps: Vec::new(),
             allocation_sites: None,
+            frames: FrameLog::default(),
             is_for_trace,
             finished,
         };
@@ -91,6 +95,7 @@ impl Recorder {
             threads: std::mem::take(&mut self.threads),
             probe_gaps: std::mem::take(&mut self.probe_gaps),
             allocation_sites: self.allocation_sites.take(),
+            frames: std::mem::take(&mut self.frames),
         }
     }
 }
@@ -98,7 +103,11 @@ impl Recorder {
 impl Listener for Recorder {
     fn on_event(&mut self, event: &Event) {
         match event {
-            Event::RunStarted(start) => self.start = Some(start.clone()),
+            Event::RunStarted(start) => {
+                self.frames = FrameLog::new(start.frames.clone());
+                self.start = Some(start.clone());
+            }
+            Event::Frame(frame) => self.frames.add(*frame),
             Event::Picture(_) => {}
             Event::ThreadEnded(thread) => self.threads.push(thread.clone()),
             Event::Collection(collection) => self.add_collection(collection),

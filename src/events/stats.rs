@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
+use super::frames::FrameStats;
 use super::units::milliseconds;
 use super::{Collection, Impact, Record, Sites, ThreadId, ThreadReport, ThreadRole, Work};
 
@@ -31,6 +32,9 @@ pub struct Stats {
     pub diagnosis: Vec<Finding>,
     pub collections: Vec<CollectionStats>,
     pub threads: Vec<ThreadStats>,
+    /// Absent if the program has no frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frames: Option<FrameStats>,
     /// Absent if no probe ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probe_gaps: Option<Vec<Gap>>,
@@ -143,6 +147,7 @@ impl Stats {
                 .map(|collection| CollectionStats::of(collection, record))
                 .collect(),
             threads: threads.iter().map(|thread| ThreadStats::of(thread, record)).collect(),
+            frames: FrameStats::of(&record.frames, start.at),
             probe_gaps: has_probe.then(|| probe_gaps.iter().map(gap).collect()),
             allocation_sites: allocation_sites.clone(),
         };

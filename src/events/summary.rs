@@ -39,6 +39,9 @@ impl fmt::Display for Stats {
         if let rest @ 1.. = self.threads.len().saturating_sub(MOST_THREADS_LISTED) {
             writeln!(out, " and {}; --stats-json has them all", counted(rest, "more thread"))?;
         }
+        if let Some(frames) = &self.frames {
+            write!(out, "\n{frames}")?;
+        }
         write!(out, "\n{}", self.diagnosis_text())
     }
 }

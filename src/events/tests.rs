@@ -65,6 +65,7 @@ fn events() -> Vec<Event> {
             settings,
             max_heap: 1 << 30,
             bytes_allocated: 0,
+            frames: Default::default(),
         }),
         Event::Collection(collection),
         Event::ProbeGap { start: ms(111), duration: ms(3) },

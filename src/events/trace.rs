@@ -1,7 +1,7 @@
 //! `--trace`: a run in Chrome's trace event format, which <https://ui.perfetto.dev> draws as a timeline.
 //!
-//! Each thread is a track that shows what it was doing. One more track has the pauses. Each collection is
-//! a group of its own with its phases inside, because a background collection overlaps later ones.
+//! Each thread is a track that shows what it was doing. One more track has the pauses, and one the frames.
+//! Each collection is a group of its own with its phases inside, because a background one overlaps later ones.
 //!
 //! An entry is written as soon as it is made, on a line of its own, so that neither the writer nor a
 //! reader has to hold them all.
@@ -14,11 +14,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::frames::{Frame, FramePlan};
 use super::units::milliseconds;
 use super::{Activity, Collection, Record, ThreadId, ThreadReport};
 
 /// The track of the pauses. Threads count from 1, so it is no thread's.
 const WORLD: ThreadId = 0;
+/// The track of the frames: the largest number that viewers take.
+const FRAMES: ThreadId = i32::MAX as ThreadId;
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -67,10 +70,18 @@ impl Activity {
 }
 
 pub fn write(record: &Record, to: &mut dyn Write) -> io::Result<()> {
-    write!(to, r#"{{"version":1,"collections_left_out":{},"traceEvents":["#, record.collections_left_out)?;
+    let frames = record.frames.traced();
+    write!(to, r#"{{"version":1,"collections_left_out":{},"#, record.collections_left_out)?;
+    write!(to, r#""frames_left_out":{},"traceEvents":["#, record.frames.ended - frames.len())?;
     let mut writer = Writer { to, origin: record.start.at, separator: "" };
     writer.name("process_name", WORLD, &format!("mini --gc {}", record.start.collector))?;
     writer.name("thread_name", WORLD, "pauses")?;
+    if !frames.is_empty() {
+        writer.name("thread_name", FRAMES, "frames")?;
+    }
+    for frame in &frames {
+        writer.frame(frame, &record.frames.plan)?;
+    }
     for thread in &record.threads {
         writer.thread(thread)?;
     }
@@ -101,6 +112,29 @@ impl Writer<'_> {
         }
         if recorded_until < thread.end {
             self.slice("not recorded: too many events", thread.id, recorded_until..thread.end)?;
+        }
+        Ok(())
+    }
+
+    fn frame(&mut self, frame: &Frame, plan: &FramePlan) -> io::Result<()> {
+        let cause = frame.late_cause(plan.deadline());
+        let name = match cause {
+            _ if !plan.measures(frame.number) => "warm-up frame",
+            Some(_) => "late frame",
+            None => "frame",
+        };
+        let details = json!({
+            "number": frame.number,
+            "cause": cause,
+            "collector_ms": milliseconds(frame.parts.collector()),
+            "allocated_bytes": frame.bytes_allocated,
+        });
+        let slice = |time| Shape::Slice { dur: microseconds(time) };
+        let whole = self.entry(name, "frame", frame.start, slice(frame.duration()));
+        self.add(Entry { track: FRAMES, details, ..whole })?;
+        if !frame.spare_time.is_zero() {
+            let spare = self.entry("spare time", "frame", frame.returned, slice(frame.spare_time));
+            self.add(Entry { track: FRAMES, ..spare })?;
         }
         Ok(())
     }

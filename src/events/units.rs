@@ -44,6 +44,20 @@ pub fn count(value: usize) -> String {
     }
 }
 
+/// A mean of counts: `4,000`, `12.5`, `0.0021`. One that is small does not read as none.
+pub fn mean_count(value: f64) -> String {
+    match value {
+        _ if value >= 100.0 || value.fract() == 0.0 => count(value.round() as usize),
+        ..0.1 => format!("{value:.*}", 1 + (-value.log10()).ceil() as usize),
+        _ => number(value),
+    }
+}
+
+/// A mean of sizes: `1.50 KB`, `0.25 B`.
+pub fn mean_size(bytes: f64) -> String {
+    if bytes < 100.0 { format!("{} B", mean_count(bytes)) } else { size(bytes.round() as usize) }
+}
+
 /// `1 thread`, `2 threads`.
 pub fn counted(value: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
@@ -74,6 +88,8 @@ mod tests {
     fn sizes_counts_and_shares() {
         assert_eq!([48, 256 << 10, 3 << 29].map(size), ["48 B", "256 KB", "1.50 GB"]);
         assert_eq!([999, 1000, 4_000_020].map(count), ["999", "1,000", "4,000,020"]);
+        assert_eq!([0.0, 0.00213, 0.5, 12.0, 4000.4].map(mean_count), ["0", "0.0021", "0.50", "12", "4,000"]);
+        assert_eq!([0.25, 1536.0].map(mean_size), ["0.25 B", "1.50 KB"]);
         assert_eq!([0.0, 0.004, 0.48, 1.0].map(percent), ["0%", "0.4%", "48%", "100%"]);
     }
 }

@@ -1,5 +1,7 @@
 //! What a collector must do.
 
+use std::time::Duration;
+
 use super::{FastPaths, Footprint, Marks};
 use crate::events::Reason;
 use crate::object::{Address, NewObject, ObjectRef};
@@ -97,6 +99,22 @@ pub unsafe trait Collector: Send + Sync {
 
     /// `GC.AddMemoryPressure`, or with negative `bytes`, `GC.RemoveMemoryPressure`.
     fn add_memory_pressure(&self, _thread: &Mutator, _bytes: i64) {}
+
+    /// A frame has ended early, and the thread has nothing to do until the clock reads `until`. Returns as soon as
+    /// the collector has no more use for the time, and says whether it had any.
+    fn spend_spare_time(&self, _thread: &Mutator, _until: Duration) -> bool {
+        false
+    }
+
+    /// Unity's `CollectIncremental`: works until the clock reads `until` at most, and says whether work remains.
+    fn collect_in_steps(&self, _thread: &Mutator, _until: Duration) -> bool {
+        false
+    }
+
+    /// The time limit of a stop, for a collector that works in steps. Not a safe point.
+    fn time_slice(&self) -> Option<Duration> {
+        None
+    }
 
     /// Runs `work`, which uses a weak handle or the lists of finalization. A collector that may be at work on
     /// those between two safe points of a thread takes its lock here. Not a safe point.

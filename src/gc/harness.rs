@@ -86,6 +86,7 @@ impl Harness {
         };
         let heap = Heap::new(&world, heap_options).unwrap();
         let start = RunStart {
+            frames: Default::default(),
             compiled_at: crate::platform::now(),
             at: crate::platform::now(),
             collector: "",

@@ -254,7 +254,7 @@ impl Heap {
     }
 }
 
-/// The `GC.*` calls, which need no policy around them. [`Collector`] describes each.
+/// The `GC.*` calls and those of frames, which need no policy around them. [`Collector`] describes each.
 impl Heap {
     pub fn collect(&self, thread: &Mutator, generation: u32, reason: Reason) {
         self.collector.collect(thread, generation, reason);
@@ -299,6 +299,18 @@ impl Heap {
 
     pub fn add_memory_pressure(&self, thread: &Mutator, bytes: i64) {
         self.collector.add_memory_pressure(thread, bytes);
+    }
+
+    pub fn spend_spare_time(&self, thread: &Mutator, until: Duration) -> bool {
+        self.collector.spend_spare_time(thread, until)
+    }
+
+    pub fn collect_in_steps(&self, thread: &Mutator, until: Duration) -> bool {
+        self.collector.collect_in_steps(thread, until)
+    }
+
+    pub fn time_slice(&self) -> Option<Duration> {
+        self.collector.time_slice()
     }
 }
 

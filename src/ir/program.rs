@@ -44,6 +44,8 @@ pub struct Program {
     /// Throws the exception for a failed check or allocation, given an `i32` that says which. A program with no
     /// `catch` has none, because a fault simply ends it.
     pub raise_fault: Option<FunctionId>,
+    /// The name of the method whose calls are frames, if the program can reach one.
+    pub frame_method: Option<String>,
 }
 
 impl Program {

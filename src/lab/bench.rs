@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use super::measurement::{Measurement, Run};
 use super::process::{self, Output};
 use super::{Error, dotnet};
+use crate::events::frames::FramePlan;
 use crate::events::stats::Stats;
 use crate::events::table::printable;
 use crate::events::trace::Trace;
@@ -188,6 +189,18 @@ pub fn mini_on(subcommand: &str, file: &Path) -> Command {
     let mut command = platform::process::this_executable();
     command.args([subcommand, "--staged"]).arg(file);
     command
+}
+
+/// The flags that give `mini run` this plan.
+pub fn frame_flags(plan: &FramePlan) -> Vec<String> {
+    let flags = [
+        plan.method.as_ref().map(|method| format!("--frame={method}")),
+        Some(format!("--warm-up={}", plan.warm_up)),
+        plan.limit.map(|frames| format!("--frames={frames}")),
+        Some(format!("--fps={}", plan.per_second)),
+        plan.budget.map(|bytes| format!("--count-frames-over={bytes}")),
+    ];
+    flags.into_iter().flatten().collect()
 }
 
 fn take_json<T: DeserializeOwned>(file: &Path) -> Result<T, Error> {

@@ -31,6 +31,7 @@ pub const EXAMPLES: &[Example] = examples![
     parallel_hidden,
     parallel_pooled,
     parallel_burst,
+    siege,
     frame_stutter,
     write_storm,
     listener_leak,

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::statistics::{Ratio, median, spread};
+use crate::events::frames::FrameStats;
 use crate::events::stats::{CollectionStats, Stats};
 
 /// Below this, starting threads and touching fresh memory outweigh the collector.
@@ -49,6 +50,10 @@ impl Run {
             pauses,
             stats: Some(stats),
         }
+    }
+
+    pub fn frames(&self) -> Option<&FrameStats> {
+        self.stats.as_ref()?.frames.as_ref()
     }
 
     /// Keeps enough collections to draw, evenly spread, and the one with the longest pause.

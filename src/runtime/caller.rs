@@ -20,6 +20,7 @@ use super::ManagedThread;
 use super::console::Stream;
 use super::ending::{Ending, Trace};
 use super::fault::Fault;
+use super::frames::{Call, Frames};
 use super::native::NativeKind;
 use super::unwinding::{self, Candidate};
 use super::{snapshots, stack_trace};
@@ -70,6 +71,10 @@ impl<'t> Leaf<'t> {
     /// The program's `args`.
     pub fn arguments(&self) -> &'static [String] {
         &self.thread.runtime.arguments
+    }
+
+    pub(super) fn frames(&self) -> &'static Frames {
+        &self.thread.runtime.frames
     }
 
     /// A running thread has moved to the foreground, or out of it.
@@ -192,6 +197,10 @@ impl Leaf<'_> {
         self.thread.world().bytes_allocated()
     }
 
+    pub fn time_slice(&self) -> Option<Duration> {
+        self.heap().time_slice()
+    }
+
     pub fn total_pause(&self) -> Duration {
         self.thread.world().total_pause()
     }
@@ -296,6 +305,27 @@ impl Blocking<'_> {
 
     pub fn fail_out_of_memory(&self) -> ! {
         self.thread.raise_out_of_memory()
+    }
+}
+
+/// Frames.
+impl Blocking<'_> {
+    /// Says whether a frame begins, which [`Blocking::end_frame`] must then end.
+    pub fn begin_frame(&self) -> bool {
+        match self.frames().begin(self.thread, self.thread.runtime.profiler.as_ref()) {
+            Call::NewFrame => true,
+            Call::PartOfFrame => false,
+            Call::OneTooMany => self.exit(0),
+        }
+    }
+
+    pub fn end_frame(&mut self) {
+        let runtime = self.thread.runtime;
+        // Under `mini heap`, every collection must start where the observer can see it.
+        let has_spare_time = runtime.observer.is_none();
+        self.with_collector(|heap, thread| {
+            runtime.frames.end(thread, runtime.profiler.as_ref(), has_spare_time.then_some(heap));
+        });
     }
 }
 

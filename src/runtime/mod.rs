@@ -11,6 +11,7 @@ mod console;
 mod ending;
 pub mod entries;
 mod fault;
+mod frames;
 mod native;
 pub mod natives;
 mod options;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::events::Listener;
+use crate::events::frames::FramePlan;
 use crate::gc::CollectorSpec;
 use crate::object::ObjectRef;
 use crate::snapshot::Observer;
@@ -32,6 +33,7 @@ pub struct Options {
     pub time_limit: Option<Duration>,
     /// Whether Ctrl-C ends the program in good order. The caller must then call `termination::obey`.
     pub catches_signals: bool,
+    pub frames: FramePlan,
     /// The program's `args`.
     pub arguments: Vec<String>,
     pub listeners: Vec<Box<dyn Listener>>,
@@ -53,6 +55,7 @@ impl Options {
             observer: None,
             time_limit: None,
             catches_signals: false,
+            frames: FramePlan::default(),
             arguments: Vec::new(),
             listeners: Vec::new(),
         }

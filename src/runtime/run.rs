@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::console::Console;
 use super::ending::{Ending, Endings, Trace};
 use super::fault::Fault;
+use super::frames::Frames;
 use super::probe::Gaps;
 use super::profile::Profiler;
 use super::shared::EntryPoints;
@@ -54,7 +55,8 @@ impl Runtime {
             world,
             console: Console::new(),
             endings,
-            profiler: options.count_allocations.then(Profiler::default),
+            profiler: options.count_allocations.then(|| Profiler::new(&options.frames)),
+            frames: Frames::new(options.frames),
             observer: options.observer,
             running_threads: AtomicUsize::new(0),
             refused_bytes: AtomicUsize::new(0),
@@ -104,6 +106,7 @@ impl Runtime {
             settings: self.collector.settings().to_vec(),
             max_heap: self.heap.context().max_heap,
             bytes_allocated: bytes_before,
+            frames: self.frames.plan.clone(),
         }));
         let gaps = self.start_threads(image.entry).unwrap_or_else(|fault| {
             self.endings.end(Ending::without_trace(fault));

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::console::Console;
 use super::ending::Endings;
+use super::frames::Frames;
 use super::profile::Profiler;
 use super::{Enter, Probe};
 use crate::gc::{CollectorSpec, Heap};
@@ -19,6 +20,7 @@ pub struct Runtime {
     pub(super) heap: Heap,
     pub(super) console: Console,
     pub(super) endings: Arc<Endings>,
+    pub(super) frames: Frames,
     pub(super) profiler: Option<Profiler>,
     pub(super) observer: Option<Arc<Observer>>,
     pub(super) running_threads: AtomicUsize,

@@ -36,13 +36,19 @@ struct Timer {
 }
 
 impl Timer {
-    /// Returns the state that was left.
-    fn switch(&mut self, state: State, reading: Reading) -> State {
+    fn times_at(&self, reading: Reading) -> ThreadTimes {
         let elapsed = reading.now - self.since.now;
         let paused = reading.paused.saturating_sub(self.since.paused).min(elapsed);
         let stopped = if self.state.is_held_by_pauses { paused } else { Duration::ZERO };
-        self.times.stopped += stopped;
-        *self.times.of(self.state.activity) += elapsed - stopped;
+        let mut times = self.times;
+        times.stopped += stopped;
+        *times.of(self.state.activity) += elapsed - stopped;
+        times
+    }
+
+    /// Returns the state that was left.
+    fn switch(&mut self, state: State, reading: Reading) -> State {
+        self.times = self.times_at(reading);
         if let Some(timeline) = &mut self.timeline {
             timeline.add(self.state, self.since.now..reading.now);
         }
@@ -84,6 +90,10 @@ impl Account {
 
     pub fn lock_wait(&self) -> Duration {
         self.timer.lock().as_ref().map_or(Duration::ZERO, |timer| timer.times.lock_wait)
+    }
+
+    pub fn times(&self, clock: &PauseClock) -> ThreadTimes {
+        self.timer.lock().as_ref().map(|timer| timer.times_at(clock.read())).unwrap_or_default()
     }
 
     /// Starts the timer.

@@ -10,7 +10,7 @@ use super::account::Account;
 use super::timeline::State;
 use super::world::Attached;
 use super::{ThreadContext, ThreadRecord, World};
-use crate::events::{Activity, Event, ThreadRole};
+use crate::events::{Activity, Event, ThreadRole, ThreadTimes};
 use crate::platform::{signals, stack};
 
 thread_local! {
@@ -58,6 +58,11 @@ impl Mutator {
     pub(super) fn in_state<R>(&self, state: State, work: impl FnOnce() -> R) -> R {
         let clock = self.world.events.has_listeners().then_some(&self.world.pause_clock);
         self.account.during(clock, state, work)
+    }
+
+    /// Where the thread's time has gone so far. All is zero if nobody listens.
+    pub fn times(&self) -> ThreadTimes {
+        self.account.times(&self.world.pause_clock)
     }
 
     /// Runs `body` in managed mode, with the calling thread attached to the world as this mutator.

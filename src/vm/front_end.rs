@@ -2,8 +2,10 @@
 
 use bumpalo::Bump;
 
+use super::frame_method::{self, FrameError};
 use super::{Error, Source};
 use crate::check::Checked;
+use crate::events::frames::FramePlan;
 use crate::ir::{self, Program};
 use crate::syntax::{self, Diagnostic, Origin, Sources};
 use crate::{check, library};
@@ -24,7 +26,23 @@ pub struct Rejected {
 
 /// Gives the program's IR, before any pass has run.
 pub fn lower(source: Source) -> Result<Program, Error> {
-    with_sources(source, |sources| with_checked(sources, |checked| ir::lower(checked, sources)))
+    lower_with_frames(source, &FramePlan::default())
+}
+
+/// The same, for a program that must have frames if the plan asks anything of them.
+pub fn lower_with_frames(source: Source, frames: &FramePlan) -> Result<Program, Error> {
+    let lower = |checked: &mut Checked, sources: &Sources| {
+        let found = frames.method.as_ref().map(|name| frame_method::find(checked.checker.symbols(), name));
+        match found.transpose() {
+            Ok(method) => ir::lower(checked, sources, method).map(Ok),
+            Err(error) => Ok(Err(error)),
+        }
+    };
+    let program = with_sources(source, |sources| with_checked(sources, |checked| lower(checked, sources)))??;
+    if program.frame_method.is_none() && *frames != FramePlan::default() {
+        return Err(frames.method.clone().map_or(FrameError::NoFrames, FrameError::NeverCalled).into());
+    }
+    Ok(program)
 }
 
 /// Runs `stages` on the source and the library, with a stack that is deep enough for their trees.

@@ -1,5 +1,6 @@
 //! The one door to the virtual machine: check a source, or compile it and run it with a collector.
 
+mod frame_method;
 mod front_end;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -8,7 +9,8 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-pub use front_end::{Rejected, lower, with_checked, with_sources};
+pub use frame_method::FrameError;
+pub use front_end::{Rejected, lower, lower_with_frames, with_checked, with_sources};
 pub use source::{Source, SourceText};
 
 pub use crate::runtime::TIME_LIMIT_STATUS;
@@ -37,6 +39,8 @@ pub enum Error {
     )]
     NoCompilerThread { cause: std::io::Error, megabytes: usize },
     #[error(transparent)]
+    Frames(#[from] FrameError),
+    #[error(transparent)]
     Setup(#[from] SetupError),
     #[error(transparent)]
     Jit(#[from] JitError),
@@ -50,8 +54,9 @@ pub fn check(source: Source) -> Result<(), Error> {
 }
 
 /// Gives the program's exit status. Some of its threads may still be running, so end the process soon after.
-pub fn run(source: Source, options: Options) -> Result<i32, Error> {
-    let mut program = lower(source)?;
+pub fn run(source: Source, mut options: Options) -> Result<i32, Error> {
+    let mut program = lower_with_frames(source, &options.runtime.frames)?;
+    options.runtime.frames.method = program.frame_method.take();
     let runtime::Options { verify, widen_races, count_allocations, .. } = options.runtime;
     let is_observed = options.runtime.observer.is_some();
     let runtime = Runtime::new(options.runtime)?;

@@ -81,3 +81,14 @@ fn only_a_large_cache_makes_objects_die_in_gen2() {
     let (small, large) = (run(100), run(20_000));
     assert!(small.0 > 50 && small.1 == 0 && large.1 > 0, "{small:?} against {large:?}");
 }
+
+#[test]
+fn the_two_sieges_agree_and_only_the_pooled_one_keeps_a_frame_budget() {
+    let folder = with_examples(&["siege"]);
+    let [plain, pooled] =
+        ["PLAIN", "POOLED"].map(|symbol| folder.mini(&format!("siege.mini --define {symbol} 200")));
+    assert_eq!(plain.exits(0).prints("frame 200").stdout, pooled.stdout);
+    let gate = "profile siege.mini --frame Game.Tick --warm-up 120 --frame-budget 0";
+    folder.mini(&format!("{gate} --frames 130")).exits(1).prints("first in frame 121");
+    folder.mini(&format!("{gate} --define POOLED")).exits(0).prints("Nothing is allocated in 2,880 frames");
+}

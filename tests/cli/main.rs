@@ -8,6 +8,7 @@ mod dump;
 mod examples;
 mod explain;
 mod folders;
+mod frames;
 mod heap;
 mod interrupts;
 mod outputs;

@@ -174,6 +174,7 @@ fn read_library_attribute(attribute: &tree::Attribute, all: &mut MethodAttribute
     match (name.text, attribute.arguments) {
         ("Pure", []) => all.is_pure = true,
         ("DoesNotReturn", []) => all.does_not_return = true,
+        ("Frame", []) => all.is_frame = true,
         ("StartsThread", []) => all.starts_thread = true,
         ("AlsoForDecimal", []) => all.is_also_for_decimal = true,
         ("AllocatesFor", [purpose]) => all.allocates_for = Some(read_purpose(purpose.value)?),

@@ -56,6 +56,7 @@ methods! {
         PrepareToCatch, Throw, Rethrow, ThrowNew, Fail, Fault, FailCast,
         RegisterFinalizer,
         Initialize, TypeOfObject, CheckStore, CheckReference, Accepts, Covers, CopyReferences,
+        BeginFrame, EndFrame,
         StringsEqual, DelegatesEqual, SwitchHash,
         Concat, ConcatAll, MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger,
         OpenText, CloseText, AppendHole, AppendText, AppendValue, AppendObject,

@@ -223,6 +223,8 @@ pub struct MethodAttributes {
     pub starts_thread: bool,
     /// `[AlsoForDecimal]`: .NET has a twin for `decimal`, so there a call with an integer is ambiguous.
     pub is_also_for_decimal: bool,
+    /// `[Frame]`: each call is a frame, unless the user names another method.
+    pub is_frame: bool,
     pub allocates_for: Option<AllocatesFor>,
 }
 

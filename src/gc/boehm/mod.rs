@@ -6,7 +6,7 @@
 //! # Allocation
 //! Every `new` takes one global [`lock`] and pops a cell from the free list of its [`size_class`].
 //! An empty list is refilled by the lazy [`sweep`], else from [`free_blocks`], else by growing
-//! the heap. All collector work is done by allocating threads, while they hold that lock.
+//! the heap. Collector work is done under that lock, by allocating threads and in a frame's [`spare_time`].
 //! Threads also meet outside it, at the dirty bits and at the count of objects.
 //!
 //! # Phases
@@ -52,6 +52,7 @@ mod parallel_mark;
 mod picture;
 mod settings;
 mod size_class;
+mod spare_time;
 mod state;
 mod sweep;
 mod tally;
@@ -63,6 +64,7 @@ mod verify;
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use self::settings::Settings;
 use self::state::Boehm;
@@ -138,6 +140,25 @@ unsafe impl Collector for Boehm {
         } else {
             Latency::Batch
         }
+    }
+
+    fn spend_spare_time(&self, thread: &Mutator, until: Duration) -> bool {
+        let has_use = self.settings.spare_time && self.has_steps_to_take(thread);
+        if has_use {
+            self.take_steps(thread, until);
+        }
+        has_use
+    }
+
+    fn collect_in_steps(&self, thread: &Mutator, until: Duration) -> bool {
+        if self.has_steps_to_take(thread) {
+            self.take_steps(thread, until);
+        }
+        self.has_steps_to_take(thread)
+    }
+
+    fn time_slice(&self) -> Option<Duration> {
+        self.settings.time_limit
     }
 
     /// Takes the lock, as each such call of IL2CPP does. A target that is read while marking is under

@@ -14,6 +14,8 @@ pub struct Settings {
     /// How long marking may keep the world stopped before it goes on in steps. `None` if it is
     /// never interrupted: as in bdwgc, several markers rule that out.
     pub time_limit: Option<Duration>,
+    /// Whether marking goes on in the time that a frame leaves over, as it does in Unity with a target frame rate.
+    pub spare_time: bool,
     /// The most collections from one full collection to the next.
     pub full_every: usize,
     /// The least number of bytes allocated between collections.
@@ -32,6 +34,7 @@ impl Settings {
     pub fn read(given: &mut gc::Settings) -> Result<Settings, SpecError> {
         let incremental = given.switch("incremental", "on")?;
         let slice = given.duration("slice", "3ms")?;
+        let spare_time = given.switch("spare-time", "on")?;
         let full_every = given.count("full-every", "20", 1..=1_000_000)?;
         let min_trigger = given.size("min-trigger", "256K", 0..=1 << 40)?;
         let typed_work = given.size("typed-work", "0", 0..=4096)?;
@@ -43,6 +46,7 @@ impl Settings {
         Ok(Settings {
             incremental,
             time_limit,
+            spare_time,
             full_every,
             min_trigger,
             typed_work,

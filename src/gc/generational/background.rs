@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use parking_lot::MutexGuard;
 
@@ -24,6 +25,8 @@ use crate::threads::{Mutator, World};
 /// The bytes that one step marks. A gen0 collection may have to wait for as long as that takes.
 const STEP: usize = 256 << 10;
 const STACK_SIZE: usize = 1 << 20;
+/// How often a thread with time to spare looks whether the cycle has ended.
+const NAP: Duration = Duration::from_micros(250);
 
 /// The background thread.
 fn work(world: &Arc<World>, cycles: &Receiver<Arc<Generational>>) {
@@ -43,6 +46,21 @@ fn work(world: &Arc<World>, cycles: &Receiver<Arc<Generational>>) {
             }
         }
     });
+}
+
+impl Generational {
+    /// Sleeps while a cycle is under way, as a game would until its next frame. Says whether one was.
+    pub(super) fn leave_time_to_background(&self, thread: &Mutator, until: Duration) -> bool {
+        let has_use = self.is_at_work();
+        if has_use {
+            thread.idly(|| {
+                while platform::now() + NAP < until && self.is_at_work() {
+                    platform::sleep(NAP);
+                }
+            });
+        }
+        has_use
+    }
 }
 
 impl Collecting<'_> {

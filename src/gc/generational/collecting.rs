@@ -97,6 +97,13 @@ impl Generational {
         }))
     }
 
+    /// Whether the background thread has a cycle to work on, or some thread is collecting just now.
+    pub(super) fn is_at_work(&self) -> bool {
+        // The stress steps advance a cycle that they began.
+        let is_in_background = |cycle: &Cycle| cycle.reason != Reason::Stress;
+        self.state.try_lock().is_none_or(|state| state.cycle.as_ref().is_some_and(is_in_background))
+    }
+
     /// Waits for the collector's lock in native mode, because its holder may be stopping the world.
     pub(super) fn collecting<'a>(&'a self, thread: &'a Mutator) -> Collecting<'a> {
         let wait = || thread.during(Activity::LockWait, || thread.in_native_mode(|| self.state.lock()));

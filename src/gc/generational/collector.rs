@@ -1,6 +1,7 @@
 //! The generational heap as a [`Collector`]: what it asks of the compiler, and the `GC.*` calls.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use super::collect::{Kind, Request};
 use super::collecting::Generational;
@@ -162,6 +163,10 @@ unsafe impl Collector for Generational {
             collecting.collect(Request::ByBudget, Reason::MemoryPressure);
             self.pressure.lock().note_collection(start, platform::now());
         }
+    }
+
+    fn spend_spare_time(&self, thread: &Mutator, until: Duration) -> bool {
+        self.leave_time_to_background(thread, until)
     }
 
     fn may_collect(&self, thread: &Mutator) -> bool {

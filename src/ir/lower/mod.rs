@@ -10,11 +10,13 @@
 //! - [`body`] walks a typed tree, and [`adapters`] makes the functions that have no source.
 //! - [`startup`] decides when static initialisers run, with the help of [`rehearsal`].
 //! - [`burst`] judges `[BurstCompile]`.
+//! - [`frames`] brackets the method whose calls are frames.
 
 mod adapters;
 mod body;
 mod burst;
 mod emit;
+mod frames;
 mod reducible;
 mod rehearsal;
 mod scopes;
@@ -37,11 +39,15 @@ use world::{DelegateTarget, Instance, SourceFunction, Tables, World};
 /// The passes, the register allocator and the stack maps all take time and memory in proportion to this.
 const MAX_PRESSURE: usize = 10_000_000;
 
-/// Lowers everything that the entry point can reach.
-pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
-    match attempt(checked, sources, false)? {
+/// Lowers everything that the entry point can reach. The calls of `frame` are frames, or else those of `[Frame]`.
+pub fn lower(
+    checked: &mut Checked,
+    sources: &Sources,
+    frame: Option<MethodId>,
+) -> Result<Program, Vec<Diagnostic>> {
+    match attempt(checked, sources, frame, false)? {
         Some(program) => Ok(program),
-        None => Ok(attempt(checked, sources, true)?.expect("only the first attempt is given up")),
+        None => Ok(attempt(checked, sources, frame, true)?.expect("only the first attempt is given up")),
     }
 }
 
@@ -49,6 +55,7 @@ pub fn lower(checked: &mut Checked, sources: &Sources) -> Result<Program, Vec<Di
 fn attempt(
     checked: &mut Checked,
     sources: &Sources,
+    frame: Option<MethodId>,
     can_catch: bool,
 ) -> Result<Option<Program>, Vec<Diagnostic>> {
     let main = MethodRef::new(checked.entry, {
@@ -61,6 +68,8 @@ fn attempt(
         tables: Tables::default(),
         methods: FxHashMap::default(),
         burst_roots: Vec::new(),
+        chosen_frame: frame,
+        frame_name: None,
     };
     lowering.tables.exceptions.can_catch = can_catch;
 
@@ -77,7 +86,8 @@ fn attempt(
     }
 
     let main = lowering.world().method(&main);
-    let mut program = lowering.world().finish(entry);
+    let frame_name = lowering.frame_name.take();
+    let mut program = lowering.world().finish(entry, frame_name);
     // It runs once, and listings and profiles should show it under its own name.
     program.functions[main].inlining = Inlining::Never;
     let errors = burst::check(&program, &lowering.burst_roots, lowering.checker.symbols(), sources);
@@ -91,6 +101,9 @@ struct Lowering<'a, 'source> {
     methods: FxHashMap<MethodId, Rc<MethodCode>>,
     /// Each instance of a `[BurstCompile]` method.
     burst_roots: Vec<(MethodId, FunctionId)>,
+    chosen_frame: Option<MethodId>,
+    /// Set once the frame method has been reached.
+    frame_name: Option<String>,
 }
 
 impl Lowering<'_, '_> {
@@ -145,10 +158,18 @@ impl Lowering<'_, '_> {
         Ok(match instance {
             Instance::Source(source) => {
                 let code = self.code_of(source.method.id)?;
-                if let Some(symbol) = self.burst_symbol(&code.body.functions[source.function]) {
-                    self.burst_roots.push((symbol, id));
+                if self.is_frame_method(&code.body.functions[source.function]) {
+                    let signature = body::signature(&mut self.world(), source, &code);
+                    frames::bracket(self.world(), source, &signature)
+                } else {
+                    self.make_from_source(id, source)?
                 }
-                body::lower(self.world(), source, &code)?
+            }
+            Instance::FrameBody(source) => {
+                let function = self.make_from_source(id, source)?;
+                self.frame_name = Some(function.source.name.clone());
+                // Inlined, its arithmetic could move out of the bracket.
+                Function { inlining: Inlining::Never, ..function }
             }
             Instance::Support(support, type_arguments) => {
                 let generic = self.checker.known_method(KnownMethod::Support(*support));
@@ -191,6 +212,25 @@ impl Lowering<'_, '_> {
                 let run_body = self.checker.known_method(KnownMethod::ThreadRunBody);
                 startup::thread_entry(self.world(), &run_body)
             }
+        })
+    }
+
+    fn make_from_source(
+        &mut self,
+        id: FunctionId,
+        source: &SourceFunction,
+    ) -> Result<Function, Vec<Diagnostic>> {
+        let code = self.code_of(source.method.id)?;
+        if let Some(symbol) = self.burst_symbol(&code.body.functions[source.function]) {
+            self.burst_roots.push((symbol, id));
+        }
+        body::lower(self.world(), source, &code)
+    }
+
+    fn is_frame_method(&self, function: &tree::Function) -> bool {
+        function.symbol.is_some_and(|symbol| match self.chosen_frame {
+            Some(chosen) => symbol == chosen,
+            None => self.checker.symbols()[symbol].attributes.is_frame,
         })
     }
 

@@ -72,6 +72,7 @@ impl Comparison {
                 time(heat.measurements[0].median_ms())
             ));
         }
+        findings.extend(self.frame_findings(heat));
         findings
     }
 
@@ -133,6 +134,7 @@ impl Comparison {
             warnings.push(format!("The sides may not be doing the same work, because {disagreement}."));
         }
         let threads = self.plan.threads.iter().copied().max().unwrap_or_else(|| self.busy_threads());
+        warnings.extend(self.frame_warnings());
         warnings.extend(self.ignored_counts());
         warnings.extend(self.doubt_about_throughput());
         warnings.extend(self.machine.crowding(threads));

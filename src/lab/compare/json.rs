@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Comparison, Heat, Work};
+use super::{Comparison, Heat, Work, frames};
 
 impl Comparison {
     pub fn json(&self) -> Value {
@@ -48,6 +48,7 @@ impl Comparison {
             "gc": side.collector.as_ref().map(ToString::to_string),
             "measurement": heat.measurements[index].json(),
             "diagnosis": heat.measurements[index].typical().stats.as_ref().map(|stats| &stats.diagnosis),
+            "frames": frames::json(&heat.measurements[index]),
             "ratio": heat.ratio(index, heat.fastest()),
             "throughput": scaling.map(|scaling| scaling.ratio),
             "throughput_is_possible": scaling.map(|scaling| scaling.result().is_some()),

@@ -4,6 +4,7 @@
 
 mod cause;
 mod findings;
+mod frames;
 mod json;
 mod mechanism;
 mod plan;

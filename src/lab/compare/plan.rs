@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::work::Work;
+use crate::events::frames::FramePlan;
 use crate::events::units::counted;
 use crate::gc::CollectorSpec;
-use crate::lab::bench::{Job, Runtime};
+use crate::lab::bench::{Job, Runtime, frame_flags};
 use crate::lab::{Bench, Error};
 use crate::vm::Source;
 
@@ -14,6 +15,7 @@ pub const THREADS_PLACEHOLDER: &str = "{threads}";
 pub struct ComparisonPlan {
     /// One program, or the versions before and after a change.
     pub programs: Vec<Source>,
+    pub frames: FramePlan,
     pub collectors: Vec<CollectorSpec>,
     pub with_dotnet: bool,
     /// In rising order. Empty if the program's arguments are to be left as they are.
@@ -88,7 +90,8 @@ impl ComparisonPlan {
         let runtime = side.collector.as_ref().map_or(Runtime::Dotnet, |collector| {
             let ballast = self.ballast.map(|bytes| format!("--ballast={bytes}"));
             let max_heap = self.max_heap.map(|bytes| format!("--max-heap={bytes}"));
-            Runtime::Mini([format!("--gc={collector}")].into_iter().chain(ballast).chain(max_heap).collect())
+            let flags = [format!("--gc={collector}")].into_iter().chain(ballast).chain(max_heap);
+            Runtime::Mini(flags.chain(frame_flags(&self.frames)).collect())
         });
         let with_threads = threads.map(|threads| format!(" with {}", counted(threads, "thread")));
         let label = side.label.clone() + &with_threads.unwrap_or_default();

@@ -25,6 +25,7 @@ impl Comparison {
 
         let mut sections =
             vec![Section::new("Time", self.throughput_chart().into_iter().chain(self.time_table()))];
+        sections.push(Section::new(format!("Frames{at}"), self.frame_blocks(heat)));
         sections.extend(self.waterfalls.iter().map(|waterfall| self.waterfall_section(waterfall, &at)));
         sections.extend([
             Section::new(format!("Where the time goes{at}"), split),

@@ -8,7 +8,7 @@ use super::ProfilePlan;
 use crate::events::diagnosis::Costs;
 use crate::events::finding::Cause;
 use crate::events::units::share;
-use crate::events::{AllocationSite, Location, Sites, ThreadId, file_and_line};
+use crate::events::{AllocationSite, FrameAllocations, Location, Sites, ThreadId, file_and_line};
 
 #[derive(Default, Serialize)]
 pub struct Line {
@@ -18,6 +18,9 @@ pub struct Line {
     pub cost_ms: f64,
     pub objects: usize,
     pub bytes: usize,
+    /// Only if the program has frames.
+    #[serde(flatten)]
+    pub per_frame: Option<PerFrame>,
     pub survived_bytes: usize,
     pub dirtying_stores: usize,
     pub dirtied_bytes: usize,
@@ -33,6 +36,16 @@ pub struct Line {
     /// The part of `cost_ms` that is for its stores.
     #[serde(skip)]
     pub storing_ms: f64,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct PerFrame {
+    /// These two are means over all the measured frames.
+    pub objects_per_frame: f64,
+    pub bytes_per_frame: f64,
+    /// In how many it allocates.
+    pub frames: usize,
+    pub most_bytes_in_a_frame: usize,
 }
 
 #[derive(Serialize)]
@@ -65,7 +78,7 @@ impl Levy {
 }
 
 /// Every line that allocates or dirties, in the order of the source, and with no fix yet.
-pub fn gather(Sites { allocations, stores }: Sites, plan: &ProfilePlan, costs: &Costs) -> Vec<Line> {
+pub fn gather(Sites { allocations, stores, .. }: Sites, plan: &ProfilePlan, costs: &Costs) -> Vec<Line> {
     let mut lines = BTreeMap::<Option<Location>, Line>::new();
     for site in price(allocations, costs) {
         let line = lines.entry(site.counts.location.clone()).or_default();
@@ -101,6 +114,19 @@ pub fn gather(Sites { allocations, stores }: Sites, plan: &ProfilePlan, costs: &
         line.sites.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
     }
     lines.into_values().collect()
+}
+
+pub fn divide_among(lines: &mut [Line], frames: &FrameAllocations) {
+    let counted: HashMap<_, _> = frames.lines.iter().map(|line| (&line.location, line)).collect();
+    for line in lines {
+        let counted = counted.get(&line.location);
+        line.per_frame = Some(PerFrame {
+            objects_per_frame: share(line.objects as f64, frames.measured as f64),
+            bytes_per_frame: share(line.bytes as f64, frames.measured as f64),
+            frames: counted.map_or(0, |it| it.frames),
+            most_bytes_in_a_frame: counted.map_or(0, |it| it.most_bytes),
+        });
+    }
 }
 
 fn price(sites: Vec<AllocationSite>, costs: &Costs) -> Vec<Site> {

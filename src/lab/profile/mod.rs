@@ -5,6 +5,7 @@
 
 mod advice;
 mod callers;
+mod frames;
 mod lines;
 mod presentation;
 mod same_fix;
@@ -15,12 +16,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use self::lines::Line;
-use super::bench::mini_on;
+use super::bench::{frame_flags, mini_on};
 use super::citation::Citation;
 use super::machine::Machine;
 use super::{Bench, Error};
+use crate::events::FrameAllocations;
 use crate::events::diagnosis::Costs;
 use crate::events::finding::Finding;
+use crate::events::frames::FramePlan;
 use crate::events::stats::Stats;
 use crate::events::units::milliseconds;
 use crate::vm::{Source, TIME_LIMIT_STATUS};
@@ -30,6 +33,7 @@ const GRACE: Duration = Duration::from_secs(30);
 
 pub struct ProfilePlan {
     pub program: Source,
+    pub frames: FramePlan,
     /// As `--gc` spells it.
     pub collector: String,
     pub arguments: Vec<String>,
@@ -54,6 +58,8 @@ pub struct Profile {
     cite: Citation,
     /// Of the run that counted.
     stats: Stats,
+    /// If the program has frames, the figures below are of those that were measured.
+    frames: Option<FrameAllocations>,
     objects: usize,
     bytes: usize,
     cost_ms: f64,
@@ -68,40 +74,59 @@ pub fn run(bench: &Bench, plan: ProfilePlan) -> Result<Profile, Error> {
     bench.expect(2);
     let (mut stats, failure) = run_once(bench, &plan, &["--count-allocations"])?;
     // A program that failed or hung would only do so again.
-    let plain = match failure {
+    let mut plain = match failure {
         None => Some(run_once(bench, &plan, &[])?.0),
         Some(_) => None,
     };
-    let sites = stats.allocation_sites.take().unwrap_or_default();
-    let timed = plain.as_ref().unwrap_or(&stats);
+    let mut sites = stats.allocation_sites.take().unwrap_or_default();
+    let frames = sites.frames.take();
+    let timed = plain.as_mut().unwrap_or(&mut stats);
+    leave_out_loading(timed);
     let costs = Costs::of(timed);
     let mut lines = lines::gather(sites, &plan, &costs);
+    if let Some(frames) = &frames {
+        // In frames the question is what allocates. A line that only stores is news only if stores are a trouble.
+        let do_stores_matter = timed.diagnosis.iter().any(|finding| finding.cause == costs.writes);
+        lines.retain(|line| line.objects > 0 || do_stores_matter);
+        lines::divide_among(&mut lines, frames);
+    }
     same_fix::join(&mut lines);
     for line in &mut lines {
         line.fix = advice::fix_for(line, costs.writes);
     }
     lines.sort_by(|a, b| plan.order.rank(b).total_cmp(&plan.order.rank(a)));
+    let bytes = lines.iter().map(|line| line.bytes).sum();
+    // The diagnosis is of the whole run. The frames' lines answer for it only if they allocate the most.
+    let suspects = if frames.as_ref().is_some_and(|it| it.outside.bytes > bytes) { &[] } else { &lines[..] };
     let blamed =
-        |finding: &Finding| Finding { location: lines::to_blame(&lines, finding.cause), ..finding.clone() };
+        |finding: &Finding| Finding { location: lines::to_blame(suspects, finding.cause), ..finding.clone() };
     Ok(Profile {
         machine: Machine::this(),
         cite: Citation::of(&plan.program),
         objects: lines.iter().map(|line| line.objects).sum(),
-        bytes: lines.iter().map(|line| line.bytes).sum(),
+        bytes,
         cost_ms: lines.iter().map(|line| line.cost_ms).sum(),
         diagnosis: timed.diagnosis.iter().map(blamed).collect(),
         plan,
         stats,
+        frames,
         lines,
         failure,
     })
+}
+
+/// The frames' lines are not charged for the collections that came before the first of them was measured.
+fn leave_out_loading(stats: &mut Stats) {
+    if let Some(start_ms) = stats.frames.as_ref().and_then(|frames| frames.start_ms) {
+        stats.collections.retain(|collection| collection.start_ms >= start_ms);
+    }
 }
 
 /// Gives a run's statistics, with its failure if it wrote them in spite of one.
 fn run_once(bench: &Bench, plan: &ProfilePlan, flags: &[&str]) -> Result<(Stats, Option<Error>), Error> {
     let results = bench.folder()?.join("results.json");
     let mut command = mini_on("run", &bench.stage(&plan.program)?);
-    command.arg(format!("--gc={}", plan.collector)).args(flags);
+    command.arg(format!("--gc={}", plan.collector)).args(frame_flags(&plan.frames)).args(flags);
     command.arg(format!("--time-limit={}us", bench.timeout.as_micros()));
     command.arg("--stats-json").arg(&results).arg("--").args(&plan.arguments);
 
@@ -145,7 +170,11 @@ impl Order {
 
 impl Profile {
     pub fn is_over_budget(&self) -> bool {
-        self.plan.budget.is_some_and(|budget| self.bytes > budget)
+        self.plan.budget.is_some_and(|budget| self.bytes_in_all() > budget) || self.is_over_frame_budget()
+    }
+
+    fn bytes_in_all(&self) -> usize {
+        self.bytes + self.frames.as_ref().map_or(0, |frames| frames.outside.bytes)
     }
 
     pub fn json(&self) -> Value {
@@ -160,6 +189,7 @@ impl Profile {
             "cost_ms": self.cost_ms,
             "budget_bytes": self.plan.budget,
             "over_budget": self.is_over_budget(),
+            "frames": self.frames_json(),
             "failure": self.failure.as_ref().map(Error::to_string),
             "diagnosis": self.diagnosis,
             "lines": self.lines,

@@ -6,9 +6,10 @@ use super::advice::name_of;
 use super::lines::Line;
 use super::{Order, Profile};
 use crate::events::finding::Finding;
+use crate::events::frames::FrameStats;
 use crate::events::table::Column::{Figure, Text};
 use crate::events::table::Table;
-use crate::events::units::{count, counted, percent, share, size, time};
+use crate::events::units::{count, counted, mean_count, mean_size, percent, share, size, time};
 use crate::events::{AllocationCause, AllocationSite, ThreadRole};
 use crate::explain::as_in_source;
 use crate::lab::figures;
@@ -22,26 +23,35 @@ impl Profile {
         if !self.plan.arguments.is_empty() {
             facts.push(("Arguments", self.plan.arguments.join(" ")));
         }
+        let frames = self.stats.frames.as_ref();
+        facts.extend(frames.map(|frames| ("Frames", frames.extent())));
+        let unfinished = self.failure.as_ref().map(|_| UNFINISHED.to_owned());
         let fixes = self.fixes();
         let diagnosis: Vec<_> = self.diagnosis.iter().map(|finding| self.trouble(finding)).collect();
+        let mut sections = vec![
+            Section::new("Lines", self.table().into_iter().flatten()),
+            Section::new("What to try", (!fixes.is_empty()).then_some(Block::Items(fixes))),
+            Section::new("Diagnosis", (!diagnosis.is_empty()).then_some(Block::Items(diagnosis))),
+        ];
+        sections.extend(self.frame_over_budget());
+        sections
+            .extend([Section::new("Callers", self.flame_graph()), Section::new("Source", self.listings())]);
         Report {
             title: format!("Allocations: {}", self.plan.program.name),
             facts,
             findings: self.findings(),
-            warnings: self.failure.iter().map(|_| UNFINISHED.to_owned()).collect(),
-            sections: vec![
-                Section::new("Lines", self.table().into_iter().flatten()),
-                Section::new("What to try", (!fixes.is_empty()).then_some(Block::Items(fixes))),
-                Section::new("Diagnosis", (!diagnosis.is_empty()).then_some(Block::Items(diagnosis))),
-                Section::new("Callers", self.flame_graph()),
-                Section::new("Source", self.listings()),
-            ],
+            warnings: unfinished.into_iter().chain(frames.and_then(FrameStats::warning)).collect(),
+            sections,
         }
     }
 
     fn findings(&self) -> Vec<String> {
-        let mut summary =
-            format!("The program allocates {} in {}.", size(self.bytes), counted(self.objects, "object"));
+        let mut summary = match &self.frames {
+            Some(frames) => self.frame_summary(frames),
+            None => {
+                format!("The program allocates {} in {}.", size(self.bytes), counted(self.objects, "object"))
+            }
+        };
         if let Some(worst @ Line { location: Some(location), .. }) = self.lines.first() {
             let measure = match self.plan.order {
                 Order::Cost => "cost",
@@ -57,11 +67,12 @@ impl Profile {
         if self.diagnosis.is_empty() && self.failure.is_none() {
             summary += " The diagnosis finds no trouble.";
         }
-        let budget = self.plan.budget.map(|budget| match self.bytes.saturating_sub(budget) {
-            0 => format!("That is within the budget of {}.", size(budget)),
-            excess => format!("That is {} over the budget of {}.", size(excess), size(budget)),
+        let subject = if self.frames.is_some() { "The whole run" } else { "That" };
+        let budget = self.plan.budget.map(|budget| match self.bytes_in_all().saturating_sub(budget) {
+            0 => format!("{subject} is within the budget of {}.", size(budget)),
+            excess => format!("{subject} is {} over the budget of {}.", size(excess), size(budget)),
         });
-        [summary].into_iter().chain(budget).collect()
+        [summary].into_iter().chain(budget).chain(self.frame_verdict()).collect()
     }
 
     fn share_of(&self, line: &Line) -> f64 {
@@ -99,8 +110,9 @@ impl Profile {
             Figure("line"),
             Figure("share"),
             Figure("cost"),
-            Figure("objects"),
-            Figure("bytes"),
+            Figure(if self.frames.is_some() { "objects a frame" } else { "objects" }),
+            Figure(if self.frames.is_some() { "bytes a frame" } else { "bytes" }),
+            Figure("in frames"),
             Figure("survived"),
             Figure("dirtying stores"),
             Figure("lock wait"),
@@ -116,8 +128,9 @@ impl Profile {
                 self.cite.short_or_library(&line.location),
                 percent(self.share_of(line)),
                 time(line.cost_ms),
-                count(line.objects),
-                size(line.bytes),
+                line.per_frame.map_or(count(line.objects), |it| mean_count(it.objects_per_frame)),
+                line.per_frame.map_or(size(line.bytes), |it| mean_size(it.bytes_per_frame)),
+                line.per_frame.map(|it| count(it.frames)).unwrap_or_default(),
                 if_any(line.survived_bytes, size),
                 if_any(line.dirtying_stores, count),
                 if line.lock_wait_ms > 0.0 { time(line.lock_wait_ms) } else { String::new() },
@@ -130,6 +143,9 @@ impl Profile {
                         Survivors are sampled, and the other counts are exact. What the library does is charged \
                         to the line that called it."
             .to_owned();
+        if self.frames.is_some() {
+            note += " Objects and bytes are means over the measured frames, and the other figures are their totals.";
+        }
         if self.lines.iter().take(self.plan.top).any(|line| !line.same_fix.is_empty()) {
             note += " Reusing a collection fixes both the line that makes it and those that grow it.";
         }
@@ -149,13 +165,16 @@ impl Profile {
         }
     }
 
-    /// Advice for the few lines where it would pay. What is allocated a handful of times is not a problem.
+    /// Advice for the few lines where it would pay. What is allocated a handful of times is not a problem,
+    /// unless it breaks a budget for frames.
     fn fixes(&self) -> Vec<Item> {
         const MOST_FIXES: usize = 6;
         const MOST_TYPES: usize = 3;
         let least = self.plan.order.choose(self.cost_ms, self.bytes, self.objects) / 100.0;
-        let matters =
-            |line: &&Line| line.objects + line.dirtying_stores >= 10 && self.plan.order.rank(line) >= least;
+        let matters = |line: &&Line| {
+            let is_costly = line.objects + line.dirtying_stores >= 10 && self.plan.order.rank(line) >= least;
+            is_costly || self.is_over_frame_budget()
+        };
         let mut first_advised = HashMap::new();
         let item = |line: &Line| {
             let badge = self.cite.phrase(line.location.as_ref()?);
@@ -180,9 +199,10 @@ impl Profile {
         let worst = self.lines.iter().map(|line| self.share_of(line)).fold(0.0, f64::max);
         figures::listings(&self.plan.program, |location| {
             let line = by_location.get(&Some(location))?;
-            let cost = match line.objects {
-                0 => counted(line.dirtying_stores, "dirtying store"),
-                objects => format!("{}, {}", counted(objects, "object"), size(line.bytes)),
+            let cost = match (line.objects, line.per_frame) {
+                (0, _) => counted(line.dirtying_stores, "dirtying store"),
+                (_, Some(mean)) => format!("{} a frame", mean_size(mean.bytes_per_frame)),
+                (objects, None) => format!("{}, {}", counted(objects, "object"), size(line.bytes)),
             };
             Some((cost, share(self.share_of(line), worst)))
         })

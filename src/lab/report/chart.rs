@@ -90,6 +90,13 @@ pub struct Fall {
     pub kind: usize,
 }
 
+/// The milliseconds of one frame, and the collector's part of them.
+#[derive(Clone, Copy)]
+pub struct FrameBar {
+    pub total: f64,
+    pub collector: f64,
+}
+
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn<T = ()> = Result<T, Box<dyn Error>>;
@@ -114,7 +121,7 @@ pub fn lines(axis: Axis, vertical_title: &str, lines: &[Line]) -> Svg {
         &legend,
         |_| 300,
         |area, width| {
-            let mut plot = plot(area, if width == Width::Wide { 64 } else { 50 }, range.clone(), 0.0..top)?;
+            let mut plot = plot(area, width.left_margin(), range.clone(), 0.0..top)?;
             let mut mesh = plot.configure_mesh();
             style(&mut mesh).disable_x_mesh().x_desc(title).y_desc(vertical_title).y_labels(7);
             mesh.x_labels(labels.map_or(width.ticks(), |labels| labels.len() + 1))
@@ -176,6 +183,48 @@ pub fn lanes(milliseconds: Range<f64>, lanes: &[Lane]) -> Svg {
         }
         Ok(())
     })
+}
+
+/// The bars are spread evenly over `numbers`. Of those that fall in one column of pixels, the tallest is drawn.
+pub fn frames(numbers: Range<f64>, bars: &[FrameBar], top: f64, deadline: Option<f64>) -> Svg {
+    let [(_, program), (_, late), _, (_, collector)] = ACTIVITIES;
+    let mut legend = vec![("the program", program), ("the collector", collector)];
+    legend.extend(deadline.map(|_| ("the deadline", late)));
+    let top = extent([top].into_iter()) * 1.08;
+    draw(
+        &legend,
+        |_| 220,
+        |area, width| {
+            let mut plot = plot(area, width.left_margin(), numbers.clone(), 0.0..top)?;
+            let mut mesh = plot.configure_mesh();
+            style(&mut mesh).disable_x_mesh().x_desc("frame").y_desc("time, ms").y_labels(5);
+            mesh.x_labels(width.ticks()).draw()?;
+
+            let canvas = plot.plotting_area().strip_coord_spec();
+            let (pixels, floor) = canvas.dim_in_pixel();
+            let columns = bars.len().min(pixels as usize);
+            let edge = |column: usize| (column * pixels as usize / columns) as i32;
+            let level = |milliseconds: f64| (f64::from(floor) * (1.0 - milliseconds / top)).round() as i32;
+            for column in 0..columns {
+                let sharing = &bars[column * bars.len() / columns..(column + 1) * bars.len() / columns];
+                let Some(bar) = sharing.iter().max_by(|a, b| a.total.total_cmp(&b.total)) else { continue };
+                let gap = i32::from(edge(1) >= 4);
+                for (height, colour) in [(bar.total, program), (bar.collector, collector)] {
+                    let corners = [(edge(column), level(height)), (edge(column + 1) - gap, level(0.0))];
+                    if height > 0.0 {
+                        canvas.draw(&Rectangle::new(corners, colour.filled()))?;
+                    }
+                }
+            }
+            if let Some(deadline) = deadline {
+                plot.draw_series(LineSeries::new(
+                    [(numbers.start, deadline), (numbers.end, deadline)],
+                    late,
+                ))?;
+            }
+            Ok(())
+        },
+    )
 }
 
 /// A chart of named rows. `draw_row` gets each row's index and the vertical band that it may fill.
@@ -254,6 +303,11 @@ fn draw_at(
 }
 
 impl Width {
+    /// The room for a vertical axis's labels and title.
+    fn left_margin(self) -> u32 {
+        if self == Width::Wide { 64 } else { 50 }
+    }
+
     /// The most labels that a horizontal axis has room for.
     fn ticks(self) -> usize {
         if self == Width::Wide { 10 } else { 5 }

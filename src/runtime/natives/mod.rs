@@ -14,6 +14,7 @@ mod collector;
 mod console;
 mod exceptions;
 mod export;
+mod frames;
 mod input;
 mod math;
 mod monitors;
@@ -39,6 +40,7 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         collector::NATIVES,
         console::NATIVES,
         exceptions::NATIVES,
+        frames::NATIVES,
         input::NATIVES,
         math::NATIVES,
         new_text::NATIVES,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::dice::Dice;
 use crate::code::SourcePosition;
-use crate::events::{Call, CallPath, Location};
+use crate::events::{Amount, Call, CallPath, Location};
 
 /// The stack is walked for each of this many objects. Later, a walk stands for at most this fraction of them.
 const EXACT_OBJECTS: usize = 256;
@@ -37,12 +37,6 @@ pub struct Callers {
     next_walk: usize,
 }
 
-#[derive(Default)]
-struct Amount {
-    objects: usize,
-    bytes: usize,
-}
-
 impl Callers {
     /// Counts one object. `stack` is innermost first, and is read only if a walk is due.
     pub fn count(
@@ -61,8 +55,7 @@ impl Callers {
             self.latest
         };
         self.objects += 1;
-        self.amounts[index].objects += 1;
-        self.amounts[index].bytes += bytes;
+        self.amounts[index] += Amount::one(bytes);
     }
 
     fn index_of(&mut self, path: Path) -> usize {

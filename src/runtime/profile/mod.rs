@@ -3,9 +3,11 @@
 //! A counted program is compiled so that each `new` and each store of a reference calls the runtime, whatever
 //! the collector. The stack then tells which line of the program it was, and through which library method.
 //! Objects, bytes and stores are exact. The [`callers`] and the objects' [`survival`] are sampled.
+//! If the program has frames, only those after the warm-up are counted, and [`per_frame`] adds each one up.
 
 mod callers;
 mod dice;
+mod per_frame;
 mod survival;
 
 use std::collections::BTreeMap;
@@ -20,31 +22,39 @@ use rustc_hash::FxHashMap;
 
 use self::callers::Callers;
 use self::dice::Dice;
+use self::per_frame::{PerFrame, Share};
 use self::survival::{Followed, Picker};
 use super::stack_trace::{self, WalkStart};
 use crate::code::{AllocatesFor, CodeTable, SourcePosition};
+use crate::events::frames::FramePlan;
 use crate::events::units::milliseconds;
-use crate::events::{AllocationCause, AllocationSite, Location, Sites, StoreSite, Survival, ThreadId};
+use crate::events::{
+    AllocationCause, AllocationSite, Amount, Location, Sites, StoreSite, Survival, ThreadId,
+};
 use crate::gc::{Heap, OutOfMemory};
 use crate::object::{Address, NewObject, ObjectRef, Role, TypeDescriptor};
 use crate::threads::Mutator;
 
-#[derive(Default)]
 pub(super) struct Profiler {
     threads: Mutex<Vec<(ThreadId, Arc<Counts>)>>,
     followed: Arc<Followed<Key>>,
+    /// `None` if the program has no frames.
+    per_frame: Option<Arc<PerFrame>>,
 }
 
 /// One thread's tallies. A shared table would add a lock of its own to the one being measured.
 pub(super) struct Counts {
     tallies: Mutex<Tallies>,
     followed: Arc<Followed<Key>>,
+    per_frame: Option<Arc<PerFrame>>,
+    share_of_frame: Share,
 }
 
 #[derive(Default)]
 struct Tallies {
     allocations: FxHashMap<Key, Tally>,
     stores: FxHashMap<Option<Line>, StoreSite>,
+    outside_frames: Amount,
     picker: Picker,
     dice: Dice,
 }
@@ -82,10 +92,17 @@ impl Counts {
         let waited_before = thread.lock_wait();
         // SAFETY: counting has no safe point, and the rest is this function's contract.
         let object = unsafe { heap.allocate(thread, new) }?;
+        let size = new.size();
+        if self.is_outside_frames() {
+            self.tallies.lock().outside_frames += Amount::one(size);
+            return Ok(object);
+        }
 
         let (line, via) = culprit(heap, thread);
+        if let Some(per_frame) = &self.per_frame {
+            per_frame.count(&self.share_of_frame, line, size);
+        }
         let descriptor = new.descriptor;
-        let size = new.size();
         let key = (line, ptr::from_ref(descriptor).addr(), via.map_or(0, |via| ptr::from_ref(via).addr()));
         let Tallies { allocations, picker, dice, .. } = &mut *self.tallies.lock();
         let tally = allocations.entry(key).or_insert_with(|| Tally {
@@ -124,13 +141,17 @@ impl Counts {
     ) {
         // SAFETY: by this function's contract.
         let bytes = unsafe { heap.bytes_to_dirty(thread, written, target) };
-        if bytes > 0 {
+        if bytes > 0 && !self.is_outside_frames() {
             let (line, _) = culprit(heap, thread);
             let mut tallies = self.tallies.lock();
             let site = tallies.stores.entry(line).or_default();
             site.stores += 1;
             site.dirtied_bytes += bytes;
         }
+    }
+
+    fn is_outside_frames(&self) -> bool {
+        self.per_frame.as_ref().is_some_and(|per_frame| !per_frame.is_in_frame())
     }
 }
 
@@ -158,8 +179,27 @@ fn culprit(heap: &'static Heap, thread: &Mutator) -> (Option<Line>, Option<&'sta
 }
 
 impl Profiler {
+    pub fn new(frames: &FramePlan) -> Profiler {
+        let per_frame = frames.method.is_some().then(|| Arc::new(PerFrame::new(frames.budget)));
+        Profiler { threads: Mutex::default(), followed: Arc::default(), per_frame }
+    }
+
+    /// For a frame that is to be measured.
+    pub fn begin_frame(&self, number: usize) {
+        self.per_frame.iter().for_each(|per_frame| per_frame.begin(number));
+    }
+
+    pub fn end_frame(&self) {
+        self.per_frame.iter().for_each(|per_frame| per_frame.end());
+    }
+
     pub fn add_thread(&self, id: ThreadId) -> Arc<Counts> {
-        let counts = Arc::new(Counts { tallies: Mutex::default(), followed: Arc::clone(&self.followed) });
+        let counts = Arc::new(Counts {
+            tallies: Mutex::default(),
+            followed: Arc::clone(&self.followed),
+            per_frame: self.per_frame.clone(),
+            share_of_frame: Share::default(),
+        });
         self.threads.lock().push((id, Arc::clone(&counts)));
         counts
     }
@@ -169,8 +209,10 @@ impl Profiler {
         let mut survival = self.followed.by_site(heap);
         let mut allocations = BTreeMap::new();
         let mut stores = BTreeMap::<_, StoreSite>::new();
+        let mut outside_frames = Amount::default();
         for &(thread, ref counts) in self.threads.lock().iter() {
             let tallies = counts.tallies.lock();
+            outside_frames += tallies.outside_frames;
             for (key, tally) in &tallies.allocations {
                 let blank = blank_site(key.0, tally, code_of(heap));
                 let name =
@@ -199,7 +241,11 @@ impl Profiler {
                 *estimate = site.bytes.min(*estimate);
             }
         }
-        Sites { allocations: allocations.into_values().collect(), stores: stores.into_values().collect() }
+        Sites {
+            allocations: allocations.into_values().collect(),
+            stores: stores.into_values().collect(),
+            frames: self.per_frame.as_ref().map(|per_frame| per_frame.finish(outside_frames)),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sticky marks, dirty pages, and marking in steps.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use super::*;
 use crate::events::Impact;
@@ -190,4 +191,24 @@ fn stress_goes_through_every_kind_of_collection() {
     for wanted in [("partial", false), ("partial", true), ("full", false), ("full", true)] {
         assert!(collections.iter().any(|one| (one.kind, has_phase(one, "incremental mark")) == wanted));
     }
+}
+
+#[test]
+fn spare_time_finishes_a_mark_but_starts_no_collection_that_is_not_due() {
+    let harness = Harness::new(NO_TIME);
+    let _live = elsewhere(&harness, |thread| list(thread, 20_000));
+    collect_fully(&harness);
+    elsewhere(&harness, |thread| {
+        let collections = || thread.heap.collection_count(0);
+        let before = collections();
+        assert!(!thread.heap.spend_spare_time(thread, Duration::MAX));
+        // With no time, this only says whether a collection is due.
+        while !thread.heap.collect_in_steps(thread, Duration::ZERO) {
+            thread.allocate(&LEAF, 0);
+        }
+        assert_eq!(collections(), before);
+        assert!(thread.heap.spend_spare_time(thread, Duration::MAX));
+        assert_eq!(collections(), before + 1);
+        assert!(!thread.heap.collect_in_steps(thread, Duration::MAX));
+    });
 }

@@ -133,7 +133,7 @@ fn inlining(symbols: &Symbols, function: &tree::Function) -> Inlining {
 }
 
 /// A lambda or local function takes the environments that it needs where a method takes `this`.
-fn signature(world: &mut World, source: &SourceFunction, code: &MethodCode) -> Signature {
+pub fn signature(world: &mut World, source: &SourceFunction, code: &MethodCode) -> Signature {
     if source.function == tree::FunctionId::ROOT {
         return world.signature(&source.method);
     }

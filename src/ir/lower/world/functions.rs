@@ -24,6 +24,8 @@ pub const REF_KINDS: [Kind; 2] = [Kind::Ref, Kind::I64];
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Instance {
     Source(SourceFunction),
+    /// The code of the frame method, whose `Source` is the bracket that calls this.
+    FrameBody(SourceFunction),
     /// A support method and its type arguments. Its source is read only when the function is made.
     Support(Support, TypeList),
     /// Calls a method of the value type `ty` on the value inside a box.

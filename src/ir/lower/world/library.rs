@@ -16,6 +16,8 @@ pub fn support_results(method: Support) -> &'static [Kind] {
         AppendHole | AppendText | AppendValue | AppendObject => &[],
         Arguments | NewText | TextOf | FormatValue | FormatObject => &[Kind::Ref],
         Concat | ConcatAll | OpenText | CloseText => &[Kind::Ref],
+        BeginFrame => &[Kind::I32],
+        EndFrame => &[],
         MeasureText | MeasureInteger => &[Kind::I64],
         StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual | NullablesEqual => &[Kind::I32],
         SwitchHash | MixHash | CompareComparables | CompareObjects | CompareNullables => &[Kind::I32],

@@ -120,7 +120,7 @@ impl World<'_> {
     }
 
     /// Moves the tables into a program. Every function that was asked for must have been made.
-    pub fn finish(mut self, entry: FunctionId) -> Program {
+    pub fn finish(mut self, entry: FunctionId, frame_method: Option<String>) -> Program {
         let string_type = self.heap_type(Type::STRING);
         let type_sets = self.type_sets();
         let thread_entry = self.tables.functions.find(&Instance::ThreadEntry);
@@ -146,6 +146,7 @@ impl World<'_> {
             entry,
             thread_entry,
             raise_fault,
+            frame_method,
         }
     }
 }
