@@ -53,7 +53,7 @@ macro_rules! topics {
     )*};
 }
 
-topics!(syntax, features, names, declarations, expressions, statements);
+topics!(syntax, features, names, declarations, expressions, statements, conveniences);
 
 #[test]
 fn what_only_looks_wrong_is_accepted() {

@@ -1,7 +1,6 @@
 //! Implicit conversion: `converts` asks whether an operand fits a type, and `convert` makes it fit.
 
 use super::Binder;
-use super::conveniences::results_of_arms;
 use super::operand::{Operand, Untyped};
 use super::relations::Implicit;
 use crate::check::build;
@@ -33,14 +32,14 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn implicit_for(&mut self, value: &Expression, to: Type) -> Option<Implicit> {
+    pub(super) fn implicit_for(&mut self, value: &Expression, to: Type) -> Option<Implicit> {
         if let Some(by_type) = self.symbols().implicit(value.ty, to) {
             return Some(by_type);
         }
         // A value may fit where others of its type do not.
         match self.symbols().inside_nullable(to) {
             Some(inner) => self.implicit_for(value, inner).map(|_| Implicit::Nullable),
-            None if self.constant_fits(value, to) => Some(Implicit::Numeric),
+            None if self.constant_fits(value, to) || self.each_arm_fits(value, to) => Some(Implicit::Numeric),
             None => self.tuple_converts(value, to).then_some(Implicit::Tuple),
         }
     }
@@ -140,10 +139,6 @@ impl<'a> Binder<'a, '_> {
             Some(Implicit::Up) => value.converted(Conversion::Up, to),
             Some(Implicit::Nullable) => self.change_nullable(value, to, Self::convert),
             Some(Implicit::Tuple) => self.change_tuple(value, to, Self::convert),
-            None if self.each_result_fits(&value, self.symbols().without_nullable(to)) => {
-                let narrowed = self.change_number(value, self.symbols().without_nullable(to));
-                self.convert_value(narrowed, to)
-            }
             None => {
                 let span = value.span;
                 let operand = Operand::from(value);
@@ -156,26 +151,6 @@ impl<'a> Binder<'a, '_> {
                 }
             }
         }
-    }
-
-    /// In `byte b = ok ? 1 : 0`, the whole is an `int`, but each number that it may give fits. Overloads are chosen
-    /// without this rule, since C# prefers every other conversion to it.
-    fn each_result_fits(&mut self, value: &Expression, to: Type) -> bool {
-        let results = match &value.kind {
-            _ if !value.ty.is_numeric() || self.symbols().scalar(to).is_none() => return false,
-            ExpressionKind::Conditional { then, otherwise, .. } => vec![&**then, &**otherwise],
-            _ => results_of_arms(value),
-        };
-        let mut fits = |result: &Expression| match &result.kind {
-            ExpressionKind::Throw(_) => true,
-            ExpressionKind::Convert { conversion: Conversion::Numeric, operand }
-                if self.symbols().implicit(operand.ty, result.ty).is_some() =>
-            {
-                self.implicit_for(operand, to).is_some()
-            }
-            _ => self.implicit_for(result, to).is_some() || self.each_result_fits(result, to),
-        };
-        !results.is_empty() && results.into_iter().all(&mut fits)
     }
 
     fn mismatch(&mut self, value: &Expression, to: Type) -> Expression {

@@ -5,7 +5,7 @@
 
 const NO_ENGINE: &str = "there is no engine: write plain classes, and call their `Update` from your own loop";
 const NO_REFLECTION: &str = "there is no reflection: a `Type` has only its identity and its names; test with `is`, or call a virtual method";
-pub(super) const SEE_THE_LIST: &str = "Mini's library is a part of .NET's; docs/language.md lists it";
+pub(super) const SEE_THE_LIST: &str = "Mini's library is a part of .NET's; docs/library.md lists it";
 const A_LOOP: &str = "write a loop";
 
 /// Types, namespaces and contextual keywords.

@@ -117,11 +117,22 @@ impl Declarations<'_> {
     pub(super) fn member_modifiers(
         &mut self,
         owner: DefinitionId,
-        modifiers: Modifiers,
+        mut modifiers: Modifiers,
         allowed: &[Modifier],
         noun: impl Display,
         span: Span,
     ) -> Modifiers {
+        if modifiers.has(Static)
+            && modifiers.has(Abstract)
+            && self.symbols[owner].kind == DefinitionKind::Interface
+        {
+            self.refuse(
+                span,
+                "a `static abstract` member",
+                "make it a member of an object, such as a comparer",
+            );
+            modifiers = modifiers.without(Static);
+        }
         let is_static = modifiers.has(Static) || modifiers.has(Const);
         let mut modifiers = self.allow(modifiers, &[&ACCESS, allowed], noun, span);
         let name = &self.symbols[owner].name;

@@ -144,7 +144,8 @@ impl<'a> Declarations<'a> {
             let hint = did_you_mean(name.text, &self.member_names(scope, ty))
                 .or_else(|| did_you_mean(name.text, &self.extension_names(scope, ty)))
                 .or_else(|| self.explicit_hint(ty, name.text));
-            if hint.is_none() && definitions.first().is_some_and(|&id| self.symbols[id].is_library) {
+            let is_of_library = definitions.first().is_some_and(|&id| self.symbols[id].is_library);
+            if hint.is_none() && is_of_library && self.symbols.tuple_elements(ty).is_none() {
                 return self.report_unlisted(&self.symbols.display(ty), name);
             }
             self.report_unknown(
@@ -239,6 +240,6 @@ impl<'a> Declarations<'a> {
 
 /// For a name that is like no other, and is spelt as .NET spells its types.
 fn unlisted_type_hint(name: &str) -> Option<String> {
-    let hint = "declare it; if it is a type of .NET, Mini lacks it, and docs/language.md lists what there is";
+    let hint = "declare it; if it is a type of .NET, Mini lacks it, and docs/library.md lists what there is";
     name.starts_with(|first: char| first.is_ascii_uppercase()).then(|| hint.to_owned())
 }

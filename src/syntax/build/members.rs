@@ -201,7 +201,7 @@ impl<'a> Builder<'a> {
         let is_only_static = modifiers == Modifiers::default().with(Modifier::Static);
         if modifiers.has(Modifier::Static) && !(is_only_static && parameters.is_empty()) {
             let message = format!("the static method `{}` has no return type", name.text);
-            self.error(name.span, message, "write `void` if it returns nothing");
+            self.error(name.span, message, "write `void` if it returns nothing; a static constructor has no parameters and no access modifier");
         } else if name.text == "extension" && modifiers == Modifiers::default() && parameters.len() == 1 {
             self.refuse(name.span, features::EXTENSION_BLOCK)
         }

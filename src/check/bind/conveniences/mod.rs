@@ -20,5 +20,3 @@ mod switch_expressions;
 mod tuples;
 mod using;
 mod yields;
-
-pub use switch_expressions::results_of_arms;

@@ -79,10 +79,27 @@ impl<'a> Binder<'a, '_> {
         effects.push(self.switch_over(subject, sections, span).into_effect());
         result.after(effects)
     }
+
+    /// In `byte b = n switch { 0 => 1, _ => 2 }`, the whole is an `int`, but each number that it may give fits.
+    pub fn each_arm_fits(&mut self, value: &Expression, to: Type) -> bool {
+        let results = results_of_arms(value);
+        let are_numbers = value.ty.is_numeric() && self.symbols().scalar(to).is_some();
+        let fits = |result: &Expression| match &result.kind {
+            ExpressionKind::Throw(_) => true,
+            // It was widened to the type of the whole.
+            ExpressionKind::Convert { operand, .. }
+                if self.symbols().implicit(operand.ty, result.ty).is_some() =>
+            {
+                self.implicit_for(operand, to).is_some()
+            }
+            _ => self.implicit_for(result, to).is_some(),
+        };
+        are_numbers && !results.is_empty() && results.into_iter().all(fits)
+    }
 }
 
 /// What each arm gives, if [`Binder::arms_to`] made `value`. Otherwise there are none.
-pub fn results_of_arms(value: &Expression) -> Vec<&Expression> {
+fn results_of_arms(value: &Expression) -> Vec<&Expression> {
     let ExpressionKind::Sequence { effects, .. } = &value.kind else { return Vec::new() };
     let Some(ExpressionKind::Statement(switch)) = effects.last().map(|effect| &effect.kind) else {
         return Vec::new();
