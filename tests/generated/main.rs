@@ -8,6 +8,7 @@
 //! | `MINI_SEEDS=100..200` | Uses these seeds, or just one, instead of the quick batch |
 //! | `MINI_BINARY=PATH` | Tests that `mini` instead of the one built with the tests |
 //! | `MINI_WRITE=FILE` | Runs nothing, and writes the programs as one file. Its argument picks a seed |
+//! | `MINI_PEER=PATH` | Also compares with this program, which .NET has built from that file |
 
 mod generator;
 #[path = "../support/mod.rs"]
@@ -22,6 +23,19 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use support::{Finished, finish, mini};
 
 const QUICK_BATCH: Range<u64> = 0..40;
+
+/// The exceptions that may end a program, without `System.` and `Exception`.
+const FAULTS: [&str; 9] = [
+    "IndexOutOfRange",
+    "ArgumentOutOfRange",
+    "NullReference",
+    "InvalidCast",
+    "DivideByZero",
+    "Overflow",
+    "InvalidOperation",
+    "TypeInitialization",
+    "Runtime.CompilerServices.SwitchExpression",
+];
 
 fn main() -> ExitCode {
     let seeds = env::var("MINI_SEEDS").map_or(QUICK_BATCH, |text| parse_seeds(&text));
@@ -51,17 +65,27 @@ fn all_ways_agree(seed: u64) -> Result<(), Failed> {
     if !ends_properly(&expected, seed) {
         return Err(format!("`{plainest}` ended with {:?}:\n{}", expected.status, expected.stderr).into());
     }
+    if let Some(peer) = env::var_os("MINI_PEER") {
+        let theirs = finish(Command::new(peer).arg(seed.to_string()));
+        agree((".NET", &outline(&theirs)), (plainest, &outline(&expected)))?;
+    }
     let plain = ["boehm", "clr", "fast"].map(|collector| format!("--gc {collector}"));
     let stressed = plain.clone().map(|flags| flags + " --gc-stress --gc-verify");
     for flags in plain.iter().chain(&stressed) {
         // A fault's stack trace is compared too: inlining must not show in it.
-        let (expected, actual) = (transcript(&expected), transcript(&run(&path, flags)));
-        if let Some((left, right)) = expected.lines().zip(actual.lines()).find(|(left, right)| left != right)
-        {
-            return Err(format!("`{plainest}` gave\n  {left}\nbut `{flags}` gave\n  {right}").into());
-        }
+        agree((plainest, &transcript(&expected)), (flags, &transcript(&run(&path, flags))))?;
     }
     Ok(())
+}
+
+/// Each side is a way to run, and what it gave.
+fn agree((first, expected): (&str, &str), (second, actual): (&str, &str)) -> Result<(), Failed> {
+    match expected.lines().zip(actual.lines()).find(|(left, right)| left != right) {
+        Some((left, right)) => {
+            Err(format!("`{first}` gave\n  {left}\nbut `{second}` gave\n  {right}").into())
+        }
+        None => Ok(()),
+    }
 }
 
 fn run(path: &Path, flags: &str) -> Finished {
@@ -71,13 +95,11 @@ fn run(path: &Path, flags: &str) -> Finished {
 
 /// A program runs to its last line, or else to one of the faults that the generator leaves room for.
 fn ends_properly(finished: &Finished, seed: u64) -> bool {
-    let faults =
-        ["IndexOutOfRange", "ArgumentOutOfRange", "NullReference", "InvalidCast", "DivideByZero", "Overflow"];
     let is_fault =
         |name| finished.stderr.starts_with(&format!("Unhandled exception. System.{name}Exception"));
     match finished.status {
         Some(0) => finished.stdout.ends_with(&format!("end of {seed}\n")),
-        Some(70) => faults.into_iter().any(is_fault),
+        Some(70) => FAULTS.into_iter().any(is_fault),
         _ => false,
     }
 }
@@ -85,4 +107,9 @@ fn ends_properly(finished: &Finished, seed: u64) -> bool {
 /// The status comes last, so that neither of two transcripts can be just the start of the other.
 fn transcript(finished: &Finished) -> String {
     format!("{}{}\nexit status {:?}", finished.stdout, finished.stderr, finished.status)
+}
+
+/// What Mini and .NET have in common: the output, and the type of the exception that ended it.
+fn outline(finished: &Finished) -> String {
+    format!("{}then {:?}", finished.stdout, finished.stderr.split(':').next())
 }

@@ -17,7 +17,7 @@ impl Generator {
 
     /// Gives nothing if the chosen form does not suit the type or the budget.
     fn compound(&mut self, ty: Type, depth: u32) -> Option<String> {
-        Some(match self.dice.u32(..24) {
+        Some(match self.dice.u32(..30) {
             0 => {
                 let condition = self.expression(BOOL, depth);
                 format!("({condition} ? {} : {})", self.expression(ty, depth), self.expression(ty, depth))
@@ -35,14 +35,35 @@ impl Generator {
             5..8 => self.call_giving(ty, depth)?,
             8 | 9 => self.delegate_call(ty, depth)?,
             10 => self.downcast(ty, depth)?,
-            _ => match self.kind(ty) {
-                Kind::Number(_) => self.arithmetic(ty, depth),
-                Kind::Bool => self.condition(depth),
-                Kind::String => self.text(depth)?,
-                Kind::Enum => format!("((Mode)({} & 7))", self.expression(INT, depth)),
-                Kind::Struct | Kind::Pair => self.new_value(ty, depth),
-                _ => self.spend(ALLOCATION_COST).map(|()| self.new_value(ty, depth))?,
-            },
+            11 if self.one_in(2) => self.match_expression(ty, depth),
+            11 => self.switch_expression(ty, depth),
+            12 if self.one_in(2) => self.generic_virtual_call(ty, depth),
+            12 => self.through_variance(ty, depth)?,
+            13 | 14 => self.unwrapped(ty, depth)?,
+            15 => self.throw_expression(ty, depth)?,
+            _ => self.compound_of_kind(ty, depth)?,
+        })
+    }
+
+    /// The forms that only one kind of type has.
+    fn compound_of_kind(&mut self, ty: Type, depth: u32) -> Option<String> {
+        Some(match self.kind(ty) {
+            Kind::Number(_) => self.arithmetic(ty, depth),
+            Kind::Bool => self.condition(depth)?,
+            Kind::String | Kind::Array(_) | Kind::List(_) if self.one_in(4) => self.slice(ty, depth)?,
+            Kind::String => self.text(depth)?,
+            Kind::Enum => format!("((Mode)({} & 7))", self.expression(INT, depth)),
+            Kind::Nullable(value) => self.lifted(ty, value, depth)?,
+            Kind::Array(item) | Kind::List(item) if self.one_in(2) => {
+                self.collection_expression(ty, item, depth)?
+            }
+            Kind::Tuple if self.one_in(3) => self.converted_tuple(ty, depth),
+            kind if (kind.is_struct() || matches!(kind, Kind::Record { .. })) && self.one_in(3) => {
+                let original = self.expression(ty, depth);
+                self.with(&original, ty, depth)?
+            }
+            kind if kind.is_struct() => self.new_value(ty, depth),
+            _ => self.spend(ALLOCATION_COST).map(|()| self.new_value(ty, depth))?,
         })
     }
 
@@ -58,12 +79,15 @@ impl Generator {
                 let actual = self.pick(&self.subtypes(ty));
                 format!("(({name}){})", self.expression(actual, depth))
             }
-            Kind::Class { .. } => {
+            Kind::Class { .. } | Kind::Record { .. } => {
                 let actual = self.pick(&self.subtypes(ty));
                 let object = self.construction(actual, depth);
                 if actual == ty { object } else { format!("(({name}){object})") }
             }
-            Kind::Struct | Kind::Cell | Kind::Pair => self.construction(ty, depth),
+            Kind::Struct | Kind::RecordStruct | Kind::Cell | Kind::Pair => self.construction(ty, depth),
+            Kind::Tuple => self.new_tuple(ty, depth),
+            Kind::Nullable(value) => self.new_nullable(ty, value, depth),
+            Kind::Grid(item) => self.new_grid(ty, item, depth),
             Kind::Array(item) | Kind::List(item) => {
                 let count = self.dice.u32(1..=LONGEST_SEQUENCE);
                 let items: Vec<_> = (0..count).map(|_| self.expression(item, depth.min(1))).collect();
@@ -74,12 +98,16 @@ impl Generator {
     }
 
     fn construction(&mut self, ty: Type, depth: u32) -> String {
-        let fields = self.types[ty].fields.clone();
-        let arguments: Vec<_> = fields.iter().map(|field| self.expression(field.ty, depth.min(1))).collect();
-        format!("new {}({})", self.name(ty), arguments.join(", "))
+        format!("new {}({})", self.name(ty), self.field_values(ty, depth))
     }
 
-    fn lambda(&mut self, from: Type, to: Type, depth: u32) -> String {
+    pub fn field_values(&mut self, ty: Type, depth: u32) -> String {
+        let fields = self.types[ty].fields.clone();
+        let values: Vec<_> = fields.iter().map(|field| self.expression(field.ty, depth.min(1))).collect();
+        values.join(", ")
+    }
+
+    pub fn lambda(&mut self, from: Type, to: Type, depth: u32) -> String {
         let parameter = self.fresh_name("p");
         let write_body = |this: &mut Self| {
             this.declare(&parameter, from, Access::Ref, Home::Local);
@@ -127,8 +155,8 @@ impl Generator {
         })
     }
 
-    fn condition(&mut self, depth: u32) -> String {
-        match self.dice.u32(..10) {
+    fn condition(&mut self, depth: u32) -> Option<String> {
+        Some(match self.dice.u32(..15) {
             0..2 => {
                 let (left, right) = (self.expression(BOOL, depth), self.expression(BOOL, depth));
                 format!("({left} {} {right})", self.pick(&["&&", "||", "&&", "||", "&", "|", "^", "=="]))
@@ -142,8 +170,12 @@ impl Generator {
                 let (object, actual) = self.type_test(depth);
                 format!("({object} is {}{})", self.pick(&["", "not "]), self.name(actual))
             }
+            5 => self.type_comparison(depth)?,
+            6 => self.lifted_comparison(depth),
+            7 => self.tuple_comparison(depth)?,
+            8 | 9 => self.equality(depth)?,
             _ => self.comparison(depth),
-        }
+        })
     }
 
     /// An object, and a type that it may or may not have.

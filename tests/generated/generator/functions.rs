@@ -1,31 +1,35 @@
-//! Static, virtual, interface, struct and local functions, and calls of them.
+//! Static, virtual, interface, struct and local functions. Any of them may be an iterator.
 
-use super::scope::{Access, Home};
+use super::scope::{ALLOCATION_COST, Access, Home};
 use super::types::{INT, INTERFACE, Kind, NODE, Type};
 use super::{Generator, method};
 
-const FUNCTION_BUDGET: u32 = 100;
-const DEEPEST_RECURSION: u32 = 3;
+pub const FUNCTION_BUDGET: u32 = 100;
+pub const DEEPEST_RECURSION: u32 = 3;
 
 #[derive(Clone)]
 pub struct Function {
-    name: String,
+    pub name: String,
     /// The types that it can be called on. A static or local function has none.
-    receivers: Vec<Type>,
-    parameters: Vec<Parameter>,
-    result: Type,
-    cost: u32,
+    pub receivers: Vec<Type>,
+    pub parameters: Vec<Parameter>,
+    /// For an iterator, the type of the items.
+    pub result: Type,
+    pub is_iterator: bool,
+    /// Such a function is called only under a handler.
+    pub may_throw: bool,
+    pub cost: u32,
 }
 
 #[derive(Clone)]
-struct Parameter {
-    name: String,
-    ty: Type,
-    passing: Passing,
+pub struct Parameter {
+    pub name: String,
+    pub ty: Type,
+    pub passing: Passing,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Passing {
+pub enum Passing {
     Value,
     Ref,
     Out,
@@ -35,7 +39,7 @@ enum Passing {
 }
 
 impl Passing {
-    fn keyword(self) -> &'static str {
+    pub fn keyword(self) -> &'static str {
         match self {
             Passing::Value | Passing::Depth => "",
             Passing::Ref => "ref ",
@@ -64,7 +68,7 @@ impl Generator {
     pub fn define_function(&mut self) {
         let mut function = self.signature();
         let some_struct = self.try_pick(&self.types_where(|kind| kind == Kind::Struct));
-        match (self.dice.u32(..8), some_struct) {
+        match (self.dice.u32(..9), some_struct) {
             (0, _) => self.define_method(&mut function, self.subtypes(NODE)),
             (1 | 2, _) => self.define_interface_method(&mut function),
             (3, Some(owner)) => self.define_method(&mut function, vec![owner]),
@@ -77,6 +81,7 @@ impl Generator {
                 self.define_static(&mut function);
                 function.cost *= DEEPEST_RECURSION + 1;
             }
+            (5, _) => self.define_behind_static_constructor(&mut function),
             _ => self.define_static(&mut function),
         }
         self.scope.functions.push(function);
@@ -84,7 +89,7 @@ impl Generator {
 
     /// It is not put in scope, so nothing calls it before the end of the program.
     pub fn define_reckless_function(&mut self) -> Function {
-        let mut function = self.signature();
+        let mut function = Function { may_throw: false, ..self.signature() };
         self.reckless = true;
         self.define_static(&mut function);
         self.reckless = false;
@@ -94,16 +99,19 @@ impl Generator {
     pub fn local_function(&mut self) -> String {
         let mut function = self.signature();
         let text = self.implementation(&mut function, "", None);
+        let call = self.spend(function.cost).map(|()| self.observed_call(&function));
         self.scope.functions.push(function);
-        text
+        text + &call.unwrap_or_default()
     }
 
     fn signature(&mut self) -> Function {
         let count = if self.one_in(8) { 9 } else { self.dice.u32(..4) }; // nine do not fit in registers
+        let is_iterator = self.one_in(4);
         let parameter = |_| Parameter {
             name: self.fresh_name("p"),
             ty: self.favourite(),
             passing: match self.dice.u32(..10) {
+                _ if is_iterator => Passing::Value,
                 0..2 => Passing::Ref,
                 2 => Passing::Out,
                 3 => Passing::In,
@@ -116,7 +124,9 @@ impl Generator {
             receivers: Vec::new(),
             parameters,
             result: self.favourite(),
-            cost: 1,
+            is_iterator,
+            may_throw: self.one_in(3),
+            cost: if is_iterator { ALLOCATION_COST } else { 1 },
         }
     }
 
@@ -147,15 +157,33 @@ impl Generator {
 
     /// It also gets a generic caller, which reaches a struct's method with no box.
     fn define_interface_method(&mut self, function: &mut Function) {
-        self.define_method(function, self.subtypes(INTERFACE));
+        let has_default = self.one_in(2);
+        let mut owners = self.subtypes(INTERFACE);
+        if has_default {
+            let leaves_out_classes = self.one_in(2);
+            owners.retain(
+                |&ty| if self.kind(ty) == Kind::Struct { self.one_in(2) } else { !leaves_out_classes },
+            );
+        }
+        self.define_method(function, owners);
         function.receivers.push(INTERFACE);
-        let (result, name, parameters) =
-            (self.name(function.result), &function.name, self.parameter_list(function));
-        self.types[INTERFACE].methods += &format!("{result} {name}({});\n", parameters.join(", "));
+        let result = self.result_name(function);
+        let name = function.name.clone();
+        let parameters = self.parameter_list(function);
+        let declaration = match has_default {
+            true => self.implementation(function, "", Some(INTERFACE)),
+            false => format!("{result} {name}({});\n", parameters.join(", ")),
+        };
+        self.types[INTERFACE].methods += &declaration;
         let parameters = [vec!["T thing".to_owned()], parameters].concat().join(", ");
         let call = function.forwarded();
         self.statics +=
             &format!("static {result} Via{name}<T>({parameters}) where T : IThing => thing.{call};\n");
+    }
+
+    fn result_name(&self, function: &Function) -> String {
+        let name = self.name(function.result);
+        if function.is_iterator { format!("IEnumerable<{name}>") } else { name }
     }
 
     fn parameter_list(&self, function: &Function) -> Vec<String> {
@@ -164,28 +192,48 @@ impl Generator {
     }
 
     /// Writes one body for a function, and raises the function's cost to cover it.
-    fn implementation(&mut self, function: &mut Function, modifiers: &str, owner: Option<Type>) -> String {
+    pub fn implementation(
+        &mut self,
+        function: &mut Function,
+        modifiers: &str,
+        owner: Option<Type>,
+    ) -> String {
         let (body, cost) =
             self.in_function(function.result, FUNCTION_BUDGET, |this| this.body(function, owner));
         function.cost = function.cost.max(cost);
-        let (result, parameters) = (self.name(function.result), self.parameter_list(function).join(", "));
+        let (result, parameters) = (self.result_name(function), self.parameter_list(function).join(", "));
         method(&format!("{modifiers}{result} {}({parameters})", function.name), &body)
     }
 
     fn body(&mut self, function: &Function, owner: Option<Type>) -> String {
+        self.scope.is_caught = function.may_throw;
+        if function.is_iterator {
+            self.scope.yields = self.scope.result.take();
+            self.scope.jumps.push("yield break".to_owned());
+        }
         let mut body = self.declare_parameters(function, owner);
         // Short bodies are the ones that get inlined.
-        let is_short = !self.reckless && self.one_in(if owner.is_some() { 2 } else { 4 });
+        let is_short =
+            !self.reckless && !function.is_iterator && self.one_in(if owner.is_some() { 2 } else { 3 });
         let count = if is_short { self.dice.u32(0..=1) } else { self.dice.u32(2..=4) };
         body += &self.statements(count, if is_short { 0 } else { 2 });
 
-        let inner_call = self.observe(&function.forwarded(), function.result);
         if function.is_recursive() {
-            body += &format!("if (depth > 0) {inner_call}");
+            body += &format!("if (depth > 0) {}", self.inner_call(function, ""));
         } else if owner.is_some_and(|it| it != NODE && self.subtypes(NODE).contains(&it)) && self.one_in(2) {
-            body += &self.observe(&format!("base.{}", function.forwarded()), function.result);
+            body += &self.inner_call(function, "base.");
         }
-        body + &format!("return {};\n", self.expression(function.result, 2))
+        let keyword = if function.is_iterator { "yield return" } else { "return" };
+        body + &format!("{keyword} {};\n", self.expression(function.result, 2))
+    }
+
+    /// A statement in which a function calls itself, or the method that it overrides.
+    fn inner_call(&self, function: &Function, prefix: &str) -> String {
+        let call = format!("{prefix}{}", function.forwarded());
+        match function.is_iterator {
+            true => format!("foreach (var item in {call}) yield return item;\n"),
+            false => self.observe(&call, function.result),
+        }
     }
 
     /// Gives the statements that assign the `out` parameters, which must come before any use of them.
@@ -209,43 +257,5 @@ impl Generator {
             self.declare(name, *ty, access, home);
         }
         assignments
-    }
-
-    /// A call of some function with this result, if there is one that the budget allows.
-    pub fn call_giving(&mut self, result: Type, depth: u32) -> Option<String> {
-        let candidates: Vec<_> =
-            self.scope.functions.iter().filter(|it| it.result == result).cloned().collect();
-        let function = self.try_pick(&candidates)?;
-        self.spend(function.cost)?;
-        Some(self.call(&function, depth))
-    }
-
-    pub fn call_statement(&mut self) -> Option<String> {
-        let function = self.try_pick(&self.scope.functions.clone())?;
-        self.spend(function.cost)?;
-        Some(self.observed_call(&function))
-    }
-
-    pub fn observed_call(&mut self, function: &Function) -> String {
-        let call = self.call(function, 1);
-        self.observe(&call, function.result)
-    }
-
-    fn call(&mut self, function: &Function, depth: u32) -> String {
-        let receiver = self.try_pick(&function.receivers).map(|ty| self.expression(ty, depth));
-        let argument = |parameter: &Parameter| match parameter.passing {
-            Passing::Value | Passing::In => self.expression(parameter.ty, depth.min(1)),
-            Passing::Depth => format!("{} & {DEEPEST_RECURSION}", self.expression(INT, 0)),
-            passing => passing.keyword().to_owned() + &self.place(parameter.ty, Access::Ref),
-        };
-        let arguments: Vec<_> = function.parameters.iter().map(argument).collect();
-        let name = &function.name;
-        match receiver {
-            Some(receiver) if function.receivers.contains(&INTERFACE) && self.one_in(3) => {
-                format!("Via{name}({})", [vec![receiver], arguments].concat().join(", "))
-            }
-            Some(receiver) => format!("{receiver}.{name}({})", arguments.join(", ")),
-            None => format!("{name}({})", arguments.join(", ")),
-        }
     }
 }

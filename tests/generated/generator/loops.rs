@@ -44,16 +44,17 @@ impl Generator {
         }))
     }
 
-    fn loop_body(&mut self, depth: u32) -> String {
+    pub fn loop_body(&mut self, depth: u32) -> String {
+        self.scope.jumps.extend(["break", "continue"].map(str::to_owned));
         self.scope.loops.push(LONGEST_SEQUENCE);
         self.nested_statements(depth)
     }
 
-    /// A type of array or, if allowed, of list, and the type of its items.
-    fn sequence_type(&mut self, allows_list: bool) -> (Type, Type) {
+    /// A type of array or, if allowed, of list or rectangular array, and the type of its items.
+    fn sequence_type(&mut self, allows_others: bool) -> (Type, Type) {
         let sequences = (0..self.types.len()).filter_map(|ty| match self.kind(ty) {
             Kind::Array(item) => Some((ty, item)),
-            Kind::List(item) if allows_list => Some((ty, item)),
+            Kind::List(item) | Kind::Grid(item) if allows_others => Some((ty, item)),
             _ => None,
         });
         self.pick(&sequences.collect::<Vec<_>>())
@@ -98,7 +99,9 @@ impl Generator {
 
     fn follow_links(&mut self, counter: &str, depth: u32) -> String {
         let (node, first) = (self.fresh_name("v"), self.expression(NODE, 1));
-        let guard = if self.drops_guard() { String::new() } else { format!("{node} != null && ") };
+        // After a fault that is caught the program goes on, so a null must not spread from here.
+        let guard =
+            if self.reckless && self.drops_guard() { String::new() } else { format!("{node} != null && ") };
         // The cursor ends as null, so no lambda may keep it.
         self.declare(&node, NODE, Access::Ref, Home::Frame);
         let head = format!(

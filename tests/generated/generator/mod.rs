@@ -8,16 +8,29 @@
 //!   budget of work, which also keeps allocations few enough to collect at every one.
 //! - **It seldom faults.** References are never null and arrays never empty, and indices and divisors are
 //!   guarded. Some programs end with a *reckless* function that drops those guards, because only a fault can
-//!   show that the optimiser removed a check that was needed.
+//!   show that the optimiser removed a check that was needed. So does code whose [`exceptions`] are caught.
 
+mod calls;
+mod declarations;
+mod dispatch;
+mod events;
+mod exceptions;
 mod expressions;
 mod functions;
+mod iterators;
+mod jumps;
 mod loops;
+mod nullables;
 mod numbers;
+mod patterns;
 mod places;
+mod records;
 mod scope;
+mod sequences;
 mod statements;
+mod static_constructors;
 mod threads;
+mod tuples;
 mod types;
 
 use std::ops::Range;
@@ -67,6 +80,7 @@ impl Generator {
 
     fn program(mut self, seed: u64) -> String {
         self.define_types();
+        self.define_generic_methods();
         for _ in 0..self.dice.u32(2..=5) {
             self.define_function();
         }
@@ -103,7 +117,7 @@ impl Generator {
     }
 
     fn drops_guard(&mut self) -> bool {
-        self.reckless && self.one_in(2)
+        if self.reckless { self.one_in(2) } else { self.scope.is_caught && self.one_in(3) }
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {

@@ -77,7 +77,10 @@ impl Generator {
 
     pub fn arithmetic(&mut self, ty: Type, depth: u32) -> String {
         let Number { name, suffix, .. } = NUMBERS[ty];
-        let value = match self.dice.u32(..12) {
+        if self.drops_guard() {
+            return self.checked_arithmetic(ty, depth);
+        }
+        let value = match self.dice.u32(..13) {
             0..6 => {
                 let (left, (operator, right)) = (self.expression(ty, depth), self.operation(ty, depth));
                 if suffix.is_some() {
@@ -105,9 +108,32 @@ impl Generator {
                 format!("Math.{}({left}, {right})", self.pick(&["Min", "Max"]))
             }
             9 => self.measure(depth),
+            10 => self.amount(depth),
             _ => self.convertible(depth),
         };
         format!("(({name})({value}))")
+    }
+
+    /// It starts from a variable, because constants that overflow here would be a compile error.
+    fn checked_arithmetic(&mut self, ty: Type, depth: u32) -> String {
+        let name = self.name(ty);
+        let place = self.place(ty, Access::Assign);
+        let (operator, right) = self.operation(ty, depth);
+        let other = self.dice.usize(..BOOL);
+        match self.dice.u32(..6) {
+            0 | 1 => format!("checked(({name})({place} {operator} unchecked({right})))"),
+            2 => format!("checked({place} {operator}= unchecked({right}))"),
+            3 => format!("checked({place}{})", self.pick(&["++", "--"])),
+            4 if name != "ulong" => format!("checked(({name})(-{place}))"),
+            _ => format!("checked(({name}){})", self.place(other, Access::Read)),
+        }
+    }
+
+    /// An `Amount`, which converts from and to every number through one of its operators.
+    fn amount(&mut self, depth: u32) -> String {
+        let from = self.dice.usize(..BOOL);
+        let amount = format!("(Amount){}", self.expression(from, depth));
+        if self.one_in(2) { amount } else { format!("{amount} + {}", self.expression(INT, 0)) }
     }
 
     /// An operator and its right operand, for a binary expression or a compound assignment.
@@ -150,7 +176,7 @@ impl Generator {
     fn measure(&mut self, depth: u32) -> String {
         let ty = self.favourite();
         match self.kind(ty) {
-            Kind::Array(_) => format!("{}.Length", self.expression(ty, depth)),
+            Kind::Array(_) | Kind::Grid(_) => format!("{}.Length", self.expression(ty, depth)),
             Kind::List(_) => format!("{}.Count", self.expression(ty, depth)),
             Kind::Enum => format!("(int){}", self.expression(ty, depth)),
             Kind::Class { .. } => {

@@ -35,11 +35,9 @@ impl Generator {
         let (mut text, mut ty, mut access) = (start.text, start.ty, start.access);
         while ty != target {
             if matches!(self.kind(ty), Kind::Class { .. }) && self.leads_to(NODE, target) && self.one_in(6) {
-                text = if self.drops_guard() {
-                    format!("{text}.Link")
-                } else {
-                    format!("({text}.Link ?? {text})")
-                };
+                // After a fault that is caught the program goes on, so a null must fault here and not spread.
+                let is_bare = self.drops_guard() && (self.reckless || target != NODE);
+                text = if is_bare { format!("{text}.Link") } else { format!("({text}.Link ?? {text})") };
                 (ty, access) = (NODE, Access::Read);
                 continue;
             }
@@ -49,7 +47,7 @@ impl Generator {
             access = self.access_after(&step, ty, access);
             text = match &step {
                 Step::Field(field) => format!("{text}.{}", field.name),
-                Step::Element(_) => format!("{text}[{}]", self.index(&self.length(&text, ty))),
+                Step::Element(_) => format!("{text}[{}]", self.indices(&text, ty)),
             };
             ty = step.result();
         }
@@ -58,7 +56,7 @@ impl Generator {
 
     fn steps(&self, from: Type) -> Vec<Step> {
         match self.kind(from) {
-            Kind::Array(element) | Kind::List(element) => vec![Step::Element(element)],
+            Kind::Array(element) | Kind::List(element) | Kind::Grid(element) => vec![Step::Element(element)],
             _ => self.types[from].fields.iter().cloned().map(Step::Field).collect(),
         }
     }
@@ -71,14 +69,25 @@ impl Generator {
     fn access_after(&self, step: &Step, from: Type, before: Access) -> Access {
         match (step, self.kind(from)) {
             // Only a copy of the struct is at hand.
-            (_, Kind::Struct | Kind::Pair) if before != Access::Ref => Access::Read,
-            (Step::Field(Field { is_property: true, .. }), _) | (_, Kind::List(_)) => Access::Assign,
+            (_, kind) if kind.is_struct() && before != Access::Ref => Access::Read,
+            (Step::Field(field), _) => field.access,
+            (_, Kind::List(_)) => Access::Assign,
             _ => Access::Ref,
         }
     }
 
     pub fn length(&self, sequence: &str, ty: Type) -> String {
         format!("{sequence}.{}", if matches!(self.kind(ty), Kind::List(_)) { "Count" } else { "Length" })
+    }
+
+    fn indices(&mut self, sequence: &str, ty: Type) -> String {
+        if matches!(self.kind(ty), Kind::Grid(_)) {
+            return [0, 1]
+                .map(|dimension| self.index(&format!("{sequence}.GetLength({dimension})")))
+                .join(", ");
+        }
+        let index = self.index(&self.length(sequence, ty));
+        if self.one_in(6) { format!("^(1 + ({index}))") } else { index }
     }
 
     /// These are the shapes that the optimiser tries to prove in bounds, and their near misses.

@@ -41,6 +41,12 @@ pub struct Scope {
     pub functions: Vec<Function>,
     /// What `return` takes, where it is allowed.
     pub result: Option<Type>,
+    /// What `yield return` takes, where it is allowed.
+    pub yields: Option<Type>,
+    /// The other ways out of here, such as `break`.
+    pub jumps: Vec<String>,
+    /// Whether an exception that is thrown here is sure to be caught.
+    pub is_caught: bool,
     /// How many times each enclosing loop may turn.
     pub loops: Vec<u32>,
     pub budget: u32,
@@ -73,7 +79,8 @@ impl Generator {
         write: impl FnOnce(&mut Self) -> String,
     ) -> (String, u32) {
         let outer = self.scope.clone();
-        self.scope = Scope { result: Some(result), loops: Vec::new(), budget, ..outer.clone() };
+        let Scope { variables, functions, .. } = outer.clone();
+        self.scope = Scope { variables, functions, result: Some(result), budget, ..Scope::default() };
         self.scope.variables.retain(|variable| variable.home != Home::Frame);
         let body = write(self);
         let cost = 1 + budget - self.scope.budget;

@@ -1,4 +1,4 @@
-//! Statements, but for loops.
+//! Chooses a statement, and writes those that have no file of their own.
 
 use super::numbers::NUMBERS;
 use super::scope::{ALLOCATION_COST, Access, Home};
@@ -21,18 +21,33 @@ impl Generator {
 
     /// `depth` is how many levels of blocks it may contain.
     pub fn statement(&mut self, depth: u32) -> String {
-        let compound = match (self.dice.u32(..20), depth.checked_sub(1)) {
-            (0..6, Some(depth)) => self.repetition(depth),
-            (6 | 7, Some(depth)) => Some(self.branch(depth)),
-            (8, Some(_)) if self.one_in(2) => Some(self.switch()),
-            (8, Some(depth)) => Some(self.type_branch(depth)),
-            (9, Some(_)) if self.one_in(2) => Some(self.local_function()),
-            (10, Some(depth)) if self.one_in(4) => {
+        if let Some(item) = self.scope.yields
+            && self.one_in(3)
+        {
+            return self.yield_return(item);
+        }
+        let compound = match (self.dice.u32(..40), depth.checked_sub(1)) {
+            (0..7, Some(depth)) => self.repetition(depth),
+            (7 | 8, Some(depth)) => Some(self.branch(depth)),
+            (9, Some(_)) if self.one_in(2) => Some(self.switch()),
+            (9, Some(depth)) => Some(self.type_branch(depth)),
+            (10, Some(_)) if self.one_in(2) => Some(self.pattern_switch()),
+            (10, Some(depth)) => {
                 Some(block(&format!("lock ({})", self.expression(NODE, 0)), &self.nested_statements(depth)))
             }
-            (11, _) => self.jump(),
-            (12, _) => self.call_statement(),
-            (13, _) => self.link(),
+            (11, Some(_)) => Some(self.local_function()),
+            (12..16, Some(depth)) => self.try_statement(depth),
+            (16, Some(depth)) if self.one_in(2) => self.using(depth),
+            (16, Some(_)) => self.event(),
+            (17, Some(depth)) => self.labelled_block(depth),
+            (18 | 19, Some(depth)) => self.iteration(depth),
+            (20 | 21, _) => self.jump(),
+            (22 | 23, _) => self.call_statement(),
+            (24 | 25, _) => self.link(),
+            (26 | 27, _) => Some(self.deconstruction()),
+            (28, _) => self.throw_statement(),
+            (29, _) => self.covariant_store(),
+            (30, _) => self.printing(),
             _ => None,
         };
         compound.unwrap_or_else(|| self.simple_statement())
@@ -82,15 +97,6 @@ impl Generator {
         })
     }
 
-    fn jump(&mut self) -> Option<String> {
-        let jump = if self.scope.loops.is_empty() || self.one_in(4) {
-            format!("return {}", self.expression(self.scope.result?, 1))
-        } else {
-            self.pick(&["break", "continue"]).to_owned()
-        };
-        Some(format!("if ({}) {jump};\n", self.expression(BOOL, 2)))
-    }
-
     fn branch(&mut self, depth: u32) -> String {
         let then = block(&format!("if ({})", self.expression(BOOL, 2)), &self.nested_statements(depth));
         if self.one_in(2) { then } else { then + &block("else", &self.nested_statements(depth)) }
@@ -123,7 +129,16 @@ impl Generator {
         labels.extend(self.dice.bool().then(|| "default:".to_owned()));
         self.dice.shuffle(&mut labels);
 
-        let section = |labels: &[String]| block(&labels.join(" "), &(self.nested_statements(0) + "break;\n"));
-        block(&format!("switch ({subject})"), &labels.chunks(2).map(section).collect::<String>())
+        let mut sections = String::new();
+        for (position, own) in labels.chunks(2).enumerate() {
+            // A `goto` leads only to a later section, so that it makes no loop.
+            let later = labels.get(2 * position + 2..).and_then(|later| self.try_pick(later));
+            let end = match later {
+                Some(label) if self.one_in(3) => format!("goto {};\n", label.trim_end_matches(':')),
+                _ => "break;\n".to_owned(),
+            };
+            sections += &block(&own.join(" "), &(self.nested_statements(0) + &end));
+        }
+        block(&format!("switch ({subject})"), &sections)
     }
 }

@@ -1,8 +1,8 @@
 //! A program's types. Each is made of earlier ones, and has a static variable and a method that observes it.
 
+use super::Generator;
 use super::numbers::{NUMBERS, Number};
-use super::scope::{Access, Home, Variable};
-use super::{Generator, block, method};
+use super::scope::{Access, Home};
 
 /// An index into the program's types.
 pub type Type = usize;
@@ -24,20 +24,38 @@ pub enum Kind {
     Object,
     Enum,
     Interface,
-    Class { base: Option<Type> },
+    Class {
+        base: Option<Type>,
+    },
     Struct,
+    Record {
+        base: Option<Type>,
+    },
+    RecordStruct,
     Cell,
     Pair,
+    Tuple,
+    Nullable(Type),
     Array(Type),
+    /// `T[,]`
+    Grid(Type),
     List(Type),
     Func(Type, Type),
+}
+
+impl Kind {
+    /// Whether it is a value that has fields.
+    pub fn is_struct(self) -> bool {
+        matches!(self, Kind::Struct | Kind::RecordStruct | Kind::Pair | Kind::Tuple)
+    }
 }
 
 #[derive(Clone)]
 pub struct Field {
     pub name: String,
     pub ty: Type,
-    pub is_property: bool,
+    /// Anything less than `Ref` makes it a property.
+    pub access: Access,
 }
 
 pub struct Definition {
@@ -66,7 +84,7 @@ impl Generator {
         self.define("IThing".to_owned(), Kind::Interface, Vec::new());
         self.favourites.extend([NODE, INTERFACE]);
         self.define_array();
-        for _ in 0..self.dice.u32(3..=8) {
+        for _ in 0..self.dice.u32(4..=10) {
             self.define_random_type();
         }
     }
@@ -74,7 +92,7 @@ impl Generator {
     fn define_random_type(&mut self) {
         let (a, b) = (self.favourite(), self.favourite());
         let (first, second) = (self.name(a), self.name(b));
-        let (name, kind, fields) = match self.dice.u32(..12) {
+        let (name, kind, fields) = match self.dice.u32(..22) {
             0..3 => {
                 let base = self.pick(&self.subtypes(NODE));
                 let fields = self.random_fields(self.types[base].fields.clone());
@@ -87,6 +105,20 @@ impl Generator {
             }
             8 => (format!("List<{first}>"), Kind::List(a), Vec::new()),
             9 => (format!("Func<{first}, {second}>"), Kind::Func(a, b), Vec::new()),
+            10..13 => {
+                let (kind, fields) = self.random_record();
+                (self.fresh_name("Record"), kind, fields)
+            }
+            13..16 => {
+                let (name, fields) = self.random_tuple();
+                (name, Kind::Tuple, fields)
+            }
+            16..19 => {
+                let is_value = a <= BOOL || self.kind(a) == Kind::Enum || self.kind(a).is_struct();
+                let value = if is_value { a } else { self.dice.usize(..=BOOL) };
+                (format!("{}?", self.name(value)), Kind::Nullable(value), Vec::new())
+            }
+            19 => (array_name(&first, "[,]"), Kind::Grid(a), Vec::new()),
             _ => return self.define_array(),
         };
         self.define_favourite(name, kind, fields);
@@ -94,7 +126,7 @@ impl Generator {
 
     fn define_array(&mut self) {
         let element = self.favourite();
-        self.define_favourite(format!("{}[]", self.name(element)), Kind::Array(element), Vec::new());
+        self.define_favourite(array_name(&self.name(element), "[]"), Kind::Array(element), Vec::new());
     }
 
     fn define_favourite(&mut self, name: String, kind: Kind, fields: Vec<Field>) {
@@ -115,10 +147,11 @@ impl Generator {
     }
 
     /// Numbers of any width are mixed in, so that references lie at uneven offsets.
-    fn random_fields(&mut self, mut fields: Vec<Field>) -> Vec<Field> {
+    pub fn random_fields(&mut self, mut fields: Vec<Field>) -> Vec<Field> {
         for _ in 0..self.dice.u32(1..=3) {
             let ty = if self.one_in(4) { self.dice.usize(..=STRING) } else { self.favourite() };
-            fields.push(Field { name: self.fresh_name("f"), ty, is_property: self.one_in(6) });
+            let access = if self.one_in(6) { Access::Assign } else { Access::Ref };
+            fields.push(Field { name: self.fresh_name("f"), ty, access });
         }
         fields
     }
@@ -146,84 +179,23 @@ impl Generator {
 
     fn is_subtype(&self, ty: Type, of: Type) -> bool {
         match self.kind(ty) {
-            Kind::Class { base: Some(base) } => ty == of || self.is_subtype(base, of),
+            Kind::Class { base: Some(base) } | Kind::Record { base: Some(base) } => {
+                ty == of || self.is_subtype(base, of)
+            }
             Kind::Class { base: None } | Kind::Struct => [ty, INTERFACE, OBJECT].contains(&of),
+            Kind::Record { base: None } | Kind::RecordStruct => [ty, OBJECT].contains(&of),
             Kind::Number(_) | Kind::Bool | Kind::String | Kind::Enum | Kind::Pair => of == OBJECT,
             _ => false,
         }
     }
-
-    /// A statement that mixes a value into the hash.
-    pub fn observe(&self, value: &str, ty: Type) -> String {
-        format!("See{ty}({value});\n")
-    }
-
-    pub fn observe_all(&self, variables: &[Variable]) -> String {
-        variables.iter().map(|variable| self.observe(&variable.text, variable.ty)).collect()
-    }
-
-    pub fn type_declarations(&self) -> String {
-        (0..self.types.len()).map(|ty| self.declaration(ty) + &self.observer(ty)).collect()
-    }
-
-    fn declaration(&self, ty: Type) -> String {
-        let Definition { name, kind, methods, .. } = &self.types[ty];
-        match *kind {
-            Kind::Enum => format!("enum {name} {{ Off, Low, High = 5 }}\n"),
-            Kind::Interface => block(&format!("interface {name}"), methods),
-            Kind::Struct => block(&format!("struct {name} : IThing"), &self.members(ty, None)),
-            Kind::Class { base: None } => block(
-                &format!("class {name} : IThing"),
-                &format!("public Node Link;\n{}", self.members(ty, None)),
-            ),
-            Kind::Class { base: Some(base) } => {
-                block(&format!("class {name} : {}", self.name(base)), &self.members(ty, Some(base)))
-            }
-            _ => String::new(),
-        }
-    }
-
-    fn members(&self, ty: Type, base: Option<Type>) -> String {
-        let Definition { name, fields, methods, .. } = &self.types[ty];
-        let (inherited, own) = fields.split_at(base.map_or(0, |base| self.types[base].fields.len()));
-        let list = |fields: &[Field], separator, write: &dyn Fn(&Field) -> String| {
-            fields.iter().map(write).collect::<Vec<_>>().join(separator)
-        };
-        let typed = |field: &Field| format!("{} {}", self.name(field.ty), field.name);
-        let declarations = list(own, "\n", &|field| {
-            format!("public {}{}", typed(field), if field.is_property { " { get; set; }" } else { ";" })
-        });
-        let parameters = list(fields, ", ", &typed);
-        let base_call = base.map(|_| format!(" : base({})", list(inherited, ", ", &|it| it.name.clone())));
-        let base_call = base_call.unwrap_or_default();
-        let stores = list(own, " ", &|field| format!("this.{0} = {0};", field.name));
-        format!("{declarations}\npublic {name}({parameters}){base_call} {{ {stores} }}\n{methods}")
-    }
-
-    /// Objects form cycles, so an observer follows only the fields that a value's static type has.
-    fn observer(&self, ty: Type) -> String {
-        let fields = self.types[ty].fields.iter();
-        let fields: String =
-            fields.map(|field| self.observe(&format!("x.{}", field.name), field.ty)).collect();
-        let body = match self.kind(ty) {
-            Kind::Number(number) if number.is_real() => "MixReal(x);\n".to_owned(),
-            Kind::Number(_) | Kind::Enum => "Mix((long)x);\n".to_owned(),
-            Kind::Bool => "Mix(x ? 1 : 0);\n".to_owned(),
-            Kind::String => "foreach (char c in x) Mix(c);\n".to_owned(),
-            Kind::Object | Kind::Interface => {
-                "Mix(x is Node node ? node.Id : x is IThing ? -1 : -2);\n".to_owned()
-            }
-            Kind::Class { .. } => fields + "Mix(x.Link?.Id ?? -1);\n",
-            Kind::Struct | Kind::Cell | Kind::Pair => fields,
-            Kind::Array(item) | Kind::List(item) => {
-                format!("foreach (var item in x) {}", self.observe("item", item))
-            }
-            Kind::Func(..) => "Mix(x == null ? 1 : 0);\n".to_owned(),
-        };
-        method(&format!("static void See{ty}({} x)", self.name(ty)), &body)
-    }
 }
 
 fn field(name: &str, ty: Type) -> Field {
-    Field { name: name.to_owned(), ty, is_property: false }
+    Field { name: name.to_owned(), ty, access: Access::Ref }
+}
+
+/// The outermost array's brackets come first: `int[][,]` is an array of rectangular arrays.
+fn array_name(element: &str, brackets: &str) -> String {
+    let innermost = element.trim_end_matches(['[', ',', ']']);
+    format!("{innermost}{brackets}{}", &element[innermost.len()..])
 }
