@@ -63,8 +63,10 @@ impl<'a> Binder<'a, '_> {
         let Some(ty) = self.around().switch else {
             return Kind::Expression(self.error(span, "there is no `switch` to jump in"));
         };
-        let ty = self.symbols().without_nullable(ty);
-        let constant = constant.map(|written| self.constant_of_type(written, ty));
+        let constant = constant.map(|written| {
+            let operand = self.operand(written);
+            self.pattern_constant(ty, operand)
+        });
         let label = self.body.labels.push("case".into());
         self.frame_mut().case_jumps.push(CaseJump { constant, label, span });
         Kind::Goto(label)
