@@ -65,7 +65,7 @@ impl Classifier<'_> {
             Greater => self.greater(),
             Question => self.emit(self.question()),
             OpenParen if self.group.is_in_pattern && self.is_pattern(self.next) => self.open(OpenPattern),
-            OpenParen if self.is_type_in_parentheses() => self.emit_type(),
+            OpenParen if self.is_type_in_parentheses() => self.cast_or_tuple_type(),
             kind if kind.is_opener() => self.open(kind),
             kind if kind.is_closer() => {
                 self.group = self.outer_groups.pop().unwrap_or_default();
@@ -139,6 +139,13 @@ impl Classifier<'_> {
             };
             self.push(kind, 1);
         }
+    }
+
+    /// A name after a tuple type is being declared. One after a cast is not.
+    fn cast_or_tuple_type(&mut self) {
+        let is_tuple = self.input.holds(self.next, Comma);
+        self.emit_type();
+        self.is_declaring |= is_tuple && matches!(self.peek(0), Name | This);
     }
 
     fn open(&mut self, kind: TokenKind) {
@@ -294,7 +301,7 @@ impl Classifier<'_> {
             return cannot_be_value
                 || matches!(follower, Name | This | Operator | Rank)
                 || follower == Question && self.expects_operand() && self.behind(1) != Bang
-                || matches!((self.behind(1), follower), (As, _) | (New, OpenBracket))
+                || matches!((self.behind(1), follower), (As, _) | (New, OpenBracket | Question))
                 || matches!((self.behind(2), self.behind(1)), (Default | TypeOperator, OpenParen));
         }
         // The C# specification's rule: `(T)` is a cast if `T` can only be a type, or if an operand follows.
