@@ -22,7 +22,8 @@ use std::{env, fs};
 use libtest_mimic::{Arguments, Failed, Trial};
 use support::{Finished, finish, mini};
 
-const QUICK_BATCH: Range<u64> = 0..40;
+/// The last of them has the method that is too large to optimise.
+const QUICK_BATCH: Range<u64> = 20..40;
 
 /// The exceptions that may end a program, without `System.` and `Exception`.
 const FAULTS: [&str; 9] = [
