@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
+use super::choices::one_of;
 use super::{Failure, folder};
 use crate::events::frames::FramePlan;
 use crate::events::units::size;
@@ -13,7 +14,7 @@ use crate::lab::examples::Example;
 use crate::platform::streams::Input;
 use crate::syntax;
 use crate::syntax::limits::MAX_SOURCE_BYTES;
-use crate::vm::{self, Source, SourceText};
+use crate::vm::{self, Like, Source, SourceText};
 
 const STANDARD_INPUT: &str = "<stdin>";
 
@@ -26,6 +27,9 @@ pub struct ProgramFlags {
     /// Set a symbol for #if. Repeat the flag for each
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_symbol)]
     define: Vec<String>,
+    /// Whose compiler and class library to allocate like [default: unity if the program uses UnityEngine, else dotnet]
+    #[arg(long, value_name = "RUNTIME", value_parser = one_of(&[("dotnet", Like::Dotnet), ("unity", Like::Unity)]))]
+    like: Option<Like>,
     /// How a command hands a whole program, as JSON, to a process of its own
     #[arg(long, hide = true)]
     staged: bool,
@@ -43,8 +47,12 @@ impl ProgramFlags {
         if self.staged {
             return read_staged(path);
         }
-        let mut source =
-            Source { name: path.display().to_string(), files: Vec::new(), symbols: self.define.clone() };
+        let mut source = Source {
+            name: path.display().to_string(),
+            files: Vec::new(),
+            symbols: self.define.clone(),
+            chosen_like: self.like,
+        };
         let on_disk = Some(path).filter(|&path| path != "-");
         if on_disk.is_none() {
             source.name = STANDARD_INPUT.to_owned();

@@ -4,6 +4,7 @@
 //! standard error.
 
 mod check;
+mod choices;
 mod compare;
 mod completions;
 mod dump;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
+use super::choices::one_of;
 use super::frames::FrameFlags;
 use super::input::{Program, ProgramFlags};
 use super::{Outcome, output};
@@ -108,6 +108,7 @@ impl Run {
         let frames = self.frames.plan(self.count_frames_over)?;
         let Program { source, paths } = self.program.read(&self.file)?;
         let [stats_file, trace_file] = output::destinations([&self.stats_json, &self.trace], &paths)?;
+        let like = source.like().name();
 
         // A probe's findings have nowhere to go but the statistics.
         let shows_summary =
@@ -129,7 +130,8 @@ impl Run {
         let status = vm::run(source, self.options(frames, listeners))?;
 
         let stats_written = record.try_recv().map_or(Ok(()), |record| {
-            let stats = Stats::of(&record, compiling_from).diagnosed();
+            let stats =
+                Stats { like: Some(like.to_owned()), ..Stats::of(&record, compiling_from) }.diagnosed();
             if shows_summary {
                 output::tell(&stats.to_string());
             }
@@ -164,10 +166,4 @@ impl Run {
         };
         vm::Options { runtime, optimize: !self.no_opt, perf_map: self.perf_map }
     }
-}
-
-/// Parses one of a few names, which help, errors and completions then list.
-fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0))
-        .map(|name| choices.iter().find(|choice| choice.0 == name).expect("clap has checked the name").1)
 }

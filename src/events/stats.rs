@@ -18,6 +18,8 @@ pub struct Stats {
     pub collector: String,
     pub settings: BTreeMap<String, String>,
     pub max_heap_bytes: usize,
+    /// As `--like` spells it. The runtime does not know, so whoever compiled the program fills it.
+    pub like: Option<String>,
     pub exit_status: i32,
     pub compile_ms: f64,
     pub run_ms: f64,
@@ -132,6 +134,7 @@ impl Stats {
             collector: start.collector.to_owned(),
             settings: start.settings.iter().map(|(key, value)| (key.to_string(), value.clone())).collect(),
             max_heap_bytes: start.max_heap,
+            like: None,
             exit_status: end.exit_status,
             compile_ms: milliseconds(start.compiled_at - compiling_from),
             run_ms: record.elapsed(end.at),

@@ -15,6 +15,9 @@ impl fmt::Display for Stats {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let of_run = |part| format!("{} ({} of the run)", time(part), percent(share(part, self.run_ms)));
         writeln!(out, "collector           {}", self.spec())?;
+        if let Some(like) = &self.like {
+            writeln!(out, "like                {like}")?;
+        }
         writeln!(out, "compiled in         {}", time(self.compile_ms))?;
         writeln!(out, "ran for             {}", time(self.run_ms))?;
         writeln!(out, "allocated           {}", size(self.bytes_allocated))?;

@@ -17,6 +17,7 @@ mod expected;
 mod features;
 mod keywords;
 mod lexer;
+mod like;
 pub mod limits;
 mod literal;
 mod lookahead;
@@ -30,7 +31,8 @@ mod token;
 pub mod tree;
 
 pub use diagnostic::Diagnostic;
-pub use lexer::first_line_of_code_with;
+pub use lexer::{first_line_of_code_with, has_name};
+pub use like::Like;
 pub use parser::{parse, parse_pieces, tokens};
 pub use render::{DiagnosticRecord, records, render};
 pub use report::not_in_mini;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use super::like::Like;
+
 /// Names one file of a [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
@@ -101,6 +103,7 @@ impl SourceFile {
 pub struct Sources {
     files: Vec<SourceFile>,
     symbols: Vec<String>,
+    pub like: Like,
 }
 
 impl Sources {
@@ -130,6 +133,12 @@ impl Sources {
         for file in self.files.iter_mut().filter(|file| file.origin == Origin::User) {
             file.symbols.push(symbol.to_owned());
         }
+    }
+
+    /// Whether the code at a span allocates as the C# 9 compiler has it do. The library's never does: it says for
+    /// itself where it differs.
+    pub fn is_csharp_9(&self, span: Span) -> bool {
+        self.like == Like::Unity && self.file(span.file).origin == Origin::User
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

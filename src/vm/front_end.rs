@@ -54,6 +54,7 @@ pub fn with_sources<T: Send>(
     let stack = (LEAST_STACK + longest * STACK_PER_SOURCE_BYTE).min(MOST_STACK);
     let work = || {
         let mut sources = library::sources();
+        sources.like = source.like();
         for symbol in &source.symbols {
             sources.define(symbol);
         }

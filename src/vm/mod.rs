@@ -14,6 +14,7 @@ pub use front_end::{Rejected, lower, lower_with_frames, with_checked, with_sourc
 pub use source::{Source, SourceText};
 
 pub use crate::runtime::TIME_LIMIT_STATUS;
+pub use crate::syntax::Like;
 
 use crate::gc::SetupError;
 use crate::ir::passes::{self, PassOptions};

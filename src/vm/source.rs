@@ -1,8 +1,9 @@
-//! A program as text: its files, and the symbols that `#if` tests.
+//! A program as text: its files, the symbols that `#if` tests, and what it allocates like.
 
 use serde::{Deserialize, Serialize};
 
 use crate::code::LineNumbers;
+use crate::syntax::{self, Like};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
@@ -10,6 +11,8 @@ pub struct Source {
     pub name: String,
     pub files: Vec<SourceText>,
     pub symbols: Vec<String>,
+    /// `None` leaves the choice to [`Source::like`].
+    pub chosen_like: Option<Like>,
 }
 
 /// One file's text, and the name that errors and stack traces give it.
@@ -23,7 +26,14 @@ impl Source {
     /// A program of one file.
     pub fn file(name: &str, text: impl Into<String>) -> Source {
         let file = SourceText { name: name.to_owned(), text: text.into() };
-        Source { name: name.to_owned(), files: vec![file], symbols: Vec::new() }
+        Source { name: name.to_owned(), files: vec![file], symbols: Vec::new(), chosen_like: None }
+    }
+
+    /// Unless the user has chosen, a program allocates like Unity if its code names the engine.
+    pub fn like(&self) -> Like {
+        let uses_engine = |file: &SourceText| syntax::has_name("UnityEngine", &file.text, &self.symbols);
+        let default = || if self.files.iter().any(uses_engine) { Like::Unity } else { Like::Dotnet };
+        self.chosen_like.unwrap_or_else(default)
     }
 
     pub fn line_numbers(&self) -> LineNumbers {

@@ -11,6 +11,7 @@ mod folders;
 mod frames;
 mod heap;
 mod interrupts;
+mod like;
 mod outputs;
 mod pipes;
 mod processes;

@@ -77,7 +77,10 @@ impl<'a> Binder<'a, '_> {
             }
             (_, group) => self.group_callee(group, fit.method).map(|callee| self.with_boxed_receiver(callee)),
         };
-        callee.map_or(build::error(span), |callee| new_delegate(callee, delegate, span))
+        let Some(callee) = callee else { return build::error(span) };
+        // Before C# 11, only a lambda's delegate was kept for the next time.
+        let may_reuse = !self.program.sources.is_csharp_9(span);
+        build::node(ExpressionKind::NewDelegate { callee: Box::new(callee), may_reuse }, delegate, span)
     }
 
     /// A delegate outlives the struct that it was made from, so it holds a boxed copy.

@@ -1,8 +1,9 @@
 //! Making strings: `+` and interpolation. Each gives one list of parts, as the C# compiler would join them.
 
 use super::Binder;
-use super::operand::Operand;
+use super::operand::{Argument, Meaning, Operand};
 use crate::check::build;
+use crate::check::declare::Container;
 use crate::check::model::{Constant, Expression, ExpressionKind, TextPart, Type};
 use crate::syntax::Span;
 use crate::syntax::tree::InterpolatedPart;
@@ -55,8 +56,28 @@ impl<'a> Binder<'a, '_> {
         let parts = Vec::from_iter(parts);
         match parts.iter().map(|part| constant_text(&part.value).filter(|_| part.alignment == 0)).collect() {
             Some(texts) => self.joined_constant(texts, span),
+            None if self.program.sources.is_csharp_9(span) => self.interpolated_in_csharp_9(parts, span),
             None => build::node(ExpressionKind::Interpolate(parts), Type::STRING, span),
         }
+    }
+
+    /// Strings alone are joined as by `+`. Otherwise `$"a{b,8:F2}"` is `string.Format("a{0,8:F2}", (object)b)`.
+    fn interpolated_in_csharp_9(&mut self, parts: Vec<TextPart>, span: Span) -> Expression {
+        if parts.iter().all(TextPart::is_plain_string) {
+            return build::node(ExpressionKind::Concatenate(parts), Type::STRING, span);
+        }
+        let mut format = Vec::new();
+        let mut values = Vec::new();
+        for part in parts {
+            if let Some(text) = constant_text(&part.value).filter(|_| part.is_plain()) {
+                format.extend(with_braces_doubled(text));
+            } else {
+                format.extend(hole(values.len(), &part).encode_utf16());
+                values.push(self.convert(part.value.into(), Type::OBJECT));
+            }
+        }
+        let arguments = [literal(&format, span)].into_iter().chain(values).map(Argument::from).collect();
+        self.call_named(Meaning::Container(Container::Type(Type::STRING)), "Format", arguments, span)
     }
 
     fn text_value(&mut self, operand: Operand<'a>) -> Expression {
@@ -82,6 +103,18 @@ fn operands(value: Expression) -> Vec<TextPart> {
         }
         _ => vec![plain(value)],
     }
+}
+
+fn with_braces_doubled(text: &[u16]) -> impl Iterator<Item = u16> {
+    let is_brace = |unit| unit == u16::from(b'{') || unit == u16::from(b'}');
+    text.iter().flat_map(move |&unit| std::iter::repeat_n(unit, if is_brace(unit) { 2 } else { 1 }))
+}
+
+/// What stands for a part in the format of `string.Format`.
+fn hole(index: usize, part: &TextPart) -> String {
+    let width = if part.alignment == 0 { String::new() } else { format!(",{}", part.alignment) };
+    let format = part.format.as_ref().map(|format| format!(":{format}")).unwrap_or_default();
+    format!("{{{index}{width}{format}}}")
 }
 
 fn plain(value: Expression) -> TextPart {

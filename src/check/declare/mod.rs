@@ -56,7 +56,7 @@ pub struct Declarations<'a> {
     pub symbols: Symbols,
     pub diagnostics: Vec<Diagnostic>,
     pub entry: Option<MethodId>,
-    sources: &'a Sources,
+    pub sources: &'a Sources,
     /// The program's files.
     units: &'a [tree::CompilationUnit<'a>],
     arena: &'a Bump,

@@ -38,6 +38,7 @@ methods! {
     /// What lowering turns straight into IR. `library/compiler/intrinsic.mini` explains each.
     Intrinsic {
         Length, CharAt, NewString, SetChar,
+        IsLikeUnity,
         HasReferences, IsValueType, IsInteger, IsEnum, IsFlags, IsAppendable, SizeOf, NameOf, Widens, Cast, New,
         AreEqual, Compare, Less, HasOrder, FitsInteger, TextOf, Append,
         FieldsEqual, FieldsHash, EnumName, EnumNameAt, EnumValueAt, DelegateTarget, DelegateIdentity,
@@ -61,7 +62,7 @@ methods! {
         Concat, ConcatAll, MeasureText, MeasureInteger, NewText, WriteText, WriteCharacter, WriteInteger,
         OpenText, CloseText, AppendHole, AppendText, AppendValue, AppendObject,
         TextOf, FormatValue, FormatObject,
-        EquatablesEqual, ObjectsEqual, NullablesEqual, MixHash,
+        EquatablesEqual, ObjectsEqual, NullablesEqual, MixHash, HasFlag,
         CompareComparables, CompareObjects, CompareNullables,
     }
 }

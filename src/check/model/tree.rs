@@ -343,10 +343,13 @@ impl TextPart {
         self.alignment == 0 && self.format.is_none()
     }
 
+    pub fn is_plain_string(&self) -> bool {
+        self.is_plain() && self.value.ty == Type::STRING
+    }
+
     /// C# compiles an interpolation of such parts as it does `+`.
     pub fn are_few_strings(parts: &[TextPart]) -> bool {
-        parts.len() <= Self::MOST_WITHOUT_ARRAY
-            && parts.iter().all(|part| part.is_plain() && part.value.ty == Type::STRING)
+        parts.len() <= Self::MOST_WITHOUT_ARRAY && parts.iter().all(TextPart::is_plain_string)
     }
 }
 

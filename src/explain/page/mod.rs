@@ -121,6 +121,7 @@ impl Budget {
 #[template(path = "explain/page/page.html")]
 struct Page<'a> {
     name: &'a str,
+    like: &'a str,
     files: Vec<ShownFile<'a>>,
     /// The page's script knows a line by this number.
     numbers: LineNumbers,
@@ -155,5 +156,6 @@ pub fn render(source: &Source, sides: &[Side]) -> String {
         }
     }
     let is_source_cut = budget.0 == 0;
-    Page { name: &source.name, files, numbers: source.line_numbers(), is_source_cut, sides }.to_string()
+    let like = source.like().description();
+    Page { name: &source.name, like, files, numbers: source.line_numbers(), is_source_cut, sides }.to_string()
 }

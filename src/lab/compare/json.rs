@@ -46,6 +46,7 @@ impl Comparison {
             "label": side.label,
             "file": self.plan.programs[side.program].name,
             "gc": side.collector.as_ref().map(ToString::to_string),
+            "like": side.collector.as_ref().map(|_| self.plan.programs[side.program].like()),
             "measurement": heat.measurements[index].json(),
             "diagnosis": heat.measurements[index].typical().stats.as_ref().map(|stats| &stats.diagnosis),
             "frames": frames::json(&heat.measurements[index]),

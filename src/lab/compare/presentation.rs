@@ -52,6 +52,7 @@ impl Comparison {
         );
         let mut facts =
             vec![("Sides", self.runtimes()), ("Machine", self.machine.to_string()), ("Method", method)];
+        facts.push(("Like", self.likes()));
         if !self.plan.arguments.is_empty() {
             facts.push(("Arguments", self.plan.arguments.join(" ")));
         }
@@ -62,6 +63,16 @@ impl Comparison {
             runs.iter().map(|Named { name, stats, .. }| format!("{} for {name}", time(stats.compile_ms)));
         facts.push(("Compiling", compiling.collect::<Vec<_>>().join(", ")));
         facts
+    }
+
+    /// What the programs allocate like on Mini. By default, two programs may differ.
+    fn likes(&self) -> String {
+        match &self.plan.programs[..] {
+            [before, after] if before.like() != after.like() => {
+                [before, after].map(|it| format!("{} for {}", it.like().description(), it.name)).join(", ")
+            }
+            programs => programs[0].like().description().to_owned(),
+        }
     }
 
     /// What each side stands for.

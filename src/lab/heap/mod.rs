@@ -159,6 +159,7 @@ impl Survey {
             "file": self.plan.program.name,
             "arguments": self.plan.arguments,
             "gc": self.plan.collector,
+            "like": self.plan.program.like(),
             "failure": self.failure,
             "fullest": self.fullest().map(|index| index + 1),
             "snapshots": Vec::from_iter(self.snapshots.iter().enumerate().map(snapshot)),

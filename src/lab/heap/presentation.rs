@@ -23,6 +23,7 @@ impl Survey {
     pub fn report(&self) -> Report {
         let mut facts =
             vec![("Machine", self.machine.to_string()), ("Collector", self.plan.collector.clone())];
+        facts.push(("Like", self.plan.program.like().description().to_owned()));
         if !self.plan.arguments.is_empty() {
             facts.push(("Arguments", self.plan.arguments.join(" ")));
         }

@@ -3,6 +3,7 @@
 use super::lines::{Line, Site};
 use crate::events::finding::Cause;
 use crate::events::{AllocationCause, AllocationSite};
+use crate::vm::Like;
 
 /// An object this small, header included, is cheap to copy as a struct.
 const SMALL_OBJECT_BYTES: usize = 48;
@@ -26,10 +27,11 @@ pub fn name_of(cause: AllocationCause) -> &'static str {
 
 /// All that has to change for the line to stop costing, the most valuable first. `writes` is the trouble
 /// that stores make in this program.
-pub fn fix_for(line: &Line, writes: Cause) -> String {
+pub fn fix_for(line: &Line, writes: Cause, like: Like) -> String {
     let for_stores = line.has_costly_stores().then(|| (writes.advice().to_owned(), line.storing_ms));
     let mut fixes: Vec<(String, f64)> = Vec::new();
-    for (fix, ms) in line.sites.iter().map(|site| (fix_for_site(site), site.cost_ms)).chain(for_stores) {
+    let for_sites = line.sites.iter().map(|site| (fix_for_site(site, line, like), site.cost_ms));
+    for (fix, ms) in for_sites.chain(for_stores) {
         match fixes.iter_mut().find(|known| known.0 == fix) {
             Some(known) => known.1 += ms,
             None => fixes.push((fix, ms)),
@@ -40,7 +42,7 @@ pub fn fix_for(line: &Line, writes: Cause) -> String {
     fixes.into_iter().take(worthwhile.max(1)).map(|fix| fix.0).collect::<Vec<_>>().join(" ")
 }
 
-fn fix_for_site(site: &Site) -> String {
+fn fix_for_site(site: &Site, line: &Line, like: Like) -> String {
     let counts = &site.counts;
     if site.large_ms > site.cost_ms / 2.0 {
         Cause::LargeObjects.advice().to_owned()
@@ -48,9 +50,45 @@ fn fix_for_site(site: &Site) -> String {
         Cause::Survivors.advice().to_owned()
     } else if counts.cause == AllocationCause::Closure && !counts.captures.is_empty() {
         fix_for_captures(counts)
+    } else if like == Like::Unity
+        && let Some(fix) = fix_under_mono(counts, line)
+    {
+        fix.to_owned()
     } else {
         fix_for_cause(counts).to_owned()
     }
+}
+
+fn is_via(site: &AllocationSite, name: &str) -> bool {
+    site.via.as_ref().is_some_and(|method| method.contains(name))
+}
+
+/// For what only Mono's library or C# 9 allocates, and where the usual advice would still allocate there.
+fn fix_under_mono(site: &AllocationSite, line: &Line) -> Option<&'static str> {
+    let formats = line.sites.iter().any(|other| is_via(&other.counts, "string.Format"));
+    Some(match site.cause {
+        AllocationCause::Box if is_via(site, "Contains") => {
+            "In Unity, Contains boxes each element of an array, and each struct that is not an IEquatable<T>. \
+             Use Array.IndexOf, and give the struct that interface."
+        }
+        AllocationCause::Box if formats => {
+            "In Unity, $\"..\" is a call of string.Format, which boxes each value. Call ToString() in the hole, or \
+             better, build the text only when it changes."
+        }
+        AllocationCause::Closure if is_via(site, ".Sort") => {
+            "In Unity, Sort makes a delegate each time, unless it is given one. Pass a lambda that captures \
+             nothing, as in Sort((a, b) => a.CompareTo(b))."
+        }
+        AllocationCause::Closure => {
+            "In Unity, making a delegate of a method allocates, even of a static one. Make it once, and keep it \
+             in a field."
+        }
+        AllocationCause::String => {
+            "Build the text only when it changes, or keep the strings that recur in a table. A StringBuilder that \
+             you reuse helps less in Unity, where Append of a number makes a string."
+        }
+        _ => return None,
+    })
 }
 
 fn fix_for_captures(site: &AllocationSite) -> String {
@@ -69,7 +107,7 @@ fn fix_for_captures(site: &AllocationSite) -> String {
 }
 
 fn fix_for_cause(site: &AllocationSite) -> &'static str {
-    let is_via = |name| site.via.as_ref().is_some_and(|method| method.contains(name));
+    let is_via = |name| is_via(site, name);
     let is_enumerator = site.type_name.starts_with("Mini.") || site.type_name.contains("Enumerator");
     match site.cause {
         AllocationCause::New if site.type_name.starts_with("System.") => REUSE,

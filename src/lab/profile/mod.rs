@@ -91,8 +91,9 @@ pub fn run(bench: &Bench, plan: ProfilePlan) -> Result<Profile, Error> {
         lines::divide_among(&mut lines, frames);
     }
     same_fix::join(&mut lines);
+    let like = plan.program.like();
     for line in &mut lines {
-        line.fix = advice::fix_for(line, costs.writes);
+        line.fix = advice::fix_for(line, costs.writes, like);
     }
     lines.sort_by(|a, b| plan.order.rank(b).total_cmp(&plan.order.rank(a)));
     let bytes = lines.iter().map(|line| line.bytes).sum();
@@ -184,6 +185,7 @@ impl Profile {
             "file": self.plan.program.name,
             "arguments": self.plan.arguments,
             "gc": self.stats.spec(),
+            "like": self.plan.program.like(),
             "objects": self.objects,
             "bytes": self.bytes,
             "cost_ms": self.cost_ms,

@@ -20,6 +20,7 @@ const UNFINISHED: &str = "The program did not finish. These figures cover what i
 impl Profile {
     pub fn report(&self) -> Report {
         let mut facts = vec![("Machine", self.machine.to_string()), ("Settings", self.stats.spec())];
+        facts.push(("Like", self.plan.program.like().description().to_owned()));
         if !self.plan.arguments.is_empty() {
             facts.push(("Arguments", self.plan.arguments.join(" ")));
         }

@@ -53,6 +53,21 @@ pub fn first_line_of_code_with(character: char, text: &str) -> Option<u32> {
     })
 }
 
+/// Whether a name is written in a text, outside its comments, its strings and the code that `#if` leaves out.
+pub fn has_name(name: &str, text: &str, symbols: &[String]) -> bool {
+    if !text.contains(name) {
+        return false;
+    }
+    let mut sources = Sources::default();
+    symbols.iter().for_each(|symbol| sources.define(symbol));
+    let id = sources.add("", text.to_owned(), Origin::User);
+    let file = sources.file(id);
+    let is_the_name = |token: &Token| {
+        token.kind == TokenKind::Name && file.text()[token.start as usize..token.end as usize] == *name
+    };
+    tokenize(&mut Report::new(file)).iter().any(is_the_name)
+}
+
 struct Lexer<'a, 'r> {
     text: &'a str,
     automaton: logos::Lexer<'a, TokenKind>,

@@ -3,11 +3,12 @@
 use super::BodyLowering;
 use crate::check::model::{
     self as tree, Callee, Conversion, Expression, ExpressionKind, FieldRef, MethodKind, MethodRef, Mode,
-    Type, TypeList,
+    Support, Type, TypeList,
 };
 use crate::ir::lower::emit::{Location, one};
 use crate::ir::lower::world::Instance;
 use crate::ir::{Op, Vars};
+use crate::syntax::Like;
 
 impl<'a> BodyLowering<'a> {
     pub(super) fn call(&mut self, callee: &'a Callee, arguments: &'a [Expression], result: Type) -> Vars {
@@ -92,6 +93,11 @@ impl<'a> BodyLowering<'a> {
         // C# passes the receiver's address here too, so the method sees what the arguments have written to it.
         let location = self.location(receiver);
         let location = self.out.checked(location);
+        if let Some(flag) = self.unboxed_flag(ty, method, operands) {
+            let flag = self.scalar(flag);
+            let value = self.out.read(&location, ty)[0];
+            return one(self.out.support(Support::HasFlag, &[ty], &[value, flag]));
+        }
         let arguments = self.arguments(Vars::new(), self.modes(method), operands);
         let mut all = self.out.read(&location, ty);
         if !self.symbols[target.id].is_static {
@@ -101,6 +107,22 @@ impl<'a> BodyLowering<'a> {
         }
         all.extend(arguments);
         self.out.call(&target, &all)
+    }
+
+    /// The flag of `value.HasFlag(flag)`, where Mono would box neither: both are of one enum.
+    fn unboxed_flag(
+        &self,
+        ty: Type,
+        method: &MethodRef,
+        operands: &'a [Expression],
+    ) -> Option<&'a Expression> {
+        let [Expression { kind: ExpressionKind::Convert { operand, .. }, .. }] = operands else {
+            return None;
+        };
+        let is_has_flag =
+            self.symbols.is_enum(ty) && *self.symbols[method.id].name == *Support::HasFlag.name();
+        let is_like_unity = self.out.world.sources.like == Like::Unity;
+        (is_like_unity && is_has_flag && self.type_of(operand) == ty).then_some(&**operand)
     }
 
     /// The receiver is checked for null only after the arguments have been evaluated.

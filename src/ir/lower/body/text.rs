@@ -21,11 +21,14 @@ enum Fragment {
 
 impl<'a> BodyLowering<'a> {
     pub(super) fn concatenate(&mut self, parts: &'a [TextPart]) -> Var {
-        let is_character = |part: &TextPart| self.type_of(&part.value) == Type::CHAR;
+        // C# 9 makes a string of a character, as of any other operand.
+        let is_written_in_place = |part: &TextPart| {
+            self.type_of(&part.value) == Type::CHAR && !self.out.world.sources.is_csharp_9(part.value.span)
+        };
         match parts {
             [part] => self.text_of(part),
             _ if parts.len() > TextPart::MOST_WITHOUT_ARRAY => self.concatenate_array(parts),
-            _ if parts.iter().any(is_character) => self.join(parts, false),
+            _ if parts.iter().any(is_written_in_place) => self.join(parts, false),
             _ => {
                 let mut texts = Vec::from_iter(parts.iter().map(|part| self.operand_text(part)));
                 texts.resize(TextPart::MOST_WITHOUT_ARRAY, self.out.code.constant(ir::Constant::Null));

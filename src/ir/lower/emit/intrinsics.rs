@@ -5,6 +5,7 @@ use super::{Emitter, Memory, one};
 use crate::check::model::{Intrinsic, KnownType, MethodRef, Support, Type};
 use crate::ir::lower::world::{ArrayCheck, Instance, Message, TypeTest};
 use crate::ir::{AtomicOp, Callee, Comparison, Kind, Op, UnaryOp, Var, Vars};
+use crate::syntax::Like;
 
 impl Emitter<'_> {
     /// `method` is the overload that was called, with its type arguments.
@@ -27,6 +28,7 @@ impl Emitter<'_> {
                 return Vars::new();
             }
 
+            IsLikeUnity => self.bool(self.world.sources.like == Like::Unity),
             HasReferences => {
                 let shape = self.world.shape(ty());
                 self.bool(shape.has_references())

@@ -20,6 +20,7 @@ pub fn support_results(method: Support) -> &'static [Kind] {
         EndFrame => &[],
         MeasureText | MeasureInteger => &[Kind::I64],
         StringsEqual | DelegatesEqual | EquatablesEqual | ObjectsEqual | NullablesEqual => &[Kind::I32],
+        HasFlag => &[Kind::I32],
         SwitchHash | MixHash | CompareComparables | CompareObjects | CompareNullables => &[Kind::I32],
         WriteText | WriteCharacter | WriteInteger => &[Kind::I32],
     }
