@@ -249,11 +249,11 @@ fn an_iterator_and_a_rectangular_array_get_their_own_causes() {
     let finished = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0);
     let report = finished.json();
     assert_eq!(
-        [2, 3].map(|at| &line(&report, at)["sites"][0]["cause"]),
+        [2, 1].map(|at| &line(&report, at)["sites"][0]["cause"]),
         ["array", "enumerator"],
         "{report:#}"
     );
-    assert_contains(line(&report, 3)["fix"].as_str().unwrap(), "`yield`");
+    assert_contains(line(&report, 1)["fix"].as_str().unwrap(), "`yield`");
     finished.tells("100 × int[,]");
 }
 

@@ -99,6 +99,7 @@ impl Counts {
         }
 
         let (line, via) = culprit(heap, thread);
+        let line = caller_of_iterator(heap, thread, new.descriptor).or(line);
         if let Some(per_frame) = &self.per_frame {
             per_frame.count(&self.share_of_frame, line, size);
         }
@@ -176,6 +177,15 @@ fn culprit(heap: &'static Heap, thread: &Mutator) -> (Option<Line>, Option<&'sta
         via = Some(position);
     }
     (None, via)
+}
+
+/// A method with `yield` does nothing but make its iterator, so that is charged to the line that called the method.
+fn caller_of_iterator(heap: &'static Heap, thread: &Mutator, made: &TypeDescriptor) -> Option<Line> {
+    if made.role != Role::Class || !is_iterator(made) {
+        return None;
+    }
+    let caller = stack_of(heap, thread).take_while(|position| !position.is_library).nth(1)?;
+    Some((&caller.file, caller.line))
 }
 
 impl Profiler {
