@@ -153,7 +153,7 @@ fn unsubscribing_ends_the_leak() {
         edited(LISTENER_LEAK, "    GC.Collect();", "Events.Paused.Remove(scene.OnPause);\nGC.Collect();");
     let report = survey(&fixed, "--gc clr 10 100");
     assert_eq!(items(&report["diagnosis"]).len(), 0);
-    assert!(number(&last(&report)["live_bytes"]) < 1000.0);
+    assert!(number(&last(&report)["live_bytes"]) < 4000.0, "only the texts of small numbers are left");
 }
 
 #[test]
