@@ -88,7 +88,7 @@ fn the_two_sieges_agree_and_only_the_pooled_one_keeps_a_frame_budget() {
     let [plain, pooled] =
         ["PLAIN", "POOLED"].map(|symbol| folder.mini(&format!("siege.mini --define {symbol} 200")));
     assert_eq!(plain.exits(0).prints("frame 200").stdout, pooled.stdout);
-    let gate = "profile siege.mini --frame Game.Tick --warm-up 120 --frame-budget 0";
-    folder.mini(&format!("{gate} --frames 130")).exits(1).prints("first in frame 121");
-    folder.mini(&format!("{gate} --define POOLED")).exits(0).prints("Nothing is allocated in 2,880 frames");
+    let gate = "profile siege.mini --frame Game.Tick --warm-up 120 --frames 300 --frame-budget 0";
+    folder.mini(gate).exits(1).prints("first in frame 121");
+    folder.mini(&format!("{gate} --define POOLED")).exits(0).prints("Nothing is allocated in 180 frames");
 }

@@ -240,6 +240,21 @@ void Tick() { go.Release(); done.Wait(); }";
     folder.mini("profile b.mini --frame Tick --frame-budget 0").exits(1).prints("24 B by line 2");
 }
 
+#[test]
+fn a_heap_that_grows_only_while_loading_is_no_trouble_of_the_frames() {
+    let source = "var level = new List<byte[]>();
+for (int i = 0; i < 200; i++) level.Add(new byte[100_000]);
+Tick();
+void Tick() => GC.KeepAlive(level);";
+    let folder = Folder::with(&[("a.mini", source)]);
+    let blames_growth = |flags: &str| {
+        let report =
+            folder.mini(&format!("profile a.mini --gc boehm:full-every=1 --json {flags}")).exits(0).json();
+        column(&report["diagnosis"], "cause").contains(&json!("growth"))
+    };
+    assert!(blames_growth("") && !blames_growth("--frame Tick"));
+}
+
 /// Each frame makes 160 KB of garbage, beside 6 MB that live.
 const CHURN: &str = "object[] kept = null;
 for (int i = 0; i < 200_000; i++) kept = new object[] { kept };

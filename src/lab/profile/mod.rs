@@ -22,7 +22,7 @@ use super::machine::Machine;
 use super::{Bench, Error};
 use crate::events::FrameAllocations;
 use crate::events::diagnosis::Costs;
-use crate::events::finding::Finding;
+use crate::events::finding::{Cause, Finding};
 use crate::events::frames::FramePlan;
 use crate::events::stats::Stats;
 use crate::events::units::milliseconds;
@@ -98,7 +98,10 @@ pub fn run(bench: &Bench, plan: ProfilePlan) -> Result<Profile, Error> {
     lines.sort_by(|a, b| plan.order.rank(b).total_cmp(&plan.order.rank(a)));
     let bytes = lines.iter().map(|line| line.bytes).sum();
     // The diagnosis is of the whole run. The frames' lines answer for it only if they allocate the most.
-    let suspects = if frames.as_ref().is_some_and(|it| it.outside.bytes > bytes) { &[] } else { &lines[..] };
+    let is_mostly_loading = frames.as_ref().is_some_and(|frames| frames.outside.bytes > bytes);
+    let suspects = if is_mostly_loading { &[] } else { &lines[..] };
+    // A heap is meant to grow while a game loads.
+    timed.diagnosis.retain(|finding| !(is_mostly_loading && finding.cause == Cause::Growth));
     let blamed =
         |finding: &Finding| Finding { location: lines::to_blame(suspects, finding.cause), ..finding.clone() };
     Ok(Profile {
