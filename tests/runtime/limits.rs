@@ -48,13 +48,15 @@ Node head = null;
 for (int round = 0; round < 3; round++)
 {
     try { while (true) head = round == 0 ? new Node { Next = head } : Node.Before(head); }
-    catch (OutOfMemoryException) when (round < 2) { head = null; GC.Collect(); Console.Write(round); }
+    catch (OutOfMemoryException) when (round < 2) { head = head.Unlink(); GC.Collect(); Console.Write(round); }
 }
 class Node
 {
     public Node Next;
     [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
     public static Node Before(Node next) => new Node { Next = next };
+    // Link by link, so that a stale word on the stack can keep only one node.
+    public Node Unlink() { for (Node at = this; at != null; ) (at.Next, at) = (null, at.Next); return null; }
 }"#,
     );
     for collector in ["boehm", "clr", "clr:helpers=call", "fast"] {
