@@ -45,6 +45,7 @@ const LIGHTLY_STRESSED: &[&str] = &[
     "app_allocation_workers",
     "app_bullet_pool",
     "app_mesh_cutter",
+    "churn",
     "many_threads",
     "parallel_and_tasks",
     "spin_loop",
@@ -159,8 +160,8 @@ fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
 fn ways_to_run(folder: &str, case: &str) -> Vec<(&'static str, Mode)> {
     let each = |collectors: &'static [&str], mode| collectors.iter().map(move |&collector| (collector, mode));
     let mut ways: Vec<_> = each(COLLECTORS, PLAIN).collect();
-    // A benchmark allocates far too often to be stressed.
-    if folder == "bench" {
+    // A benchmark, or a whole game, allocates far too often to be stressed.
+    if folder == "bench" || case.starts_with("tower_defence") {
         return ways;
     }
     let stress = if LIGHTLY_STRESSED.contains(&case) { LIGHT_STRESS } else { STRESS };

@@ -4,6 +4,7 @@
 //! 2. `bind` gives each method's code its types, and spells out what the language leaves implicit.
 //! 3. `flow` follows the paths through that code.
 //! 4. `iterators` turns each function that has a `yield` into a state machine.
+//! 5. `engine` writes the code that joins a program's scripts to `UnityEngine`, if it has any.
 //!
 //! The user's methods are all checked at once. A member of the library is declared when some code names it,
 //! and checked when lowering reaches it.
@@ -13,6 +14,7 @@
 mod bind;
 mod build;
 mod declare;
+mod engine;
 mod flow;
 mod iterators;
 pub mod model;
@@ -46,9 +48,11 @@ pub fn check<'a>(
     sources: &'a Sources,
     units: &'a [CompilationUnit<'a>],
 ) -> Result<Checked<'a>, Vec<Diagnostic>> {
-    let program = declare::declare(sources, units);
+    let program = declare::declare(sources, units, engine::HOST);
     let mut checker = Checker { program, constants: Constants::default(), bodies: FxHashMap::default() };
     checker.check_types(|symbols, definition| !symbols[definition].is_library);
+    let written = engine::connect(&mut checker.program, &mut checker.constants);
+    checker.bodies.extend(written.into_iter().map(|(method, body)| (method, Rc::new(body))));
     checker.take_errors()?;
     checker.program.symbols.forget_tuple_names();
     // Without an entry point there is an error, unless the parser has reported the cause.

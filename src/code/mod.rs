@@ -45,6 +45,8 @@ pub enum AllocatesFor {
     Text,
     Enumeration,
     Threading,
+    /// What Unity keeps in native memory, and so no script is charged for.
+    Engine,
 }
 
 /// A position, then the calls through which it was inlined: innermost first.

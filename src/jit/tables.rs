@@ -115,5 +115,6 @@ fn allocates_for(purpose: ir::AllocatesFor) -> AllocatesFor {
         ir::AllocatesFor::Text => AllocatesFor::Text,
         ir::AllocatesFor::Enumeration => AllocatesFor::Enumeration,
         ir::AllocatesFor::Threading => AllocatesFor::Threading,
+        ir::AllocatesFor::Engine => AllocatesFor::Engine,
     }
 }

@@ -70,6 +70,17 @@ impl Constants {
         Some(Constant::Integer(value + 1))
     }
 
+    /// The value of an expression that stands outside any method, and must be a constant.
+    pub fn of_expression<'a>(
+        &mut self,
+        program: &mut Declarations<'a>,
+        scope: Scope,
+        written: &'a syntax::Expression<'a>,
+        ty: Type,
+    ) -> Option<Constant> {
+        self.alone(program, scope, written, |binder| binder.constant_of_type(written, ty)).constant().cloned()
+    }
+
     pub fn check_defaults(&mut self, program: &mut Declarations, method: MethodId) {
         for parameter in program.symbols[method].parameters.clone().iter() {
             self.default_of(program, parameter);

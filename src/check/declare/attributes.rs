@@ -191,6 +191,7 @@ fn read_purpose(written: &tree::Expression) -> Option<AllocatesFor> {
         "Text" => Some(AllocatesFor::Text),
         "Enumeration" => Some(AllocatesFor::Enumeration),
         "Threading" => Some(AllocatesFor::Threading),
+        "Engine" => Some(AllocatesFor::Engine),
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ use crate::syntax::Span;
 use crate::syntax::tree::{self, Modifier, TypeDeclarationKind};
 
 /// The members of a class, struct or interface.
-pub(super) fn members_of<'a>(declaration: &tree::TypeDeclaration<'a>) -> &'a [tree::Member<'a>] {
+pub fn members_of<'a>(declaration: &tree::TypeDeclaration<'a>) -> &'a [tree::Member<'a>] {
     use TypeDeclarationKind::*;
     match declaration.kind {
         Class(members) | Struct(members) | Interface(members) => members,

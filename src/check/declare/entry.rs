@@ -1,4 +1,4 @@
-//! Where the program starts: its top-level statements, or else its one `Main`.
+//! Where the program starts: its top-level statements, or else its one `Main`, or else in its [`Host`](super::Host).
 
 use std::rc::Rc;
 
@@ -50,8 +50,8 @@ impl<'a> Declarations<'a> {
                         .with_note(self.symbols[first].span, "another is here"),
                 );
             }
-            _ if !self.lost_names.is_empty()
-                || self.written.values().any(|written| written.lacks_members()) => {}
+            _ if let Some(entry) = (self.host.entry)(self) => return Some(entry),
+            _ if self.may_have_lost_members() => {}
             (_, Some(&unfit)) => {
                 self.error(self.symbols[unfit].span, "this `Main` cannot start a program", shape)
             }

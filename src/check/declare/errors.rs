@@ -50,6 +50,11 @@ impl<'a> Declarations<'a> {
         self.lost_names.contains(name)
     }
 
+    /// Whether an error hides a member of any type.
+    pub fn may_have_lost_members(&self) -> bool {
+        !self.lost_names.is_empty() || self.written.values().any(Written::lacks_members)
+    }
+
     /// Whether `ty` may have members that an error hides.
     pub fn is_incomplete(&self, ty: Type) -> bool {
         self.has_hidden(ty, Written::lacks_members)

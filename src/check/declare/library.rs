@@ -1,6 +1,6 @@
 //! Reads the library piece by piece, as code comes to name it, so that a program pays for what it uses.
 //!
-//! - A type is read when its name is looked up. It comes with its bases, fields, constructors and operators.
+//! - A type is read when its name is looked up in its namespace. It comes with its bases, fields, constructors and operators.
 //! - Any other member is read when its name is looked up in that type.
 //! - A virtual call reaches methods that no lookup has led to. So once any virtual member is declared, its
 //!   name is *dispatched*: every type of the library, read now or later, gets its members of that name.
@@ -31,8 +31,6 @@ pub(super) struct Reading {
     names: FxHashSet<LibraryName>,
     types: Vec<DefinitionId>,
     dispatched: FxHashSet<Name>,
-    /// The classes that have extension methods, once one has been looked for.
-    extension_classes: Option<Vec<DefinitionId>>,
     is_finished: bool,
 }
 
@@ -46,6 +44,10 @@ pub(super) struct Unread<'a> {
 
 fn full_name(entry: &TypeEntry) -> LibraryName {
     LibraryName { namespace: entry.namespace, name: entry.name, arity: entry.arity }
+}
+
+fn is_in(entry: &TypeEntry, namespaces: &[Name]) -> bool {
+    namespaces.iter().any(|namespace| **namespace == *entry.namespace)
 }
 
 /// Removes the members whose names are wanted, and gives their ranges in source order.
@@ -68,11 +70,22 @@ impl<'a> Declarations<'a> {
 
     /// Reads a method that the compiler knows, and gives its first overload.
     pub fn known_method(&mut self, known: KnownMethod) -> MethodRef {
-        self.read_type(known.owner().full_name());
-        if let Some(owner) = self.symbols.known_type(known.owner()) {
-            self.read_members_named(owner, known.name());
-        }
-        self.symbols.known_method(known)
+        self.library_method(known.owner().full_name(), known.name())
+    }
+
+    /// Reads a type that the library must have.
+    pub fn library_type(&mut self, name: LibraryName) -> Type {
+        self.read_type(name);
+        self.symbols.own_type(self.symbols.library[&name])
+    }
+
+    /// Reads a method that the library must have, and gives its first overload.
+    pub fn library_method(&mut self, class: LibraryName, name: &str) -> MethodRef {
+        let owner = self.library_type(class);
+        let definition = self.symbols.library[&class];
+        self.read_members_named(definition, name);
+        let first = self.symbols.methods_named(definition, name).next();
+        MethodRef::new(first.unwrap_or_else(|| panic!("the library lacks {}.{name}", class.name)), owner)
     }
 
     /// Reads all that is left.
@@ -94,9 +107,10 @@ impl<'a> Declarations<'a> {
         KnownType::OF_ARRAYS.iter().for_each(|interface| self.read_type(interface.full_name()));
     }
 
-    /// Reads the outermost types, in any namespace, that a name may mean.
-    pub(super) fn read_types_named(&mut self, name: &str, arity: usize) {
-        for entry in INDEX.named(name).iter().filter(|entry| entry.arity == arity) {
+    /// Reads the outermost types that a name may mean in these namespaces.
+    pub(super) fn read_types_named(&mut self, namespaces: &[Name], name: &str, arity: usize) {
+        for entry in INDEX.named(name).iter().filter(|entry| entry.arity == arity && is_in(entry, namespaces))
+        {
             self.read_type(full_name(entry));
         }
     }
@@ -105,19 +119,17 @@ impl<'a> Declarations<'a> {
         self.read_members(owner, |other| other == name);
     }
 
-    /// A call of an extension method names no class, so this looks in all that have one.
-    pub(super) fn read_extensions_named(&mut self, name: &str) {
-        if self.reading.extension_classes.is_none() {
-            let mut classes = Vec::new();
-            for entry in INDEX.types.iter().filter(|entry| entry.has_extensions) {
-                self.read_type(full_name(entry));
-                classes.push(self.symbols.library[&full_name(entry)]);
-            }
-            classes.dedup();
-            self.reading.extension_classes = Some(classes);
+    /// A call of an extension method names no class, so this looks in all that have one and are in scope.
+    pub(super) fn read_extensions_named(&mut self, scope: &Scope, name: &str) {
+        let namespaces = Vec::from_iter(self.imported_namespaces(scope).cloned());
+        for entry in INDEX.types.iter().filter(|entry| entry.has_extensions && is_in(entry, &namespaces)) {
+            self.read_type(full_name(entry));
+            self.read_members_named(self.symbols.library[&full_name(entry)], name);
         }
-        for class in self.reading.extension_classes.clone().into_iter().flatten() {
-            self.read_members_named(class, name);
+        for class in self.static_imports(scope) {
+            if let Some(id) = self.symbols.definition_of(class) {
+                self.read_members_named(id, name);
+            }
         }
     }
 

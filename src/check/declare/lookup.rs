@@ -54,7 +54,7 @@ impl Declarations<'_> {
     /// The accessible extension methods of that name, in the groups that are tried in turn: for each
     /// namespace from the innermost, its own and then those of its `using` directives.
     pub fn extension_methods(&mut self, scope: &Scope, name: &str) -> Vec<Vec<MethodId>> {
-        self.read_extensions_named(name);
+        self.read_extensions_named(scope, name);
         let mut groups = Vec::new();
         for level in self.levels_around(scope) {
             groups.push(self.extensions_in(scope, &level.namespace, name).collect());

@@ -42,6 +42,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{DefinitionId, FieldId, Member, MethodId, Name, Symbols, Type, TypeParameterId};
 use crate::syntax::{Diagnostic, Sources, Span, tree};
+pub use collect::members_of;
 pub use events::event_accessor;
 pub use fields::blank_field;
 pub use methods::blank_method;
@@ -56,6 +57,7 @@ pub struct Declarations<'a> {
     pub symbols: Symbols,
     pub diagnostics: Vec<Diagnostic>,
     pub entry: Option<MethodId>,
+    host: Host,
     pub sources: &'a Sources,
     /// The program's files.
     units: &'a [tree::CompilationUnit<'a>],
@@ -88,6 +90,16 @@ pub struct Declarations<'a> {
     unknown_bounds: Vec<TypeParameterId>,
     /// While constraints are still being declared, the generic types that wait to be checked against them.
     postponed: Option<Vec<(Type, Span)>>,
+}
+
+/// A part of the library for which programs are written as plug-ins, as scripts are for a game engine.
+#[derive(Clone, Copy)]
+pub struct Host {
+    /// Its own compiler imports nothing unasked. So beside a `using` of this namespace, a type that a written
+    /// `using` brings in wins over one that is always imported.
+    pub namespace: &'static str,
+    /// Where a program starts that has no `Main`. `None` if it is not one for this host.
+    pub entry: fn(&mut Declarations) -> Option<MethodId>,
 }
 
 /// What the source says of one type, beyond its symbol.
@@ -177,11 +189,16 @@ pub struct Found {
 }
 
 /// Declares the program's types and members, and those of the library that they need.
-pub fn declare<'a>(sources: &'a Sources, units: &'a [tree::CompilationUnit<'a>]) -> Declarations<'a> {
+pub fn declare<'a>(
+    sources: &'a Sources,
+    units: &'a [tree::CompilationUnit<'a>],
+    host: Host,
+) -> Declarations<'a> {
     let mut all = Declarations {
         symbols: Symbols::new(),
         diagnostics: Vec::new(),
         entry: None,
+        host,
         sources,
         units,
         arena: units[0].arena,
@@ -264,6 +281,11 @@ impl<'a> Declarations<'a> {
     /// Text that the checker has put together, and that lives as long as the source's.
     pub fn keep_text(&self, text: &str) -> &'a str {
         self.arena.alloc_str(text)
+    }
+
+    /// Each declaration of a type, with the scope inside it.
+    pub fn parts_of(&self, id: DefinitionId) -> &[(Scope, &'a tree::TypeDeclaration<'a>)] {
+        &self.written[id].parts
     }
 
     /// `None` for a method that is abstract or extern, or whose missing body has been reported.

@@ -165,10 +165,17 @@ impl<'a> Declarations<'a> {
         if let Some(target) = level.imports.aliases.get(name.text).filter(|_| arguments.is_empty()) {
             return Some(target.clone());
         }
-        let mut found: SmallVec<[Candidate; 2]> = (level.imports.namespaces.iter())
+        let namespaces = level.imports.namespaces.clone();
+        self.read_types_named(&namespaces, name.text, arguments.len());
+        let outranked = &self.levels[scope.level].imports.outranked;
+        let mut found: SmallVec<[Candidate; 2]> = (namespaces.iter())
             .filter_map(|namespace| self.outermost_type(scope, namespace, name.text, arguments.len()))
             .collect();
-        for ty in level.imports.types.clone() {
+        let is_written = |&(id, _): &Candidate| !outranked.contains(&self.symbols[id].namespace);
+        if found.iter().any(is_written) {
+            found.retain(|candidate| is_written(candidate));
+        }
+        for ty in self.levels[scope.level].imports.types.clone() {
             let nested = self.nested_type(scope, ty, name.text, arguments.len());
             found.extend(nested.filter(|&(id, owner)| owner == Some(ty) && self.can_name(scope, id)));
         }
@@ -193,7 +200,7 @@ impl<'a> Declarations<'a> {
             Container::Type(Type::ERROR) => return Some(outer.clone()),
             Container::Type(ty) => self.nested_type(scope, *ty, name.text, arguments.len())?,
             Container::Namespace(namespace) => {
-                self.read_types_named(name.text, arguments.len());
+                self.read_types_named(std::slice::from_ref(namespace), name.text, arguments.len());
                 match self.outermost_type(scope, namespace, name.text, arguments.len()) {
                     Some(found) => found,
                     None if arguments.is_empty() => {

@@ -39,6 +39,8 @@ pub(super) struct Level<'a> {
 #[derive(Default)]
 pub(super) struct Imports<'a> {
     pub namespaces: Vec<Name>,
+    /// Those of them that give way to the others: see [`Host::namespace`](super::Host::namespace).
+    pub outranked: Vec<Name>,
     /// By `using static`.
     pub types: Vec<Type>,
     pub aliases: FxHashMap<&'a str, Container>,
@@ -110,14 +112,25 @@ impl<'a> Declarations<'a> {
         let mut imports = Imports::default();
         let mut directives: Vec<_> = directives.iter().filter(|using| !using.is_global).collect();
         if outer.is_none() {
-            let implicit = IMPLICIT_USINGS.into_iter().chain(is_library.then_some("Mini"));
-            let existing = implicit.filter_map(|name| self.namespaces.get_key_value(name));
-            imports.namespaces.extend(existing.map(|(name, _)| name.clone()));
             let of_program = self.units.iter().flat_map(|unit| unit.root.usings);
             directives.extend(of_program.filter(|using| using.is_global && !is_library));
         }
         directives.into_iter().for_each(|using| self.import(&scope, using, &mut imports));
+        if outer.is_none() {
+            self.add_implicit_usings(is_library, &mut imports);
+        }
         self.levels[level].imports = imports;
+    }
+
+    /// They go before the written ones.
+    fn add_implicit_usings(&self, is_library: bool, imports: &mut Imports) {
+        let all = IMPLICIT_USINGS.into_iter().chain(is_library.then_some("Mini"));
+        let existing = all.filter_map(|name| Some(self.namespaces.get_key_value(name)?.0.clone()));
+        let unwritten: Vec<_> = existing.filter(|name| !imports.namespaces.contains(name)).collect();
+        if imports.namespaces.iter().any(|name| **name == *self.host.namespace) {
+            imports.outranked = unwritten.clone();
+        }
+        imports.namespaces.splice(0..0, unwritten);
     }
 
     fn import(&mut self, scope: &Scope, using: &tree::Using<'a>, imports: &mut Imports<'a>) {

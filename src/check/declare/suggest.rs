@@ -80,7 +80,9 @@ impl Declarations<'_> {
             Member::Property(id) => self.symbols[id].is_static,
         };
         let owners = self.symbols.definitions.keys().filter(|&id| {
-            let is_plain_library_class = self.symbols[id].is_static && self.is_visible(scope, id);
+            let is_plain_library_class = self.symbols[id].is_static
+                && self.is_visible(scope, id)
+                && self.is_imported(scope, &self.symbols[id].namespace);
             (!self.symbols[id].is_library || is_plain_library_class)
                 && self.symbols.members_named(id, name).iter().any(is_shared)
         });

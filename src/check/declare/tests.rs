@@ -36,7 +36,7 @@ fn the_whole_library_parses_and_checks() {
 fn each_member_of_the_library_can_be_read_by_itself() {
     with_checker("return;", |checker, sources| {
         for entry in &INDEX.types {
-            checker.program.read_types_named(entry.name, entry.arity);
+            checker.program.read_types_named(&[entry.namespace.into()], entry.name, entry.arity);
         }
         for (name, id) in checker.symbols().library.clone() {
             for member in INDEX.named(name.name).iter().flat_map(|entry| entry.layout().members) {
@@ -57,6 +57,15 @@ fn a_program_reads_only_the_members_that_it_names() {
         methods.retain(|name| !name.ends_with(".ctor"));
         methods.dedup();
         assert_eq!(methods, ["Program.Main", "Console.WriteLine", "Math.Sqrt"]);
+    });
+}
+
+#[test]
+fn a_program_without_the_engine_reads_none_of_it() {
+    let program = "Object seed = new Random(1).Next(); new[] { Range.All }.First(); Console.WriteLine(seed);";
+    with_checker(program, |checker, sources| {
+        let files = checker.symbols().definitions.values().map(|it| sources.file(it.span.file).name());
+        assert_eq!(Vec::from_iter(files.filter(|name| name.contains("unity"))), [""; 0]);
     });
 }
 

@@ -42,7 +42,7 @@ methods! {
         HasReferences, IsValueType, IsInteger, IsEnum, IsFlags, IsAppendable, SizeOf, NameOf, Widens, Cast, New,
         AreEqual, Compare, Less, HasOrder, FitsInteger, TextOf, Append,
         FieldsEqual, FieldsHash, EnumName, EnumNameAt, EnumValueAt, DelegateTarget, DelegateIdentity,
-        SimpleNameOf, NamespaceOf, CategoryOf, RunInitializer,
+        SimpleNameOf, NamespaceOf, CategoryOf, RunInitializer, NewObject,
         IsExactly, Accepts, Covers, GetReference, SetReference, CopyIfCovariant,
         Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
         AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, KeepAlive,

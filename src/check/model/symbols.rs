@@ -238,6 +238,8 @@ pub enum AllocatesFor {
     Text,
     Enumeration,
     Threading,
+    /// What Unity keeps in native memory, and so no script is charged for.
+    Engine,
 }
 
 pub struct Method {

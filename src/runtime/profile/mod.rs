@@ -92,6 +92,9 @@ impl Counts {
         let waited_before = thread.lock_wait();
         // SAFETY: counting has no safe point, and the rest is this function's contract.
         let object = unsafe { heap.allocate(thread, new) }?;
+        if is_for_engine(heap, thread) {
+            return Ok(object);
+        }
         let size = new.size();
         if self.is_outside_frames() {
             self.tallies.lock().outside_frames += Amount::one(size);
@@ -165,6 +168,12 @@ fn stack_of(heap: &'static Heap, thread: &Mutator) -> impl Iterator<Item = &'sta
     let start = WalkStart::Stub(thread.context.exit_frame.load(Relaxed));
     // SAFETY: this is the calling thread's own stack.
     unsafe { stack_trace::positions(code_of(heap), start, thread.stack()) }
+}
+
+/// Whether the thread is at the engine's book-keeping, which in Unity is not on the managed heap.
+fn is_for_engine(heap: &'static Heap, thread: &Mutator) -> bool {
+    let mut in_library = stack_of(heap, thread).take_while(|position| position.is_library);
+    in_library.any(|position| position.allocates_for == AllocatesFor::Engine)
 }
 
 /// The innermost line of the program on the thread's stack, and the library method that it called.

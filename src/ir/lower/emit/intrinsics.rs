@@ -2,7 +2,7 @@
 //! `library/compiler/intrinsic.mini` declares and explains each.
 
 use super::{Emitter, Memory, one};
-use crate::check::model::{Intrinsic, KnownType, MethodRef, Support, Type};
+use crate::check::model::{DefinitionKind, Intrinsic, KnownType, MethodRef, Support, Type};
 use crate::ir::lower::world::{ArrayCheck, Instance, Message, TypeTest};
 use crate::ir::{AtomicOp, Callee, Comparison, Kind, Op, UnaryOp, Var, Vars};
 use crate::syntax::Like;
@@ -90,6 +90,7 @@ impl Emitter<'_> {
                 let class = self.world.class(ty()).expect("a class that is checked has an initialiser");
                 return self.code.values(&[], Op::Call(Callee::Direct(class.initializer), Vars::new()));
             }
+            NewObject => return self.new_object_of(ty()),
 
             IsExactly => self.has_type(arguments[0], TypeTest::Exactly(ty())),
             Accepts => self.ask_array(ty(), Support::Accepts, arguments),
@@ -143,6 +144,19 @@ impl Emitter<'_> {
                 return Vars::new();
             }
         })
+    }
+
+    fn new_object_of(&mut self, ty: Type) -> Vars {
+        let symbols = self.world.symbols;
+        let class =
+            symbols.definition_of(ty).map(|id| &symbols[id]).filter(|it| it.kind == DefinitionKind::Class);
+        if ty == Type::STRING || class.is_none_or(|class| class.is_abstract || class.is_static) {
+            return self.zero(ty);
+        }
+        match symbols.default_constructor(ty) {
+            Some(_) => self.new_by_default(ty),
+            None => one(self.new_instance(ty)),
+        }
     }
 
     /// The number of a `Mini.TypeCategory`.
