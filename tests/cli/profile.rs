@@ -303,3 +303,20 @@ fn the_methods_that_stand_for_operators_are_never_named() {
     assert!(number(&line(&report, 2)["objects"]) >= 100.0);
     assert!(!report.to_string().contains("Support"), "{report:#}");
 }
+
+#[test]
+fn a_call_of_the_engine_is_told_its_free_twin() {
+    let program = r#"using UnityEngine;
+var player = new GameObject("Player"); // ObjectPool
+GC.KeepAlive(player.name); // Read it once
+GC.KeepAlive(player.transform.tag); // CompareTag
+GC.KeepAlive(player.GetComponents<Transform>()); // the overload that fills one
+foreach (Transform child in player.transform) { } // GetChild
+GC.KeepAlive(new WaitForSeconds(1)); // keep it in a field"#;
+    let report = Folder::with(&[("a.mini", program)]).mini("profile a.mini --json").exits(0).json();
+    for (source, number) in program.lines().zip(1..) {
+        if let Some((_, twin)) = source.split_once("// ") {
+            assert_contains(line(&report, number)["fix"].as_str().unwrap(), twin);
+        }
+    }
+}

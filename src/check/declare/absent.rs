@@ -3,7 +3,17 @@
 //! These tables are read only after a lookup has failed, so they never hide a name that exists. Names are
 //! separated by spaces.
 
-const NO_ENGINE: &str = "there is no engine: write plain classes, and call their `Update` from your own loop";
+/// The way round a part of Unity that the engine leaves out.
+macro_rules! stand_in {
+    ($part:literal) => {
+        concat!(
+            "the engine has no ",
+            $part,
+            ": write a stand-in class with the members that you use, and add its file with `--include`"
+        )
+    };
+}
+
 const NO_REFLECTION: &str = "there is no reflection: a `Type` has only its identity and its names; test with `is`, or call a virtual method";
 pub(super) const SEE_THE_LIST: &str = "Mini's library is a part of .NET's; docs/library.md lists it";
 const A_LOOP: &str = "write a loop";
@@ -23,14 +33,31 @@ const NAMES: &[(&str, &str)] = &[
     ("InteropServices Marshal GCHandle Unsafe MemoryMarshal NativeMemory", "a program cannot touch native code or memory; use arrays"),
 
     // Unity
-    ("UnityEngine UnityEditor TMPro", "remove the `using`; there is no engine, only `System` and `Unity.Burst`"),
-    ("MonoBehaviour ScriptableObject GameObject Transform Component Rigidbody Collider Camera Input Physics", NO_ENGINE),
-    ("Instantiate Destroy GetComponent StartCoroutine Coroutine WaitForSeconds Application", NO_ENGINE),
+    ("SceneManagement SceneManager Scene LoadSceneMode AsyncOperation Resources TextAsset AssetBundle Addressables PlayerPrefs JsonUtility",
+     stand_in!("scenes, assets or saved data")),
+    ("Physics Physics2D Rigidbody Rigidbody2D Collider Collider2D BoxCollider SphereCollider CapsuleCollider MeshCollider \
+      BoxCollider2D CircleCollider2D CapsuleCollider2D PolygonCollider2D EdgeCollider2D Collision Collision2D ContactPoint \
+      ContactPoint2D RaycastHit RaycastHit2D ForceMode ForceMode2D QueryTriggerInteraction CharacterController Joint \
+      HingeJoint FixedJoint SpringJoint WheelCollider PhysicMaterial AI NavMesh NavMeshAgent NavMeshPath NavMeshHit",
+     stand_in!("physics or navigation")),
+    ("Camera Renderer MeshRenderer SkinnedMeshRenderer SpriteRenderer LineRenderer TrailRenderer MeshFilter Mesh Material \
+      MaterialPropertyBlock Shader ComputeShader ComputeBuffer Texture Texture2D RenderTexture Sprite Light ParticleSystem \
+      Gradient Graphics GL Gizmos Screen RenderSettings QualitySettings ShadowCastingMode PrimitiveType Terrain Tilemap Tile \
+      Rendering Tilemaps TileBase Animator Animation AnimationClip AnimatorStateInfo StateMachineBehaviour",
+     stand_in!("rendering or animation")),
+    ("InputSystem Input KeyCode Touch TouchPhase Cursor CursorLockMode InputAction InputValue PlayerInput Keyboard Mouse Gamepad", stand_in!("input")),
+    ("Audio AudioSource AudioClip AudioListener AudioMixer AudioMixerGroup", stand_in!("audio")),
+    ("Canvas CanvasGroup RectTransform Image RawImage Text Button Slider Toggle Dropdown InputField ScrollRect TextMesh TMP_Text \
+      TextMeshPro TextMeshProUGUI TMP_InputField EventSystem PointerEventData GUI GUILayout GUIStyle UIDocument VisualElement \
+      UI UIElements EventSystems TMPro",
+     stand_in!("user interface")),
+    ("UnityEditor", "there is no Editor: put this inside `#if UNITY_EDITOR`, as a player's build needs too"),
     ("Trace", "print with `Console.WriteLine`; to assert, write `if (!condition) throw ..`"),
-    ("Mathf Mathematics", "use `MathF` or `Math`"),
-    ("Time", "pass the time step as a parameter, and measure with `Stopwatch`"),
-    ("Vector2 Vector3 Vector4 Vector2Int Vector3Int Quaternion Matrix4x4 float2 float3 float4", "declare a struct with the fields and operators that you need"),
-    ("Jobs IJob IJobParallelFor JobHandle NativeArray NativeList Allocator", "use arrays, and `Parallel.For` with a `[BurstCompile]` method"),
+    ("Mathematics float2 float3 float4 int2 int3", "use `Vector3` and `Mathf` from `UnityEngine`, or `--include` a stand-in"),
+    ("Matrix4x4", "declare a struct with the fields and operators that you need"),
+    ("NativeList NativeSlice NativeQueue NativeHashMap NativeParallelHashMap NativeReference", "use a `NativeArray`, with a count beside it"),
+    ("IJobParallelForTransform TransformAccess TransformAccessArray", "let an `IJobParallelFor` fill a `NativeArray`, and set the transforms after `Complete`"),
+    ("LinkedPool UnsafeGenericPool", "use `ObjectPool<T>`"),
 
     // Input and output
     ("File Directory Path DirectoryInfo FileMode FileAccess FileInfo FileStream Stream MemoryStream StreamReader StreamWriter StringReader StringWriter BinaryReader BinaryWriter", "there are no files: read with `Console.ReadLine`, write with `Console.Write`, and redirect in the shell"),
@@ -45,7 +72,6 @@ const NAMES: &[(&str, &str)] = &[
     // Collections
     ("Collection Immutable ImmutableArray ImmutableList", "use `List<T>`"),
     ("Hashtable Specialized", "use `Dictionary<K, V>`"),
-    ("ObjectPool", "keep the spare objects in a `Stack<T>`"),
     ("MulticastDelegate AsyncCallback IAsyncResult", "use `Action` or `Func`"),
 
     // Threads and the collector
@@ -54,7 +80,7 @@ const NAMES: &[(&str, &str)] = &[
     ("AsyncLocal", "use a `[ThreadStatic]` field"),
     ("ValueTask", "use `Task.Run` or `Parallel.For`"),
     ("Timers", "use `System.Threading.Timer`"),
-    ("GCLargeObjectHeapCompactionMode GarbageCollector", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
+    ("GCLargeObjectHeapCompactionMode", "call `GC.Collect` or `GC.TryStartNoGCRegion`, and set the rest with `--gc`"),
     ("ThreadAbortException", "throw `InvalidOperationException`, or a subclass of `Exception` of your own"),
 
     // The other types that programs often take from `System` and the namespaces next to it
@@ -73,6 +99,12 @@ const NAMESPACES: &str = "CodeDom Collections.Immutable \
     Net Net.Sockets Reflection Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
     Text.Json Text.RegularExpressions Timers Xml Xml.Linq";
 
+/// Those of Unity that have none of their types here. A script that imports one is told of each type that it uses,
+/// and stand-ins for those need not be in any namespace.
+const ENGINE_NAMESPACES: &str = "TMPro UnityEngine.AI UnityEngine.Animations UnityEngine.Audio UnityEngine.EventSystems \
+    UnityEngine.InputSystem UnityEngine.Jobs UnityEngine.Rendering UnityEngine.SceneManagement UnityEngine.Tilemaps \
+    UnityEngine.UI UnityEngine.UIElements";
+
 /// Members, each list after the library types that have it in .NET.
 #[rustfmt::skip]
 const MEMBERS: &[(&str, &str, &str)] = &[
@@ -88,9 +120,12 @@ const MEMBERS: &[(&str, &str, &str)] = &[
     ("UInt32 UInt64 Single Double", "Abs Min Max Clamp Sign Lerp", "use `Math` or `MathF`"),
     ("Convert", "ToDecimal ChangeType", "use a cast, or the type's `Parse`"),
     ("DateTime TimeSpan", "Parse TryParse ParseExact TryParseExact", "`Split` the text, and pass its numbers to the constructor"),
-    ("Random", "Range value", "make a `new Random()`, and call its `Next` or `NextDouble`"),
+    ("Random", "Range value", "write `using UnityEngine;`, or make a `new Random()` and call its `Next` or `NextDouble`"),
     ("Environment", "GetCommandLineArgs CommandLine", "take what you need from `args`"),
     ("Environment", "ExitCode", "call `Environment.Exit`, or return the status from `Main`"),
+    ("GameObject", "CreatePrimitive", "the engine has no rendering or physics: use `new GameObject()`, and add stand-in components"),
+    ("GameObject", "scene", "the engine has no scenes: all objects are in one"),
+    ("NativeArray", "GetSubArray Slice Reinterpret AsReadOnly AsSpan", "pass the array, a start and a length"),
     ("Environment", "WorkingSet", "use `GC.GetTotalMemory`"),
     ("Exception", "Data Source", "add a property to a subclass of `Exception`"),
     ("GCSettings", "LargeObjectHeapCompactionMode", "leave it out: large objects never move"),
@@ -130,6 +165,7 @@ fn lists(names: &str, name: &str) -> bool {
 
 pub(super) fn is_namespace(dotted: &str) -> bool {
     dotted.strip_prefix("System.").is_some_and(|rest| lists(NAMESPACES, rest))
+        || lists(ENGINE_NAMESPACES, dotted)
 }
 
 /// The way round a type or namespace that Mini lacks.

@@ -24,7 +24,7 @@ const KNOWN: [(&str, &str, Target, &str); 6] = [
     ("ThreadStatic", "System", Target::Field, "a field"),
     ("Serializable", "System", Target::Type, "a type"),
     ("MethodImpl", "System.Runtime.CompilerServices", Target::Method, "a method"),
-    ("BurstCompile", "Unity.Burst", Target::Method, "a method"),
+    ("BurstCompile", "Unity.Burst", Target::Method, "a method or a type"),
 ];
 
 /// The namespaces that exist for the attributes' sake.
@@ -69,7 +69,8 @@ impl<'a> Declarations<'a> {
                     all.conditions.push(String::from_utf16_lossy(text));
                 }
                 ("ThreadStatic", []) => all.is_thread_static = true,
-                ("BurstCompile", []) => all.of_method.burst = true,
+                // Its arguments only tune the code that Burst makes.
+                ("BurstCompile", _) => all.of_method.burst = true,
                 _ => self.refuse(span, &format!("`[{name}]` with these arguments"), "remove them"),
             }
         }
@@ -102,12 +103,13 @@ impl<'a> Declarations<'a> {
             Some(outer) => matches!(outer, Container::Namespace(outer) if *outer == *namespace),
             None => self.is_imported(scope, namespace),
         };
+        let fits = place == target || (name, target) == ("BurstCompile", Target::Type);
         if !is_in_scope {
             self.report_missing_using(written.span, name, namespace);
-        } else if place != target {
+        } else if !fits {
             self.error(written.span, format!("`[{name}]` goes only on {noun}"), "move it or remove it");
         }
-        (place == target).then_some(name)
+        fits.then_some(name)
     }
 
     /// `[Note]` means the class `NoteAttribute`, or else `Note`.

@@ -18,8 +18,10 @@ impl<'a> Declarations<'a> {
         }
         let parts = self.written[id].parts.clone();
         self.declare_type_parameters(id, &parts);
+        let mut is_for_burst = false;
         for (scope, declaration) in &parts {
             let attributes = self.attributes(scope, declaration.attributes, Target::Type);
+            is_for_burst |= attributes.of_method.burst;
             let definition = &mut self.symbols[id];
             definition.allocates_for = attributes.of_method.allocates_for.or(definition.allocates_for);
             definition.is_flags |= attributes.is_flags;
@@ -41,6 +43,17 @@ impl<'a> Declarations<'a> {
                 self.supply_record_members(scope, id);
             }
             self.check_operator_pairs(id);
+        }
+        if is_for_burst && self.symbols[id].kind == DefinitionKind::Struct {
+            self.mark_job_for_burst(id);
+        }
+    }
+
+    /// On a job, `[BurstCompile]` is meant for its `Execute`, which may be an explicit implementation.
+    fn mark_job_for_burst(&mut self, job: DefinitionId) {
+        let own = self.symbols.methods.values_mut().filter(|method| method.owner == job);
+        for method in own.filter(|method| method.name.rsplit('.').next() == Some("Execute")) {
+            method.attributes.burst = true;
         }
     }
 

@@ -45,7 +45,7 @@ methods! {
         SimpleNameOf, NamespaceOf, CategoryOf, RunInitializer, NewObject,
         IsExactly, Accepts, Covers, GetReference, SetReference, CopyIfCovariant,
         Abs, Sqrt, Floor, Ceiling, Round, Truncate, Bits,
-        AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, KeepAlive,
+        AtomicAdd, AtomicExchange, AtomicCompareExchange, VolatileRead, VolatileWrite, Load, Store, KeepAlive,
         CanCatch, Throw, Blank, RunFilter, Unwind,
     }
 }

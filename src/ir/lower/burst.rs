@@ -2,7 +2,8 @@
 //!
 //! The proof reads the IR, where every box, closure and string is an instruction in plain sight. Code that
 //! can only end in a throw is let off, since building the exception is part of failing. So is a static
-//! initialiser, which runs only once.
+//! initialiser, which runs only once, and so are the engine's own records, such as that of a temporary
+//! `NativeArray`, which in Unity are not on the managed heap.
 
 use std::collections::VecDeque;
 
@@ -10,7 +11,9 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::model::{MethodId, Symbols};
-use crate::ir::{BlockId, Callee, Exit, Function, FunctionId, Op, Program, Role, SourceLine, TypeId};
+use crate::ir::{
+    AllocatesFor, BlockId, Callee, Exit, Function, FunctionId, Op, Program, Role, SourceLine, TypeId,
+};
 use crate::syntax::{Diagnostic, Sources, Span};
 
 /// Gives one error for each marked method of which some instance can allocate.
@@ -106,6 +109,8 @@ impl Proof<'_> {
             for instruction in &block.instructions {
                 let mut add = |action| steps.push(Step { function: id, origin: instruction.origin, action });
                 match instruction.op {
+                    Op::New(_) | Op::NewArray(..)
+                        if function.source.allocates_for == AllocatesFor::Engine => {}
                     Op::New(ty) | Op::NewArray(ty, _) => add(Action::Allocates(ty)),
                     Op::Call(..) if self.program.class_check(&instruction.op).is_some() => {}
                     Op::Call(Callee::Direct(callee), _) => add(Action::Calls(callee)),

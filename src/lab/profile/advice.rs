@@ -1,5 +1,6 @@
 //! What to call each cause of allocation, and how to be rid of what one line costs.
 
+use super::engine_twins;
 use super::lines::{Line, Site};
 use crate::events::finding::Cause;
 use crate::events::{AllocationCause, AllocationSite};
@@ -44,7 +45,9 @@ pub fn fix_for(line: &Line, writes: Cause, like: Like) -> String {
 
 fn fix_for_site(site: &Site, line: &Line, like: Like) -> String {
     let counts = &site.counts;
-    if site.large_ms > site.cost_ms / 2.0 {
+    if let Some(twin) = engine_twins::fix_for(counts) {
+        twin.to_owned()
+    } else if site.large_ms > site.cost_ms / 2.0 {
         Cause::LargeObjects.advice().to_owned()
     } else if site.surviving_ms > site.cost_ms / 2.0 && counts.cause != AllocationCause::CollectionGrowth {
         Cause::Survivors.advice().to_owned()

@@ -5,6 +5,7 @@
 
 mod advice;
 mod callers;
+mod engine_twins;
 mod frames;
 mod lines;
 mod presentation;

@@ -10,6 +10,7 @@
 //!   in a loop, which polls; a `Blocking` native polls by itself, or goes into native mode.
 
 mod arrays;
+mod blocks;
 mod collector;
 mod console;
 mod exceptions;
@@ -37,6 +38,7 @@ use super::Native;
 pub fn all() -> impl Iterator<Item = &'static Native> {
     [
         arrays::NATIVES,
+        blocks::NATIVES,
         collector::NATIVES,
         console::NATIVES,
         exceptions::NATIVES,

@@ -127,6 +127,15 @@ impl Emitter<'_> {
                 self.store(&variable(), ty(), &arguments[2..]);
                 return Vars::new();
             }
+            Load => {
+                let memory = self.outside_heap(arguments[0]);
+                return self.load(&memory, ty());
+            }
+            Store => {
+                let memory = self.outside_heap(arguments[0]);
+                self.store(&memory, ty(), &arguments[1..]);
+                return Vars::new();
+            }
             KeepAlive => return self.code.values(&[], Op::KeepAlive(arguments[0])),
 
             CanCatch => self.bool(self.world.tables.exceptions.can_catch),

@@ -117,6 +117,10 @@ impl Emitter<'_> {
         }
     }
 
+    pub fn outside_heap(&mut self, address: Var) -> Memory {
+        Memory::behind(&[self.code.constant(Constant::Null), address], "native")
+    }
+
     /// Makes an `int` of an index or a length. One that does not fit becomes negative, and so faults.
     pub fn narrow_index(&mut self, index: Var, ty: Type) -> Var {
         let scalar = self.world.scalar(ty);
