@@ -20,12 +20,7 @@ use index::Index;
 pub fn sources() -> Sources {
     let mut sources = Sources::default();
     for &(name, text) in FILES {
-        match std::env::var("MINI_LIBRARY") {
-            Ok(src) => {
-                sources.add(name, std::fs::read_to_string(format!("{src}/{name}")).unwrap(), Origin::Library)
-            }
-            Err(_) => sources.add(name, text, Origin::Library),
-        };
+        sources.add(name, text, Origin::Library);
     }
     sources
 }
@@ -34,7 +29,6 @@ pub fn sources() -> Sources {
 /// an edit of the library and that test, Mini only starts more slowly.
 pub static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let kept = Index::read(include_str!("index.tsv"), FINGERPRINT);
-    let kept = kept.filter(|_| std::env::var("MINI_LIBRARY").is_err());
     kept.or_else(|| Index::read(indexer::write(&sources(), FINGERPRINT).leak(), FINGERPRINT))
         .expect("a new index has the library's fingerprint")
 });
