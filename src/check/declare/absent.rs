@@ -173,6 +173,12 @@ pub(super) fn name(name: &str) -> Option<&'static str> {
     NAMES.iter().find(|(names, _)| lists(names, name)).map(|&(_, way_round)| way_round)
 }
 
+/// The same for `namespace.name`. `System.Resources` has nothing to do with Unity's `Resources`.
+pub(super) fn name_in(namespace: &str, name: &str) -> Option<&'static str> {
+    let is_of_dotnet = namespace.split('.').next() == Some("System");
+    self::name(name).filter(|way_round| !(is_of_dotnet && way_round.contains("stand-in")))
+}
+
 /// For a name that .NET has with more numbers of type arguments than Mini does: the feature, and the way
 /// round it.
 pub(super) fn other_arity(name: &str) -> Option<(&'static str, &'static str)> {

@@ -92,8 +92,14 @@ impl<'a> Declarations<'a> {
         let everywhere =
             self.namespaces.keys().flat_map(|namespace| self.types_in(scope, namespace, name.text));
         let is_imported = |id: DefinitionId| self.is_imported(scope, &self.symbols[id].namespace);
-        // `IEnumerator` is in two namespaces. If the one in scope did not fit, the other is the one meant.
-        let outermost = everywhere
+        // `IEnumerator` is in two namespaces. If the one in scope did not fit, the other is the one meant,
+        // unless it has the same number of type parameters, as Unity's `Random` has.
+        let everywhere: Vec<_> = everywhere.collect();
+        let is_no_better = |id| {
+            !is_imported(id)
+                && everywhere.iter().any(|&other| is_imported(other) && self.arity(other) == self.arity(id))
+        };
+        let outermost = (everywhere.iter().copied().filter(|&id| !is_no_better(id)))
             .min_by_key(|&id| (self.symbols[id].is_library, is_imported(id), self.symbols[id].span));
         let nested = self.types_around(scope.owner).find_map(|id| self.nested_named(id, name.text));
         if let Some(id) = nested.or(outermost.filter(|&id| is_imported(id))) {
@@ -171,7 +177,7 @@ impl<'a> Declarations<'a> {
     fn report_not_in_namespace(&mut self, scope: &Scope, namespace: &str, name: tree::Name) {
         if let Some(&id) = self.types_in(scope, namespace, name.text).first() {
             self.report_arity(name, id);
-        } else if let Some(way_round) = absent::name(name.text) {
+        } else if let Some(way_round) = absent::name_in(namespace, name.text) {
             self.report_once(not_in_mini(name.span, &format!("`{namespace}.{}`", name.text), way_round));
         } else {
             let hint = did_you_mean(name.text, &self.names_in(scope, namespace));
