@@ -10,6 +10,8 @@ use crate::events::units::size;
 const LEAST_BYTES: usize = 4 << 20;
 /// A run is cut into this many stretches, and a heap that grows must do so from each to the next.
 const STRETCHES: usize = 4;
+/// A busy machine can put off the end of a run for nearly this long.
+const LONG_MS: f64 = 100.0;
 /// Gaps are a trouble when they are this many times what is alive. A healthy heap reuses smaller ones.
 const GAPS_PER_LIVE_BYTE: usize = 2;
 
@@ -32,7 +34,7 @@ pub fn findings(stats: &Stats) -> Vec<Finding> {
 fn growth(stats: &Stats) -> Option<Finding> {
     // A program that builds its data and then works on it has stopped allocating long before its end.
     let last = stats.collections.last()?;
-    if last.end_ms < stats.run_ms / 2.0 {
+    if stats.run_ms - last.end_ms > LONG_MS.max(stats.run_ms / 2.0) {
         return None;
     }
     let floors = floors(stats);
