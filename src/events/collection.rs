@@ -62,6 +62,8 @@ pub enum Reason {
     NoGcRegion,
     /// The heap is at its limit: free all that can be freed.
     OutOfMemory,
+    /// The old heap has been left alone for long, and may hold memory that could go back to the system.
+    Idle,
     Stress,
 }
 
@@ -74,6 +76,7 @@ impl Reason {
             Reason::MemoryPressure => "memory pressure",
             Reason::NoGcRegion => "no-GC region",
             Reason::OutOfMemory => "out of memory",
+            Reason::Idle => "idle",
             Reason::Stress => "stress",
         }
     }

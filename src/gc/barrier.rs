@@ -5,11 +5,22 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU64, compiler_fence};
 
-use super::{Barrier, Cards, DirtyPages};
+use super::{Barrier, Cards, DirtyPages, WhileMarking};
 use crate::object::{Address, ObjectRef, Slot};
 use crate::threads::Mutator;
 
 impl Barrier {
+    /// Whether a mark from a snapshot is under way, which must be told what a store overwrites.
+    ///
+    /// # Safety
+    /// The heap that described this barrier is live.
+    #[inline]
+    pub(super) unsafe fn keeps_overwritten(&self) -> bool {
+        let Barrier::Cards(cards) = self else { return false };
+        // SAFETY: by this function's contract.
+        cards.while_marking == WhileMarking::KeepOverwritten && unsafe { cards.is_marking() }
+    }
+
     /// Stores `value` in `slot`, and tells the collector.
     ///
     /// # Safety
@@ -89,21 +100,43 @@ impl DirtyPages {
 
 impl Cards {
     /// # Safety
+    /// The heap is live.
+    #[inline]
+    unsafe fn is_marking(&self) -> bool {
+        // SAFETY: the flag is one byte, which lives as long as the heap.
+        unsafe { table_byte(self.is_marking, 0) }.load(Relaxed) != 0
+    }
+
+    /// The table and the shift of the write watch, if there is one and it is on.
+    ///
+    /// # Safety
+    /// The heap is live.
+    #[inline]
+    pub(super) unsafe fn watch(&self) -> Option<(Address, u8)> {
+        match self.while_marking {
+            // SAFETY: by this function's contract.
+            WhileMarking::Watch { table, shift } if unsafe { self.is_marking() } => Some((table, shift)),
+            _ => None,
+        }
+    }
+
+    /// # Safety
     /// The tables are still mapped, and `slot` is in the heap.
     #[inline]
     unsafe fn mark(&self, slot: Address, target: Address) {
         // SAFETY: each table covers the whole heap, and only addresses in the heap are looked up.
         let entry = |table, address: Address, shift: u8| unsafe { table_byte(table, address.0 >> shift) };
-        let generation = |address| entry(self.generations, address, self.region_shift).load(Relaxed);
+        let rank = |address| entry(self.ranks, address, self.region_shift).load(Relaxed);
 
-        if generation(slot) == 0 {
+        if rank(slot) == 0 {
             return;
         }
-        if entry(self.watching, Address::NULL, 0).load(Relaxed) != 0 {
-            entry(self.watch, slot, self.watch_shift).store(1, Relaxed);
+        // SAFETY: by this function's contract.
+        if let Some((table, shift)) = unsafe { self.watch() } {
+            entry(table, slot, shift).store(1, Relaxed);
         }
         let is_in_heap = target.0.wrapping_sub(self.heap_start.0) < self.heap_size;
-        if !is_in_heap || generation(target) >= generation(slot) {
+        if !is_in_heap || rank(target) >= rank(slot) {
             return;
         }
         // Reading first keeps the cache line shared between processors.
@@ -125,11 +158,12 @@ impl Cards {
         let entry = |table, index| unsafe { table_byte(table, index) };
         let set = |table, shift| units(range, shift).for_each(|unit| entry(table, unit).store(1, Relaxed));
 
-        if entry(self.generations, range.start.0 >> self.region_shift).load(Relaxed) == 0 {
+        if entry(self.ranks, range.start.0 >> self.region_shift).load(Relaxed) == 0 {
             return;
         }
-        if entry(self.watching, 0).load(Relaxed) != 0 {
-            set(self.watch, self.watch_shift);
+        // SAFETY: by this function's contract.
+        if let Some((table, shift)) = unsafe { self.watch() } {
+            set(table, shift);
         }
         set(self.cards, self.card_shift);
         set(self.bundles, self.bundle_shift);

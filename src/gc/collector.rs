@@ -47,6 +47,12 @@ pub unsafe trait Collector: Send + Sync {
         unreachable!("only a collector that asks for bump allocation is asked to refill")
     }
 
+    /// Under [`super::WhileMarking::KeepOverwritten`], during a background mark: the program may hold `object`,
+    /// which may be frozen, though no path to it is left for the marker. Not a safe point.
+    fn keep_in_snapshot(&self, _thread: &Mutator, _object: ObjectRef) {
+        unreachable!("only a collector that asks for them is given overwritten references")
+    }
+
     /// Collects `generation` and those younger, and returns when that is done. Does nothing if
     /// collecting is switched off.
     fn collect(&self, thread: &Mutator, generation: u32, reason: Reason);

@@ -52,18 +52,18 @@ impl Cards {
     unsafe fn bytes_to_dirty(&self, written: &Range<Address>, target: Option<Address>) -> usize {
         // SAFETY: each table covers the whole heap, and only addresses in the heap are looked up.
         let entry = |table, index| unsafe { table_byte(table, index) }.load(Relaxed);
-        let generation = |address: Address| {
+        let rank = |address: Address| {
             let is_in_heap = address.0.wrapping_sub(self.heap_start.0) < self.heap_size;
-            is_in_heap.then(|| entry(self.generations, address.0 >> self.region_shift))
+            is_in_heap.then(|| entry(self.ranks, address.0 >> self.region_shift))
         };
         let unmarked =
             |table, shift| units(written, shift).filter(|&unit| entry(table, unit) != 1).count() << shift;
 
-        let Some(holder @ 1..) = generation(written.start) else { return 0 };
-        let may_be_younger = target.is_none_or(|target| generation(target).is_some_and(|age| age < holder));
+        let Some(holder @ 1..) = rank(written.start) else { return 0 };
+        let may_be_younger = target.is_none_or(|target| rank(target).is_some_and(|rank| rank < holder));
         let on_cards = if may_be_younger { unmarked(self.cards, self.card_shift) } else { 0 };
-        let is_watching = entry(self.watching, 0) != 0;
-        let watched = if is_watching { unmarked(self.watch, self.watch_shift) } else { 0 };
+        // SAFETY: by this function's contract.
+        let watched = unsafe { self.watch() }.map_or(0, |(table, shift)| unmarked(table, shift));
         on_cards.max(watched)
     }
 }

@@ -83,7 +83,7 @@ pub enum Placement {
     Helper,
 }
 
-/// What follows a store of a reference into an object. Statics and stack slots have no barrier.
+/// What goes with a store of a reference into an object. Statics and stack slots have no barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Barrier {
     None,
@@ -107,8 +107,8 @@ pub struct DirtyPages {
 pub struct Cards {
     pub heap_start: Address,
     pub heap_size: usize,
-    /// The generation of each region.
-    pub generations: Address,
+    /// The age of each region: 0 for the youngest, and higher for each that is collected later.
+    pub ranks: Address,
     pub region_shift: u8,
     pub cards: Address,
     pub card_shift: u8,
@@ -116,11 +116,20 @@ pub struct Cards {
     pub bundles: Address,
     pub bundle_shift: u8,
     /// One byte, which is not zero while a background mark wants to hear of every store.
-    pub watching: Address,
-    pub watch: Address,
-    pub watch_shift: u8,
+    pub is_marking: Address,
+    pub while_marking: WhileMarking,
     /// The compiler may count on a new object of up to this many bytes being in the youngest generation,
     /// and leave out the tests that this settles. With `None` every store runs the whole barrier.
     pub born_young_up_to: Option<usize>,
     pub placement: Placement,
+}
+
+/// What a store into an old object does during a background mark, besides marking its card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WhileMarking {
+    /// It sets the slot's byte in one more table.
+    Watch { table: Address, shift: u8 },
+    /// It hands what the slot held to [`super::Collector::keep_in_snapshot`]. So the barrier comes before the
+    /// store, and a store of null needs one too.
+    KeepOverwritten,
 }

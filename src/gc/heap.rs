@@ -161,18 +161,49 @@ impl Heap {
     /// `slot` is inside an object of this heap.
     #[inline]
     pub unsafe fn store(&self, thread: &Mutator, slot: Slot, value: Option<ObjectRef>) {
+        self.keep_in_snapshot(thread, slot.load());
         // SAFETY: the barrier is this heap's, which the borrow keeps alive.
         unsafe { self.fast_paths.barrier().store(thread, slot, value) }
+    }
+
+    /// The part of the write barrier that comes before a store, and is given what the slot holds. Not a safe point.
+    #[inline]
+    pub fn keep_in_snapshot(&self, thread: &Mutator, object: Option<ObjectRef>) {
+        if let Some(object) = object.filter(|_| self.keeps_overwritten()) {
+            self.collector.keep_in_snapshot(thread, object);
+        }
+    }
+
+    /// The same for all the slots of `array` in `range`, before they are cleared or copied over.
+    #[inline]
+    pub fn before_overwriting(&self, thread: &Mutator, array: ObjectRef, range: Range<Address>) {
+        if self.keeps_overwritten() {
+            array.for_each_slot_in(range, |slot| self.keep_in_snapshot(thread, slot.load()));
+        }
+    }
+
+    #[inline]
+    fn keeps_overwritten(&self) -> bool {
+        // SAFETY: the barrier is this heap's, which the borrow keeps alive.
+        unsafe { self.fast_paths.barrier().keeps_overwritten() }
     }
 
     /// Copies `bytes` of array elements that hold references, with the write barrier. The runs may
     /// overlap. Not a safe point.
     ///
     /// # Safety
-    /// Both are runs of whole elements of one type, and `target` is inside an array of this heap.
+    /// Both are runs of whole elements of one type, and `target` is inside `array`, which is in this heap.
     #[inline]
-    pub unsafe fn copy(&self, thread: &Mutator, source: Address, target: Address, bytes: usize) {
+    pub unsafe fn copy(
+        &self,
+        thread: &Mutator,
+        source: Address,
+        array: ObjectRef,
+        target: Address,
+        bytes: usize,
+    ) {
         if bytes > 0 {
+            self.before_overwriting(thread, array, target..target + bytes);
             // SAFETY: the barrier is this heap's, and an element with a reference is whole words.
             unsafe { self.fast_paths.barrier().copy(thread, source, target..target + bytes) }
         }
@@ -322,7 +353,19 @@ impl Heap {
         let mut target = None;
         // SAFETY: by this function's contract.
         self.collector.with_handles(thread, &mut || target = unsafe { thread.weak_slot(handle) }.load());
+        // The marker does not follow weak references, but the program can now make this one strong.
+        self.keep_in_snapshot(thread, target);
         target
+    }
+
+    /// Unlike reading the target, asking this keeps nothing alive.
+    pub fn has_weak_target(&self, thread: &Mutator, handle: WeakHandle) -> bool {
+        let mut has_target = false;
+        self.collector.with_handles(thread, &mut || {
+            // SAFETY: the slot is only compared with null.
+            has_target = unsafe { thread.weak_slot(handle) }.load().is_some();
+        });
+        has_target
     }
 
     pub fn write_weak(&self, thread: &Mutator, handle: WeakHandle, target: Option<ObjectRef>) {

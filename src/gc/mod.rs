@@ -38,7 +38,7 @@ pub use canvas::Canvas;
 pub use census::{Census, Footprint, Guesses, Marks, Waste};
 pub use collector::{Collector, Latency, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
-pub use fast_paths::{Allocation, Barrier, Bump, Cards, DirtyPages, FastPaths, Placement};
+pub use fast_paths::{Allocation, Barrier, Bump, Cards, DirtyPages, FastPaths, Placement, WhileMarking};
 pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};
 pub use recorder::Recorder;
 pub use settings::{Settings, SpecError, format_size, parse_duration, parse_size};

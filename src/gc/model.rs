@@ -154,9 +154,9 @@ impl<'a> Model<'a> {
         if target.descriptor().is_reference_array() && source.descriptor().is_reference_array() {
             let most = (target.length() as usize - to).min(source.length() as usize - from);
             let count = self.random.random_range(0..=most);
-            let (source, target) = (slot_of(source, from).address(), slot_of(target, to).address());
+            let (source, start) = (slot_of(source, from).address(), slot_of(target, to).address());
             // SAFETY: both arrays are of this heap, and have `count` references from there on.
-            unsafe { self.thread.heap.copy(self.thread, source, target, count * WORD) };
+            unsafe { self.thread.heap.copy(self.thread, source, target, start, count * WORD) };
             let copied = self.objects[from_id].references[from..from + count].to_vec();
             self.objects[to_id].references[to..to + count].copy_from_slice(&copied);
         }

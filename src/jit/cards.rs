@@ -5,13 +5,16 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, Value, types};
 use cranelift_frontend::FunctionBuilder;
 
 use super::machine::{self, POINTER, Region};
-use crate::gc::Cards;
+use super::symbols::Symbol;
+use crate::gc::{Cards, WhileMarking};
+use crate::ir::Program;
 use crate::object::Address;
 
-/// A store that has just been made.
+/// A store that has just been made, or under [`WhileMarking::KeepOverwritten`] is about to be.
 pub struct Store {
     pub slot: Value,
-    pub value: Value,
+    /// `None` if it is known to be outside the heap: null, or a string literal.
+    pub value: Option<Value>,
     /// For a store through a `ref`, the object of that. It is null for a local or a static, which have no card.
     pub object: Option<Value>,
     /// Whether the value is known to come straight from `new`.
@@ -20,6 +23,7 @@ pub struct Store {
 
 pub struct CardBarrier<'a, 'function> {
     pub builder: &'a mut FunctionBuilder<'function>,
+    pub program: &'a Program,
     pub cards: &'a Cards,
     /// Whether the store is in rarely run code, so that all of the barrier is too.
     pub is_cold: bool,
@@ -33,13 +37,17 @@ impl CardBarrier<'_, '_> {
             self.go_on_if(object, done);
         }
         let cards = self.cards;
-        let slot_generation = self.table_byte(cards.generations, slot, cards.region_shift);
-        self.go_on_if(slot_generation, done);
+        let slot_rank = self.table_byte(cards.ranks, slot, cards.region_shift);
+        self.go_on_if(slot_rank, done);
 
         // While the heap is marked in the background, every write to an old object counts.
-        let flag = self.builder.ins().iconst(POINTER, cards.watching.0 as i64);
-        let is_watching = self.load_byte(flag);
-        self.rarely(is_watching, |this| this.set_table_byte(cards.watch, slot, cards.watch_shift));
+        let flag = self.builder.ins().iconst(POINTER, cards.is_marking.0 as i64);
+        let is_marking = self.load_byte(flag);
+        self.rarely(is_marking, |this| this.tell_marker(slot));
+        let Some(value) = value else {
+            self.builder.ins().jump(done, &[]);
+            return;
+        };
 
         // A new object is younger than any old one, unless it has survived since. A needless card is harmless.
         if !is_value_new {
@@ -47,9 +55,8 @@ impl CardBarrier<'_, '_> {
             let is_in_heap =
                 self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, into_heap, cards.heap_size as i64);
             self.go_on_if(is_in_heap, done);
-            let value_generation = self.table_byte(cards.generations, value, cards.region_shift);
-            let is_younger =
-                self.builder.ins().icmp(IntCC::UnsignedLessThan, value_generation, slot_generation);
+            let value_rank = self.table_byte(cards.ranks, value, cards.region_shift);
+            let is_younger = self.builder.ins().icmp(IntCC::UnsignedLessThan, value_rank, slot_rank);
             self.go_on_if(is_younger, done);
         }
 
@@ -61,6 +68,16 @@ impl CardBarrier<'_, '_> {
             this.set_table_byte(cards.bundles, slot, cards.bundle_shift);
         });
         self.builder.ins().jump(done, &[]);
+    }
+
+    fn tell_marker(&mut self, slot: Value) {
+        match self.cards.while_marking {
+            WhileMarking::Watch { table, shift } => self.set_table_byte(table, slot, shift),
+            WhileMarking::KeepOverwritten => {
+                let stub = Symbol::KeepOverwritten.import(self.program, self.builder.func);
+                self.builder.ins().call(stub, &[slot]);
+            }
+        }
     }
 
     fn go_on_if(&mut self, condition: Value, otherwise: clif::Block) {

@@ -13,6 +13,7 @@ use cranelift_frontend::FunctionBuilder;
 use super::cards::{CardBarrier, Store};
 use super::machine::{self, POINTER, Region};
 use crate::gc::Cards;
+use crate::ir::Program;
 use crate::object::TypeDescriptor;
 use crate::object::layout::{DESCRIPTOR_OFFSET, ELEMENTS_OFFSET, LENGTH_OFFSET, WORD};
 use crate::threads::ThreadContext;
@@ -21,14 +22,15 @@ use crate::threads::ThreadContext;
 /// `ref`, which is null for a local or a static.
 pub fn mark_card(
     builder: &mut FunctionBuilder,
+    program: &Program,
     cards: &Cards,
     slot: Value,
     value: Value,
     object: Option<Value>,
 ) {
     let done = builder.create_block();
-    CardBarrier { builder, cards, is_cold: false }
-        .emit(Store { slot, value, object, is_value_new: false }, done);
+    CardBarrier { builder, program, cards, is_cold: false }
+        .emit(Store { slot, value: Some(value), object, is_value_new: false }, done);
     builder.switch_to_block(done);
 }
 

@@ -13,7 +13,7 @@ use super::symbols::Symbol;
 use super::translate::remainder_address;
 use super::{JitError, Job, unit};
 use crate::code::CompiledMethod;
-use crate::gc::Barrier;
+use crate::gc::{Barrier, WhileMarking};
 use crate::ir::{Callee, FunctionId, Kind};
 use crate::object::Address;
 use crate::object::layout::WORD;
@@ -149,15 +149,20 @@ fn barrier_constants(barrier: Barrier) -> Vec<(Address, &'static str)> {
     match barrier {
         Barrier::None => Vec::new(),
         Barrier::DirtyPages(pages) => vec![(pages.table, "dirty pages")],
-        Barrier::Cards(cards) => vec![
-            (cards.heap_start, "heap start"),
-            (Address(cards.heap_start.0.wrapping_neg()), "minus heap start"),
-            (Address(cards.heap_size), "heap size"),
-            (cards.generations, "generations"),
-            (cards.cards, "cards"),
-            (cards.bundles, "card bundles"),
-            (cards.watching, "is marking in the background"),
-            (cards.watch, "write watch"),
-        ],
+        Barrier::Cards(cards) => {
+            let mut constants = vec![
+                (cards.heap_start, "heap start"),
+                (Address(cards.heap_start.0.wrapping_neg()), "minus heap start"),
+                (Address(cards.heap_size), "heap size"),
+                (cards.ranks, "generations"),
+                (cards.cards, "cards"),
+                (cards.bundles, "card bundles"),
+                (cards.is_marking, "is marking in the background"),
+            ];
+            if let WhileMarking::Watch { table, .. } = cards.while_marking {
+                constants.push((table, "write watch"));
+            }
+            constants
+        }
     }
 }

@@ -31,6 +31,9 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
         Symbol::Poll => leave(&mut builder, entries::poll as *const (), &arguments, &[]),
         Symbol::Unwind => leave(&mut builder, entries::unwind as *const (), &arguments, &[]),
         Symbol::CountStore => leave(&mut builder, entries::count_store as *const (), &arguments, &[]),
+        Symbol::KeepOverwritten => {
+            leave(&mut builder, entries::keep_overwritten as *const (), &arguments, &[])
+        }
         Symbol::Refill => leave(&mut builder, entries::refill as *const (), &arguments, &[]),
         Symbol::Allocate if job.is_observed => {
             leave(&mut builder, entries::allocate_observed as *const (), &arguments, &[Kind::Ref])
@@ -49,7 +52,14 @@ pub fn build(job: &Job, symbol: Symbol) -> clif::Function {
             let Barrier::Cards(cards) = job.fast_paths.barrier() else {
                 unreachable!("only the card barrier has a helper")
             };
-            helpers::mark_card(&mut builder, &cards, arguments[0], arguments[1], arguments.get(2).copied());
+            helpers::mark_card(
+                &mut builder,
+                job.program,
+                &cards,
+                arguments[0],
+                arguments[1],
+                arguments.get(2).copied(),
+            );
             Vec::new()
         }
         Symbol::AllocateRarely => {

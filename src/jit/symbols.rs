@@ -20,6 +20,8 @@ pub enum Symbol {
     WriteBarrier,
     /// For a store through a `ref`, which may lead outside the heap.
     WriteBarrierThroughRef,
+    /// A slow path of the barrier, during a background mark.
+    KeepOverwritten,
     /// Only under `mini profile`.
     CountStore,
     Refill,
@@ -30,13 +32,14 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    pub const PLAIN: [Symbol; 11] = [
+    pub const PLAIN: [Symbol; 12] = [
         Symbol::Allocate,
         Symbol::AllocateRarely,
         Symbol::NewObject,
         Symbol::NewArray,
         Symbol::WriteBarrier,
         Symbol::WriteBarrierThroughRef,
+        Symbol::KeepOverwritten,
         Symbol::CountStore,
         Symbol::Refill,
         Symbol::Poll,
@@ -53,6 +56,7 @@ impl Symbol {
             Symbol::NewArray => "helper.new_array".to_owned(),
             Symbol::WriteBarrier => "helper.write_barrier".to_owned(),
             Symbol::WriteBarrierThroughRef => "helper.write_barrier_through_ref".to_owned(),
+            Symbol::KeepOverwritten => "runtime.keep_overwritten".to_owned(),
             Symbol::CountStore => "runtime.count_store".to_owned(),
             Symbol::Refill => "runtime.refill".to_owned(),
             Symbol::Poll => "runtime.poll".to_owned(),
@@ -75,6 +79,9 @@ impl Symbol {
             Symbol::WriteBarrier | Symbol::CountStore => (MANAGED_CALL, &[Kind::I64, Kind::Ref], &[]),
             // The same, and the object of the `ref`.
             Symbol::WriteBarrierThroughRef => (MANAGED_CALL, &[Kind::I64, Kind::Ref, Kind::Ref], &[]),
+            // The slot.
+            Symbol::KeepOverwritten => (SLOW_PATH_CALL, &[Kind::I64], &[]),
+            // The bytes that are needed.
             Symbol::Refill => (SLOW_PATH_CALL, &[Kind::I64], &[]),
             Symbol::Poll => (SLOW_PATH_CALL, &[], &[]),
             // The exception and its route.

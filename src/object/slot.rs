@@ -80,7 +80,7 @@ impl ObjectRef {
     pub fn for_each_slot_in(self, range: Range<Address>, mut visit: impl FnMut(Slot)) {
         let descriptor = self.descriptor();
         // SAFETY: the descriptor lists a reference at each address that is passed below.
-        let mut visit = |address| visit(unsafe { Slot::at(address) });
+        let slot_at = |address| unsafe { Slot::at(address) };
         let (mut element, end, stride, offsets) = if descriptor.element_references.is_empty() {
             (self.address(), self.address() + WORD, WORD, descriptor.references)
         } else {
@@ -88,14 +88,17 @@ impl ObjectRef {
             let start = range.start.max(self.elements());
             let end = range.end.min(self.elements() + self.length() as usize * stride);
             if descriptor.is_reference_array() {
-                return (start.align_up(WORD).0..end.0).step_by(WORD).for_each(|word| visit(Address(word)));
+                for word in (start.align_up(WORD).0..end.0).step_by(WORD) {
+                    visit(slot_at(Address(word)));
+                }
+                return;
             }
             (start - (start - self.elements()) % stride, end, stride, descriptor.element_references)
         };
         while element < end {
             for &offset in offsets {
                 if range.contains(&(element + offset as usize)) {
-                    visit(element + offset as usize);
+                    visit(slot_at(element + offset as usize));
                 }
             }
             element += stride;

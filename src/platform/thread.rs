@@ -33,3 +33,10 @@ pub fn spawn(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Res
     drop(unsafe { Box::from_raw(body) });
     Err(io::Error::from_raw_os_error(status))
 }
+
+/// From now on the calling thread runs only on a processor that has nothing else to do, if the system allows.
+pub fn run_only_when_idle() {
+    let no_priority = libc::sched_param { sched_priority: 0 };
+    // SAFETY: the call only reads its argument. 0 stands for the calling thread.
+    unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &no_priority) };
+}

@@ -13,7 +13,7 @@
 
 use std::io;
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::time::Duration;
 
 use super::ManagedThread;
@@ -108,13 +108,20 @@ impl Leaf<'_> {
     /// # Safety
     /// As for [`Heap::copy`].
     #[inline]
-    pub unsafe fn copy_references(&self, source: Address, target: Address, bytes: usize) {
+    pub unsafe fn copy_references(&self, source: Address, array: Object, target: Address, bytes: usize) {
         if let Some(counts) = self.thread.allocation_counts.as_ref().filter(|_| bytes > 0) {
             // SAFETY: the target is inside an array, by this function's contract.
             unsafe { counts.count_store(self.heap(), self.thread, target..target + bytes, None) };
         }
         // SAFETY: by this function's contract.
-        unsafe { self.heap().copy(self.thread, source, target, bytes) }
+        unsafe { self.heap().copy(self.thread, source, array.raw(), target, bytes) }
+    }
+
+    /// The barrier for clearing part of an array.
+    #[inline]
+    pub fn before_clearing(&self, array: Object, range: Range<Address>) {
+        // SAFETY: the reference is used only during the call, which is no safe point.
+        self.heap().before_overwriting(self.thread, unsafe { array.raw() }, range);
     }
 
     /// # Safety
@@ -142,6 +149,10 @@ impl Leaf<'_> {
     pub fn weak_target(&self, handle: WeakHandle) -> Option<Object<'_>> {
         // SAFETY: the reference is at once tied to the thread.
         unsafe { self.heap().read_weak(self.thread, handle).map(|target| self.tie(target)) }
+    }
+
+    pub fn has_weak_target(&self, handle: WeakHandle) -> bool {
+        self.heap().has_weak_target(self.thread, handle)
     }
 
     pub fn set_weak_target(&self, handle: WeakHandle, target: Option<Object>) {

@@ -8,7 +8,7 @@ use super::{ManagedThread, snapshots, unwinding};
 use crate::code::Trap;
 use crate::gc::OutOfMemory;
 use crate::object::layout::WORD;
-use crate::object::{Address, NewObject, ObjectRef, TypeDescriptor};
+use crate::object::{Address, NewObject, ObjectRef, Slot, TypeDescriptor};
 use crate::threads::{Mutator, ThreadContext};
 
 /// The kind of fault that follows the last `Trap`.
@@ -76,10 +76,16 @@ fn allocate_with(
     allocate(new).unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
 }
 
-/// Under `mini profile`, compiled code calls this between a store and its barrier. It is no safe point.
+/// A store into an old object calls this first, during a mark from a snapshot. It is no safe point.
+pub extern "C" fn keep_overwritten(thread: &ManagedThread, slot: Slot) {
+    thread.check_stack();
+    thread.heap().keep_in_snapshot(thread, slot.load());
+}
+
+/// Under `mini profile`, compiled code calls this before a store and its barrier. It is no safe point.
 ///
 /// # Safety
-/// `slot` has just been written, and is in an object or else outside the heap.
+/// `slot` is about to be written, and is in an object or else outside the heap.
 pub unsafe extern "C" fn count_store(thread: &ManagedThread, slot: usize, target: usize) {
     if let Some(counts) = &thread.allocation_counts {
         // SAFETY: by this function's contract.

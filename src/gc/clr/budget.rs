@@ -5,9 +5,11 @@
 
 use std::time::Duration;
 
-use crate::gc::generational::adaptive::{Adaptive, cache_size};
+use super::adaptive::Adaptive;
+use super::growth::Growth;
+use crate::gc::generational::cache_size;
 use crate::gc::generational::generation::Generation;
-use crate::gc::generational::growth::{Growth, Survival};
+use crate::gc::generational::survival::Survival;
 use crate::platform;
 
 const KB: usize = 1 << 10;

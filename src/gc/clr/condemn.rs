@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::adaptive::Adaptive;
 use super::budget::Budgets;
 use super::cards::CardUse;
-use crate::gc::generational::adaptive::Adaptive;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
@@ -45,9 +45,6 @@ impl GapLimits {
 /// `least`, or an older generation that has a reason to be collected. `cards` is from the last collection.
 pub fn generation_to_condemn(pause: &Pause, budgets: &Budgets, cards: CardUse, least: u8) -> u8 {
     let is_spent = |number: u8| budgets.generations[number as usize].is_spent();
-    if !pause.interrupts_background && pause.space.large.bytes >= budgets.large_heap_limit() {
-        return OLDEST;
-    }
     let mut oldest = least;
     for (number, time, collections) in OVERDUE {
         let budget = &budgets.generations[number as usize];

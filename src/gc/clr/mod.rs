@@ -1,13 +1,15 @@
 //! `--gc clr`: a model of CoreCLR's collector, as .NET 10 runs it by default (Workstation, concurrent).
 //!
-//! It is built on the [generational heap](super::generational), which has its allocation, its barrier and
-//! its background collections. It has what the original has, and nothing cleverer.
+//! It is built on the [generational heap](super::generational), which has its allocation and its barrier.
+//! It has what the original has, and nothing cleverer.
 //!
 //! # Phases
 //! One algorithm collects gen0, gen1 or gen2, each with the generations younger than itself. See [`phases`].
 //! 1. **Mark** what the roots and the marked [`cards`] reach.
 //! 2. **Plan** where the survivors would go, which tells how much room compacting would gain.
 //! 3. If that is enough, **relocate** the references and **compact**. Otherwise **sweep**.
+//!
+//! A large gen2 is instead marked and swept in the [`background`].
 //!
 //! # Pacing
 //! Each generation has a [`budget`] of bytes that may enter it before it is collected. Gen0's is half the
@@ -18,9 +20,12 @@
 //! `new` and the barrier are inline, unless `helpers=call` is set. Mark bits are in a side table. Regions
 //! are 256 KB, not 4 MB. Threads poll, and are never hijacked. `docs/clr.md` lists these and the smaller ones.
 
+mod adaptive;
+mod background;
 mod budget;
 mod cards;
 mod condemn;
+mod growth;
 mod phases;
 mod policy;
 #[cfg(test)]
@@ -30,9 +35,8 @@ use std::time::Duration;
 
 use self::budget::{Budgets, Gen0};
 use self::policy::ClrPolicy;
-use super::generational::{self, Design, Generational, StartIndex, parse_gen0_size};
+use super::generational::{self, Design, Generational, Marking, StartIndex, parse_gen0_size};
 use super::{Factory, Placement, Settings, SpecError};
-use crate::platform::PAGE_SIZE;
 
 pub fn configure(given: &mut Settings) -> Result<Factory, SpecError> {
     let gen0 =
@@ -49,16 +53,17 @@ pub fn configure(given: &mut Settings) -> Result<Factory, SpecError> {
     })?;
     let design = Design {
         huge_pages: false,
+        prefaults: false,
         start_index: StartIndex::Bricks,
-        watch_unit: PAGE_SIZE,
-        prefetches_neighbours: false,
+        marking: Marking::IncrementalUpdate,
         placement,
         largest_group: 0,
         born_young_up_to: None,
         patience_per_finalizer: Duration::ZERO,
+        works_while_idle: false,
     };
     Ok(Box::new(move |context| {
-        let policy = ClrPolicy::new(Budgets::new(gen0));
+        let policy = ClrPolicy::new(Budgets::new(gen0))?;
         Ok(Generational::new(context, settings, design, Box::new(policy))?)
     }))
 }

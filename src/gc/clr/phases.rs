@@ -6,14 +6,12 @@ use std::ops::Range;
 use super::cards::{CardUse, scan_cards};
 use super::condemn::WORTH_COMPACTING;
 use crate::events::Impact::WorldStopped;
-use crate::gc::generational::adaptive::YoungWork;
 use crate::gc::generational::generation::Generation;
-use crate::gc::generational::growth::Survival;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
 use crate::gc::generational::plan::CompactionPlan;
 use crate::gc::generational::policy::Method;
-use crate::gc::generational::walk::walk;
+use crate::gc::generational::survival::{Survival, YoungWork};
 use crate::object::Address;
 
 /// A collection that has marked the generations up to `oldest`, and has yet to free anything small.
@@ -25,6 +23,14 @@ pub struct Marked<'p, 'a> {
     /// Of the large heap, if gen2 is condemned.
     pub large: Survival,
     pub cards: CardUse,
+}
+
+/// What became of the survivors.
+pub struct Finished {
+    /// A sweep promotes them even if that was not asked, because only compacting can keep them in gen0.
+    pub has_promoted: bool,
+    /// The runs of objects and fillers that have entered gen2.
+    pub new_in_gen2: Vec<Range<Address>>,
 }
 
 /// The mark phase.
@@ -40,7 +46,7 @@ pub fn mark<'p, 'a>(pause: &'p mut Pause<'a>, oldest: u8) -> Marked<'p, 'a> {
         pause.phase("mark from roots", |pause| pause.mark_from_roots(oldest));
         cards = pause.phase("mark from cards", |pause| mark_from_cards(pause, oldest));
         pause.picture_marks();
-        pause.end_mark(0..=oldest);
+        pause.end_mark();
     }
     let mut survival = [Survival::default(); 3];
     for (number, survival) in survival.iter_mut().enumerate().take(oldest as usize + 1) {
@@ -64,9 +70,8 @@ impl<'a> Marked<'_, 'a> {
         self.survival.iter().map(|survival| survival.survived).sum()
     }
 
-    /// The phases that follow the mark. Returns whether the survivors were promoted: a sweep promotes
-    /// them even if that was not asked, because only compacting can keep them in gen0.
-    pub fn finish(mut self, method: Method, promotes: bool) -> bool {
+    /// The phases that follow the mark.
+    pub fn finish(mut self, method: Method, promotes: bool) -> Finished {
         let condemned: Vec<Generation> =
             self.pause.generations[..=self.oldest as usize].iter_mut().map(mem::take).collect();
         let start = crate::platform::now();
@@ -86,10 +91,7 @@ impl<'a> Marked<'_, 'a> {
             plan.abandon(self.pause.generations);
             self.sweep(&condemned)
         };
-        if self.pause.map.watch.is_on() {
-            self.show_background_marker(new_in_gen2);
-        }
-        promotes || !compacts
+        Finished { has_promoted: promotes || !compacts, new_in_gen2 }
     }
 
     fn plan(&mut self, condemned: &[Generation], method: Method, promotes: bool) -> CompactionPlan<'a> {
@@ -145,19 +147,5 @@ impl<'a> Marked<'_, 'a> {
         });
         let joined = &self.pause.generations[OLDEST as usize].regions[regions_before..];
         joined.iter().map(|region| region.range()).collect()
-    }
-
-    /// Whatever enters gen2 during a background mark must survive it.
-    fn show_background_marker(&mut self, new_in_gen2: Vec<Range<Address>>) {
-        self.pause.phase("queue for background mark", |pause| {
-            for run in new_in_gen2 {
-                // SAFETY: each run is part of gen2, starts with an object or a filler, and can be walked.
-                unsafe {
-                    walk(run, |object, _| {
-                        pause.background_marker.keep(pause.map, Some(object).filter(|it| !it.is_filler()));
-                    });
-                }
-            }
-        });
     }
 }

@@ -1,23 +1,29 @@
 //! The decisions around each collection: whether to promote, and what to charge to the budgets.
 
+use std::io;
+use std::time::Duration;
+
+use super::background::{self, Background};
 use super::budget::Budgets;
 use super::cards::CardUse;
 use super::condemn;
-use super::phases;
+use super::phases::{self, Finished};
 use crate::events::Reason;
 use crate::gc::generational::Policy;
-use crate::gc::generational::adaptive::YoungWork;
-use crate::gc::generational::generation::Generation;
-use crate::gc::generational::growth::Survival;
+use crate::gc::generational::concurrent::Concurrent;
 use crate::gc::generational::map::OLDEST;
+use crate::gc::generational::mark::Marker;
 use crate::gc::generational::pause::Pause;
-use crate::gc::generational::policy::{BackgroundLimits, Method, Young};
+use crate::gc::generational::policy::{Fate, Limits, Method, Step, Young};
 use crate::gc::generational::region::REGION_SIZE;
 use crate::gc::generational::space::Space;
+use crate::gc::generational::survival::{Survival, YoungWork};
 use crate::platform;
 
 /// Survivors count as few if they are under this share of the least budgets.
 const FEW_SURVIVORS_PERCENT: usize = 6;
+/// Unless gen2 or the large heap is bigger than this, blocking is quick enough.
+const LEAST_FOR_BACKGROUND: usize = 4 << 20;
 /// A background collection holds up large allocations once the large heap has tripled, and has this size.
 const LARGE_GROWTH: usize = 3;
 const SMALL_LARGE_HEAP: usize = 30 << 20;
@@ -26,11 +32,39 @@ pub struct ClrPolicy {
     budgets: Budgets,
     /// What the last collection found on the cards.
     cards: CardUse,
+    background: Option<Background>,
+    background_marker: Marker,
 }
 
 impl ClrPolicy {
-    pub fn new(budgets: Budgets) -> ClrPolicy {
-        ClrPolicy { budgets, cards: CardUse::default() }
+    pub fn new(budgets: Budgets) -> io::Result<ClrPolicy> {
+        let background_marker = Marker::new()?;
+        Ok(ClrPolicy { budgets, cards: CardUse::default(), background: None, background_marker })
+    }
+
+    /// Collects the generations up to `oldest`, 0 or 1. With `None`, it chooses whether to promote.
+    fn collect_up_to(
+        &mut self,
+        pause: &mut Pause,
+        oldest: u8,
+        method: Method,
+        promotes: Option<bool>,
+    ) -> YoungWork {
+        let older_bytes = pause.generations[oldest as usize + 1].bytes;
+        let marked = phases::mark(pause, oldest);
+        let promotes = promotes.unwrap_or_else(|| {
+            self.is_worth_promoting(oldest, marked.survivors(), older_bytes) || self.cards.is_mostly_wasted()
+        });
+        let survival = marked.survival;
+        self.cards = marked.cards;
+        let Finished { has_promoted, new_in_gen2 } = marked.finish(method, promotes);
+        if pause.map.is_marking() {
+            // SAFETY: these runs have just been filled with survivors, or swept.
+            unsafe { background::tell_marker(pause, &mut self.background_marker, new_in_gen2) };
+        }
+        let promoted = if has_promoted { promotions(survival) } else { [0; 3] };
+        self.settle_budgets(pause, oldest, survival, promoted);
+        YoungWork { survival: [survival[0], survival[1]], cards: self.cards.cards }
     }
 
     /// A few survivors keep their generation, and so have another chance to die young. That is not worth
@@ -69,55 +103,31 @@ fn promotions(survival: [Survival; 3]) -> [usize; 3] {
     [0, survival[0].survived, survival[1].survived]
 }
 
-// SAFETY: each collection marks from the roots and from every card of the older generations, and
-// `Marked::finish` frees only what is unmarked, and tells the background marker of what enters gen2.
+// SAFETY: each collection marks from the roots and from every card of the older generations, and frees only
+// what is unmarked. The background marker is told of what enters gen2.
 unsafe impl Policy for ClrPolicy {
     fn generation_to_condemn(&mut self, pause: &Pause, least: u8) -> u8 {
+        if self.background.is_none() && pause.space.large.bytes >= self.budgets.large_heap_limit() {
+            return OLDEST;
+        }
         condemn::generation_to_condemn(pause, &self.budgets, self.cards, least)
-    }
-
-    fn is_too_fragmented(&self, gen2: &Generation) -> bool {
-        condemn::is_gen2_too_fragmented(gen2)
     }
 
     fn collect_young(&mut self, pause: &mut Pause, oldest: u8, how: Young) {
         let start = platform::now();
-        let older_bytes = pause.generations[oldest as usize + 1].bytes;
-        let marked = phases::mark(pause, oldest);
         let (method, promotes) = match how {
-            Young::AsPolicySays => {
-                let is_worth_it = self.is_worth_promoting(oldest, marked.survivors(), older_bytes);
-                (Method::AsPolicySays, is_worth_it || self.cards.is_mostly_wasted())
-            }
-            Young::Promote => (Method::AsPolicySays, true),
-            Young::Exactly(fate) if fate.in_place[oldest as usize] => (Method::Sweep, true),
-            Young::Exactly(fate) => (Method::Shift, fate.promotes),
+            Young::AsPolicySays => (Method::AsPolicySays, None),
+            Young::Exactly(Fate::Moved) => (Method::Shift, Some(false)),
+            Young::Exactly(Fate::MovedAndPromoted) => (Method::Shift, Some(true)),
+            Young::Exactly(Fate::PromotedInPlace | Fate::PromotedUntraced) => (Method::Sweep, Some(true)),
         };
-        let survival = marked.survival;
-        self.cards = marked.cards;
-        let has_promoted = marked.finish(method, promotes);
-
-        self.settle_budgets(
-            pause,
-            oldest,
-            survival,
-            if has_promoted { promotions(survival) } else { [0; 3] },
-        );
+        let work = self.collect_up_to(pause, oldest, method, promotes);
         if let Some(adaptive) = &mut self.budgets.adaptive
             && how == Young::AsPolicySays
             && pause.reason == Reason::Allocation
         {
-            let work = YoungWork { survival: [survival[0], survival[1]], cards: self.cards.cards };
             adaptive.observe(oldest, &work, platform::now() - start);
         }
-    }
-
-    /// The original's second pause leaves gen0 alone, so this neither ages it nor renews its budget.
-    fn collect_gen0_to_walk(&mut self, pause: &mut Pause) {
-        let marked = phases::mark(pause, 0);
-        self.cards = marked.cards;
-        marked.finish(Method::Compact, false);
-        self.budgets.generations[0].spent += pause.allocated;
     }
 
     fn collect_everything(&mut self, pause: &mut Pause, how: Method) {
@@ -139,26 +149,64 @@ unsafe impl Policy for ClrPolicy {
         }
     }
 
-    fn after_background(&mut self, gen2: &Generation, survival: Survival, large: Survival) {
-        self.budgets.after_gen2(gen2, survival);
+    /// A background collection cannot compact.
+    fn prefers_background(&self, pause: &Pause) -> bool {
+        let gen2 = &pause.generations[OLDEST as usize];
+        gen2.bytes.max(pause.space.large.bytes) > LEAST_FOR_BACKGROUND
+            && !condemn::is_gen2_too_fragmented(gen2)
+    }
+
+    fn begin_background(&mut self, pause: &mut Pause, _: Method) {
+        self.collect_up_to(pause, 1, Method::AsPolicySays, Some(true));
+        self.background = Some(Background::begin(pause, &mut self.background_marker));
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        let is_ready_to_pause = self.background.as_ref()?.is_ready_to_pause();
+        Some(if is_ready_to_pause { Step::Pause { not_before: Duration::ZERO } } else { Step::Concurrent })
+    }
+
+    fn work_in_background(&mut self, heap: &mut Concurrent) {
+        let Some(background) = &mut self.background else { return };
+        let Some(survival) = background.step(heap, &mut self.background_marker) else { return };
+        let large = Survival { before: background.large_before, survived: heap.space().large.bytes };
+        self.budgets.after_gen2(&heap.generations[OLDEST as usize], survival);
         self.budgets.after_large(large);
+        self.background = None;
+    }
+
+    fn pause_in_background(&mut self, pause: &mut Pause) {
+        let Some(background) = &mut self.background else { return };
+        // The original's second pause leaves gen0 alone, so this neither ages it nor renews its budget.
+        let marked = phases::mark(pause, 0);
+        self.cards = marked.cards;
+        marked.finish(Method::Compact, false);
+        self.budgets.generations[0].spent += pause.allocated;
+        pause.regroup_finalizable(0);
+        background.end_mark(pause, &mut self.background_marker);
+    }
+
+    fn abandon_background(&mut self, pause: &mut Pause) {
+        if let Some(background) = self.background.take() {
+            background.abandon(pause, &mut self.background_marker);
+        }
     }
 
     /// Near the heap's limit it shrinks, so that gen0 is collected before memory runs out.
-    fn gen0_budget(&self, _: &[Generation; 3], space: &Space) -> usize {
+    fn gen0_budget(&self, space: &Space) -> usize {
         let affordable = (space.room() / 2).max(REGION_SIZE / 2);
         self.budgets.gen0().min(affordable)
     }
 
-    fn large_heap_limit(&self) -> usize {
-        self.budgets.large_heap_limit()
-    }
-
-    fn background_limits(&self, _gen2: usize, large: usize) -> BackgroundLimits {
-        BackgroundLimits {
-            gen2: usize::MAX,
-            large: SMALL_LARGE_HEAP.max(large * LARGE_GROWTH),
-            large_if_memory_is_short: self.budgets.large_heap_limit(),
+    fn limits(&self) -> Limits {
+        let budget = self.budgets.large_heap_limit();
+        match &self.background {
+            None => Limits { large: budget, ..Limits::NONE },
+            Some(background) => Limits {
+                large: SMALL_LARGE_HEAP.max(background.large_before * LARGE_GROWTH),
+                large_if_memory_is_short: budget,
+                ..Limits::NONE
+            },
         }
     }
 }

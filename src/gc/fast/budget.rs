@@ -1,29 +1,35 @@
-//! Pacing: when each generation is due, and what a young collection should do with its survivors.
+//! When each generation is due, and which generations the survivors should pass through.
 
 use std::time::Duration;
 
-use super::evacuate::Evacuated;
-use crate::gc::generational::adaptive::{Adaptive, YoungWork};
+use super::nursery::{NurserySize, Report};
+use super::young::Outcome;
 use crate::gc::generational::cards::CARD_SIZE;
 use crate::gc::generational::generation::Generation;
-use crate::gc::generational::growth::{Growth, Survival};
-use crate::gc::generational::policy::Fate;
+use crate::gc::generational::space::Space;
+use crate::gc::generational::survival::Survival;
 use crate::platform;
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
 
-const GEN1: Growth =
-    Growth { least_budget: 256 * KB, most_budget: 6 * MB, least_factor: 2.0, most_factor: 7.0 };
-const GEN2: Growth =
-    Growth { least_budget: 256 * KB, most_budget: usize::MAX, least_factor: 1.2, most_factor: 1.8 };
-const LARGE: Growth =
-    Growth { least_budget: 3 * MB, most_budget: usize::MAX, least_factor: 1.25, most_factor: 4.5 };
+const LEAST_GEN1: usize = 256 * KB;
+/// Between two collections gen2, and the large heap, may each grow by this share of all that was alive in the last.
+const OLD_GROWTH: f64 = 0.5;
+const LEAST_GEN2: usize = 16 * MB;
+const LEAST_LARGE: usize = 3 * MB;
 
 /// Gen0's survivors are promoted once they and their cards come to this share of the nursery.
 const FEW_SURVIVORS_PERCENT: usize = 6;
-/// A young generation of this size or more stays in place if at least half of it is expected to survive.
-const LEAST_IN_PLACE: usize = MB;
+/// Gen1 is due once tracing it again may take this share of the pause goal.
+const GEN1_SHARE_OF_GOAL: f64 = 0.25;
+/// If over this share of gen1 survives, it gains little. So many collections then skip it.
+const LONG_LIVED: f64 = 0.75;
+const TENURING_COLLECTIONS: u32 = 12;
+/// If over this share of the largest affordable nursery survives, tracing gains little. So some collections skip
+/// that: two at first, and twice as many each time that the next finds the same.
+const NEARLY_ALL: f64 = 0.85;
+const SKIPS: (u32, u32) = (2, 8);
 
 /// When gen1 or gen2 is to be collected next.
 struct Due {
@@ -52,88 +58,115 @@ impl Due {
 }
 
 pub struct Budgets {
-    pub nursery: Adaptive,
+    goal: Duration,
+    pub nursery: NurserySize,
     gen1: Due,
+    /// What gen1's objects and cards took when they were gen0's. If they are alive, they will take as long again.
+    gen1_time: Duration,
     gen2: Due,
     /// The size at which the large heap is due.
     pub large_heap_limit: usize,
-    /// What became of gen0 and of gen1 when each was last collected, and the cards of the last.
-    latest: YoungWork,
+    /// For so many more collections, gen0's survivors go straight to gen2.
+    tenuring_left: u32,
+    /// How many collections were last told to skip tracing, and how many of them are still to come.
+    skips: u32,
+    skips_left: u32,
 }
 
 impl Budgets {
-    pub fn new(nursery: Adaptive) -> Budgets {
+    pub fn new(nursery: NurserySize, goal: Duration) -> Budgets {
         Budgets {
+            goal,
             nursery,
-            gen1: Due::new(GEN1.least_budget, (Duration::from_secs(10), 10)),
-            gen2: Due::new(GEN2.least_budget, (Duration::from_secs(100), 100)),
-            large_heap_limit: LARGE.least_budget,
-            latest: YoungWork::default(),
+            gen1: Due::new(LEAST_GEN1, (Duration::from_secs(10), 10)),
+            gen1_time: Duration::ZERO,
+            gen2: Due::new(LEAST_GEN2, (Duration::from_secs(100), 100)),
+            large_heap_limit: LEAST_LARGE,
+            tenuring_left: 0,
+            skips: 0,
+            skips_left: 0,
         }
     }
 
-    /// The oldest generation to collect: from `least`, climb while the next one is due.
-    pub fn generation_to_condemn(&self, least: u8, generations: &[Generation; 3]) -> u8 {
-        let mut oldest = least;
+    pub fn is_gen1_due(&self, gen1: &Generation) -> bool {
+        let is_in_the_way = self.is_tenuring() && !gen1.regions.is_empty();
         // Gen2's gaps are filled again, but gen1's are a reason to collect it.
-        if oldest == 0 && (self.gen1.is_due(generations[1].size()) || self.nursery.is_gen1_due()) {
-            oldest = 1;
-        }
-        if oldest == 1 && self.gen2.is_due(generations[2].bytes) {
-            oldest = 2;
-        }
-        oldest
+        is_in_the_way
+            || self.gen1.is_due(gen1.size())
+            || self.gen1_time > self.goal.mul_f64(GEN1_SHARE_OF_GOAL)
     }
 
-    /// One pass has to choose before it traces, so it expects the survivors of last time. A few are not
-    /// promoted, and have another chance to die young.
-    pub fn fate(&self, oldest: u8, generations: &[Generation; 3]) -> Fate {
-        // What is not promoted keeps its cards, to be scanned again.
-        let cost_of_keeping = self.latest.survival[0].survived + self.latest.cards * CARD_SIZE;
-        if oldest == 0 && cost_of_keeping <= self.nursery.gen0() / 100 * FEW_SURVIVORS_PERCENT {
-            return Fate { promotes: false, in_place: [false; 2] };
-        }
-        self.promotion(generations)
+    pub fn is_gen2_due(&self, gen2: &Generation) -> bool {
+        self.gen2.is_due(gen2.bytes)
     }
 
-    pub fn promotion(&self, generations: &[Generation; 3]) -> Fate {
-        let in_place = [0, 1].map(|number| {
-            let generation = &generations[number];
-            let expected = generation.bytes as f64 * self.latest.survival[number].rate();
-            generation.bytes >= LEAST_IN_PLACE && expected >= generation.size() as f64 / 2.0
-        });
-        Fate { promotes: true, in_place }
+    pub fn is_tenuring(&self) -> bool {
+        self.tenuring_left > 0
     }
 
-    /// Learns from a collection of the generations up to `oldest`, 0 or 1.
-    pub fn after_young(&mut self, oldest: u8, result: &Evacuated) {
-        let [gen0, gen1] = result.work.survival;
+    /// Whether this collection is one that skips tracing.
+    pub fn take_skip(&mut self) -> bool {
+        self.skips_left.checked_sub(1).inspect(|&left| self.skips_left = left).is_some()
+    }
+
+    /// A program calls `GC.Collect` between two of its phases, so the past says little of what follows.
+    pub fn start_over(&mut self) {
+        self.nursery.start_over();
+        (self.tenuring_left, self.skips, self.skips_left) = (0, 0, 0);
+    }
+
+    /// A few survivors are not promoted, and have another chance to die young.
+    pub fn few_survivors(&self) -> usize {
+        self.nursery.bytes() / 100 * FEW_SURVIVORS_PERCENT
+    }
+
+    /// Learns from any collection of the generations up to `oldest`, 0 or 1.
+    pub fn after_young(&mut self, oldest: u8, outcome: &Outcome) {
         self.gen1.collections_since += 1;
         self.gen2.collections_since += 1;
-        self.latest.survival[0] = gen0;
-        self.latest.cards = result.work.cards;
-        if oldest == 1 {
-            self.latest.survival[1] = gen1;
-            // What this collection has moved into gen1 counts against the new budget.
-            self.gen1.renew(GEN1.young_budget(gen1).max(self.nursery.least_gen1()));
-            self.gen2.at_size = self.gen2.at_size.saturating_sub(result.gaps_into_gen2);
+        self.gen2.at_size = self.gen2.at_size.saturating_sub(outcome.gaps_into_gen2);
+        if oldest == 1 || outcome.is_untraced {
+            // With a smaller budget, what one collection promotes would have no time to die.
+            self.gen1.renew(LEAST_GEN1.max(self.nursery.bytes() / 2));
+            self.gen1_time = Duration::ZERO;
         }
     }
 
-    /// Sets the budgets of gen2 and of the large heap.
-    pub fn after_gen2(&mut self, gen2: &Generation, survival: Survival, large: Survival) {
-        let live = survival.survived;
-        let gaps = gen2.fragmentation(gen2.bytes);
-        let mut budget = GEN2.old_budget(survival, live);
-        if gaps > budget {
-            // A smaller budget is rid of the gaps sooner.
-            let share = budget as f64 / (budget + 2 * gaps) as f64;
-            budget = ((budget as f64 * share) as usize).max(GEN2.least_budget);
+    /// Learns more from one that a full nursery brought about, and that took `time`.
+    pub fn adapt(&mut self, outcome: &Outcome, time: Duration, gen1_now: &Generation) {
+        let [gen0, gen1] = outcome.work.survival;
+        let for_gen0 = (gen0.survived + outcome.work.cards * CARD_SIZE / 2) as f64;
+        let gen0_time = time.mul_f64(for_gen0 / (for_gen0 + gen1.survived as f64).max(1.0));
+        let has_grown = self.nursery.observe(Report {
+            gen0,
+            time: gen0_time.div_duration_f64(self.goal),
+            card_time: outcome.card_time.div_duration_f64(self.goal),
+            was_rushed: outcome.was_rushed,
+        });
+        if !outcome.is_untraced {
+            let (least, most) = SKIPS;
+            let is_futile = gen0.rate() > NEARLY_ALL && !has_grown && self.nursery.is_adaptive();
+            self.skips = if is_futile { (self.skips * 2).clamp(least, most) } else { 0 };
+            self.skips_left = self.skips;
         }
-        self.gen2.renew(live + budget);
+        if outcome.has_promoted && gen1_now.bytes > 0 {
+            self.gen1_time += gen0_time;
+        }
+        self.tenuring_left = match gen1.rate() > LONG_LIVED {
+            true => TENURING_COLLECTIONS,
+            false => self.tenuring_left.saturating_sub(1),
+        };
+    }
 
-        // Collecting the large heap means marking gen2, so it waits as long as gen2 could have to.
-        let longest_wait = GEN2.old_budget(Survival { before: live, survived: live }, live);
-        self.large_heap_limit = large.survived + LARGE.old_budget(large, large.survived).max(longest_wait);
+    /// Sets the budgets of gen2 and of the large heap, and returns the first.
+    pub fn after_gen2(&mut self, gen2: Survival, large: Survival, space: &Space) -> usize {
+        let live = gen2.survived + large.survived;
+        // A background collection has to begin while there is still room for the program to go on.
+        let affordable = space.limit.saturating_sub(live) / 3;
+        let growth = (live as f64 * OLD_GROWTH) as usize;
+        let budget = growth.max(LEAST_GEN2).min(affordable);
+        self.gen2.renew(gen2.survived + budget);
+        self.large_heap_limit = large.survived + growth.min(affordable).max(LEAST_LARGE);
+        budget
     }
 }

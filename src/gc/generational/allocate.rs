@@ -19,34 +19,46 @@ const HIGH_MEMORY_LOAD: f64 = 0.95;
 impl Generational {
     #[inline]
     pub(super) fn refill_buffer(&self, thread: &Mutator, bytes: usize) -> bool {
-        let mut space = self.lock_within_budget(thread, Reason::Allocation);
-        space.nursery.take_back(thread.take_buffer());
+        let mut space = self.lock_within_budget(thread, Reason::Allocation, bytes);
+        // SAFETY: it has just been taken from its thread.
+        unsafe { space.take_back(thread.take_buffer()) };
         let Some(grant) = space.grant_buffer(bytes) else { return false };
         drop(space);
         zero(&grant);
-        // SAFETY: the grant is zeroed, and is this thread's until the next pause takes it back.
-        unsafe { thread.give_buffer(grant.range) };
+        // SAFETY: the grant is zeroed, and is this thread's until the next pause takes it back. By then an
+        // object or a filler is at its start, or else that has been forgotten.
+        unsafe {
+            self.map.starts.note(grant.range.start);
+            thread.give_buffer(grant.range);
+        }
         true
     }
 
     pub(super) fn allocate_large(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
-        let grant = self.lock_within_budget(thread, Reason::LargeAllocation).grant_large(new.size())?;
+        let grant =
+            self.lock_within_budget(thread, Reason::LargeAllocation, new.size()).grant_large(new.size())?;
         zero(&grant);
         // SAFETY: the grant is zeroed, and has the object's size.
         let object = unsafe { new.initialize(grant.range.start) };
-        if self.map.watch.is_on() {
-            // It survives the background mark unscanned: it is empty, and stores to it are watched.
+        if self.map.is_marking() {
+            // It survives the background mark unscanned: it is empty, and the barrier sees the stores to it.
             self.map.marks.mark(object.address());
         }
         self.map.add_large(object);
         Some(object)
     }
 
-    /// Takes the allocation lock, after collecting if the budget for this kind of allocation is spent.
+    /// Takes the allocation lock for a claim of `bytes`, after doing whatever collector's work is owed.
     #[inline]
-    fn lock_within_budget(&self, thread: &Mutator, kind: Reason) -> Guard<'_, Space> {
+    fn lock_within_budget(&self, thread: &Mutator, kind: Reason, bytes: usize) -> Guard<'_, Space> {
         let mut space = self.space.lock(thread);
-        if kind == Reason::LargeAllocation && space.large.bytes >= space.large.check_memory_at {
+        let is_large = kind == Reason::LargeAllocation;
+        if (is_large || space.needs_region(bytes)) && space.needs_help() {
+            drop(space);
+            self.collecting(thread).help_background(bytes);
+            space = self.space.lock(thread);
+        }
+        if is_large && space.large.bytes >= space.large.check_memory_at {
             drop(space);
             self.wait_if_memory_is_short(thread);
             space = self.space.lock(thread);
@@ -80,12 +92,13 @@ impl Generational {
     fn collect_if_still_spent(&self, thread: &Mutator, kind: Reason) {
         self.let_finalizers_catch_up(thread);
         let mut collecting = self.collecting(thread);
-        if kind == Reason::LargeAllocation {
+        // Another thread may have collected while this one waited.
+        let is_still_spent = || is_spent(&self.space.lock(thread), kind);
+        if kind == Reason::LargeAllocation && is_still_spent() {
             // Only a gen2 collection frees large objects, and one may be under way.
             collecting.finish_background();
         }
-        // Another thread may have collected while this one waited.
-        if is_spent(&self.space.lock(thread), kind) {
+        if is_still_spent() {
             collecting.collect(Request::ByBudget, kind);
         }
     }

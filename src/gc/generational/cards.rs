@@ -46,8 +46,12 @@ impl CardTable {
     #[inline]
     pub fn remember(&self, slot: Address, target: u8) {
         for entry in [self.cards.at(slot), self.bundles.at(slot)] {
-            if entry.load(Relaxed) != TO_GEN0 {
-                entry.store(if target == 0 { TO_GEN0 } else { TO_GEN1 }, Relaxed);
+            // Several threads may be at this, and none may weaken another's mark.
+            match entry.load(Relaxed) {
+                TO_GEN0 => {}
+                _ if target == 0 => entry.store(TO_GEN0, Relaxed),
+                CLEAN => _ = entry.compare_exchange(CLEAN, TO_GEN1, Relaxed, Relaxed),
+                _ => {}
             }
         }
     }
@@ -86,7 +90,7 @@ impl CardTable {
     }
 
     pub fn clear(&self, region: Region) {
-        self.cards.clear(region.range());
+        self.cards.clear_region(region);
         self.bundles.clear(region.range());
     }
 }

@@ -1,14 +1,14 @@
 //! The collector's state, its two locks, and what the thread that holds them does around any pause.
 
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use std::{io, mem};
+use std::{hint, io, mem, thread};
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::cycle::Cycle;
 use super::design::Design;
 use super::generation::Generation;
 use super::lock::{Guard, SpinLock};
@@ -21,7 +21,7 @@ use super::pressure::Pressure;
 use super::region::REGION_SIZE;
 use super::settings::Settings;
 use super::space::Space;
-use super::verify::View;
+use super::verify::{Marked, View};
 use crate::events::{Activity, Impact, Reason};
 use crate::gc::{GcContext, Moment, Recorder};
 use crate::object::layout::WORD;
@@ -30,7 +30,9 @@ use crate::threads::{Mutator, StoppedWorld, ThreadRecord};
 
 const LEAST_QUANTUM: usize = 1 << 10;
 /// Free memory goes back to the system once it has not been needed for this long.
-const IDLE_TIME: Duration = Duration::from_secs(1);
+pub(super) const IDLE_TIME: Duration = Duration::from_secs(1);
+/// A step of the background thread is so short that waking up after it would take longer than the wait.
+const SPIN_TIME: Duration = Duration::from_micros(100);
 
 pub struct Generational {
     /// For handing to the background thread.
@@ -43,6 +45,8 @@ pub struct Generational {
     pub(super) space: SpinLock<Space>,
     /// What collecting needs. Only its holder stops the world. Take it before `space`.
     state: Mutex<State>,
+    /// How many threads are waiting for that lock.
+    waiting: AtomicUsize,
     /// How often each generation has been collected.
     pub(super) collections: [AtomicU64; 3],
     /// The lock is held briefly, and never across a safe point.
@@ -54,14 +58,37 @@ pub(super) struct State {
     pub generations: [Generation; 3],
     pub policy: Box<dyn Policy>,
     marker: Marker,
-    pub background_marker: Marker,
     /// The background collection that is under way.
     pub cycle: Option<Cycle>,
     /// Wakes the background thread, once there is one. That thread ends when this is dropped.
-    pub background_thread: Option<Sender<Arc<Generational>>>,
+    pub background_thread: Option<Sender<()>>,
+    pub latest: Latest,
     /// How many threads were allocating before the last pause.
     allocators: usize,
     last_release: Duration,
+}
+
+/// A background collection, between two of its steps.
+pub(super) struct Cycle {
+    pub reason: Reason,
+    pub recorder: Recorder,
+}
+
+/// The latest collections.
+pub(super) struct Latest {
+    /// When gen2 was last condemned.
+    pub gen2_time: Duration,
+    /// Whether the very last was for [`Reason::Idle`].
+    pub was_idle: bool,
+}
+
+impl Latest {
+    pub fn note(&mut self, reason: Reason, oldest: u8) {
+        self.was_idle = reason == Reason::Idle;
+        if oldest == OLDEST {
+            self.gen2_time = platform::now();
+        }
+    }
 }
 
 impl Generational {
@@ -75,14 +102,14 @@ impl Generational {
         let state = State {
             generations: Default::default(),
             policy,
-            marker: Marker::new(design.prefetches_neighbours)?,
-            background_marker: Marker::new(design.prefetches_neighbours)?,
+            marker: Marker::new()?,
             cycle: None,
             background_thread: None,
+            latest: Latest { gen2_time: platform::now(), was_idle: false },
             allocators: 1,
             last_release: platform::now(),
         };
-        let mut space = Space::new(&map, &context);
+        let mut space = Space::new(&map, &context, design);
         state.set_allowances(&mut space, settings);
         Ok(Arc::new_cyclic(|this| Generational {
             this: this.clone(),
@@ -92,6 +119,7 @@ impl Generational {
             map,
             space: SpinLock::new(space),
             state: Mutex::new(state),
+            waiting: AtomicUsize::new(0),
             collections: Default::default(),
             pressure: Mutex::default(),
         }))
@@ -106,8 +134,30 @@ impl Generational {
 
     /// Waits for the collector's lock in native mode, because its holder may be stopping the world.
     pub(super) fn collecting<'a>(&'a self, thread: &'a Mutator) -> Collecting<'a> {
-        let wait = || thread.during(Activity::LockWait, || thread.in_native_mode(|| self.state.lock()));
+        let wait = || thread.during(Activity::LockWait, || thread.in_native_mode(|| self.wait_for_lock()));
         Collecting { heap: self, thread, state: self.state.try_lock().unwrap_or_else(wait) }
+    }
+
+    fn wait_for_lock(&self) -> MutexGuard<'_, State> {
+        self.waiting.fetch_add(1, Relaxed);
+        let until = platform::now() + SPIN_TIME;
+        while self.state.is_locked() && platform::processor_count() > 1 && platform::now() < until {
+            hint::spin_loop();
+        }
+        let state = self.state.lock();
+        self.waiting.fetch_sub(1, Relaxed);
+        state
+    }
+
+    pub(super) fn is_lock_wanted(&self) -> bool {
+        self.waiting.load(Relaxed) > 0
+    }
+
+    /// For the background thread, once it has let go of the collector's lock: waits until another has it.
+    pub(super) fn wait_while_lock_is_wanted(&self) {
+        while self.is_lock_wanted() && !self.state.is_locked() {
+            thread::yield_now();
+        }
     }
 }
 
@@ -115,18 +165,19 @@ impl State {
     /// Tells the allocators how far they may go until the next pause.
     fn set_allowances(&self, space: &mut Space, settings: Settings) {
         space.survivor_bytes = self.generations.iter().map(|generation| generation.bytes).sum();
-        let budget = self.policy.gen0_budget(&self.generations, space);
+        let budget = self.policy.gen0_budget(space);
         space.nursery.collect_at = budget;
         // Each thread should get at least two refills out of the budget.
         let share = budget / (2 * self.allocators.max(1)) / WORD * WORD;
         space.nursery.quantum = share.max(LEAST_QUANTUM).min(settings.quantum);
-        self.set_large_allowance(space);
+        self.set_limits(space);
     }
 
-    pub fn set_large_allowance(&self, space: &mut Space) {
-        let limits = self.cycle.as_ref().map(|cycle| cycle.limits);
-        space.large.collect_at = limits.map_or(self.policy.large_heap_limit(), |limits| limits.large);
-        space.large.check_memory_at = limits.map_or(usize::MAX, |limits| limits.large_if_memory_is_short);
+    pub fn set_limits(&self, space: &mut Space) {
+        let limits = self.policy.limits();
+        space.large.collect_at = limits.large;
+        space.large.check_memory_at = limits.large_if_memory_is_short;
+        space.help_from = limits.help_from;
     }
 
     /// Takes every thread's buffer away, and makes the nursery part of gen0. Returns the bytes that it had.
@@ -134,12 +185,13 @@ impl State {
         self.allocators = 0;
         for buffer in stopped.threads().map(ThreadRecord::take_buffer) {
             self.allocators += usize::from(!buffer.end.is_null());
-            space.nursery.take_back(buffer);
+            // SAFETY: it has just been taken from its thread.
+            unsafe { space.take_back(buffer) };
         }
         let gen0 = &mut self.generations[0];
         let allocated = mem::take(&mut space.nursery.bytes);
         gen0.regions.append(&mut space.nursery.regions);
-        gen0.open = mem::take(&mut space.nursery.open);
+        gen0.open = space.close_region();
         gen0.bytes += allocated;
         space.survivor_bytes += allocated;
         allocated
@@ -158,16 +210,16 @@ impl<'a> Collecting<'a> {
         self.heap.space.lock(self.thread)
     }
 
-    /// Stops the world for `work`, which may begin or end a background cycle.
+    /// Stops the world for `work`.
     pub fn pause<R>(
         &mut self,
         recorder: &mut Recorder,
         reason: Reason,
-        work: impl FnOnce(&mut Pause, &mut dyn Policy, &mut Option<Cycle>) -> R,
+        work: impl FnOnce(&mut Pause, &mut dyn Policy) -> R,
     ) -> R {
         let (context, map) = (&*self.heap.context, &*self.heap.map);
         recorder.stop_at_safe_points(Some(self.thread), |stopped, recorder| {
-            context.verify(stopped, &View::of_cards(map), Moment::Before);
+            context.verify(stopped, &View::new(map, Marked::Nothing), Moment::Before);
             let mut space = self.space();
             let state = &mut *self.state;
             recorder
@@ -183,34 +235,43 @@ impl<'a> Collecting<'a> {
                 generations: &mut state.generations,
                 allocated,
                 marker: &mut state.marker,
-                background_marker: &mut state.background_marker,
-                interrupts_background: state.cycle.is_some(),
             };
-            let result = work(&mut pause, &mut *state.policy, &mut state.cycle);
+            let result = work(&mut pause, &mut *state.policy);
             pause.picture(picture::FINISHED);
             state.set_allowances(&mut space, self.heap.settings);
-            context.verify(stopped, &View::of_cards(map), Moment::After);
+            context.verify(stopped, &View::new(map, Marked::Nothing), Moment::After);
             result
         })
     }
 
+    /// Says yes at most once in each [`IDLE_TIME`].
+    pub fn is_time_to_return_memory(&mut self) -> bool {
+        let now = platform::now();
+        let is_time = now - self.state.last_release >= IDLE_TIME;
+        if is_time {
+            self.state.last_release = now;
+        }
+        is_time
+    }
+
     /// Gives back the free memory that has lain idle, or all that the next nursery does not need.
     pub fn return_memory(&mut self, recorder: &mut Recorder, is_eager: bool) {
-        let now = platform::now();
-        if !is_eager && now - self.state.last_release < IDLE_TIME {
+        let is_left_to_background =
+            self.heap.design.works_while_idle && self.state.background_thread.is_some();
+        if !is_eager && (is_left_to_background || !self.is_time_to_return_memory()) {
             return;
         }
-        self.state.last_release = now;
         self.thread.during(Activity::CollectorWork, || {
             recorder.phase("return memory", Impact::AllocatorsStalled, || {
                 self.state.marker.release_stack();
-                self.state.background_marker.release_stack();
                 let mut space = self.space();
                 space.large.release_idle();
-                let needed = space.nursery.collect_at + 4 * REGION_SIZE;
-                match is_eager {
-                    true => space.regions.release_all_but(needed),
-                    false => space.regions.release_unneeded(),
+                if is_eager {
+                    let needed = space.nursery.collect_at + 4 * REGION_SIZE;
+                    space.regions.release_all_but(needed);
+                } else {
+                    let unneeded = space.regions.take_unneeded();
+                    space.regions.release(unneeded);
                 }
             })
         });

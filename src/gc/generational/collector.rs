@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use super::collect::{Kind, Request};
 use super::collecting::Generational;
+use super::design::Marking;
 use super::large::LARGE_FROM;
 use super::map::OLDEST;
 use super::no_gc::NoGcRegion;
 use super::policy::Method;
 use super::region::REGION_SIZE;
 use crate::events::Reason;
-use crate::gc::{Allocation, Bump, Cards, Collector, FastPaths, Footprint, Latency, NoGcRegionError};
+use crate::gc::{
+    Allocation, Bump, Cards, Collector, FastPaths, Footprint, Latency, NoGcRegionError, WhileMarking,
+};
 use crate::object::{NewObject, ObjectRef};
 use crate::platform;
 use crate::threads::Mutator;
@@ -29,15 +32,20 @@ unsafe impl Collector for Generational {
         let cards = Cards {
             heap_start: map.small.start,
             heap_size: map.large.end - map.small.start,
-            generations: map.generations.biased(),
-            region_shift: map.generations.shift(),
+            ranks: map.ranks.biased(),
+            region_shift: map.ranks.shift(),
             cards: map.cards.cards.biased(),
             card_shift: map.cards.cards.shift(),
             bundles: map.cards.bundles.biased(),
             bundle_shift: map.cards.bundles.shift(),
-            watching: map.watch.flag(),
-            watch: map.watch.written.biased(),
-            watch_shift: map.watch.written.shift(),
+            is_marking: map.marking_flag(),
+            while_marking: match design.marking {
+                Marking::IncrementalUpdate => WhileMarking::Watch {
+                    table: map.watch.written.biased(),
+                    shift: map.watch.written.shift(),
+                },
+                Marking::Snapshot => WhileMarking::KeepOverwritten,
+            },
             born_young_up_to: design.born_young_up_to,
             placement: design.placement,
         };
@@ -50,7 +58,14 @@ unsafe impl Collector for Generational {
 
     fn detach(&self, thread: &Mutator) {
         let mut space = self.space.lock(thread);
-        space.nursery.take_back(thread.take_buffer());
+        // SAFETY: it has just been taken from its thread.
+        unsafe { space.take_back(thread.take_buffer()) };
+    }
+
+    fn keep_in_snapshot(&self, thread: &Mutator, object: ObjectRef) {
+        if self.map.is_in_snapshot(object.address()) && !self.map.marks.is_marked(object.address()) {
+            self.map.overwritten.add(thread.id(), object);
+        }
     }
 
     fn allocate(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {

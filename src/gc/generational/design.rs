@@ -8,11 +8,10 @@ use crate::gc::Placement;
 pub struct Design {
     /// Whether the heap asks the system for 2 MB pages.
     pub huge_pages: bool,
+    /// Whether a thread has the system map memory ahead of need. See [`super::prefault`].
+    pub prefaults: bool,
     pub start_index: StartIndex,
-    /// The bytes that one entry of the write watch stands for: a power of two, at most a page.
-    pub watch_unit: usize,
-    /// Whether marking prefetches the memory around each object.
-    pub prefetches_neighbours: bool,
+    pub marking: Marking,
     /// Where the code of `new` and of the barrier is.
     pub placement: Placement,
     /// See [`crate::gc::Bump::largest_group`].
@@ -22,6 +21,18 @@ pub struct Design {
     /// Before a thread collects, it waits for the finalizers that are still queued: at most this long for each
     /// object with a finalizer in gen0.
     pub patience_per_finalizer: Duration,
+    /// Whether the background thread looks after the heap between collections. See [`super::idle`].
+    pub works_while_idle: bool,
+}
+
+/// How a background mark copes with a program that changes the heap under it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Marking {
+    /// The barrier notes each place that is written, and the marker looks there again.
+    IncrementalUpdate,
+    /// Snapshot at the beginning: the barrier notes each reference that is overwritten, so that all that was
+    /// reachable when the mark began gets marked.
+    Snapshot,
 }
 
 /// How closely the heap records where objects start.

@@ -64,9 +64,9 @@ impl Generation {
         })
     }
 
-    /// Gives up the regions and the holes in them, for a sweep to hand back.
-    pub fn take_regions(&mut self) -> Vec<Region> {
-        mem::replace(self, Generation { bytes: self.bytes, ..Generation::default() }).regions
+    /// Gives up the regions and the holes in them, for a sweep to hand back. Their bytes still count here too.
+    pub fn take_regions(&mut self) -> Generation {
+        mem::replace(self, Generation { bytes: self.bytes, ..Generation::default() })
     }
 
     /// The bytes of its objects and of the gaps between them.

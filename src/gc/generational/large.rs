@@ -2,6 +2,7 @@
 //! takes whole pages from a free list, and is swept along with gen2.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -17,8 +18,12 @@ pub struct LargeHeap {
     map: Arc<HeapMap>,
     /// The start and size of each object.
     objects: Vec<(Address, usize)>,
+    /// The same for those that a sweep has yet to come to. The unmarked ones are dead.
+    unswept: Vec<(Address, usize)>,
     /// Free pages that still have their memory, and old bytes in it.
     idle: FreeRuns,
+    /// The fewest bytes that `idle` has held since [`LargeHeap::take_unneeded`]. So many were not needed.
+    least_idle: usize,
     /// Free pages that have no memory, and read as zero.
     fresh: FreeRuns,
     frontier: Frontier,
@@ -37,7 +42,9 @@ impl LargeHeap {
         LargeHeap {
             map: Arc::clone(map),
             objects: Vec::new(),
+            unswept: Vec::new(),
             idle: FreeRuns::default(),
+            least_idle: 0,
             fresh,
             frontier: Frontier::new(&map.large),
             bytes: 0,
@@ -48,7 +55,10 @@ impl LargeHeap {
 
     /// Room for an object, which holds old bytes but costs no more memory.
     pub fn take_idle(&mut self, size: usize) -> Option<Address> {
-        self.idle.take(size.next_multiple_of(PAGE_SIZE)).inspect(|&start| self.add(start, size))
+        let start = self.idle.take(size.next_multiple_of(PAGE_SIZE))?;
+        self.least_idle = self.least_idle.min(self.idle.bytes);
+        self.add(start, size);
+        Some(start)
     }
 
     /// Room for an object, which reads as zero.
@@ -72,41 +82,65 @@ impl LargeHeap {
         self.bytes += size;
     }
 
-    /// The world must be stopped, so that no object is still being made.
+    /// All but the unswept. The world must be stopped, so that no object is still being made.
     pub fn objects(&self) -> impl Iterator<Item = ObjectRef> {
         self.objects.iter().filter_map(|&(start, _)| self.map.large_object_at(start))
     }
 
-    /// Frees the unmarked objects.
+    /// Leaves the present objects to [`LargeHeap::sweep`].
     ///
     /// # Safety
     /// The world is stopped, and every live large object is marked.
-    pub unsafe fn sweep(&mut self) {
-        self.objects.retain(|&(start, size)| {
-            let is_live = self.map.marks.is_marked(start);
-            if !is_live {
-                // SAFETY: the object is dead, by this function's contract.
+    pub unsafe fn begin_sweep(&mut self) {
+        self.unswept = mem::take(&mut self.objects);
+    }
+
+    /// Looks at up to `count` unswept objects, and frees the unmarked. Returns whether that was all of them.
+    pub fn sweep(&mut self, count: usize) -> bool {
+        for (start, size) in self.unswept.split_off(self.unswept.len().saturating_sub(count)) {
+            if self.map.marks.is_marked(start) {
+                self.map.marks.clear(start..start + 1);
+                self.objects.push((start, size));
+            } else {
+                // SAFETY: the object is dead, by the contract of `begin_sweep`.
                 unsafe { self.map.poison(start..start + size) };
                 self.map.remove_large(pages_of(start, size));
                 self.idle.add(pages_of(start, size));
                 self.bytes -= size;
             }
-            is_live
-        });
-        self.clear_marks();
+        }
+        self.unswept.is_empty()
     }
 
-    pub fn clear_marks(&self) {
+    /// Drops a mark or a sweep that is under way.
+    pub fn clear_marks(&mut self) {
+        self.objects.append(&mut self.unswept);
         self.objects.iter().for_each(|&(start, _)| self.map.marks.clear(start..start + 1));
+    }
+
+    /// How many idle bytes nothing has needed since the last call.
+    pub fn take_unneeded(&mut self) -> usize {
+        mem::replace(&mut self.least_idle, self.idle.bytes)
+    }
+
+    /// Returns idle pages to the system: up to `bytes`, which is whole pages. Says how many bytes it has.
+    pub fn release(&mut self, bytes: usize) -> usize {
+        let mut released = 0;
+        while released < bytes
+            && let Some(run) = self.idle.take_last(bytes - released)
+        {
+            released += run.end - run.start;
+            // SAFETY: these pages are free.
+            unsafe { self.map.release(run.clone()) };
+            self.fresh.add(run);
+        }
+        self.least_idle = self.least_idle.min(self.idle.bytes);
+        released
     }
 
     /// Returns all idle pages to the system.
     pub fn release_idle(&mut self) {
-        for (start, size) in std::mem::take(&mut self.idle).by_address {
-            // SAFETY: these pages are free.
-            unsafe { self.map.release(start..start + size) };
-            self.fresh.add(start..start + size);
-        }
+        self.release(self.idle.bytes);
     }
 
     /// The addresses that large objects have had so far.
@@ -156,6 +190,17 @@ impl FreeRuns {
             self.add(start + wanted..start + size);
         }
         Some(start)
+    }
+
+    /// The end of the run at the highest address, up to `most` bytes of it.
+    fn take_last(&mut self, most: usize) -> Option<Range<Address>> {
+        let (&start, &size) = self.by_address.last_key_value()?;
+        let kept = size.saturating_sub(most);
+        self.remove(start, size);
+        if kept > 0 {
+            self.add(start..start + kept);
+        }
+        Some(start + kept..start + size)
     }
 
     fn remove(&mut self, start: Address, size: usize) {

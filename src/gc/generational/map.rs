@@ -8,11 +8,12 @@
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 
 use super::cards::CardTable;
 use super::design::Design;
 use super::mark_bits::MarkBits;
+use super::overwritten::Overwritten;
 use super::region::{REGION_SIZE, Region};
 use super::starts::Starts;
 use super::table::{Fixed, Table};
@@ -24,6 +25,10 @@ use crate::platform::{self, HUGE_PAGE_SIZE, PAGE_SIZE, Reservation};
 /// The number of the oldest generation, to which large objects belong too.
 pub const OLDEST: u8 = 2;
 
+/// Each region has a *rank*, and the barrier marks a card for a reference to a lower rank. Gen0 and gen1 have
+/// their numbers, and gen2 has this. The ranks between are for parts of gen2 that are to be collected alone.
+pub const OLD_RANK: u8 = u8::MAX;
+
 /// The pages that an object of `size` bytes has in the large heap.
 pub fn pages_of(start: Address, size: usize) -> Range<Address> {
     start..(start + size).align_up(PAGE_SIZE)
@@ -33,6 +38,8 @@ pub fn pages_of(start: Address, size: usize) -> Range<Address> {
 pub enum RegionState {
     Free,
     InUse,
+    /// In use, and in the snapshot that a background mark is tracing.
+    InSnapshot,
     /// A background mark has ended and its sweep has yet to come here. The unmarked objects are
     /// dead, and may refer to memory that has been used again.
     Unswept,
@@ -42,15 +49,20 @@ pub struct HeapMap {
     memory: Reservation,
     pub small: Range<Address>,
     pub large: Range<Address>,
-    /// What the write barrier compares. An evacuation adds a flag while the world is stopped.
-    pub generations: Table<AtomicU8, Fixed<REGION_SIZE>>,
+    /// What the write barrier compares.
+    pub ranks: Table<AtomicU8, Fixed<REGION_SIZE>>,
     states: Table<AtomicU8, Fixed<REGION_SIZE>>,
     /// For each page of a large object, 1 + its distance in pages from the first. Otherwise 0.
     large_pages: Table<AtomicU32, Fixed<PAGE_SIZE>>,
     pub cards: CardTable,
     pub starts: Starts,
     pub marks: MarkBits,
+    /// The barrier reads this. It changes only in a pause. The box keeps the map free of anything that can
+    /// change, so that loops may hold its fields in registers.
+    is_marking: Box<AtomicBool>,
+    /// Meanwhile the barrier writes to one of these two, as the [`Design`] says.
     pub watch: WriteWatch,
+    pub overwritten: Overwritten,
     is_poisoning: bool,
 }
 
@@ -71,13 +83,15 @@ impl HeapMap {
             }
         }
         Ok(HeapMap {
-            generations: Table::new(&all, Fixed)?,
+            ranks: Table::new(&all, Fixed)?,
             states: Table::new(&all, Fixed)?,
             large_pages: Table::new(&large, Fixed)?,
             cards: CardTable::new(&all)?,
             starts: Starts::new(&small, design.start_index)?,
             marks: MarkBits::new(&all)?,
-            watch: WriteWatch::new(&all, design.watch_unit)?,
+            is_marking: Box::default(),
+            watch: WriteWatch::new(&all)?,
+            overwritten: Overwritten::default(),
             memory,
             small,
             large,
@@ -87,7 +101,7 @@ impl HeapMap {
 
     /// Makes a stretch of either part usable, with its share of every table.
     pub fn commit(&self, range: &Range<Address>) -> io::Result<()> {
-        self.generations.commit(range)?;
+        self.ranks.commit(range)?;
         self.states.commit(range)?;
         self.cards.commit(range)?;
         self.marks.commit(range)?;
@@ -101,8 +115,14 @@ impl HeapMap {
 
     /// `None` for null and for a frozen object.
     #[inline(always)]
+    pub fn rank(&self, address: Address) -> Option<u8> {
+        self.ranks.get(address).map(|rank| rank.load(Relaxed))
+    }
+
+    /// `None` for null and for a frozen object.
+    #[inline(always)]
     pub fn generation(&self, address: Address) -> Option<u8> {
-        self.generations.get(address).map(|generation| generation.load(Relaxed))
+        self.rank(address).map(|rank| rank.min(OLDEST))
     }
 
     /// The object's generation. A frozen object is older than any.
@@ -122,8 +142,33 @@ impl HeapMap {
         match self.states.at(address).load(Relaxed) {
             0 => RegionState::Free,
             1 => RegionState::InUse,
+            2 => RegionState::InSnapshot,
             _ => RegionState::Unswept,
         }
+    }
+
+    /// Whether a background mark is under way.
+    #[inline]
+    pub fn is_marking(&self) -> bool {
+        self.is_marking.load(Relaxed)
+    }
+
+    /// Tells the barrier. The world must be stopped.
+    pub fn set_marking(&self, is_marking: bool) {
+        self.is_marking.store(is_marking, Relaxed);
+    }
+
+    /// Where the barrier finds [`HeapMap::is_marking`].
+    pub fn marking_flag(&self) -> Address {
+        Address::of(&*self.is_marking)
+    }
+
+    /// Whether a mark from a snapshot has to mark what is at `address`, which may be anywhere, to keep it.
+    /// That holds for every large object, but one that is made meanwhile is born marked.
+    #[inline(always)]
+    pub fn is_in_snapshot(&self, address: Address) -> bool {
+        let state = self.states.get(address).map(|state| state.load(Relaxed));
+        state.is_some_and(|state| state == RegionState::InSnapshot as u8 || self.is_large(address))
     }
 
     /// This looks at the whole address range, so it is for rare events.
@@ -133,8 +178,12 @@ impl HeapMap {
     }
 
     pub fn label(&self, region: Region, generation: u8, state: RegionState) {
-        self.generations.at(region.start()).store(generation, Relaxed);
+        self.set_rank(region, if generation == OLDEST { OLD_RANK } else { generation });
         self.states.at(region.start()).store(state as u8, Relaxed);
+    }
+
+    pub fn set_rank(&self, region: Region, rank: u8) {
+        self.ranks.at(region.start()).store(rank, Relaxed);
     }
 
     /// Makes a region ready to receive survivors, by forgetting what it held before.
@@ -148,8 +197,8 @@ impl HeapMap {
     pub fn add_large(&self, object: ObjectRef) {
         assert!(object.address().is_aligned(PAGE_SIZE));
         let pages = pages_of(object.address(), object.size());
-        for generation in self.generations.over(pages.clone()) {
-            generation.store(OLDEST, Relaxed);
+        for rank in self.ranks.over(pages.clone()) {
+            rank.store(OLD_RANK, Relaxed);
         }
         for (entry, distance) in self.large_pages.over(pages).iter().zip(1..) {
             entry.store(distance, Release);
@@ -216,7 +265,15 @@ impl HeapMap {
                 #[inline(always)]
                 |object| {
                     if !is_unswept || self.marks.is_marked(object.address()) {
-                        object.for_each_slot_in(range.clone(), &mut visit);
+                        object.for_each_slot_in(
+                            range.clone(),
+                            #[inline(always)]
+                            #[expect(
+                                clippy::redundant_closure,
+                                reason = "a call through `&mut` is not always inlined"
+                            )]
+                            |slot| visit(slot),
+                        );
                     }
                 },
             )

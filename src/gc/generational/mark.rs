@@ -7,7 +7,7 @@ use std::io;
 use std::ops::{Range, RangeInclusive};
 
 use super::map::{HeapMap, OLDEST};
-use super::walk::{for_each_slot_backwards, prefetch_neighbours, walk};
+use super::walk::{for_each_slot_backwards, walk};
 use crate::gc::finalization::Revive;
 use crate::gc::mark_stack::MarkStack;
 use crate::gc::prefetch_queue::PrefetchQueue;
@@ -23,15 +23,14 @@ pub struct Marker {
     /// Large objects that are marked, and where the unscanned part of each starts.
     large: Vec<(ObjectRef, Address)>,
     condemned: Range<u8>,
-    prefetches_neighbours: bool,
     /// The bytes of the small objects that have been scanned, by generation.
     pub live: [usize; 3],
 }
 
 impl Marker {
-    pub fn new(prefetches_neighbours: bool) -> io::Result<Marker> {
+    pub fn new() -> io::Result<Marker> {
         let stack = MarkStack::new()?;
-        Ok(Marker { stack, large: Vec::new(), condemned: 0..0, prefetches_neighbours, live: [0; 3] })
+        Ok(Marker { stack, large: Vec::new(), condemned: 0..0, live: [0; 3] })
     }
 
     /// Starts a mark of these generations, whose mark bits are clear.
@@ -70,14 +69,6 @@ impl Marker {
         }
     }
 
-    /// Counts an object that is entering gen2 as marked and scanned.
-    #[inline(never)]
-    pub fn adopt(&mut self, map: &HeapMap, object: ObjectRef) {
-        map.marks.mark_whole(object.address(), object.size());
-        self.live[OLDEST as usize] += object.size();
-        self.keep_targets(map, object);
-    }
-
     /// Keeps all that `object` refers to.
     #[inline(always)]
     pub fn keep_targets(&mut self, map: &HeapMap, object: ObjectRef) {
@@ -88,7 +79,7 @@ impl Marker {
         );
     }
 
-    /// Scans once more the marked gen2 objects in `written`, a unit of the write watch.
+    /// Scans once more the marked gen2 objects in `written`, a page of the write watch.
     pub fn rescan(&mut self, map: &HeapMap, written: Range<Address>) {
         if map.generation(written.start) != Some(OLDEST) {
             return;
@@ -136,9 +127,6 @@ impl Marker {
                 queue.add(object, object.address());
             }
             let Some(object) = queue.take() else { return scanned };
-            if self.prefetches_neighbours {
-                prefetch_neighbours(object.address());
-            }
             let size = object.size();
             map.marks.mark_whole(object.address(), size);
             self.live[map.generation(object.address()).unwrap_or(OLDEST) as usize] += size;
@@ -230,7 +218,7 @@ mod tests {
         slot_of(nodes[0], 0).store(Some(nodes[1]));
         slot_of(nodes[1], 0).store(Some(nodes[3]));
 
-        let mut marker = Marker::new(false).unwrap();
+        let mut marker = Marker::new().unwrap();
         marker.begin(0..=0);
         marker.keep(&map, Some(nodes[0]));
         marker.scan(&map, 1);

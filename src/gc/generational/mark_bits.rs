@@ -3,8 +3,8 @@
 //! Marking an object sets its first bit, and scanning a small one sets the rest. So sweeping and
 //! compacting find the gaps, and count the live bytes, without reading any object.
 //!
-//! No two threads write one word of bits, so none of this needs an atomic update: one marker
-//! works at a time, and an allocator marks only a large object of its own.
+//! Only [`MarkBits::claim`] can serve threads that mark side by side. The rest needs no atomic update: one
+//! marker works at a time, and an allocator marks only a large object, which has a word of bits to itself.
 
 use std::io;
 use std::ops::Range;
@@ -29,6 +29,13 @@ fn bit_of(address: Address) -> usize {
     address.0 % BLOCK_SIZE / WORD
 }
 
+/// The bits for `size` bytes from `start`, as far as the end of that block, and how many bytes they cover.
+#[inline(always)]
+fn first_ones(start: Address, size: usize) -> (u64, usize) {
+    let count = (size / WORD).min(64 - bit_of(start));
+    (u64::MAX >> (64 - count) << bit_of(start), count * WORD)
+}
+
 impl MarkBits {
     pub fn new(heap: &Range<Address>) -> io::Result<MarkBits> {
         Ok(MarkBits { bits: Table::new(heap, Fixed)?, live_words: Table::new(heap, Fixed)? })
@@ -44,6 +51,12 @@ impl MarkBits {
         self.bits.at(object).load(Relaxed) >> bit_of(object) & 1 != 0
     }
 
+    /// Starts loading the bits of `object`.
+    #[inline(always)]
+    pub fn prefetch(&self, object: Address) {
+        crate::platform::prefetch(Address::of(self.bits.at(object)).0);
+    }
+
     /// Returns whether the object was unmarked until now.
     #[inline(always)]
     pub fn mark(&self, object: Address) -> bool {
@@ -57,16 +70,58 @@ impl MarkBits {
     /// Marks every word of an object.
     #[inline(always)]
     pub fn mark_whole(&self, object: Address, size: usize) {
-        let mut next = object;
-        let mut words_left = size / WORD;
-        while words_left > 0 {
-            let count = words_left.min(64 - bit_of(next));
-            let ones = u64::MAX >> (64 - count);
-            let word = self.bits.at(next);
-            word.store(word.load(Relaxed) | ones << bit_of(next), Relaxed);
-            next += count * WORD;
-            words_left -= count;
+        self.for_each_word(object, size, |word, ones| word.store(word.load(Relaxed) | ones, Relaxed));
+    }
+
+    /// Marks every word of an object, unless it is marked already, and says whether it has. If the marking is
+    /// `SHARED`, other threads may be at it too, and just one of those that claim an object gets it.
+    #[inline(always)]
+    pub fn claim<const SHARED: bool>(&self, object: Address, size: usize) -> bool {
+        let word = self.bits.at(object);
+        let (ones, covered) = first_ones(object, size);
+        let with_object = |bits: u64| (bits & ones == 0).then_some(bits | ones);
+        let has_claimed = match SHARED {
+            true => word.fetch_update(Relaxed, Relaxed, with_object).is_ok(),
+            false => with_object(word.load(Relaxed)).map(|bits| word.store(bits, Relaxed)).is_some(),
+        };
+        if has_claimed && covered < size {
+            match SHARED {
+                true => self.for_each_word(object + covered, size - covered, |word, ones| {
+                    _ = word.fetch_or(ones, Relaxed)
+                }),
+                false => self.mark_whole(object + covered, size - covered),
+            }
         }
+        has_claimed
+    }
+
+    /// Visits each word of bits that stands for some of these bytes, with the bits that do.
+    #[inline(always)]
+    fn for_each_word(&self, mut start: Address, mut size: usize, visit: impl Fn(&AtomicU64, u64)) {
+        while size > 0 {
+            let (ones, covered) = first_ones(start, size);
+            visit(self.bits.at(start), ones);
+            start += covered;
+            size -= covered;
+        }
+    }
+
+    /// Whether anything in the region is marked.
+    pub fn has_marks(&self, region: Region) -> bool {
+        self.find(region.range(), true) < region.end()
+    }
+
+    /// The bytes of a region that are marked.
+    pub fn live_bytes(&self, region: Region) -> usize {
+        let words = self.bits.over(region.range()).iter().map(|word| word.load(Relaxed));
+        words.filter(|&bits| bits != 0).map(|bits| bits.count_ones() as usize * WORD).sum()
+    }
+
+    /// The bytes of a region that lie in unmarked stretches of 128 or more. It is a low estimate.
+    pub fn bytes_in_holes(&self, region: Region) -> usize {
+        let words = self.bits.over(region.range()).iter().map(|word| word.load(Relaxed));
+        let quarters = words.flat_map(|bits| [0, 16, 32, 48].map(|shift| (bits >> shift) as u16));
+        quarters.filter(|&quarter| quarter == 0).count() * (BLOCK_SIZE / 4)
     }
 
     /// Clears the bits of every block that `range` touches.

@@ -5,7 +5,7 @@
 //! bumping a pointer.
 //!
 //! A collector adds two things to it: a [`Design`], which picks among its mechanisms, and a [`Policy`],
-//! which says when to collect each generation and does the blocking collections.
+//! which says when to collect each generation and does the collections.
 //!
 //! # Allocation
 //! The heap is cut into [`region`]s, each of one generation. A thread takes the [`lock`] only to get
@@ -14,14 +14,14 @@
 //!
 //! # Collection
 //! The thread that finds a budget spent stops the others at safe points. In that [`pause`] the policy
-//! may [`mark`], [`sweep`], and [`plan`] and [`compact`]. Or it may begin a background [`cycle`], which
-//! marks and sweeps gen2 while the program runs. See [`collect`].
+//! may [`mark`], [`sweep`], and [`plan`] and [`compact`]. Or it may begin a [`background`] collection of
+//! gen2, whose steps are [`concurrent`] with the program. See [`collect`].
 //!
 //! # Invariants
 //! 1. A slot that refers to a younger generation than its own lies on a marked card.
-//! 2. During a background mark, a scanned object that refers to an unmarked gen2 object has been
-//!    written since, and the write watch says so.
-//! 3. A region of gen1 or gen2 can be walked object by object: its gaps hold fillers.
+//! 2. During a background mark, the barrier tells the marker enough that the program can hide nothing from
+//!    it. See [`Marking`].
+//! 3. In a pause, a region can be walked object by object: its gaps hold fillers. One of gen1 or gen2 always can.
 //! 4. Outside a collection, all mark bits are clear.
 
 // Each group imports only from those above it.
@@ -31,6 +31,7 @@ pub mod cards;
 mod design;
 pub mod map;
 mod mark_bits;
+mod overwritten;
 pub mod region;
 mod starts;
 mod table;
@@ -44,20 +45,21 @@ mod large;
 mod lock;
 mod no_gc;
 mod pool;
+mod prefault;
 pub mod space;
 
 // The parts of a collection, and of its pacing.
-pub mod adaptive;
 mod compact;
-pub mod growth;
+pub mod concurrent;
 pub mod mark;
 pub mod pause;
 mod picture;
 pub mod plan;
 pub mod policy;
 mod pressure;
+pub mod survival;
 pub mod sweep;
-mod verify;
+pub mod verify;
 
 // The collector as a whole.
 mod allocate;
@@ -65,13 +67,13 @@ mod background;
 mod collect;
 mod collecting;
 mod collector;
-mod cycle;
+mod idle;
 mod settings;
 mod stress;
 #[cfg(test)]
 pub mod tests;
 
 pub use collecting::Generational;
-pub use design::{Design, StartIndex};
+pub use design::{Design, Marking, StartIndex};
 pub use policy::Policy;
-pub use settings::{Settings, parse_gen0_size};
+pub use settings::{Settings, cache_size, parse_gen0_size};

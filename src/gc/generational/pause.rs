@@ -1,18 +1,15 @@
 //! The heap while the world is stopped, and the phases that every blocking collection may use.
 
-use std::ops::RangeInclusive;
-
-use super::adaptive::YoungWork;
 use super::cards::CARD_SIZE;
 use super::generation::Generation;
-use super::growth::Survival;
-use super::map::{HeapMap, OLDEST};
+use super::map::{HeapMap, OLDEST, RegionState};
 use super::mark::{EndedMark, Marker};
 use super::picture;
-use super::region::UsedRegion;
+use super::region::{Region, UsedRegion};
 use super::space::Space;
+use super::survival::{Survival, YoungWork};
 use super::sweep::sweep_region;
-use super::verify::View;
+use super::verify::{Marked, View};
 use crate::events::Impact::WorldStopped;
 use crate::events::{Reason, Step};
 use crate::gc::finalization::end_trace;
@@ -31,11 +28,8 @@ pub struct Pause<'a> {
     pub generations: &'a mut [Generation; 3],
     /// The bytes allocated in gen0 since the last pause.
     pub allocated: usize,
-    /// For a mark that is over within the pause.
+    /// For a mark that ends within the pause.
     pub marker: &'a mut Marker,
-    pub background_marker: &'a mut Marker,
-    /// Whether a background collection was under way when the pause began.
-    pub interrupts_background: bool,
 }
 
 impl Pause<'_> {
@@ -58,12 +52,19 @@ impl Pause<'_> {
         self.picture(picture::MARKED);
     }
 
-    /// Once the `condemned` generations are marked: clears the weak references to their dead, and keeps
+    /// Once the condemned generations are marked: clears the weak references to their dead, and keeps
     /// those of the dead that have finalizers.
-    pub fn end_mark(&mut self, condemned: RangeInclusive<u8>) {
-        let is_background = *condemned.start() == OLDEST;
-        let marker = if is_background { &mut *self.background_marker } else { &mut *self.marker };
-        end_trace(self.stopped.handles(), &mut EndedMark { map: self.map, marker }, self.recorder);
+    pub fn end_mark(&mut self) {
+        end_trace(
+            self.stopped.handles(),
+            &mut EndedMark { map: self.map, marker: self.marker },
+            self.recorder,
+        );
+    }
+
+    /// Under `--gc-verify`, checks that a mark which has just ended has missed nothing.
+    pub fn verify_marks(&self, marked: Marked) {
+        self.context.verify(self.stopped, &View::new(self.map, marked), Moment::After);
     }
 
     /// After a collection of the generations up to `oldest`: spares younger collections the objects with
@@ -78,11 +79,12 @@ impl Pause<'_> {
     /// # Safety
     /// All that is reachable in those generations is marked.
     pub unsafe fn end_gen2_mark(&mut self, youngest: u8) -> Survival {
-        self.context.verify(self.stopped, &View::of_marks(self.map, youngest), Moment::After);
-        self.end_mark(youngest..=OLDEST);
+        self.verify_marks(Marked::From(youngest));
+        self.end_mark();
         let before = self.space.large.bytes;
         // SAFETY: the world is stopped, and marking is complete by this function's contract.
-        self.phase("sweep large objects", |this| unsafe { this.space.large.sweep() });
+        unsafe { self.space.large.begin_sweep() };
+        self.phase("sweep large objects", |this| this.space.large.sweep(usize::MAX));
         let large = Survival { before, survived: self.space.large.bytes };
         self.count_gen2(youngest, large);
         large
@@ -102,7 +104,7 @@ impl Pause<'_> {
 
     /// Records what a mark of the generations from `youngest` up found in gen2 and the large heap.
     fn count_gen2(&mut self, youngest: u8, large: Survival) {
-        let marked = if youngest == OLDEST { self.background_marker.live } else { self.marker.live };
+        let marked = self.marker.live;
         let unexamined: usize = self.generations[..youngest as usize].iter().map(|young| young.bytes).sum();
         let live = marked.iter().sum::<usize>() + unexamined + large.survived;
         self.context.note_live_bytes(self.recorder, live);
@@ -122,20 +124,33 @@ impl Pause<'_> {
     pub unsafe fn sweep(&mut self, condemned: &Generation, from: u8, to: u8) {
         let (map, next) = (self.map, &mut self.generations[to as usize]);
         for used in condemned.used_regions() {
-            if map.marks.plugs(used.region).next().is_none() {
+            if !map.marks.has_marks(used.region) {
                 // SAFETY: nothing in the region is marked.
                 unsafe { self.space.regions.free(used) };
                 continue;
             }
             if from == 0 {
-                // Gen0 keeps up neither cards nor starts, so these are left over from an earlier life.
-                map.prepare_for_survivors(used.region, to);
+                // Gen0 does not keep up its cards, so these are left over from an earlier life.
+                map.cards.clear(used.region);
             }
             // SAFETY: by this function's contract.
             unsafe { sweep_region(map, used.region, to, next) };
             map.marks.clear(used.region.range());
         }
         next.bytes += self.marker.live[from as usize];
+    }
+
+    /// Undoes what a background collection has done to gen2 and the large heap. `taken` is the regions that it
+    /// has yet to hand back.
+    pub fn abandon_marks(&mut self, taken: Vec<Region>) {
+        let gen2 = &mut self.generations[OLDEST as usize];
+        gen2.regions.extend(taken);
+        for &region in &gen2.regions {
+            self.map.marks.clear(region.range());
+            self.map.label(region, OLDEST, RegionState::InUse);
+        }
+        self.space.large.clear_marks();
+        self.map.set_marking(false);
     }
 
     /// For `--gc-stress`: puts an empty region before `sources`, so that compacting moves every object.

@@ -34,8 +34,7 @@ pub const FINISHED: Step = Step {
 const MOST_BYTES: usize = 4 << 20;
 
 pub fn draw(canvas: &mut Canvas, map: &HeapMap, [gen0, gen1, gen2]: &[Generation; 3], space: &Space) {
-    // Gen0 is never walked otherwise, so a full region of the nursery may end in stale bytes. The first
-    // picture of a pause gives up then, and no later one is drawn.
+    // The first picture of a pause gives up, and no later one is drawn.
     if space.nursery.regions.len() > 1 || space.object_bytes() > MOST_BYTES {
         return canvas.give_up();
     }
@@ -47,7 +46,7 @@ pub fn draw(canvas: &mut Canvas, map: &HeapMap, [gen0, gen1, gen2]: &[Generation
         ("gen2", &gen2.regions, &(Address::NULL..Address::NULL)),
     ] {
         for &region in regions {
-            // SAFETY: gen1 and gen2 can be walked by invariant 3, and gen0 up to its open end.
+            // SAFETY: regions can be walked by invariant 3, the last of gen0 up to its open end.
             let drawn = unsafe { canvas.space(name, used_part(region, open), is_marked) };
             draw_cards(canvas, map, drawn);
         }

@@ -2,6 +2,7 @@
 
 use crate::gc::{self, SpecError, parse_size};
 use crate::object::layout::WORD;
+use crate::platform;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -27,4 +28,9 @@ impl Settings {
 /// Reads a fixed budget for gen0: a size from 1K to 64G.
 pub fn parse_gen0_size(text: &str) -> Option<usize> {
     parse_size(text).ok().filter(|size| (1 << 10..=64 << 30).contains(size))
+}
+
+/// The size of the last-level cache, or a common one if the system does not tell. Nurseries are sized by it.
+pub fn cache_size() -> usize {
+    platform::cache_size().unwrap_or(8 << 20)
 }

@@ -1,15 +1,17 @@
 //! All that the allocation lock guards: the nursery, the free memory, and the heap's limit.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::design::Design;
 use super::large::{LARGE_FROM, LargeHeap};
 use super::map::{HeapMap, RegionState};
 use super::no_gc::NoGcRegion;
 use super::pool::RegionPool;
 use super::region::{REGION_SIZE, Region};
 use crate::gc::GcContext;
-use crate::object::Address;
+use crate::object::{Address, fill_gap};
 use crate::platform::PAGE_SIZE;
 
 /// The nursery comes first, so that a refill writes to just one cache line, which has the lock too.
@@ -21,6 +23,8 @@ pub struct Space {
     pub large: LargeHeap,
     /// The bytes of the small objects that have survived a collection.
     pub survivor_bytes: usize,
+    /// With more [`Space::object_bytes`] than this, allocators help the background collection.
+    pub help_from: usize,
     /// The most memory that the heap may hold.
     pub limit: usize,
     map: Arc<HeapMap>,
@@ -49,35 +53,59 @@ pub struct Grant {
     pub is_zero: bool,
 }
 
-impl Nursery {
-    /// Takes back the unused end of a buffer. It is handed out again only if nothing lies after it.
-    #[inline]
-    pub fn take_back(&mut self, unused: Range<Address>) {
-        self.bytes -= unused.end - unused.start;
-        if unused.end == self.open.start {
-            self.open.start = unused.start;
-        }
-    }
-}
-
 impl Space {
-    pub fn new(map: &Arc<HeapMap>, context: &Arc<GcContext>) -> Space {
+    pub fn new(map: &Arc<HeapMap>, context: &Arc<GcContext>, design: Design) -> Space {
         Space {
             nursery: Nursery::default(),
             no_gc: NoGcRegion::Off,
-            regions: RegionPool::new(map, context.is_verifying()),
+            regions: RegionPool::new(map, context.is_verifying(), design.prefaults),
             large: LargeHeap::new(map),
             survivor_bytes: 0,
+            help_from: usize::MAX,
             limit: context.max_heap.max(map.small.end - map.small.start),
             map: Arc::clone(map),
             context: Arc::clone(context),
         }
     }
 
+    /// Takes back the unused end of a buffer. It is handed out again only if nothing lies after it.
+    ///
+    /// # Safety
+    /// `unused` has just been taken from a thread, which got it from [`Space::grant_buffer`].
+    #[inline]
+    pub unsafe fn take_back(&mut self, unused: Range<Address>) {
+        if unused.is_empty() {
+            return;
+        }
+        self.nursery.bytes -= unused.end - unused.start;
+        if unused.end == self.nursery.open.start {
+            self.nursery.open.start = unused.start;
+            // The buffer may be unused from its start, where no object need begin next time.
+            self.map.starts.forget(unused);
+        } else {
+            // SAFETY: no object is there, by this function's contract.
+            unsafe { fill_gap(unused) };
+        }
+    }
+
+    /// Whether a buffer with room for `bytes` has to come from another region.
+    #[inline]
+    pub fn needs_region(&self, bytes: usize) -> bool {
+        self.nursery.open.end - self.nursery.open.start < bytes
+    }
+
+    /// Ends allocation in the nursery's last region, and gives the part that a filler now has.
+    pub fn close_region(&mut self) -> Range<Address> {
+        let rest = mem::take(&mut self.nursery.open);
+        // SAFETY: the open part has been given to no thread.
+        unsafe { fill_gap(rest.clone()) };
+        rest
+    }
+
     /// A buffer of gen0 with room for `bytes`.
     #[inline]
     pub fn grant_buffer(&mut self, bytes: usize) -> Option<Grant> {
-        if self.nursery.open.end - self.nursery.open.start < bytes {
+        if self.needs_region(bytes) {
             self.grow_nursery()?;
         }
         let nursery = &mut self.nursery;
@@ -89,7 +117,9 @@ impl Space {
 
     fn grow_nursery(&mut self) -> Option<()> {
         let (region, is_zero) = self.take_region()?;
+        self.close_region();
         self.map.label(region, 0, RegionState::InUse);
+        self.map.starts.clear(region);
         self.nursery.regions.push(region);
         (self.nursery.open, self.nursery.open_is_zero) = (region.range(), is_zero);
         Some(())
@@ -113,6 +143,7 @@ impl Space {
         }
         self.make_room(REGION_SIZE)?;
         let region = self.regions.take_fresh()?;
+        self.regions.prefault((self.limit - self.resident()) / 2);
         self.context.note_heap_size(self.resident());
         Some((region, true))
     }
@@ -120,6 +151,7 @@ impl Space {
     /// Makes sure that the heap may take `bytes` more from the system, if need be by giving some back.
     fn make_room(&mut self, bytes: usize) -> Option<()> {
         if bytes <= self.room() && self.resident() + bytes > self.limit {
+            self.regions.release_reserve();
             self.regions.release_all_but(0);
             self.large.release_idle();
         }
@@ -151,6 +183,11 @@ impl Space {
     /// The bytes of all objects, dead or alive, and of the threads' buffers.
     pub fn object_bytes(&self) -> usize {
         self.nursery.bytes + self.survivor_bytes + self.large.bytes
+    }
+
+    /// Whether the heap has grown further than the background collection has earned.
+    pub fn needs_help(&self) -> bool {
+        self.object_bytes() > self.help_from
     }
 
     /// The addresses that small and large objects have had so far.

@@ -15,7 +15,7 @@ const BRICK_SIZE: usize = 4096;
 
 pub struct Starts {
     index: StartIndex,
-    /// For each unit of gen1 and gen2: 1 + the offset of an object that starts in it, or 0. Any such
+    /// For each unit of a region in use: 1 + the offset of an object that starts in it, or 0. Any such
     /// object will do, and the last makes for the shortest walks.
     offsets: Table<AtomicU16, Chosen>,
 }
@@ -61,7 +61,7 @@ impl Starts {
     /// # Safety
     /// A filler starts the gap, and an object or the region's end follows it.
     pub unsafe fn note_gap(&self, gap: Range<Address>) {
-        self.offsets.clear(gap.clone());
+        self.forget(gap.clone());
         // SAFETY: something starts at each of these, by this function's contract.
         unsafe {
             self.note(gap.start);
@@ -71,8 +71,14 @@ impl Starts {
         }
     }
 
+    /// Forgets the objects of every unit that `range` touches.
+    #[inline]
+    pub fn forget(&self, range: Range<Address>) {
+        self.offsets.clear(range);
+    }
+
     pub fn clear(&self, region: Region) {
-        self.offsets.clear(region.range());
+        self.offsets.clear_region(region);
     }
 
     /// The start of the object or filler that covers `address`. `hint` is one that a search has found

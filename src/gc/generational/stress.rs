@@ -3,45 +3,51 @@
 
 use super::collect::{Kind, Request};
 use super::collecting::Collecting;
-use super::cycle::Cycle;
-use super::policy::{Fate, Method, Young};
+use super::concurrent::Effort;
+use super::policy::{Fate, Method, Step, Young};
 use crate::events::Reason;
 
 /// A prime, so that the round does not keep in step with a loop of the program.
-const ROUND: u64 = 17;
-/// So few bytes that even a tiny heap is left half marked.
-const A_LITTLE: usize = 256;
+const ROUND: u64 = 23;
 
 impl Collecting<'_> {
     pub fn stress(&mut self, step: u64) {
         if self.space().no_gc.is_on() {
             return;
         }
-        let may_overlap = self.heap.settings.background && self.state.cycle.is_none();
-        let exactly = |oldest, fate| Kind::Young { oldest, how: Young::Exactly(fate) };
-        let young = |oldest, promotes| exactly(oldest, Fate { promotes, in_place: [false; 2] });
-        let in_place = |oldest, in_place| exactly(oldest, Fate { promotes: true, in_place });
         match step % ROUND {
-            5 => self.step(A_LITTLE),
-            6 | 7 => self.step_while(|cycle| cycle.is_marking() && !cycle.is_ready_to_pause()),
-            8 => self.step_while(Cycle::is_marking),
-            9 => self.step(A_LITTLE),
+            5 | 9 | 18 | 21 => self.step(Effort::Least),
+            6 | 7 => self.step_up_to_pause(),
+            // The round's second background collection may have many pauses, and goes on into the next round.
+            8 | 19 | 20 | 22 | 0 | 1 => {
+                self.step_up_to_pause();
+                self.step(Effort::Least);
+            }
             10 => self.finish_background(),
             _ => {}
         }
+        let may_overlap = self.heap.settings.background && self.state.cycle.is_none();
+        let young = |oldest, fate| Kind::Young { oldest, how: Young::Exactly(fate) };
         let kind = match step % ROUND {
-            0 => young(0, false),
-            2 => young(1, false),
+            0 => young(0, Fate::Moved),
+            2 => young(1, Fate::Moved),
             3 => Kind::Full(Method::Shift),
-            4 if may_overlap => Kind::Background,
+            4 if may_overlap => Kind::Background(Method::Sweep),
+            17 if may_overlap => Kind::Background(Method::Shift),
             4 | 12 => Kind::Full(Method::Sweep),
-            6 | 9 | 11 => young(1, true),
-            13 => in_place(0, [true, false]),
-            7 | 14 => in_place(1, [false, true]),
-            15 => in_place(1, [true, false]),
-            16 => in_place(1, [true, true]),
-            _ => young(0, true),
+            6 | 9 | 11 | 20 => young(1, Fate::MovedAndPromoted),
+            13 => young(0, Fate::PromotedInPlace),
+            7 | 14 | 22 => young(1, Fate::PromotedInPlace),
+            16 | 21 => young(0, Fate::PromotedUntraced),
+            18 => young(1, Fate::PromotedUntraced),
+            _ => young(0, Fate::MovedAndPromoted),
         };
         self.collect(Request::Exactly(kind), Reason::Stress);
+    }
+
+    fn step_up_to_pause(&mut self) {
+        while self.state.policy.next_step() == Some(Step::Concurrent) {
+            self.step(Effort::Background);
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use super::region::{REGION_SIZE, Region};
 use crate::object::Address;
 use crate::platform::Reservation;
 
@@ -99,6 +100,15 @@ impl<T: Entry, U: Unit> Table<T, U> {
         self.over(range).iter().for_each(T::clear);
     }
 
+    /// Zeroes the entries of a region, a word at a time. They must fill whole words.
+    #[inline]
+    pub fn clear_region(&self, region: Region) {
+        let per_word = size_of::<u64>() / size_of::<T>();
+        let (first, count) = (self.index(region.start()), REGION_SIZE / self.unit());
+        assert!(first.is_multiple_of(per_word) && count.is_multiple_of(per_word));
+        self.words()[first / per_word..][..count / per_word].iter().for_each(Entry::clear);
+    }
+
     #[inline(always)]
     pub fn unit(&self) -> usize {
         self.unit.bytes()
@@ -120,6 +130,14 @@ impl<T: Entry, U: Unit> Table<T, U> {
         // SAFETY: the reservation has room for `length` entries, and all of it reads as zero at first.
         unsafe { std::slice::from_raw_parts(self.memory.start() as *const T, self.length) }
     }
+
+    /// The same memory, for working on several entries at once.
+    #[inline(always)]
+    fn words(&self) -> &[AtomicU64] {
+        let count = (self.length * size_of::<T>()).div_ceil(size_of::<u64>());
+        // SAFETY: the reservation is whole pages, so it has room for the last word too.
+        unsafe { std::slice::from_raw_parts(self.memory.start() as *const AtomicU64, count) }
+    }
 }
 
 impl<U: Unit> Table<AtomicU8, U> {
@@ -133,11 +151,7 @@ impl<U: Unit> Table<AtomicU8, U> {
     #[inline(always)]
     pub fn for_each_with(&self, bits: u8, range: Range<Address>, mut visit: impl FnMut(Address)) {
         let groups = self.index(range.start) / 8..self.index(range.end.align_up(self.unit())).div_ceil(8);
-        // SAFETY: the reservation is whole pages, so it has room for the last word too.
-        let words = unsafe {
-            std::slice::from_raw_parts(self.memory.start() as *const AtomicU64, self.length.div_ceil(8))
-        };
-        for (word, group) in words[groups.clone()].iter().zip(groups) {
+        for (word, group) in self.words()[groups.clone()].iter().zip(groups) {
             let mut found = word.load(Relaxed) & u64::from_le_bytes([bits; 8]);
             while found != 0 {
                 let byte = found.trailing_zeros() as usize / 8;

@@ -7,17 +7,21 @@ use crate::object::{Address, ObjectRef, Slot};
 
 pub struct View<'a> {
     map: &'a HeapMap,
-    /// If marking has just ended, the youngest generation that it covered.
-    marked_from: Option<u8>,
+    marked: Marked,
+}
+
+/// What a mark that has just ended has covered.
+#[derive(Clone, Copy)]
+pub enum Marked {
+    Nothing,
+    /// This generation and the older ones.
+    From(u8),
+    Snapshot,
 }
 
 impl View<'_> {
-    pub fn of_cards(map: &HeapMap) -> View<'_> {
-        View { map, marked_from: None }
-    }
-
-    pub fn of_marks(map: &HeapMap, youngest: u8) -> View<'_> {
-        View { map, marked_from: Some(youngest) }
+    pub fn new(map: &HeapMap, marked: Marked) -> View<'_> {
+        View { map, marked }
     }
 
     fn generation(&self, object: ObjectRef) -> u8 {
@@ -32,7 +36,7 @@ impl HeapView for View<'_> {
         }
         let is_in_use = match self.map.state(address) {
             RegionState::Free => false,
-            RegionState::InUse => true,
+            RegionState::InUse | RegionState::InSnapshot => true,
             RegionState::Unswept => self.map.marks.is_marked(address),
         };
         // SAFETY: this is heap memory, and the verifier checks the header before it trusts it.
@@ -44,7 +48,11 @@ impl HeapView for View<'_> {
     }
 
     fn check_reachable(&self, object: ObjectRef) -> Result<(), &'static str> {
-        let is_condemned = self.marked_from.is_some_and(|youngest| self.generation(object) >= youngest);
+        let is_condemned = match self.marked {
+            Marked::Nothing => false,
+            Marked::From(youngest) => self.generation(object) >= youngest,
+            Marked::Snapshot => self.map.is_in_snapshot(object.address()),
+        };
         if is_condemned && !self.map.marks.is_marked(object.address()) {
             return Err("the collector has not marked it, and is about to free it");
         }

@@ -28,16 +28,20 @@ pub unsafe fn walk(range: Range<Address>, mut visit: impl FnMut(ObjectRef, usize
 #[inline(always)]
 pub fn for_each_slot_backwards(object: ObjectRef, mut visit: impl FnMut(Slot)) {
     let descriptor = object.descriptor();
-    let (first, count, offsets) = match descriptor.element_references {
-        [] => (object.address(), 1, descriptor.references),
-        offsets => (object.elements(), object.length() as usize, offsets),
-    };
-    for index in (0..count).rev() {
-        let element = first + index * descriptor.element_size as usize;
+    let mut visit_fields = |start: Address, offsets: &[u32]| {
         for &offset in offsets.iter().rev() {
             // SAFETY: the descriptor lists a reference at this offset of the object or element.
-            visit(unsafe { Slot::at(element + offset as usize) });
+            visit(unsafe { Slot::at(start + offset as usize) });
         }
+    };
+    if descriptor.element_references.is_empty() {
+        return visit_fields(object.address(), descriptor.references);
+    }
+    for index in (0..object.length() as usize).rev() {
+        visit_fields(
+            object.elements() + index * descriptor.element_size as usize,
+            descriptor.element_references,
+        );
     }
 }
 

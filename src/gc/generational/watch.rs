@@ -1,4 +1,5 @@
-//! The write watch: which parts of the old heap were written during a background mark.
+//! The write watch: which pages of the old heap were written during a background mark. It serves
+//! marking by [incremental update](super::Marking::IncrementalUpdate).
 //!
 //! Cards do not serve, because they leave out stores from old to old, and young collections clean
 //! them. Compiled code may merge two identical stores that have no safe point between them, so what
@@ -6,11 +7,12 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8};
 
-use super::table::{Chosen, Table};
+use super::table::{Fixed, Table};
 use crate::object::Address;
+use crate::platform::PAGE_SIZE;
 
 const CLEAN: u8 = 0;
 /// What the barrier writes.
@@ -18,30 +20,12 @@ const WRITTEN: u8 = 1;
 const QUEUED: u8 = 2;
 
 pub struct WriteWatch {
-    /// The barrier reads this. It changes only in a pause. The box keeps the heap's map free of anything that
-    /// can change, so that loops may hold its fields in registers.
-    is_on: Box<AtomicBool>,
-    pub written: Table<AtomicU8, Chosen>,
+    pub written: Table<AtomicU8, Fixed<PAGE_SIZE>>,
 }
 
 impl WriteWatch {
-    pub fn new(heap: &Range<Address>, unit: usize) -> io::Result<WriteWatch> {
-        Ok(WriteWatch { is_on: Box::default(), written: Table::new(heap, Chosen(unit))? })
-    }
-
-    /// It is on for just as long as a background collection marks.
-    #[inline]
-    pub fn is_on(&self) -> bool {
-        self.is_on.load(Relaxed)
-    }
-
-    pub fn switch(&self, on: bool) {
-        self.is_on.store(on, Relaxed);
-    }
-
-    /// Where the barrier finds whether it is on.
-    pub fn flag(&self) -> Address {
-        Address::of(&*self.is_on)
+    pub fn new(heap: &Range<Address>) -> io::Result<WriteWatch> {
+        Ok(WriteWatch { written: Table::new(heap, Fixed)? })
     }
 
     /// Hands what has been written so far to the marker. The world must be stopped.

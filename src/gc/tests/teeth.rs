@@ -50,7 +50,7 @@ fn a_block_copy_into_an_old_array_needs_its_barrier() {
         thread.store(new.get().unwrap(), 2999, Some(node));
         let [source, target] = [&new, &old].map(|array| array.get().unwrap().elements());
         // SAFETY: both arrays have 3,000 references.
-        unsafe { thread.heap.copy(thread, source, target, 3000 * 8) };
+        unsafe { thread.heap.copy(thread, source, old.get().unwrap(), target, 3000 * 8) };
         new.set(None);
         let collections = || thread.heap.collector().collection_count(0);
         let before = collections();

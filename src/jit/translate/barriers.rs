@@ -1,12 +1,12 @@
-//! Write barriers: the code after a store of a reference that tells the collector where to look again.
+//! Write barriers: the code beside a store of a reference that tells the collector where to look again.
 //!
 //! A collector that traces only part of the heap, or traces while the program runs, would otherwise miss
 //! a reference that was put into an object it is not going to visit.
 
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, types};
+use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, Value, types};
 
 use super::Translator;
-use crate::gc::{Barrier, Cards, DirtyPages, Placement};
+use crate::gc::{Barrier, Cards, DirtyPages, Placement, WhileMarking};
 use crate::ir::{Access, Base, Instruction, Op, Scalar, Var};
 use crate::jit::cards::{CardBarrier, Store};
 use crate::jit::machine::{self, Region};
@@ -47,11 +47,11 @@ impl Translator<'_> {
         if access.scalar != Scalar::Ref || is_root {
             return write(self);
         }
+        if self.job.counts_stores {
+            self.count_store(access, value);
+        }
         let write = |this: &mut Self| {
             let result = write(this);
-            if this.job.counts_stores {
-                this.count_store(access, value);
-            }
             if this.job.widens_races {
                 stubs::call_runtime(
                     &mut this.builder,
@@ -74,15 +74,25 @@ impl Translator<'_> {
                 self.dirty_page(pages, access);
                 result
             }
+            Barrier::Cards(cards) if cards.while_marking == WhileMarking::KeepOverwritten => {
+                // No safe point comes between the two, so the card may be marked ahead of the store.
+                self.mark_card(cards, access, value);
+                self.label(Purpose::Program);
+                write(self)
+            }
             Barrier::Cards(cards) => {
                 let result = write(self);
-                // Null and string literals are not in the heap, so no collection needs to hear of them.
-                if !matches!(self.definitions.op(value), Some(Op::Constant(_))) {
+                if self.may_be_in_heap(value) {
                     self.mark_card(cards, access, value);
                 }
                 result
             }
         }
+    }
+
+    /// Null and string literals are not, so no collection needs to hear that they have been stored.
+    fn may_be_in_heap(&self, value: Var) -> bool {
+        !matches!(self.definitions.op(value), Some(Op::Constant(_)))
     }
 
     /// It comes before the barrier, so that the runtime sees what was clean. It is no safe point.
@@ -113,22 +123,24 @@ impl Translator<'_> {
         let is_value_new = cards.born_young_up_to.is_some()
             && matches!(self.definitions.op(value), Some(Op::New(_) | Op::NewReserved(_)));
         let slot = self.address_of(access.place);
+        let may_be_in_heap = self.may_be_in_heap(value);
         let value = self.value(value);
         let object = match access.place.base {
             Base::Ref { object, .. } => Some(self.value(object)),
             _ => None,
         };
-        let store = Store { slot, value, object, is_value_new };
         if self.is_in_bulk_copy || cards.placement == Placement::Helper {
-            return self.call_barrier_helper(store);
+            return self.call_barrier_helper(slot, value, object);
         }
+        let store = Store { slot, value: may_be_in_heap.then_some(value), object, is_value_new };
         let done = self.new_block();
-        CardBarrier { builder: &mut self.builder, cards, is_cold: self.is_cold }.emit(store, done);
+        CardBarrier { builder: &mut self.builder, program: self.job.program, cards, is_cold: self.is_cold }
+            .emit(store, done);
         self.builder.switch_to_block(done);
     }
 
     /// A barrier that adds no block to its caller.
-    fn call_barrier_helper(&mut self, Store { slot, value, object, .. }: Store) {
+    fn call_barrier_helper(&mut self, slot: Value, value: Value, object: Option<Value>) {
         let helper =
             self.import(if object.is_some() { Symbol::WriteBarrierThroughRef } else { Symbol::WriteBarrier });
         let arguments = Vec::from_iter([slot, value].into_iter().chain(object));

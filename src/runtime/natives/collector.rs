@@ -31,6 +31,7 @@ natives! {
         thread.new_weak_handle(owner, if is_long { Weakness::Long } else { Weakness::Short }).0;
     OwnsWeakSlot(thread: Leaf, owner: Object, slot: u32) -> bool = thread.owns_weak_handle(owner, WeakHandle(slot));
     WeakTarget(thread: Leaf, slot: u32) -> Option<Object<'_>> = thread.weak_target(WeakHandle(slot));
+    HasWeakTarget(thread: Leaf, slot: u32) -> bool = thread.has_weak_target(WeakHandle(slot));
     SetWeakTarget(thread: Leaf, slot: u32, target: Option<Object>) = thread.set_weak_target(WeakHandle(slot), target);
 
     RegisterFinalizer(thread: Leaf, object: Object) = thread.register_finalizer(object);

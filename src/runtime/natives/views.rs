@@ -133,7 +133,7 @@ impl<'h> Array<'h> {
         if descriptor.has_references() {
             // SAFETY: both runs are in bounds, and of this descriptor's elements. Arrays are never
             // frozen, so the target is in the heap.
-            unsafe { thread.copy_references(source, target, bytes) };
+            unsafe { thread.copy_references(source, self.0, target, bytes) };
         } else {
             // SAFETY: both runs are in bounds and hold no references, and the target is in an `Array`.
             unsafe { shared::copy(source.as_ptr(), target.as_ptr(), bytes) };
@@ -141,13 +141,14 @@ impl<'h> Array<'h> {
         Some(())
     }
 
-    /// Storing null makes no new path to any object, so it needs no barrier.
     #[inline]
-    pub fn clear(self, index: u32, count: u32) -> Option<()> {
+    pub fn clear(self, thread: &Leaf, index: u32, count: u32) -> Option<()> {
         expect_one_piece(count as usize);
         let start = run(self.0, index, count)?;
         let bytes = count as usize * self.element_size();
         if self.0.descriptor().has_references() {
+            // Storing null makes no new path to any object, so it marks no card.
+            thread.before_clearing(self.0, start..start + bytes);
             // Another thread must never see half of a reference, so this goes a word at a time.
             // SAFETY: the run is in bounds, and an element with a reference is whole, aligned words.
             (0..bytes / WORD).for_each(|word| unsafe { (start + word * WORD).store_word(0) });

@@ -5,23 +5,7 @@ use std::thread;
 
 use super::*;
 use crate::events::{Impact, ThreadRole};
-
-/// Steps of the stress round. Each is followed by a young collection.
-#[derive(Clone, Copy)]
-enum Step {
-    FirstPause = 4,
-    MarkAll = 7,
-    SecondPause = 8,
-    SweepAll = 10,
-}
-
-fn take(thread: &TestThread, steps: &[Step]) {
-    steps.iter().for_each(|&step| thread.heap.collector().stress_step(thread, step as u64));
-}
-
-fn background_collection(harness: &Harness) -> Option<Collection> {
-    harness.collections().into_iter().find(|collection| collection.kind == "background")
-}
+use crate::gc::WhileMarking;
 
 #[test]
 fn young_collections_run_between_its_two_pauses_and_nothing_old_moves() {
@@ -82,23 +66,20 @@ fn hide_a_node_from_the_marker(thread: &TestThread, after_the_store: impl Fn(Add
 
 #[test]
 fn the_write_watch_finds_what_the_program_hides_and_is_needed_for_that() {
-    for collector in BOTH {
-        Harness::new(collector).run(|thread| hide_a_node_from_the_marker(thread, |_| ()));
+    Harness::new("clr").run(|thread| hide_a_node_from_the_marker(thread, |_| ()));
 
-        // Never dropped, because the panic leaves the collector in the middle of its work.
-        let harness = Box::leak(Box::new(Harness::new(collector)));
-        let without_the_watch = |thread: &TestThread| {
-            let tables = tables(thread);
-            // SAFETY: the table covers the heap.
-            let undo = |slot| unsafe { table_byte(tables.watch, tables.watch_shift, slot).write(0) };
-            hide_a_node_from_the_marker(thread, undo);
-        };
-        let damage = catch_unwind(AssertUnwindSafe(|| harness.run(without_the_watch))).unwrap_err();
-        assert_eq!(
-            *damage.downcast::<String>().unwrap(),
-            "old `Node.Next` points at an old `Node`, but the collector has not marked it, and is about to free it"
-        );
-    }
+    // Never dropped, because the panic leaves the collector in the middle of its work.
+    let harness = Box::leak(Box::new(Harness::new("clr")));
+    let without_the_watch = |thread: &TestThread| {
+        let WhileMarking::Watch { table, shift } = tables(thread).while_marking else { panic!("no watch") };
+        // SAFETY: the table covers the heap.
+        hide_a_node_from_the_marker(thread, |slot| unsafe { table_byte(table, shift, slot).write(0) });
+    };
+    let damage = catch_unwind(AssertUnwindSafe(|| harness.run(without_the_watch))).unwrap_err();
+    assert_eq!(
+        *damage.downcast::<String>().unwrap(),
+        "old `Node.Next` points at an old `Node`, but the collector has not marked it, and is about to free it"
+    );
 }
 
 #[test]
@@ -163,12 +144,12 @@ fn an_induced_collection_blocks_and_takes_the_place_of_a_background_one() {
 }
 
 #[test]
-fn gen2_blocks_while_it_is_small_and_then_gets_a_thread_of_its_own() {
+fn gen2_gets_a_thread_of_its_own_and_under_clr_blocks_while_it_is_small() {
     for collector in BOTH {
         let harness = unverified(&format!("{collector}:gen0=256K"));
         harness.run(|thread| {
             let _kept = blocks(thread, 10_000, 4 * KB);
-            assert!(counts(thread)[2] >= 2, "{:?}", kinds(&harness));
+            assert!(counts(thread)[2] >= 1, "{:?}", kinds(&harness));
             thread.in_native_mode(|| {
                 while background_collection(&harness).is_none() {
                     thread::yield_now();
@@ -176,7 +157,7 @@ fn gen2_blocks_while_it_is_small_and_then_gets_a_thread_of_its_own() {
             });
         });
         let first_of_gen2 = kinds(&harness).into_iter().find(|&kind| kind == "gen2" || kind == "background");
-        assert_eq!(first_of_gen2, Some("gen2"));
+        assert_eq!(first_of_gen2, Some(if collector == "clr" { "gen2" } else { "background" }));
         assert!(background_collection(&harness).unwrap().bytes_before > 4 * MB);
         let roles: Vec<_> =
             harness.world.report_remaining_threads().iter().map(|thread| thread.role).collect();

@@ -59,10 +59,10 @@ fn a_young_collection_reads_nothing_of_the_old_heap_but_marked_cards() {
 
 #[test]
 fn an_adaptive_nursery_grows_when_its_objects_survive() {
-    for collector in BOTH {
+    for spec in ["clr:gen0=adaptive", "fast:pause=60s"] {
         // What four collections allow, in units of the first nursery.
         let allocated_if = |survives: bool| {
-            let harness = unverified(&format!("{collector}:gen0=adaptive"));
+            let harness = unverified(spec);
             harness.run(|thread| {
                 let mut kept = Vec::new();
                 while counts(thread)[0] < 4 {

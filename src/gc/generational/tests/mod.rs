@@ -8,7 +8,7 @@ mod space;
 use std::iter::successors;
 use std::time::Duration;
 
-use super::{Design, StartIndex};
+use super::{Design, Marking, StartIndex};
 use crate::events::{Collection, Reason};
 use crate::gc::harness::{BYTES, Harness, LEAF, OBJECTS, Options, TestThread, slot_of, value_of};
 use crate::gc::model::Model;
@@ -25,13 +25,14 @@ const BOTH: [&str; 2] = ["clr", "fast"];
 /// For tests of one part, which need a map but no collector.
 pub const PLAIN: Design = Design {
     huge_pages: false,
+    prefaults: false,
     start_index: StartIndex::Bricks,
-    watch_unit: 4096,
-    prefetches_neighbours: false,
+    marking: Marking::IncrementalUpdate,
     placement: Placement::Inline,
     largest_group: 0,
     born_young_up_to: None,
     patience_per_finalizer: Duration::ZERO,
+    works_while_idle: false,
 };
 
 /// For tests that allocate a great deal.
@@ -98,6 +99,27 @@ pub fn nodes(list: &Root) -> impl Iterator<Item = ObjectRef> {
 
 pub fn element(array: &Root, index: usize) -> ObjectRef {
     slot_of(held(array), index).load().unwrap()
+}
+
+/// Steps of the stress round. Each is followed by a young collection.
+#[derive(Clone, Copy)]
+pub enum Step {
+    FirstPause = 4,
+    MarkAll = 7,
+    SecondPause = 8,
+    SweepAll = 10,
+    /// The first pause of a background collection that moves all that it can.
+    FirstPauseOfMoving = 17,
+    /// Up to the next pause, and that too.
+    NextPause = 19,
+}
+
+pub fn take(thread: &TestThread, steps: &[Step]) {
+    steps.iter().for_each(|&step| thread.heap.collector().stress_step(thread, step as u64));
+}
+
+pub fn background_collection(harness: &Harness) -> Option<Collection> {
+    harness.collections().into_iter().find(|collection| collection.kind == "background")
 }
 
 /// Tells whether an object has been collected, without keeping it alive.

@@ -8,9 +8,8 @@
 
 use std::time::Duration;
 
-use super::cards::CARD_SIZE;
-use super::growth::Survival;
-use crate::platform;
+use crate::gc::generational::cards::CARD_SIZE;
+use crate::gc::generational::survival::YoungWork;
 
 /// The nursery doubles above the first share of survivors, and halves below the second.
 const MANY_SURVIVE: f64 = 0.02;
@@ -19,20 +18,6 @@ const FEW_SURVIVE: f64 = 0.002;
 const LATEST_WEIGHT: f64 = 0.5;
 /// The most of a pause that should go on cards.
 const CARD_PAUSE: Duration = Duration::from_micros(500);
-
-/// The size of the last-level cache, or a common one if the system does not tell.
-pub fn cache_size() -> usize {
-    platform::cache_size().unwrap_or(8 << 20)
-}
-
-/// What a young collection did.
-#[derive(Clone, Copy, Default)]
-pub struct YoungWork {
-    /// Of gen0, and of gen1 if that was condemned.
-    pub survival: [Survival; 2],
-    /// How many cards it scanned.
-    pub cards: usize,
-}
 
 pub struct Adaptive {
     least: usize,
@@ -48,20 +33,11 @@ impl Adaptive {
     pub fn new(cache: usize) -> Adaptive {
         let least = (cache / 32).clamp(256 << 10, 2 << 20);
         let most = cache.clamp(16 << 20, 64 << 20);
-        Adaptive::between(least, most)
-    }
-
-    pub fn between(least: usize, most: usize) -> Adaptive {
         Adaptive { least, most, gen0: least, survival_rate: 0.0, gen1_card_time: Duration::ZERO }
     }
 
     pub fn gen0(&self) -> usize {
         self.gen0
-    }
-
-    /// The least budget of gen1. With less, what one collection promotes would have no time to die.
-    pub fn least_gen1(&self) -> usize {
-        self.gen0 / 2
     }
 
     pub fn is_gen1_due(&self) -> bool {
@@ -98,6 +74,7 @@ impl Adaptive {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gc::generational::survival::Survival;
 
     const MB: usize = 1 << 20;
 

@@ -2,20 +2,7 @@
 //!
 //! The more survived, the less the next collection is worth, so the longer it is put off.
 
-/// What one collection found in one generation.
-#[derive(Clone, Copy, Default)]
-pub struct Survival {
-    /// The bytes of its objects before the collection.
-    pub before: usize,
-    pub survived: usize,
-}
-
-impl Survival {
-    /// From 0 to 1.
-    pub fn rate(self) -> f64 {
-        (self.survived as f64 / self.before.max(1) as f64).min(1.0)
-    }
-}
+use crate::gc::generational::survival::Survival;
 
 /// The rule for one generation's *budget*: the bytes that may enter it before it is collected.
 #[derive(Clone, Copy)]
