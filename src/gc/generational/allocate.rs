@@ -1,7 +1,8 @@
 //! The slow paths of allocation: refilling a thread's buffer, and making a large object.
 //!
 //! Both hold the lock only to claim addresses. Zeroing is most of the work, and threads do that
-//! side by side afterwards. No collection can come in between, because there is no safe point.
+//! side by side afterwards. No collection can come in between for a buffer, because there is no safe point.
+//! A large object may take long to zero, so that is done in native mode, before collections know of it.
 
 use super::collect::Request;
 use super::collecting::Generational;
@@ -37,7 +38,9 @@ impl Generational {
     pub(super) fn allocate_large(&self, thread: &Mutator, new: NewObject) -> Option<ObjectRef> {
         let grant =
             self.lock_within_budget(thread, Reason::LargeAllocation, new.size()).grant_large(new.size())?;
-        zero(&grant);
+        thread.in_native_mode(|| zero(&grant));
+        // No safe point comes after this, so no collection sees the object half made.
+        self.space.lock(thread).large.list(grant.range.start, new.size());
         // SAFETY: the grant is zeroed, and has the object's size.
         let object = unsafe { new.initialize(grant.range.start) };
         if self.map.is_marking() {

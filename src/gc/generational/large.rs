@@ -57,7 +57,7 @@ impl LargeHeap {
     pub fn take_idle(&mut self, size: usize) -> Option<Address> {
         let start = self.idle.take(size.next_multiple_of(PAGE_SIZE))?;
         self.least_idle = self.least_idle.min(self.idle.bytes);
-        self.add(start, size);
+        self.bytes += size;
         Some(start)
     }
 
@@ -73,13 +73,13 @@ impl LargeHeap {
             self.fresh.add(pages_of(start, size));
             return None;
         }
-        self.add(start, size);
+        self.bytes += size;
         Some(start)
     }
 
-    fn add(&mut self, start: Address, size: usize) {
+    /// From now on, collections free the object that has been given this room, unless they mark it.
+    pub fn list(&mut self, start: Address, size: usize) {
         self.objects.push((start, size));
-        self.bytes += size;
     }
 
     /// All but the unswept. The world must be stopped, so that no object is still being made.
