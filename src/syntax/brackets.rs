@@ -3,13 +3,19 @@
 use super::limits::MAX_BRACKET_NESTING;
 use super::report::Report;
 use super::token::{Token, TokenKind};
-use super::{Diagnostic, SourceFile};
+use super::{Diagnostic, braces};
 
-/// Reports unbalanced brackets and repairs them. Gives `None` if the rest of the file cannot be trusted:
-/// after a missing or extra brace, everything seems to be in the wrong place.
-pub fn balance(tokens: Vec<Token>, report: &mut Report) -> Option<Vec<Token>> {
+/// Why the rest of a file cannot be trusted.
+pub enum Unbalanced {
+    /// This brace seems to have no partner.
+    Brace(Token),
+    Otherwise,
+}
+
+/// Reports unbalanced brackets, and repairs all but braces.
+pub fn balance(tokens: &[Token], report: &mut Report) -> Result<Vec<Token>, Unbalanced> {
     let mut balancer = Balancer { output: Vec::with_capacity(tokens.len()), open: Vec::new(), report };
-    for &token in &tokens {
+    for &token in tokens {
         match token.kind {
             kind if kind.is_opener() => balancer.open(token)?,
             TokenKind::CloseParen | TokenKind::CloseBracket => balancer.close_group(token),
@@ -33,15 +39,15 @@ impl Balancer<'_, '_> {
         self.open.last().map(|&index| self.output[index].kind)
     }
 
-    fn open(&mut self, token: Token) -> Option<()> {
+    fn open(&mut self, token: Token) -> Result<(), Unbalanced> {
         if self.open.len() == MAX_BRACKET_NESTING {
             let message = format!("brackets are nested more than {MAX_BRACKET_NESTING} deep");
             self.error(token, message, "move the inner part into a variable or a method");
-            return None;
+            return Err(Unbalanced::Otherwise);
         }
         self.open.push(self.output.len());
         self.output.push(token);
-        Some(())
+        Ok(())
     }
 
     fn close_group(&mut self, token: Token) {
@@ -54,15 +60,16 @@ impl Balancer<'_, '_> {
         }
     }
 
-    fn close_brace(&mut self, token: Token) -> Option<()> {
+    fn close_brace(&mut self, token: Token) -> Result<(), Unbalanced> {
         self.abandon_groups(|_| true);
         if self.innermost().and_then(TokenKind::closer) != Some(token.kind) {
-            let misaligned = self.misaligned_braces().map(|(_, closer)| closer);
-            self.unopened(misaligned.unwrap_or(token));
-            return None;
+            let closer =
+                braces::misaligned(&self.output, self.report.file).map_or(token, |(_, closer)| closer);
+            self.unopened(closer);
+            return Err(Unbalanced::Brace(closer));
         }
         self.close_group(token);
-        Some(())
+        Ok(())
     }
 
     /// A `;` ends every `(` and `[` of its statement, except in the header of a `for`.
@@ -91,32 +98,18 @@ impl Balancer<'_, '_> {
         }
     }
 
-    fn finish(mut self) -> Option<Vec<Token>> {
+    fn finish(mut self) -> Result<Vec<Token>, Unbalanced> {
         // An unclosed comment or string has swallowed the closers, and has been reported.
         let is_cut_short = self.output.last().is_some_and(|token| token.kind == TokenKind::Error);
         if is_cut_short && !self.open.is_empty() {
-            return None;
+            return Err(Unbalanced::Otherwise);
         }
         self.abandon_groups(|_| true);
-        let Some(&index) = self.open.last() else { return Some(self.output) };
-        let opener = self.misaligned_braces().map_or(self.output[index], |(opener, _)| opener);
+        let Some(&index) = self.open.last() else { return Ok(self.output) };
+        let misaligned = braces::misaligned(&self.output, self.report.file);
+        let opener = misaligned.map_or(self.output[index], |(opener, _)| opener);
         self.unclosed(opener, "add the missing `}`");
-        None
-    }
-
-    /// The first pair of braces whose lines are indented differently. A missing brace shows only at the end
-    /// of the file, but this is nearly always where it went missing.
-    fn misaligned_braces(&self) -> Option<(Token, Token)> {
-        let file = self.report.file;
-        let mut openers = Vec::new();
-        self.output.iter().find_map(|&token| {
-            if token.kind == TokenKind::OpenBrace {
-                openers.push(token);
-            }
-            let opener = openers.pop_if(|_| token.kind == TokenKind::CloseBrace)?;
-            let (first, last) = (file.line_of(opener.start), file.line_of(token.start));
-            (first != last && indentation(file, first) != indentation(file, last)).then_some((opener, token))
-        })
+        Err(Unbalanced::Brace(opener))
     }
 
     fn unclosed(&mut self, opener: Token, hint: &str) {
@@ -136,8 +129,4 @@ impl Balancer<'_, '_> {
     fn error(&mut self, token: Token, message: String, hint: &str) {
         self.report.add(Diagnostic::error(self.report.span(token.start, token.end), message).with_hint(hint));
     }
-}
-
-fn indentation(file: &SourceFile, line: u32) -> usize {
-    file.text()[file.line_start(line)..].bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
 }

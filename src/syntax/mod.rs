@@ -1,6 +1,6 @@
 //! From text to a syntax tree.
 //!
-//! 1. `lexer` cuts the text into tokens, and `brackets` makes sure that theirs balance.
+//! 1. `lexer` cuts the text into tokens, and `brackets` makes sure that theirs balance, with help from `braces`.
 //! 2. `classify` makes the few decisions that take more than one token of lookahead.
 //! 3. The parser, generated from `grammar/mini.lalrpop`, calls `build` to make the [`tree`].
 //!
@@ -9,6 +9,7 @@
 
 #![forbid(unsafe_code)]
 
+mod braces;
 mod brackets;
 mod build;
 mod classify;

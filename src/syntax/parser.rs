@@ -5,13 +5,14 @@ use std::ops::Range;
 use bumpalo::Bump;
 use lalrpop_util::lalrpop_mod;
 
+use super::brackets::Unbalanced;
 use super::build::Builder;
 use super::classify::classify;
 use super::limits::MAX_SOURCE_BYTES;
 use super::report::Report;
 use super::token::Token;
 use super::tree::{CompilationUnit, Namespace};
-use super::{Diagnostic, SourceFile, brackets, lexer};
+use super::{Diagnostic, SourceFile, braces, brackets, lexer};
 
 lalrpop_mod!(
     // The generated code repeats the imports of the grammar in each of its modules.
@@ -40,9 +41,9 @@ pub fn parse<'a>(arena: &'a Bump, file: &'a SourceFile) -> (CompilationUnit<'a>,
 /// What the parser is given for this file, for `mini dump`.
 pub fn tokens(file: &SourceFile) -> Result<Vec<Token>, Vec<Diagnostic>> {
     let mut report = Report::new(file);
-    let tokens = brackets::balance(lexer::tokenize(&mut report), &mut report);
+    let tokens = brackets::balance(&lexer::tokenize(&mut report), &mut report);
     match (tokens, report.into_diagnostics()) {
-        (Some(tokens), errors) if errors.is_empty() => Ok(classify(&tokens, file.text())),
+        (Ok(tokens), errors) if errors.is_empty() => Ok(classify(&tokens, file.text())),
         (_, errors) => Err(errors),
     }
 }
@@ -56,7 +57,8 @@ pub fn parse_pieces<'a>(arena: &'a Bump, file: &'a SourceFile, pieces: &[Range<u
         let span = report.span(piece.start, piece.end);
         tokens.extend(lexer::tokenize_part(&mut report, span));
     }
-    match parse_tokens(arena, tokens, &mut report) {
+    let balanced = brackets::balance(&tokens, &mut report).ok();
+    match balanced.and_then(|tokens| parse_tokens(arena, &tokens, &mut report)) {
         Some(unit) if !report.has_errors() => unit,
         _ => {
             let error = &report.into_diagnostics()[0];
@@ -72,15 +74,38 @@ fn parse_file<'a>(arena: &'a Bump, report: &mut Report<'a>) -> Option<Compilatio
             .add(Diagnostic::error(report.span(0, 0), message).with_hint("compute large tables at run time"));
         return None;
     }
-    parse_tokens(arena, lexer::tokenize(report), report)
+    let tokens = lexer::tokenize(report);
+    match brackets::balance(&tokens, report) {
+        Ok(balanced) => parse_tokens(arena, &balanced, report),
+        Err(Unbalanced::Brace(culprit)) if report.error_count() == 1 => {
+            parse_repaired(arena, tokens, culprit, report)
+        }
+        Err(_) => None,
+    }
 }
 
-fn parse_tokens<'a>(
+/// Parses a file whose one error so far is a brace. A second error would show that the repair was a wrong guess.
+fn parse_repaired<'a>(
     arena: &'a Bump,
     tokens: Vec<Token>,
+    culprit: Token,
+    report: &Report<'a>,
+) -> Option<CompilationUnit<'a>> {
+    let mut trial = Report::new(report.file);
+    trial.symbols = report.symbols.clone();
+    trial.add_damage(report.span(culprit.start, culprit.end));
+    let repaired = braces::repair(tokens, culprit, report.file)?;
+    let unit = parse_tokens(arena, &brackets::balance(&repaired, &mut trial).ok()?, &mut trial);
+    unit.filter(|_| !trial.has_errors())
+}
+
+/// The brackets of `tokens` balance.
+fn parse_tokens<'a>(
+    arena: &'a Bump,
+    tokens: &[Token],
     report: &mut Report<'a>,
 ) -> Option<CompilationUnit<'a>> {
-    let tokens = classify(&brackets::balance(tokens, report)?, report.file.text());
+    let tokens = classify(tokens, report.file.text());
     let builder = Builder::new(arena, tokens, std::mem::replace(report, Report::new(report.file)));
     let input = builder.tokens.iter().map(|&token| (token.start, token, token.end));
     let items = grammar::FileParser::new().parse(&builder, input);

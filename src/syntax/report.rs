@@ -63,6 +63,10 @@ impl<'a> Report<'a> {
         !self.errors.is_empty()
     }
 
+    pub fn error_count(&self) -> usize {
+        self.errors.len()
+    }
+
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         self.errors.into_values().collect()
     }
