@@ -252,6 +252,8 @@ impl<'a> Declarations<'a> {
             self.check_exposure(Some(owner), method.access, ty, span);
         }
         let id = self.symbols.methods.push(method);
+        self.symbols[id].attributes.is_supplied =
+            matches!(code, Some(Code::Record(_) | Code::AutomaticEvent(..) | Code::Multicast));
         self.symbols[owner].methods.push(id);
         self.code[id] = code.map(|code| (scope.clone(), code));
         id

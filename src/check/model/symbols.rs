@@ -214,6 +214,8 @@ pub struct MethodAttributes {
     pub no_inlining: bool,
     pub aggressive_inlining: bool,
     pub burst: bool,
+    /// No source has its code: the compiler supplies it for a record or an event.
+    pub is_supplied: bool,
     // Only the library has the rest.
     /// `[Pure]`: a native that writes no memory that the program can see.
     pub is_pure: bool,

@@ -12,6 +12,8 @@ const SMALL_OBJECT_BYTES: usize = 48;
 const WORTH_ADVICE: f64 = 0.15;
 
 const REUSE: &str = "Pool it: make one for each thread, outside the loop, and reuse it.";
+const MULTICAST: &str = "Each `+=` or `-=` on a delegate that has other handlers copies their list, and makes a new \
+    delegate. Subscribe once and test a flag, or keep the handlers in a List<T>.";
 
 pub fn name_of(cause: AllocationCause) -> &'static str {
     match cause {
@@ -45,8 +47,10 @@ pub fn fix_for(line: &Line, writes: Cause, like: Like) -> String {
 
 fn fix_for_site(site: &Site, line: &Line, like: Like) -> String {
     let counts = &site.counts;
-    if let Some(twin) = engine_twins::fix_for(counts) {
+    if let Some(twin) = engine_twins::fix_for(counts, line, like) {
         twin.to_owned()
+    } else if is_of_multicast(counts, line) {
+        MULTICAST.to_owned()
     } else if site.large_ms > site.cost_ms / 2.0 {
         Cause::LargeObjects.advice().to_owned()
     } else if site.surviving_ms > site.cost_ms / 2.0 && counts.cause != AllocationCause::CollectionGrowth {
@@ -60,6 +64,13 @@ fn fix_for_site(site: &Site, line: &Line, like: Like) -> String {
     } else {
         fix_for_cause(counts).to_owned()
     }
+}
+
+/// The list of a delegate with several handlers, or the delegate around that list.
+fn is_of_multicast(site: &AllocationSite, line: &Line) -> bool {
+    let is_list = |site: &AllocationSite| site.type_name == "Mini.Invocation[]";
+    let is_plain_delegate = site.is_delegate && site.captures.is_empty();
+    is_list(site) || (is_plain_delegate && line.sites.iter().any(|other| is_list(&other.counts)))
 }
 
 fn is_via(site: &AllocationSite, name: &str) -> bool {

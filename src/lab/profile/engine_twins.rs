@@ -1,6 +1,8 @@
 //! The engine's calls that allocate, each with what to call in its place.
 
-use crate::events::AllocationSite;
+use super::lines::Line;
+use crate::events::{AllocationCause, AllocationSite};
+use crate::vm::Like;
 
 const OWNERS: &str = "Object GameObject Component MonoBehaviour ScriptableObject Transform Debug UnityEvent";
 
@@ -14,7 +16,7 @@ const CALLS: &[(&str, &str)] = &[
     ("FindObjectsOfType FindObjectsByType",
      "This returns a new array each time. Keep a list that each object joins in OnEnable and leaves in OnDisable."),
     ("GetEnumerator", "A foreach over a Transform allocates its enumerator. Loop by index, with `childCount` and `GetChild`."),
-    ("StartCoroutine", "Each start allocates a Coroutine. Keep one running in a loop, or count down a timer in Update."),
+    ("StartCoroutine", STARTS_COROUTINE),
     ("Instantiate AddComponent CreateInstance", MAKES_OBJECTS),
     ("Log LogWarning LogError LogFormat LogWarningFormat LogErrorFormat",
      "Logging makes text. Compile it out, with `#if` or a `[Conditional]` method."),
@@ -33,11 +35,31 @@ const CLASSES: &[(&str, &str)] = &[
 const MAKES_OBJECTS: &str =
     "Pool the objects: take them from an `ObjectPool<T>`, and call `SetActive(false)` in place of `Destroy`.";
 
+const STARTS_COROUTINE: &str = "Each start allocates the coroutine's state and a Coroutine. Keep one running in a \
+    loop, or count down a timer in Update.";
+const NESTS_COROUTINE: &str =
+    "Each call of a coroutine allocates its state, also when it is only yielded. Write its loop in this one.";
+const YIELDS_VALUE: &str = "A coroutine boxes a value that it yields. `yield return null` waits a frame too.";
+
 /// `None` if the engine did not make these objects, or has nothing better.
-pub fn fix_for(site: &AllocationSite) -> Option<&'static str> {
-    match &site.via {
-        Some(method) => fix_for_call(method),
-        None => find(CLASSES, site.type_name.strip_prefix("UnityEngine.")?),
+pub fn fix_for(site: &AllocationSite, line: &Line, like: Like) -> Option<&'static str> {
+    match (&site.via, site.type_name.strip_prefix("UnityEngine.")) {
+        (Some(method), _) => fix_for_call(method),
+        (None, Some(class)) if site.cause == AllocationCause::New => find(CLASSES, class),
+        (None, _) if like == Like::Unity => fix_for_coroutine(site, line),
+        (None, _) => None,
+    }
+}
+
+/// A coroutine is an iterator like any other. Only what the line does with it tells the two apart.
+fn fix_for_coroutine(site: &AllocationSite, line: &Line) -> Option<&'static str> {
+    let yields = line.source.contains("yield return");
+    let is_number = site.type_name == "System.Int32" || site.type_name == "System.Single";
+    match site.cause {
+        AllocationCause::Enumerator if line.source.contains("StartCoroutine") => Some(STARTS_COROUTINE),
+        AllocationCause::Enumerator if yields && !line.source.contains("foreach") => Some(NESTS_COROUTINE),
+        AllocationCause::Box if yields && is_number && line.sites.len() == 1 => Some(YIELDS_VALUE),
+        _ => None,
     }
 }
 

@@ -145,7 +145,7 @@ impl Counts {
     ) {
         // SAFETY: by this function's contract.
         let bytes = unsafe { heap.bytes_to_dirty(thread, written, target) };
-        if bytes > 0 && !self.is_outside_frames() {
+        if bytes > 0 && !self.is_outside_frames() && !is_for_engine(heap, thread) {
             let (line, _) = culprit(heap, thread);
             let mut tallies = self.tallies.lock();
             let site = tallies.stores.entry(line).or_default();
