@@ -146,12 +146,19 @@ pub fn group(statements: Vec<Statement>, span: Span) -> Statement {
     block(Block { locals: Vec::new(), statements }, span)
 }
 
-/// `try { body } finally { cleanup }`
+/// `try { body } finally { cleanup }`, where the source only implies it.
 pub fn guarded(body: Statement, cleanup: Statement) -> Statement {
-    Statement {
-        span: body.span,
-        kind: StatementKind::Finally { body: Box::new(body), cleanup: Box::new(cleanup) },
-    }
+    finally(body, cleanup, false)
+}
+
+/// The same, for a `finally` or a `using` in the source.
+pub fn guarded_as_written(body: Statement, cleanup: Statement) -> Statement {
+    finally(body, cleanup, true)
+}
+
+fn finally(body: Statement, cleanup: Statement, is_written: bool) -> Statement {
+    let span = body.span;
+    statement(StatementKind::Finally { body: Box::new(body), cleanup: Box::new(cleanup), is_written }, span)
 }
 
 /// `do body while (condition);`

@@ -27,6 +27,7 @@ use crate::syntax::tree::CompilationUnit;
 use crate::syntax::{Diagnostic, Sources};
 use bind::Constants;
 use declare::Declarations;
+pub use engine::names_engine;
 use model::{Body, Constant, DefinitionId, KnownMethod, MethodId, MethodRef, Name, Symbols};
 
 /// A program and the library, declared. It borrows their syntax to check library bodies on demand.

@@ -42,8 +42,10 @@ pub struct Program {
     /// Runs a started thread, if the program starts any. Takes the `Thread`, returns an unused `i32`.
     pub thread_entry: Option<FunctionId>,
     /// Throws the exception for a failed check or allocation, given an `i32` that says which. A program with no
-    /// `catch` has none, because a fault simply ends it.
+    /// handlers has none, because a fault simply ends it.
     pub raise_fault: Option<FunctionId>,
+    /// Whether a `finally` may run the program's own code, and so must run even if nothing catches the exception.
+    pub has_own_cleanup: bool,
     /// The name of the method whose calls are frames, if the program can reach one.
     pub frame_method: Option<String>,
 }

@@ -49,6 +49,11 @@ pub enum Error {
          or as your package manager's dotnet-sdk"
     )]
     NoDotnet,
+    #[error(
+        "--with dotnet cannot run {0}, because it uses the engine. .NET has no UnityEngine, and Mini's needs \
+         the code that its compiler writes for each script. Leave --with dotnet out: `clr` models .NET's collector"
+    )]
+    EngineOnDotnet(String),
     #[error("cannot run a measurement: {0}")]
     Io(#[from] std::io::Error),
     #[error("cannot read a run's statistics: {0}")]

@@ -65,6 +65,7 @@ macro_rules! embed {
 /// The name and text of every file of the library.
 pub const FILES: &[(&str, &str)] = embed![
     "system/array.mini",
+    "system/array_conversion.mini",
     "system/array_copy.mini",
     "system/array_search.mini",
     "system/array_sort.mini",
@@ -216,6 +217,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "unity/engine/cloning.mini",
     "unity/engine/delayed.mini",
     "unity/engine/entity.mini",
+    "unity/engine/escapes.mini",
     "unity/engine/messages.mini",
     "unity/engine/node.mini",
     "unity/engine/part.mini",

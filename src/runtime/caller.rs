@@ -77,6 +77,10 @@ impl<'t> Leaf<'t> {
         &self.thread.runtime.frames
     }
 
+    pub fn note_failure(&self) {
+        self.thread.runtime.endings.note_failure();
+    }
+
     /// A running thread has moved to the foreground, or out of it.
     pub fn count_as_foreground(&self, counts: bool) {
         let endings = &self.thread.runtime.endings;
@@ -304,18 +308,34 @@ impl Blocking<'_> {
         stack_trace::describe_recorded(self.thread.code_table(), calls).join("\n")
     }
 
-    /// Ends the program with an unhandled exception, such as `System.FormatException`. Without a recorded trace,
-    /// it shows the thread's stack.
-    pub fn fail(&self, type_name: String, message: String, trace: Option<Vec<usize>>) -> ! {
-        let fault = Fault::new(type_name, message);
+    /// Ends the program with an unhandled exception. Without a recorded trace, it shows the thread's stack.
+    pub(super) fn fail(&self, fault: Fault, trace: Option<Vec<usize>>) -> ! {
         match trace {
             Some(calls) => self.thread.end(Ending::Fault { fault, trace: Trace::Recorded(calls) }),
             None => self.thread.raise(fault),
         }
     }
 
-    pub fn fail_out_of_memory(&self) -> ! {
-        self.thread.raise_out_of_memory()
+    /// As [`Self::fail`], unless the thread has `finally` blocks to run. Then it only reports the exception, as
+    /// .NET does before it runs them, and gives the route through them.
+    pub(super) fn report_unhandled(&mut self, fault: Fault, trace: Option<Vec<usize>>) -> usize {
+        if !unwinding::is_under_finally(self.thread) {
+            self.fail(fault, trace);
+        }
+        let code = self.thread.code_table();
+        let lines = match trace {
+            Some(calls) => stack_trace::describe_recorded(code, &calls),
+            None => {
+                let positions = self.thread.calls().flat_map(|call| code.positions_at(call.instruction));
+                stack_trace::describe(&Vec::from_iter(positions))
+            }
+        };
+        self.write(Stream::Error, fault.report(&lines) + "\n");
+        unwinding::PAST_EVERY_HANDLER
+    }
+
+    pub(super) fn out_of_memory(&self) -> Fault {
+        self.thread.out_of_memory()
     }
 }
 

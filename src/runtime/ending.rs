@@ -12,6 +12,9 @@ use super::fault::Fault;
 use super::stack_trace::WalkStart;
 use crate::platform::termination::{self, Request};
 
+/// The exit status after a fault, or damage to the heap.
+pub(super) const FAULT_STATUS: i32 = 70;
+
 pub(super) enum Ending {
     /// The last foreground thread returned, or the program called `Environment.Exit`.
     Exit(i32),
@@ -49,6 +52,7 @@ pub(super) struct Endings {
     waiter: OnceLock<Thread>,
     foreground_threads: AtomicUsize,
     main_result: AtomicI32,
+    has_failed: AtomicBool,
 }
 
 impl Endings {
@@ -86,6 +90,15 @@ impl Endings {
             self.end(Ending::Requested(request));
         }
         self.ending.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// The program goes on, but will not end with status 0.
+    pub fn note_failure(&self) {
+        self.has_failed.store(true, SeqCst);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(SeqCst)
     }
 
     pub fn main_returned(&self, result: i32) {

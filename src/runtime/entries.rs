@@ -112,6 +112,6 @@ fn out_of_memory(thread: &ManagedThread, bytes: usize) -> ! {
     match thread.runtime.code().raise_fault {
         // SAFETY: every caller is an entry, whose allocation has failed and left nothing to drop.
         Some(function) => unsafe { unwinding::replace_stub(thread, function, OUT_OF_MEMORY) },
-        None => thread.raise_out_of_memory(),
+        None => thread.raise(thread.out_of_memory()),
     }
 }

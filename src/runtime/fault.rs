@@ -51,6 +51,11 @@ impl Fault {
         Fault::new("System.OutOfMemoryException", message)
     }
 
+    /// What the user is told, above the lines of a stack trace.
+    pub fn report(&self, trace: &[String]) -> String {
+        [&[self.to_string()], trace].concat().join("\n")
+    }
+
     pub fn into_message(self) -> String {
         self.message.into_owned()
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
 use super::console::Console;
-use super::ending::{Ending, Endings, Trace};
+use super::ending::{Ending, Endings, FAULT_STATUS, Trace};
 use super::fault::Fault;
 use super::frames::Frames;
 use super::probe::Gaps;
@@ -20,8 +20,6 @@ use crate::platform::streams::{self, Output};
 use crate::platform::{self, termination};
 use crate::threads::{StoppedWorld, World};
 
-/// The exit status after a fault, or damage to the heap.
-const FAULT_STATUS: i32 = 70;
 /// The exit status at the time limit, as `timeout` gives it.
 pub const TIME_LIMIT_STATUS: i32 = 124;
 /// Buffered output waits no longer than this, so a slow program's progress can be followed in a pipe.
@@ -200,7 +198,7 @@ impl Runtime {
                 if self.world.sabotage.is_some() {
                     tell(NO_DAMAGE);
                 }
-                return status;
+                return if status == 0 && self.endings.has_failed() { FAULT_STATUS } else { status };
             }
             (Ending::Requested(request), None) => return request.exit_status().into(),
             (Ending::OutputFailed(error), _) if streams::is_unread(&error) => return 0,
@@ -220,7 +218,7 @@ impl Runtime {
                     })),
                     Trace::Recorded(calls) => stack_trace::describe_recorded(code, &calls),
                 };
-                [vec![fault.to_string()], lines].concat()
+                vec![fault.report(&lines)]
             }
         };
         tell(&lines.join("\n"));

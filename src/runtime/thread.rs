@@ -59,9 +59,9 @@ impl ManagedThread {
         self.end(Ending::Fault { fault, trace: Trace::OnStack { start, stack: self.stack() } })
     }
 
-    /// Ends the program for the last allocation that failed.
-    pub(super) fn raise_out_of_memory(&self) -> ! {
-        self.raise(Fault::out_of_memory(self.runtime.refused_bytes.load(Relaxed), self.heap().context()))
+    /// The fault of the last allocation that failed.
+    pub(super) fn out_of_memory(&self) -> Fault {
+        Fault::out_of_memory(self.runtime.refused_bytes.load(Relaxed), self.heap().context())
     }
 
     /// Ends the program, unless another thread already has, and stays out of the collector's way.

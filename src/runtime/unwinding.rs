@@ -3,11 +3,13 @@
 //! The library's `Support.Raise` drives the first pass, so that filters run as ordinary calls above the frames
 //! that threw, with no Rust frame in between for a collection to get past. Its outcome is a *route*: how many
 //! handlers the exception has yet to enter, and which clause of the last one takes it. Each handler on the way
-//! runs its `finally`, if it has one, and calls [`unwind`] again.
+//! runs its `finally`, if it has one, and calls [`unwind`] again. An exception that no clause takes is reported first.
+//! Its route is longer than any stack, and the program ends when the handlers run out.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::ManagedThread;
+use super::ending::{Ending, FAULT_STATUS};
 use super::stack_trace::{self, WalkStart};
 use crate::code::{CodeTable, Filter};
 use crate::object::layout::WORD;
@@ -15,6 +17,9 @@ use crate::platform::stack::{self, Frame, Jump};
 
 /// What each handler adds to a route. The clause is in the bits below, and so is all that the last one gets.
 const ONE_HANDLER: usize = 1 << 32;
+
+/// The route of an exception that no clause takes.
+pub const PAST_EVERY_HANDLER: usize = u32::MAX as usize * ONE_HANDLER;
 
 /// A clause that takes the exception's type.
 #[derive(Clone, Copy)]
@@ -54,15 +59,24 @@ pub(super) fn candidates(thread: &ManagedThread, type_id: u32) -> impl Iterator<
     })
 }
 
+/// Whether any of the thread's calls is inside the `try` of a `finally`.
+pub(super) fn is_under_finally(thread: &ManagedThread) -> bool {
+    let code = thread.code_table();
+    thread
+        .calls()
+        .flat_map(|call| code.regions_around(call.instruction))
+        .any(|region| region.catches.is_empty())
+}
+
 /// Leaves every frame up to the nearest handler, and enters that.
 ///
 /// # Safety
 /// Compiled code calls it through a stub that has set `exit_frame`, with an exception and the route that
-/// [`candidates`] or the last handler had for it.
+/// [`candidates`] or the last handler had for it, or [`PAST_EVERY_HANDLER`].
 pub unsafe extern "C" fn unwind(thread: &ManagedThread, exception: usize, route: usize) -> ! {
     let code = thread.code_table();
     let found = thread.calls().find_map(|call| Some((call, code.landing_of(call.instruction)?)));
-    let (call, (method, landing)) = found.expect("the first pass has found a handler");
+    let Some((call, (method, landing))) = found else { thread.end(Ending::Exit(FAULT_STATUS)) };
     thread.context.route.store(route - ONE_HANDLER, Relaxed);
     thread.context.result.store(exception, Relaxed);
     let jump = Jump {

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::check;
 use crate::code::LineNumbers;
-use crate::syntax::{self, Like};
+use crate::syntax::Like;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
@@ -31,9 +32,11 @@ impl Source {
 
     /// Unless the user has chosen, a program allocates like Unity if its code names the engine.
     pub fn like(&self) -> Like {
-        let uses_engine = |file: &SourceText| syntax::has_name("UnityEngine", &file.text, &self.symbols);
-        let default = || if self.files.iter().any(uses_engine) { Like::Unity } else { Like::Dotnet };
-        self.chosen_like.unwrap_or_else(default)
+        self.chosen_like.unwrap_or_else(|| if self.names_engine() { Like::Unity } else { Like::Dotnet })
+    }
+
+    pub fn names_engine(&self) -> bool {
+        self.files.iter().any(|file| check::names_engine(&file.text, &self.symbols))
     }
 
     pub fn line_numbers(&self) -> LineNumbers {

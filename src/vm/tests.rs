@@ -124,7 +124,7 @@ golden! {
     );
     regions_go_where_no_caller_catches(
         "Subject(null); try { Console.WriteLine(); } catch { }",
-        "void Subject(Node node) { try { node.Next.Value = 1; } finally { node.Value = 2; } }"
+        "void Subject(Node node) { lock (node) node.Next.Value = 1; }"
     );
     landings_bring_each_value_as_it_was_at_the_throw(
         "Subject(null)",

@@ -20,7 +20,7 @@ impl<'a> Binder<'a, '_> {
             let cleanups = binder.around().cleanups + 1;
             let around =
                 Surroundings { cleanups, forbids_yield: Some("a `finally`"), ..Surroundings::default() };
-            vec![build::guarded(guarded, binder.inner_block(cleanup, around))]
+            vec![build::guarded_as_written(guarded, binder.inner_block(cleanup, around))]
         })
     }
 

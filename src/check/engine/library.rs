@@ -12,6 +12,7 @@ pub const LOAD_TYPE: LibraryName = name(NAMESPACE, "RuntimeInitializeLoadType");
 
 pub const PLAYER_LOOP: LibraryName = name("Mini", "PlayerLoop");
 pub const MESSAGES: LibraryName = name("Mini", "Messages");
+pub const ESCAPES: LibraryName = name("Mini", "Escapes");
 pub const COPIER: LibraryName = name("Mini", "Copier");
 
 const fn name(namespace: &'static str, name: &'static str) -> LibraryName {

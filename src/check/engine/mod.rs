@@ -19,10 +19,16 @@ mod startup;
 use super::bind::Constants;
 use super::declare::{Declarations, Host};
 use super::model::{Body, MethodId};
+use crate::syntax;
 use copier::Copiers;
 use draft::Writer;
 
 pub const HOST: Host = Host { namespace: library::NAMESPACE, entry: startup::entry };
+
+/// Whether a file's code names the engine, when `symbols` are defined for `#if`.
+pub fn names_engine(text: &str, symbols: &[String]) -> bool {
+    syntax::has_name(library::NAMESPACE, text, symbols)
+}
 
 /// The bodies that join a program to the engine. There are none if it does not use the engine.
 pub fn connect(program: &mut Declarations, constants: &mut Constants) -> Vec<(MethodId, Body)> {

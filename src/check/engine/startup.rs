@@ -4,8 +4,9 @@
 use super::annotations::{self, Annotation};
 use super::draft::{Draft, Writer};
 use super::library;
+use crate::check::build;
 use crate::check::declare::Declarations;
-use crate::check::model::{MethodId, MethodRef, Type};
+use crate::check::model::{Catch, KnownType, MethodId, MethodRef, Statement, StatementKind, Type};
 use crate::syntax::Diagnostic;
 
 /// The values of `RuntimeInitializeLoadType`, in the order in which Unity calls their methods.
@@ -54,7 +55,7 @@ pub fn write(writer: &mut Writer) {
         return;
     }
     let load = writer.program.library_method(library::PLAYER_LOOP, "Load").id;
-    let draft = Draft::new(writer.symbols(), load);
+    let mut draft = Draft::new(writer.symbols(), load);
     let load_type = writer.program.library_type(library::LOAD_TYPE);
     let mut calls = Vec::new();
     for (id, annotation) in initializers(writer.program) {
@@ -62,10 +63,21 @@ pub fn write(writer: &mut Writer) {
         let stage = writer.number_in(&annotation, load_type);
         let turn = LOAD_ORDER.iter().take_while(|&&earlier| earlier != stage).count();
         let method = MethodRef::new(id, writer.symbols().own_type(writer.symbols()[id].owner));
-        calls.push((turn, writer.call(None, method, Vec::new(), draft.span).into_statement()));
+        let call = writer.call(None, method, Vec::new(), draft.span).into_statement();
+        calls.push((turn, logging_escapes(writer, &mut draft, call)));
     }
     calls.sort_by_key(|&(turn, _)| turn);
     writer.finish(draft, calls.into_iter().map(|(_, call)| call).collect());
+}
+
+/// `try { call } catch (Exception exception) { Escapes.Log(exception); }`
+fn logging_escapes(writer: &mut Writer, draft: &mut Draft, call: Statement) -> Statement {
+    let ty = writer.program.known_type(KnownType::Exception).expect("the library has it");
+    let caught = draft.temporary(ty);
+    let exception = caught.as_local().expect("a temporary is a local");
+    let log = writer.call_library((library::ESCAPES, "Log"), &[], vec![caught], draft.span);
+    let catches = vec![Catch { ty, exception, filter: None, body: log.into_statement() }];
+    build::statement(StatementKind::Try { body: Box::new(call), catches }, draft.span)
 }
 
 fn check_shape(program: &mut Declarations, id: MethodId) {

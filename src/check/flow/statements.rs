@@ -61,7 +61,7 @@ impl Flow<'_> {
                 value.iter().for_each(|value| self.expression(value));
                 self.leave_function(statement.span);
             }
-            StatementKind::Finally { body, cleanup } => self.try_finally(body, cleanup),
+            StatementKind::Finally { body, cleanup, .. } => self.try_finally(body, cleanup),
         }
     }
 

@@ -56,7 +56,7 @@ pub fn of_statement(statement: &mut Statement) -> Vec<Part<'_>> {
         Try { body, catches } => {
             parts([&mut **body].into_iter().chain(catches.iter_mut().map(|catch| &mut catch.body)))
         }
-        Finally { body, cleanup } => parts([&mut **body, &mut **cleanup]),
+        Finally { body, cleanup, .. } => parts([&mut **body, &mut **cleanup]),
         Break | Continue | Return(None) | Label(_) | Goto(_) | Rethrow(_) => Vec::new(),
     }
 }

@@ -135,6 +135,8 @@ pub enum StatementKind {
     Finally {
         body: Box<Statement>,
         cleanup: Box<Statement>,
+        /// The source says `finally` or `using`, where a `foreach` or a `lock` only implies it.
+        is_written: bool,
     },
     /// `yield return`. It is rewritten before lowering.
     Yield(Expression),

@@ -96,7 +96,7 @@ impl Statement {
             Try { body, catches } => {
                 [&**body].into_iter().chain(catches.iter().map(|catch| &catch.body)).collect()
             }
-            Finally { body, cleanup } => vec![body, cleanup],
+            Finally { body, cleanup, .. } => vec![body, cleanup],
             Expression(_) | Return(_) | Yield(_) | Break | Continue | Label(_) | Goto(_) | Rethrow(_) => {
                 Vec::new()
             }

@@ -151,7 +151,7 @@ impl Typed<'_> {
                 self.expression(out, value);
                 sections.iter().for_each(|section| out.node("section", "", |out| self.section(out, section)));
             }),
-            StatementKind::Finally { body, cleanup } => {
+            StatementKind::Finally { body, cleanup, .. } => {
                 out.node("guarded", "", |out| self.statement(out, body));
                 out.node("finally", "", |out| self.statement(out, cleanup));
             }

@@ -51,7 +51,7 @@ pub fn lower(
     }
 }
 
-/// Gives nothing if it was not prepared for a `catch`, and met one.
+/// Gives nothing if it was not prepared for handlers, and found that it needs them.
 fn attempt(
     checked: &mut Checked,
     sources: &Sources,

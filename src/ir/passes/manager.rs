@@ -176,7 +176,9 @@ impl<'a> Manager<'a> {
             Pass::ClassChecks => class_checks::remove_needless(function, id, &self.classes),
             Pass::Simplify => return simplify::run(function),
             Pass::DeadCode => dead_code::remove(function),
-            Pass::Regions => return regions::prune(function, self.under_catch.contains(id)),
+            Pass::Regions => {
+                return regions::prune(function, program.has_own_cleanup || self.under_catch.contains(id));
+            }
             Pass::Renumber => dead_code::renumber_variables(function),
             Pass::Devirtualize => {
                 return on_copy(program, id, |function, program| {

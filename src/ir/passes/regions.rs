@@ -1,8 +1,8 @@
 //! Removes the try regions that make no difference.
 //!
 //! Nothing in the region may be able to throw. Or it is that of a `finally` which does nothing, as inlining shows
-//! of most `foreach` loops. Or it is that of a `finally` with no `catch` anywhere around it: an exception there
-//! ends the program without running it.
+//! of most `foreach` loops. Or it is that of a `finally` with no `catch` anywhere around it, in a program with
+//! no cleanup of its own: an exception there ends the program, which cannot tell that the block was skipped.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
@@ -10,11 +10,12 @@ use crate::ir::analysis::{Definitions, Graph, can_throw, handlers};
 use crate::ir::{Block, Exit, Function, Op, RegionId};
 
 /// Says whether a region went. Afterwards, no instruction names a region that is never entered.
-pub fn prune(function: &mut Function, is_called_under_catch: bool) -> bool {
+/// `is_unwound` is whether an exception that leaves the function must run its `finally` blocks.
+pub fn prune(function: &mut Function, is_unwound: bool) -> bool {
     if function.regions.is_empty() {
         return false;
     }
-    let needed = find_needed(function, is_called_under_catch);
+    let needed = find_needed(function, is_unwound);
     let mut replacement = SecondaryMap::<RegionId, Option<RegionId>>::new();
     for id in function.regions.keys() {
         replacement[id] = function.regions_around(Some(id)).find(|&around| needed.contains(around));
@@ -40,7 +41,7 @@ pub fn prune(function: &mut Function, is_called_under_catch: bool) -> bool {
     changed
 }
 
-fn find_needed(function: &Function, is_called_under_catch: bool) -> EntitySet<RegionId> {
+fn find_needed(function: &Function, is_unwound: bool) -> EntitySet<RegionId> {
     let graph = Graph::of(function);
     let definitions = Definitions::of(function, &graph);
     let mut throwing = EntitySet::new();
@@ -52,8 +53,7 @@ fn find_needed(function: &Function, is_called_under_catch: bool) -> EntitySet<Re
     let mut needed = EntitySet::new();
     for (id, &handler) in handlers(function, &graph.order).iter() {
         let Some(handler) = handler else { continue };
-        let is_entered =
-            throwing.contains(id) && (is_called_under_catch || function.has_catch_around(Some(id)));
+        let is_entered = throwing.contains(id) && (is_unwound || function.has_catch_around(Some(id)));
         if is_entered && !only_passes_on(&function.blocks[handler]) {
             needed.insert(id);
         }

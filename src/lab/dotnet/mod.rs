@@ -60,7 +60,14 @@ pub fn build(label: &str, program: &Source, folder: &Path) -> Result<PathBuf, Er
         let built = compile(label, folder);
         let Err(Error::Failed { message, .. }) = &built else { return built };
         let clashes = |it: &&Supplement| message.contains(it.clash) && folder.join(it.name).exists();
-        let Some(supplement) = SUPPLEMENTS.iter().find(clashes) else { return built };
+        let Some(supplement) = SUPPLEMENTS.iter().find(clashes) else {
+            // A program that names the engine still builds if it brings an engine of its own.
+            return if program.names_engine() {
+                Err(Error::EngineOnDotnet(program.name.clone()))
+            } else {
+                built
+            };
+        };
         fs::remove_file(folder.join(supplement.name))?;
     }
 }

@@ -13,6 +13,8 @@ natives! {
     CopyChars(_: Leaf, source: Object, from: u32, target: Array, to: u32, count: u32) -> bool =
         target.copy_chars(to, source, from, count).is_some();
     ClearElements(thread: Leaf, array: Array, index: u32, count: u32) -> bool = array.clear(thread, index, count).is_some();
+    CopyBits(_: Leaf, source: Array, from: u32, target: Array, to: u32, count: u32) -> bool =
+        target.copy_bits(to, source, from, count).is_some();
     SwapMirrored(_: Leaf, array: Array, low: u32, high: u32, count: u32) -> bool =
         swap_runs(array, low, high, count).is_some();
 }

@@ -10,6 +10,7 @@ use super::views::{Array, Text};
 use crate::object::Object;
 use crate::platform::shared::SharedInteger;
 use crate::runtime::Candidate;
+use crate::runtime::fault::Fault;
 
 /// What `NextCatch` gives in place of the number of a filter. The library has the same two.
 const NO_FILTER: i32 = -1;
@@ -36,13 +37,22 @@ natives! {
     DefaultMessage(_: Leaf, exception: Object) -> i32 =
         leave(&format!("Exception of type '{}' was thrown.", exception.descriptor().name));
 
-    Fail(thread: Blocking, type_name: Option<Text>, message: Option<Text>, trace: Option<Array>) = {
+    Fail(thread: Blocking, type_name: Option<Text>, message: Option<Text>) = {
+        let exports = [type_name, message].map(|text| Export::begin(thread, text, String::from_utf16_lossy));
+        let [type_name, message] = exports.map(|export| export.finish(thread));
+        thread.fail(Fault::new(type_name, message), None)
+    };
+    ReportUnhandled(thread: Blocking, type_name: Option<Text>, message: Option<Text>, trace: Option<Array>) -> u64 = {
         let trace = trace.map(read_trace);
         let exports = [type_name, message].map(|text| Export::begin(thread, text, String::from_utf16_lossy));
         let [type_name, message] = exports.map(|export| export.finish(thread));
-        thread.fail(type_name, message, trace)
+        thread.report_unhandled(Fault::new(type_name, message), trace) as u64
     };
-    FailOutOfMemory(thread: Blocking) = thread.fail_out_of_memory();
+    ReportOutOfMemory(thread: Blocking) -> u64 = {
+        let fault = thread.out_of_memory();
+        thread.report_unhandled(fault, None) as u64
+    };
+    NoteFailure(thread: Leaf) = thread.note_failure();
 }
 
 struct Search {

@@ -9,6 +9,7 @@ natives! {
     BeginFrame(thread: Blocking) -> bool = thread.begin_frame();
     EndFrame(thread: Blocking) = thread.end_frame();
     FramesPerSecond(thread: Leaf) -> f64 = thread.frames().plan.per_second;
+    HasLastFrame(thread: Leaf) -> bool = thread.frames().plan.limit.is_some();
     IsLastFrameDone(thread: Leaf) -> bool = thread.frames().is_last_done();
 
     CollectIncrementally(thread: Blocking, nanoseconds: u64) -> bool = {

@@ -118,6 +118,20 @@ impl<'h> Array<'h> {
         Some(())
     }
 
+    /// Copies between elements of one size that hold no references, whatever their types.
+    pub fn copy_bits(self, to: u32, source: Array, from: u32, count: u32) -> Option<()> {
+        expect_one_piece(count as usize);
+        let has_references = self.0.descriptor().has_references() || source.0.descriptor().has_references();
+        if has_references || source.element_size() != self.element_size() {
+            return None;
+        }
+        let source = run(source.0, from, count)?;
+        let target = run(self.0, to, count)?;
+        // SAFETY: both runs are in bounds, equally long and hold no references, and the target is in an `Array`.
+        unsafe { shared::copy(source.as_ptr(), target.as_ptr(), count as usize * self.element_size()) };
+        Some(())
+    }
+
     /// Copies from an array of the same type, or between a string and a `char[]`. The runs may overlap.
     #[inline]
     pub fn copy(self, thread: &Leaf, to: u32, source: Object, from: u32, count: u32) -> Option<()> {

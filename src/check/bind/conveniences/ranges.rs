@@ -72,6 +72,10 @@ impl<'a> Binder<'a, '_> {
         if is_range {
             return self.slice(collection, length, position, effects).into();
         }
+        // Only of an array is the length read before the `n` of `^n`.
+        let is_array = self.symbols().element_of(collection.ty).is_some();
+        let length =
+            if is_array && is_from_end(&position) { self.remember(length, &mut effects) } else { length };
         let offset = self.offset(position, length, span);
         let collection = self.receiver_after(collection, effects);
         self.index(Receiver::Value(collection), vec![offset.into()], span)
@@ -79,7 +83,7 @@ impl<'a> Binder<'a, '_> {
 
     fn offset(&mut self, index: Expression, length: Expression, span: Span) -> Expression {
         match &index.kind {
-            Kind::New { arguments, .. } if arguments[1].constant() == Some(&Constant::Bool(true)) => {
+            Kind::New { arguments, .. } if is_from_end(&index) => {
                 let mut effects = Vec::new();
                 let count = self.remember(arguments[0].clone(), &mut effects);
                 build::binary(BinaryOperator::Subtract, length, count, span).after(effects)
@@ -107,4 +111,9 @@ impl<'a> Binder<'a, '_> {
         let method = if collection.ty == Type::STRING { "Substring" } else { "Slice" };
         self.call_named(collection.into(), method, vec![start.into(), count.into()], span).after(effects)
     }
+}
+
+/// Whether an `Index` is written as `^n`.
+fn is_from_end(index: &Expression) -> bool {
+    matches!(&index.kind, Kind::New { arguments, .. } if arguments[1].constant() == Some(&Constant::Bool(true)))
 }

@@ -23,11 +23,16 @@ impl<'a> Binder<'a, '_> {
         self.construct_with(ty, arguments, span)
     }
 
-    /// A length or an index that needs more than 32 bits overflows, as in .NET.
+    /// As in .NET, a length or an index must fit a `long`, and then only its low 32 bits count.
     fn as_ints(&mut self, sizes: Vec<Expression>) -> Vec<Expression> {
-        self.checking(true, |binder| {
-            sizes.into_iter().map(|size| binder.change_number(size, Type::INT)).collect()
-        })
+        let as_int = |size: Expression| {
+            let size = match size.ty {
+                Type::ULONG => self.checking(true, |binder| binder.change_number(size, Type::LONG)),
+                _ => size,
+            };
+            self.checking(false, |binder| binder.change_number(size, Type::INT))
+        };
+        sizes.into_iter().map(as_int).collect()
     }
 
     /// The items of `{ { 1, 2 }, { 3, 4 } }` in one list, and the length of each dimension. `None` after a mistake.

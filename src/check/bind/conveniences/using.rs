@@ -34,7 +34,7 @@ impl<'a> Binder<'a, '_> {
     ) -> Vec<Statement> {
         for (position, resource) in resources.into_iter().rev() {
             let rest = build::group(statements.split_off(position), resource.span);
-            statements.push(build::guarded(rest, self.dispose(resource).into_statement()));
+            statements.push(build::guarded_as_written(rest, self.dispose(resource).into_statement()));
         }
         statements
     }

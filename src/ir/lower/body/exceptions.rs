@@ -1,7 +1,7 @@
 //! `try`, `catch` and `finally`.
 //!
 //! Each way out of a `finally` statement gets its own copy of the cleanup, so the usual ones cost nothing extra.
-//! The way that an exception takes is one more, and is left out if the program has no `catch`.
+//! The way that an exception takes is one more, and is left out if the program needs no handlers.
 
 use std::mem::take;
 

@@ -69,7 +69,7 @@ impl<'a> Labels<'a> {
                 self.guards.insert(*label, guards.clone());
                 holds_label = true;
             }
-            StatementKind::Finally { body, cleanup } => {
+            StatementKind::Finally { body, cleanup, .. } => {
                 guards.push(statement);
                 holds_label = self.visit(body, guards);
                 guards.pop();

@@ -62,11 +62,13 @@ pub fn lower<'a>(
     let is_library = file.origin() == Origin::Library;
     if !is_library {
         world.tables.blame = function.span;
+        world.tables.exceptions.has_met_own_dispose |= is_written_dispose(symbols, function);
     }
     let description = SourceMethod {
         name: name(symbols, source, code),
         file: file.name().into(),
-        is_library,
+        // A supplied member has no line of its own, so what it does is charged to its caller, as the library's work is.
+        is_library: is_library || symbols[source.method.id].attributes.is_supplied,
         is_internal: is_library && &*symbols[symbols[source.method.id].owner].namespace == "Mini",
         allocates_for: symbols.allocates_for(source.method.id),
     };
@@ -109,6 +111,13 @@ pub fn lower<'a>(
         make_reducible(&mut lowered);
     }
     Ok(lowered)
+}
+
+/// Whether this is a `Dispose`, perhaps an explicit implementation, that does something.
+fn is_written_dispose(symbols: &Symbols, function: &tree::Function) -> bool {
+    let is_dispose = |method| symbols[method].name.rsplit('.').next() == Some("Dispose");
+    function.symbol.is_some_and(|method: tree::MethodId| is_dispose(method))
+        && !function.block.statements.is_empty()
 }
 
 /// Such as `List<int>.Add`, `Program.Main.Helper` or `Program.Main.lambda`.

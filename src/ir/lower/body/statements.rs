@@ -45,7 +45,10 @@ impl<'a> BodyLowering<'a> {
             StatementKind::Goto(label) => self.goto(*label),
             StatementKind::Try { body, catches } => self.try_statement(body, catches),
             StatementKind::Rethrow(exception) => self.rethrow(*exception),
-            StatementKind::Finally { body, cleanup } => self.finally_statement(statement, body, cleanup),
+            StatementKind::Finally { body, cleanup, is_written } => {
+                self.out.world.tables.exceptions.meet_finally(*is_written && !self.is_library);
+                self.finally_statement(statement, body, cleanup)
+            }
             StatementKind::Yield(_) => unreachable!("the checker has rewritten each iterator"),
         }
     }

@@ -41,6 +41,7 @@ impl Emitter<'_> {
         } else {
             self.leave_if_null(object, passed);
         }
+        self.world.note_test(from, to);
         let test = match symbols.scalar(to) {
             Some(_) => TypeTest::Unboxes(symbols.underlying(to)),
             None => TypeTest::Is(to),
@@ -81,6 +82,7 @@ impl Emitter<'_> {
         }
         self.leave_if_null(value[0], otherwise);
         if !is_certain {
+            self.world.note_test(from, target);
             let matches = self.has_type(value[0], TypeTest::Is(target));
             self.require(matches, otherwise);
         }

@@ -83,6 +83,7 @@ impl Emitter<'_> {
             DelegateTarget => return self.load(&Memory::delegate_target(arguments[0]), Type::OBJECT),
             DelegateIdentity => return self.load(&Memory::delegate_identity(arguments[0]), Type::LONG),
 
+            FullNameOf => self.literal(&self.world.full_name(ty())),
             SimpleNameOf => self.literal(&self.world.simple_name(ty())),
             NamespaceOf => self.literal(&self.world.namespace_of(ty())),
             CategoryOf => self.int(self.category(ty())),

@@ -15,6 +15,8 @@ use crate::ir::FunctionId;
 pub(super) struct Covariance {
     /// The element types of the array types that something else is viewed as.
     viewed: FxHashSet<Type>,
+    /// The integers and enums whose arrays [may really be of another](super::reinterpreted).
+    pub(super) reinterpreted: FxHashSet<Type>,
     /// The checks that code calls, and that have done nothing so far.
     idle: Vec<(ArrayCheck, FunctionId)>,
     needed: FxHashSet<ArrayCheck>,

@@ -12,6 +12,13 @@ impl World<'_> {
     pub fn is_exact(&self, ty: Type) -> bool {
         let symbols = self.symbols;
         match symbols.kind(ty) {
+            // An `int[]` may really be a `uint[]`.
+            _ if symbols
+                .element_and_rank(ty)
+                .is_some_and(|(element, _)| self.signed_twin(element).is_some()) =>
+            {
+                false
+            }
             TypeKind::Named(definition, arguments) if symbols[definition].is_sealed => arguments
                 .iter()
                 .enumerate()
@@ -70,12 +77,15 @@ impl World<'_> {
     }
 
     /// The element type that an array's stand-in works with. Through `IList<Animal>` a `Cat[]` may be handed a
-    /// `Dog`, so there it is treated as an `Animal[]`, whose stores are checked.
+    /// `Dog`, so there it is treated as an `Animal[]`, whose stores are checked. An `int[]` that is seen as an
+    /// `IEnumerable<uint>` must give `uint`s.
     fn element_seen_by(&self, method: &MethodRef, array: Type) -> Option<Type> {
         let own = self.symbols.element_of(array)?;
-        let is_invariant =
-            |_: &Type| self.symbols.variance(self.symbols[method.id].owner, 0) == Variance::None;
-        Some(self.symbols.element_of_array_type(method.owner).filter(is_invariant).unwrap_or(own))
+        let differs = |&seen: &Type| {
+            let is_invariant = self.symbols.variance(self.symbols[method.id].owner, 0) == Variance::None;
+            is_invariant || !self.symbols.is_subtype(own, seen)
+        };
+        Some(self.symbols.element_of_array_type(method.owner).filter(differs).unwrap_or(own))
     }
 
     /// Whether a struct keeps one of `object`'s methods, which then works on its fields.

@@ -83,7 +83,7 @@ impl ArrayCheck {
         match self {
             Self::Store(element) => Instance::Support(Support::CheckStore, [element].into()),
             Self::Reference(element) => Instance::Support(Support::CheckReference, [element].into()),
-            Self::Copy => Instance::Support(Support::CopyReferences, [].into()),
+            Self::Copy => Instance::Support(Support::CopyBetweenTypes, [].into()),
         }
     }
 }

@@ -165,7 +165,7 @@ impl World<'_> {
             let heap = &mut self.tables.heap;
             heap.objects.entry(family).or_default().push(object.clone());
             for (selector, receiver, message) in heap.calls.get(&family).cloned().unwrap_or_default() {
-                if self.symbols.is_subtype(ty, receiver) {
+                if self.can_refer(receiver, ty) {
                     self.add_target(selector, &message, &object);
                 }
             }
@@ -173,10 +173,11 @@ impl World<'_> {
         id
     }
 
-    /// `ty`, with `object` for each type argument that can vary.
+    /// `ty`, with `object` for each type argument that can vary, and one integer for all of a size.
     fn family(&self, ty: Type) -> Type {
         let symbols = self.symbols;
-        let widest = |ty| if symbols.is_reference(ty) { Type::OBJECT } else { ty };
+        let widest =
+            |ty| if symbols.is_reference(ty) { Type::OBJECT } else { self.signed_twin(ty).unwrap_or(ty) };
         match symbols.kind(ty) {
             TypeKind::Array(element) => symbols.array_of(widest(element)),
             TypeKind::Named(definition, arguments) if !arguments.is_empty() => {
@@ -214,7 +215,7 @@ impl World<'_> {
     /// The heap types so far that a variable of type `ty` can refer to.
     pub(super) fn objects_of(&self, ty: Type) -> impl Iterator<Item = &Object> {
         let candidates = self.families_below(ty).filter_map(|family| self.tables.heap.objects.get(&family));
-        candidates.flatten().filter(move |object| self.symbols.is_subtype(object.ty, ty))
+        candidates.flatten().filter(move |object| self.can_refer(ty, object.ty))
     }
 
     /// Asks for a virtual call on a variable of type `receiver`. The narrower that type is, the fewer targets
@@ -235,6 +236,19 @@ impl World<'_> {
             self.add_target(id, &message, &object);
         }
         id
+    }
+
+    /// For the calls on the chosen types of variable, which can now refer to more objects than they could.
+    pub(super) fn add_missing_targets(&mut self, is_chosen: impl Fn(&Self, Type) -> bool) {
+        let calls = self.tables.heap.calls.values().flatten();
+        let chosen = Vec::from_iter(calls.filter(|(_, receiver, _)| is_chosen(self, *receiver)).cloned());
+        for (selector, receiver, message) in chosen {
+            for object in Vec::from_iter(self.objects_of(receiver).cloned()) {
+                if self.tables.selector(selector).targets.iter().all(|&(id, _)| id != object.id) {
+                    self.add_target(selector, &message, &object);
+                }
+            }
+        }
     }
 
     fn describe(&mut self, message: &Message) -> (String, Signature) {

@@ -11,7 +11,7 @@ pub fn support_results(method: Support) -> &'static [Kind] {
         PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast => &[],
         RegisterFinalizer => &[],
         Initialize | CheckStore | CheckReference => &[],
-        Accepts | Covers | CopyReferences => &[Kind::I32],
+        Accepts | Covers | CopyBetweenTypes => &[Kind::I32],
         TypeOfObject => &[Kind::Ref],
         AppendHole | AppendText | AppendValue | AppendObject => &[],
         Arguments | NewText | TextOf | FormatValue | FormatObject => &[Kind::Ref],

@@ -7,6 +7,7 @@ mod functions;
 mod heap;
 mod layout;
 mod library;
+mod reinterpreted;
 mod statics;
 mod type_names;
 
@@ -125,6 +126,7 @@ impl World<'_> {
         let type_sets = self.type_sets();
         let thread_entry = self.tables.functions.find(&Instance::ThreadEntry);
         let raise_fault = self.tables.functions.find(&Instance::Support(Support::Fault, [].into()));
+        let has_own_cleanup = self.tables.exceptions.has_own_cleanup();
         let mut idle_checks = EntitySet::new();
         idle_checks.extend(self.tables.statics.early.iter().map(|class| class.check));
         idle_checks.extend(self.tables.covariance.idle_checks());
@@ -146,6 +148,7 @@ impl World<'_> {
             entry,
             thread_entry,
             raise_fault,
+            has_own_cleanup,
             frame_method,
         }
     }
