@@ -106,7 +106,10 @@ impl Checker<'_> {
                 self.constants.value(&mut self.program, field);
             }
         }
-        for method in self.symbols().methods.keys() {
+        // A primary constructor stores the parameters that the other members turn out to use, so it comes last.
+        let mut methods = Vec::from_iter(self.symbols().methods.keys());
+        methods.sort_by_key(|&method| self.program.is_primary(method));
+        for method in methods {
             if is_wanted(self.symbols(), self.symbols()[method].owner) {
                 self.check_method(method);
             }

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::yield_now;
 
+use super::fault::Fault;
 use super::spawn::MAX_THREADS;
 use super::*;
 use crate::events::{Event, ThreadReport, ThreadRole};
@@ -55,7 +56,7 @@ fn start_worker(thread: &Blocking, raw: &ManagedThread, is_background: bool) {
     // SAFETY: the new object is rooted before any safe point, and `enter` ignores it.
     let started =
         unsafe { thread.start_thread(Object::new(entries::allocate(raw, &THREAD, 0)), is_background) };
-    started.unwrap_or_else(|refusal| thread.fail("System.OutOfMemoryException".to_owned(), refusal, None));
+    started.unwrap_or_else(|refusal| thread.fail(Fault::new("System.OutOfMemoryException", refusal), None));
 }
 
 fn reports(events: &[Event]) -> impl Iterator<Item = &ThreadReport> {

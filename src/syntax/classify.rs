@@ -302,6 +302,7 @@ impl Classifier<'_> {
                 || matches!(follower, Name | This | Operator | Rank)
                 || follower == Question && self.expects_operand() && self.behind(1) != Bang
                 || matches!((self.behind(1), follower), (As, _) | (New, OpenBracket | Question))
+                || matches!((self.behind(3), self.behind(1)), (Using, Assign))
                 || matches!((self.behind(2), self.behind(1)), (Default | TypeOperator, OpenParen));
         }
         // The C# specification's rule: `(T)` is a cast if `T` can only be a type, or if an operand follows.

@@ -25,8 +25,6 @@ pub const UNBOUND_GENERIC: Feature =
 
 // Declarations
 pub const REF_STRUCT: Feature = feature("a `ref struct`", "use a plain `struct`");
-pub const PRIMARY_CONSTRUCTOR: Feature =
-    feature("a primary constructor outside a `record`", "declare fields, and a constructor that sets them");
 pub const ALLOWS_REF_STRUCT: Feature = feature("`allows ref struct`", REMOVE);
 pub const EXTERN: Feature =
     feature("`extern`", "a program cannot call native code; write the method in Mini");

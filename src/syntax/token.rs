@@ -47,6 +47,8 @@ pub enum TokenKind {
     // The other pieces of an interpolated string, which the lexer makes.
     Text,
     VerbatimText,
+    /// Of a raw string: it has no escapes.
+    RawText,
     OpenHole,
     Format,
     VerbatimFormat,

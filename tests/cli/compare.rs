@@ -158,6 +158,13 @@ fn the_program_may_come_from_standard_input() {
 }
 
 #[test]
+#[ignore = "needs the .NET SDK on PATH"]
+fn dotnet_says_that_it_has_no_engine() {
+    let folder = Folder::with(&[("a.mini", "using UnityEngine; Debug.Log(1);")]);
+    folder.mini("compare a.mini --gc clr --with dotnet --runs 1").exits(1).tells(".NET has no UnityEngine");
+}
+
+#[test]
 fn without_dotnet_it_says_how_to_get_it() {
     let folder = Folder::with(&[("a.mini", HELLO)]);
     let mut command = folder.command("compare a.mini --with dotnet");

@@ -218,7 +218,7 @@ fn the_list_that_a_query_ends_in_is_told_to_be_reused() {
     let source = "var query = Enumerable.Range(0, 50).Where(n => n > 3);
         for (int i = 0; i < 100; i++) GC.KeepAlive(query.ToList());";
     let report = Folder::with(&[("a.mini", source)]).mini("profile a.mini --json").exits(0).json();
-    assert!(line(&report, 2)["fix"].as_str().unwrap().starts_with("This makes and grows a new collection"));
+    assert!(line(&report, 2)["fix"].as_str().unwrap().starts_with("This makes a new collection"));
 }
 
 #[test]
@@ -314,9 +314,55 @@ GC.KeepAlive(player.GetComponents<Transform>()); // the overload that fills one
 foreach (Transform child in player.transform) { } // GetChild
 GC.KeepAlive(new WaitForSeconds(1)); // keep it in a field"#;
     let report = Folder::with(&[("a.mini", program)]).mini("profile a.mini --json").exits(0).json();
+    assert_fixes(program, &report);
+}
+
+/// The comment on a line of the program is a part of that line's fix.
+fn assert_fixes(program: &str, report: &Value) {
     for (source, number) in program.lines().zip(1..) {
-        if let Some((_, twin)) = source.split_once("// ") {
-            assert_contains(line(&report, number)["fix"].as_str().unwrap(), twin);
+        if let Some((_, advice)) = source.split_once("// ") {
+            assert_contains(line(report, number)["fix"].as_str().unwrap(), advice);
         }
     }
+}
+
+#[test]
+fn a_member_that_the_compiler_supplies_is_charged_to_its_caller() {
+    let program = r#"var point = new Point(1);
+var button = new Button();
+Action handler = () => { }, both = handler;
+button.Clicked += handler;
+point = point with { X = 2 }; // Make it a struct
+GC.KeepAlive(point.ToString()); // Build the text
+button.Clicked += handler; // copies their list
+both += handler; // copies their list
+record Point(int X);
+class Button { public event Action Clicked; }"#;
+    let report = Folder::with(&[("a.mini", program)]).mini("profile a.mini --json").exits(0).json();
+    assert_fixes(program, &report);
+    assert!(report["lines"].as_array().unwrap().iter().all(|line| line["line"].as_u64() < Some(9)));
+}
+
+#[test]
+fn a_coroutine_gets_its_own_advice_and_the_engine_keeps_its_stores() {
+    let program = r#"using System.Collections;
+using UnityEngine;
+class Spawner : MonoBehaviour {
+    [RuntimeInitializeOnLoadMethod] static void Boot() => new GameObject().AddComponent<Spawner>();
+    void Update() {
+        StartCoroutine(Blink()); // the coroutine's state and a Coroutine
+        Destroy(new GameObject(), 0.1f); // ObjectPool
+        System.GC.Collect();
+    }
+    IEnumerator Blink() {
+        yield return 0; // yield return null
+        yield return Fade(); // Write its loop in this one
+    }
+    IEnumerator Fade() { yield return null; }
+}"#;
+    let folder = Folder::with(&[("a.mini", program)]);
+    let report = folder.mini("profile a.mini --frames 30 --gc clr --json").exits(0).json();
+    assert_fixes(program, &report);
+    assert_eq!(line(&report, 6)["dirtying_stores"], 0);
+    assert_eq!(line(&report, 7)["dirtying_stores"], 0);
 }

@@ -60,6 +60,7 @@ impl<'a> Binder<'a, '_> {
 
     /// Gives one expression for each parameter.
     pub(super) fn pass(&mut self, fit: &Fit, arguments: Vec<Argument<'a>>, span: Span) -> Vec<Expression> {
+        let written = Vec::from_iter(arguments.iter().map(|argument| argument.value.span()));
         let mut passed = Vec::new();
         for (position, (argument, &ty)) in arguments.into_iter().zip(&fit.targets).enumerate() {
             let (value, mode) = (self.convert(argument.value, ty), fit.parameter_at(position).mode);
@@ -71,13 +72,19 @@ impl<'a> Binder<'a, '_> {
             });
         }
         if fit.positions.is_sorted() {
-            return self.in_parameter_order(fit, passed, span);
+            return self.in_parameter_order(fit, passed, &written, span);
         }
-        self.in_written_order(passed, |binder, pinned| binder.in_parameter_order(fit, pinned, span))
+        self.in_written_order(passed, |binder, pinned| binder.in_parameter_order(fit, pinned, &written, span))
     }
 
-    /// Adds the default values and the `params` array.
-    fn in_parameter_order(&mut self, fit: &Fit, passed: Vec<Expression>, span: Span) -> Vec<Expression> {
+    /// Adds the default values and the `params` array. `written` is where each argument stands.
+    fn in_parameter_order(
+        &mut self,
+        fit: &Fit,
+        passed: Vec<Expression>,
+        written: &[Span],
+        span: Span,
+    ) -> Vec<Expression> {
         let mut given: Vec<Vec<Expression>> = vec![Vec::new(); fit.parameters.len()];
         for (argument, &position) in passed.into_iter().zip(&fit.positions) {
             given[position].push(argument);
@@ -88,9 +95,23 @@ impl<'a> Binder<'a, '_> {
             if parameter.is_params && fit.is_expanded {
                 return self.array_of_items(ty, given, span);
             }
-            given.pop().unwrap_or_else(|| self.omitted(fit.method.id, parameter, ty, span))
+            let given = given.pop().or_else(|| self.quoted_argument(fit, parameter, written, span));
+            given.unwrap_or_else(|| self.omitted(fit.method.id, parameter, ty, span))
         });
         arguments.collect()
+    }
+
+    /// For a `[CallerArgumentExpression]`: the text of the argument that it names.
+    fn quoted_argument(
+        &self,
+        fit: &Fit,
+        parameter: &Parameter,
+        written: &[Span],
+        span: Span,
+    ) -> Option<Expression> {
+        let quoted = self.program.quoted_by(parameter).filter(|_| parameter.ty == Type::STRING)?;
+        let index = fit.positions.iter().position(|&position| *fit.parameters[position].name == *quoted)?;
+        Some(build::constant(Constant::text(self.program.sources.text(written[index])), Type::STRING, span))
     }
 
     fn omitted(&mut self, method: MethodId, parameter: &Parameter, ty: Type, span: Span) -> Expression {

@@ -54,10 +54,16 @@ impl<'a> Binder<'a, '_> {
     }
 
     fn declare_parameters(&mut self, method: MethodId) {
+        self.declare_parameters_but(method, |_| false);
+    }
+
+    /// The code cannot mention those whose positions are `is_hidden`.
+    pub(super) fn declare_parameters_but(&mut self, method: MethodId, is_hidden: impl Fn(usize) -> bool) {
         let mut seen = FxHashSet::default();
-        for parameter in self.symbols()[method].parameters.clone().iter() {
+        for (position, parameter) in self.symbols()[method].parameters.clone().iter().enumerate() {
             // A repeated name has been reported with the signature.
-            let text = if seen.insert(parameter.name.clone()) { &parameter.name } else { "" };
+            let is_named = seen.insert(parameter.name.clone()) && !is_hidden(position);
+            let text = if is_named { &parameter.name } else { "" };
             let name = syntax::Name { text, span: parameter.span };
             self.declare_parameter(name, parameter.ty, parameter.mode);
         }
@@ -135,12 +141,11 @@ impl<'a> Binder<'a, '_> {
 
     /// Declares the parameters, and gives what runs before the body: initialisers, and another constructor.
     fn prologue(&mut self, method: MethodId, code: Code<'a>, span: Span) -> Vec<Statement> {
-        // Only a record's initialisers can see parameters, so the others are bound before those are declared.
+        // Initialisers see only the parameters of a primary constructor, so others are declared after them.
         let sees_parameters = matches!(code, Code::Constructor { is_primary: true, .. });
-        if sees_parameters {
-            self.declare_parameters(method);
-        }
-        let mut statements = match code {
+        let mut statements =
+            if sees_parameters { self.declare_primary_parameters(method) } else { Vec::new() };
+        statements.extend(match code {
             Code::StaticInitializer(_) => self.field_initializers(true),
             Code::Constructor { initializer, .. }
                 if !self.defers_to_sibling(initializer) && !self.program.is_copy_constructor(method) =>
@@ -148,7 +153,7 @@ impl<'a> Binder<'a, '_> {
                 self.field_initializers(false)
             }
             _ => Vec::new(),
-        };
+        });
         if !sees_parameters {
             self.declare_parameters(method);
         }

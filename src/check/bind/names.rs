@@ -62,6 +62,13 @@ impl<'a> Binder<'a, '_> {
             self.scope.type_parameters.iter().filter(|_| !used.is_invoked && used.type_arguments.is_empty());
         let is_type_parameter = parameters.any(|&ty| self.symbols().display(ty) == name.text);
         let (receiver, members) = self.members_around(&used);
+        let is_own_member = matches!(receiver, Receiver::Implicit) && !members.is_empty();
+        if !is_own_member
+            && used.type_arguments.is_empty()
+            && let Some(parameter) = self.primary_parameter(name)
+        {
+            return parameter.into();
+        }
         let names_type = members.first().is_none_or(|found| matches!(found.member, Member::Type(_)));
         if !is_type_parameter && !names_type {
             return self.found_member(receiver, &members, used);

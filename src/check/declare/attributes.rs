@@ -18,12 +18,13 @@ pub(super) enum Target {
 }
 
 /// Each one's name and namespace, and what it goes on.
-const KNOWN: [(&str, &str, Target, &str); 6] = [
+const KNOWN: [(&str, &str, Target, &str); 7] = [
     ("Flags", "System", Target::Type, "an enum"),
     ("Conditional", "System.Diagnostics", Target::Method, "a method"),
     ("ThreadStatic", "System", Target::Field, "a field"),
     ("Serializable", "System", Target::Type, "a type"),
     ("MethodImpl", "System.Runtime.CompilerServices", Target::Method, "a method"),
+    ("CallerArgumentExpression", "System.Runtime.CompilerServices", Target::Parameter, "a parameter"),
     ("BurstCompile", "Unity.Burst", Target::Method, "a method or a type"),
 ];
 
@@ -39,6 +40,8 @@ pub(super) struct Attributes {
     pub is_flags: bool,
     /// The symbol of each `[Conditional]`.
     pub conditions: Vec<String>,
+    /// The parameter that a `[CallerArgumentExpression]` names.
+    pub quoted_parameter: Option<String>,
 }
 
 impl<'a> Declarations<'a> {
@@ -67,6 +70,9 @@ impl<'a> Declarations<'a> {
                     if let ExpressionKind::Literal(Literal::String(text)) = symbol.value.kind =>
                 {
                     all.conditions.push(String::from_utf16_lossy(text));
+                }
+                ("CallerArgumentExpression", [quoted]) if let Some(text) = name_in(quoted.value) => {
+                    all.quoted_parameter = Some(text);
                 }
                 ("ThreadStatic", []) => all.is_thread_static = true,
                 // Its arguments only tune the code that Burst makes.
@@ -167,6 +173,19 @@ impl<'a> Declarations<'a> {
                 self.refuse(options.span, &feature, way_round);
             }
         }
+    }
+}
+
+/// The `x` of `"x"` or `nameof(x)`.
+fn name_in(written: &tree::Expression) -> Option<String> {
+    match written.kind {
+        ExpressionKind::Literal(Literal::String(text)) => Some(String::from_utf16_lossy(text)),
+        ExpressionKind::Call { arguments: [only], .. }
+            if let ExpressionKind::Name { name, .. } = only.value.kind =>
+        {
+            Some(name.text.to_owned())
+        }
+        _ => None,
     }
 }
 

@@ -152,7 +152,7 @@ impl<'a> Declarations<'a> {
             is_sealed: modifiers.has(Modifier::Sealed) || !is_open,
             is_static: modifiers.has(Modifier::Static),
             is_readonly: modifiers.has(Modifier::Readonly),
-            is_record: declaration.record.is_some(),
+            is_record: declaration.is_record,
             type_parameters: self.add_type_parameters(&inherited, declaration.generics.parameters, false),
             ..Definition::default()
         }

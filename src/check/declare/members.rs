@@ -25,8 +25,11 @@ impl<'a> Declarations<'a> {
             let definition = &mut self.symbols[id];
             definition.allocates_for = attributes.of_method.allocates_for.or(definition.allocates_for);
             definition.is_flags |= attributes.is_flags;
-            if let Some(record) = declaration.record {
-                self.declare_positions(scope, id, record);
+            if let Some(primary) = declaration.primary {
+                self.declare_primary_constructor(scope, id, primary);
+                if declaration.is_record {
+                    self.declare_positions(scope, id, primary.parameters);
+                }
             }
             match declaration.kind {
                 TypeDeclarationKind::Enum(members) => self.declare_enum_members(scope, id, members),

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::attributes::Target;
 use super::modifiers::{Form, is_virtual};
-use super::{Code, Declarations, Scope};
+use super::{Code, Declarations, RecordMember, Scope};
 use crate::check::model::{
-    Access, DefinitionId, DefinitionKind, Intrinsic, KnownMethod, Member, Method, MethodAttributes, MethodId,
-    MethodKind, Type, TypeList,
+    Access, AllocatesFor, DefinitionId, DefinitionKind, Intrinsic, KnownMethod, Member, Method,
+    MethodAttributes, MethodId, MethodKind, Type, TypeList,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Modifier::*, Modifiers};
@@ -252,8 +252,12 @@ impl<'a> Declarations<'a> {
             self.check_exposure(Some(owner), method.access, ty, span);
         }
         let id = self.symbols.methods.push(method);
-        self.symbols[id].attributes.is_supplied =
+        let attributes = &mut self.symbols[id].attributes;
+        attributes.is_supplied =
             matches!(code, Some(Code::Record(_) | Code::AutomaticEvent(..) | Code::Multicast));
+        if matches!(code, Some(Code::Record(RecordMember::ToString))) {
+            attributes.allocates_for = Some(AllocatesFor::Text);
+        }
         self.symbols[owner].methods.push(id);
         self.code[id] = code.map(|code| (scope.clone(), code));
         id

@@ -26,6 +26,7 @@ mod operators;
 mod overrides;
 mod parameters;
 mod partial;
+mod primary;
 mod properties;
 mod records;
 mod resolve;
@@ -76,6 +77,7 @@ pub struct Declarations<'a> {
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
     initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
+    quoted_parameters: FxHashMap<Span, String>,
     /// By the span of its name, each method that is called only where one of these symbols is defined for `#if`.
     conditions: FxHashMap<Span, Vec<String>>,
     /// By the names of their members.
@@ -112,6 +114,7 @@ struct Written<'a> {
     bases: bases::Progress,
     has_declared_members: bool,
     static_constructor: Option<(Scope, tree::Body<'a>)>,
+    primary: Option<MethodId>,
     /// For a delegate type, the method that calls each delegate of a list.
     multicast: Option<MethodId>,
     /// The methods and accessors marked `override`.
@@ -139,7 +142,7 @@ pub enum Code<'a> {
     Constructor {
         initializer: Option<tree::ConstructorInitializer<'a>>,
         body: Option<tree::Body<'a>>,
-        /// A record's own, whose parameters the initialisers of its fields can see.
+        /// The one after the type's name, whose parameters the initialisers of its fields can see.
         is_primary: bool,
     },
     Finalizer(tree::Body<'a>),
@@ -212,6 +215,7 @@ pub fn declare<'a>(
         code: SecondaryMap::new(),
         initializers: FxHashMap::default(),
         default_values: FxHashMap::default(),
+        quoted_parameters: FxHashMap::default(),
         conditions: FxHashMap::default(),
         anonymous_types: FxHashMap::default(),
         chained: FxHashMap::default(),

@@ -35,7 +35,9 @@ impl<'a> Declarations<'a> {
 
     fn declare_parameter(&mut self, scope: &Scope, written: &tree::Parameter<'a>) -> Parameter {
         let (ty, span) = (self.resolve_type(scope, &written.ty), written.name.span);
-        self.attributes(scope, written.attributes, Target::Parameter);
+        if let Some(quoted) = self.attributes(scope, written.attributes, Target::Parameter).quoted_parameter {
+            self.quoted_parameters.insert(span, quoted);
+        }
         if let Some(value) = written.default {
             self.default_values.insert(span, (scope.clone(), value));
         }
@@ -48,6 +50,11 @@ impl<'a> Declarations<'a> {
             is_params: written.is_params && is_array,
             span,
         }
+    }
+
+    /// The parameter whose argument's text is this one's default, by `[CallerArgumentExpression]`.
+    pub fn quoted_by(&self, parameter: &Parameter) -> Option<&str> {
+        self.quoted_parameters.get(&parameter.span).map(String::as_str)
     }
 
     fn refuse_params(&mut self, ty: Type, written: &tree::Parameter) -> Type {

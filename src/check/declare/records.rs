@@ -27,23 +27,13 @@ struct Supplied<'s> {
 }
 
 impl<'a> Declarations<'a> {
-    /// The constructor and the properties that the parameters after a record's name stand for.
+    /// The properties that the parameters after a record's name stand for.
     pub(super) fn declare_positions(
         &mut self,
         scope: &Scope,
         owner: DefinitionId,
-        record: &tree::Record<'a>,
+        parameters: &[tree::Parameter<'a>],
     ) {
-        let Some(parameters) = record.parameters else { return };
-        let definition = &self.symbols[owner];
-        let constructor = Method {
-            access: if definition.is_abstract { Access::Protected } else { Access::Public },
-            ..blank_method(".ctor", owner, MethodKind::Constructor, definition.span)
-        };
-        let constructor =
-            Method { parameters: self.declare_parameters(scope, parameters, false), ..constructor };
-        let code = Code::Constructor { initializer: record.base_call, body: None, is_primary: true };
-        self.add_named_method(scope, constructor, Some(code));
         for parameter in parameters {
             if let Some(modifiers) = self.modifiers_of_position(scope, owner, parameter.name.text) {
                 let property = self.property_for(owner, parameter, modifiers);
@@ -123,7 +113,7 @@ impl<'a> Declarations<'a> {
         self.symbols[owner].is_record
             && self.symbols[owner].kind == DefinitionKind::Class
             && matches!(&**parameters, [only] if only.ty == self.symbols.own_type(owner))
-            && !matches!(self.code[constructor], Some((_, Code::Constructor { is_primary: true, .. })))
+            && !self.is_primary(constructor)
     }
 
     pub fn base_record(&self, owner: DefinitionId) -> Option<Type> {
@@ -193,9 +183,7 @@ impl<'a> Declarations<'a> {
     }
 
     fn supply_deconstruct(&mut self, scope: &Scope, owner: DefinitionId) {
-        let is_primary =
-            |&id: &_| matches!(self.code[id], Some((_, Code::Constructor { is_primary: true, .. })));
-        let Some(primary) = self.symbols.methods_named(owner, ".ctor").find(is_primary) else { return };
+        let Some(primary) = self.written[owner].primary else { return };
         let as_output =
             |it: &Parameter| Parameter { mode: Mode::Out, ..Parameter::plain(&it.name, it.ty, it.span) };
         let parameters: Vec<_> = self.symbols[primary].parameters.iter().map(as_output).collect();

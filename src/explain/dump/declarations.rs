@@ -130,12 +130,11 @@ impl Syntax<'_> {
 
     fn type_declaration(self, out: &mut Outline, ty: &TypeDeclaration) {
         let name = format!("{}{}", ty.name.text, generic_parameters(&ty.generics));
+        let primary = ty.primary.map_or(&[][..], |primary| primary.parameters);
         let (title, parameters) = match ty.kind {
-            _ if let Some(record) = ty.record => {
-                (format!("record {name}"), record.parameters.unwrap_or_default())
-            }
-            TypeDeclarationKind::Class(_) => (format!("class {name}"), &[][..]),
-            TypeDeclarationKind::Struct(_) => (format!("struct {name}"), &[][..]),
+            _ if ty.is_record => (format!("record {name}"), primary),
+            TypeDeclarationKind::Class(_) => (format!("class {name}"), primary),
+            TypeDeclarationKind::Struct(_) => (format!("struct {name}"), primary),
             TypeDeclarationKind::Interface(_) => (format!("interface {name}"), &[][..]),
             TypeDeclarationKind::Enum(_) => (format!("enum {name}"), &[][..]),
             TypeDeclarationKind::Delegate { result, parameters } => {

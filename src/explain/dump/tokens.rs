@@ -28,7 +28,7 @@ fn describe(kind: TokenKind, text: &str) -> &'static str {
         TokenKind::String | TokenKind::RawString => "string",
         TokenKind::OpenInterpolation => "starts an interpolated string",
         TokenKind::CloseInterpolation => "ends an interpolated string",
-        TokenKind::Text | TokenKind::VerbatimText => "text",
+        TokenKind::Text | TokenKind::VerbatimText | TokenKind::RawText => "text",
         TokenKind::OpenHole => "starts a hole",
         TokenKind::CloseHole => "ends a hole",
         TokenKind::Format | TokenKind::VerbatimFormat => "format",

@@ -150,7 +150,7 @@ fn fix_for_cause(site: &AllocationSite) -> &'static str {
              A capacity helps only a collection that is made once."
         }
         AllocationCause::Enumerator if is_via("Enumerable.To") && !is_enumerator => {
-            "This makes and grows a new collection each time, as a loop into a new one would too. Use each \
+            "This makes a new collection each time, as a loop into a new one would too. Use each \
              element as it comes, or fill one collection for each thread that you Clear and reuse."
         }
         AllocationCause::Enumerator if site.via.is_none() && !is_enumerator => {

@@ -4,12 +4,12 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::types::DeclaredName;
 use super::{Builder, Header};
+use crate::syntax::Span;
 use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::tree::{
     Argument, Attribute, ConstructorInitializer, EnumMember, Expression, Generics, Member, Modifiers, Name,
-    Parameter, Record, Type, TypeDeclaration, TypeDeclarationKind, TypeKind, WhereClause,
+    Parameter, PrimaryConstructor, Type, TypeDeclaration, TypeDeclarationKind, TypeKind, WhereClause,
 };
-use crate::syntax::{Span, features};
 
 /// `class`, `struct` or `interface`, or `record` with or without one of the first two.
 #[derive(Clone, Copy)]
@@ -51,7 +51,8 @@ impl<'a> Builder<'a> {
             generics,
             bases: self.collect(bases.iter().map(|base| base.ty)),
             kind,
-            record: None,
+            is_record: false,
+            primary: None,
         })
     }
 
@@ -70,8 +71,8 @@ impl<'a> Builder<'a> {
             TokenKind::Interface => TypeDeclarationKind::Interface(members),
             _ => TypeDeclarationKind::Class(members),
         };
-        if parameters.is_some() && !keyword.is_record {
-            self.refuse::<()>(written.span, features::PRIMARY_CONSTRUCTOR);
+        if parameters.is_some() && keyword.last.kind == TokenKind::Interface {
+            self.error(written.span, "an interface has no constructor", "remove the parameters");
         }
         let may_call = usize::from(parameters.is_some());
         if let Some(base) = bases.iter().skip(may_call).find(|base| base.arguments.is_some()) {
@@ -81,8 +82,12 @@ impl<'a> Builder<'a> {
         let base_call = bases.first().and_then(|base| {
             Some(ConstructorInitializer { calls_base: true, arguments: base.arguments?, span: base.ty.span })
         });
-        let record = keyword.is_record.then(|| self.alloc(Record { parameters, base_call }));
-        self.alloc(TypeDeclaration { record, ..*self.type_declaration(written, bases, clauses, kind) })
+        let primary = parameters.map(|parameters| self.alloc(PrimaryConstructor { parameters, base_call }));
+        self.alloc(TypeDeclaration {
+            is_record: keyword.is_record,
+            primary,
+            ..*self.type_declaration(written, bases, clauses, kind)
+        })
     }
 
     /// `None` if nothing of the type can be kept.

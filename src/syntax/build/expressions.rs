@@ -308,6 +308,31 @@ impl<'a> Builder<'a> {
         )))
     }
 
+    pub fn raw_text(&self, Token { start, end, .. }: Token) -> &'a InterpolatedPart<'a> {
+        let units = Vec::from_iter(self.text(start, end).encode_utf16());
+        self.alloc(InterpolatedPart::Text(self.arena.alloc_slice_copy(&units)))
+    }
+
+    /// Joins the lines of a raw string. A string with no holes is a plain literal.
+    pub fn interpolated(&self, written: &[&InterpolatedPart<'a>]) -> ExpressionKind<'a> {
+        let text_of = |part: &InterpolatedPart<'a>| {
+            if let InterpolatedPart::Text(text) = *part { Some(text) } else { None }
+        };
+        let runs = written.chunk_by(|a, b| text_of(a).is_some() && text_of(b).is_some());
+        let parts = Vec::from_iter(runs.map(|run| match run {
+            [only] => **only,
+            texts => {
+                let units = Vec::from_iter(texts.iter().filter_map(|part| text_of(part)).flatten().copied());
+                InterpolatedPart::Text(self.arena.alloc_slice_copy(&units))
+            }
+        }));
+        match parts[..] {
+            [] => ExpressionKind::Literal(Literal::String(&[])),
+            [InterpolatedPart::Text(text)] => ExpressionKind::Literal(Literal::String(text)),
+            _ => ExpressionKind::Interpolated(self.arena.alloc_slice_copy(&parts)),
+        }
+    }
+
     fn decode(&self, start: u32, end: u32, escapes: Escapes) -> &'a [u16] {
         let units = literal::text(self.arena, self.text(start, end), self.span(start, end), escapes);
         units.map_err(|error| self.report(error)).unwrap_or_default()

@@ -5,6 +5,7 @@
 
 mod condition;
 mod directives;
+mod raw_strings;
 mod strings;
 
 use logos::Logos;
@@ -94,7 +95,7 @@ impl<'a> Lexer<'a, '_> {
             Ok(TokenKind::BlockComment) => self.block_comment(start)?,
             Ok(TokenKind::Directive) => self.directive(start)?,
             Ok(kind @ (TokenKind::Character | TokenKind::String)) => self.quoted(kind, start)?,
-            Ok(TokenKind::RawString) => self.raw_string(start)?,
+            Ok(TokenKind::RawString) => self.open_raw_string(start)?,
             Ok(TokenKind::OpenInterpolation) => self.open_interpolation(start)?,
             Ok(TokenKind::Name) if !self.automaton.slice().is_ascii() => self.unicode_name(start)?,
             Ok(kind) if !self.interpolations.is_empty() => self.token_in_hole(kind, start)?,

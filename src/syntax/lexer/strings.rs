@@ -3,6 +3,7 @@
 //! `$"x is {x:F2}!"` becomes `OpenInterpolation Text OpenHole Name Format CloseHole Text
 //! CloseInterpolation`, so the grammar parses what is in a hole like any other expression.
 
+use super::raw_strings::{self, Delimiters};
 use super::{Lexed, Lexer, is_line_break};
 use crate::syntax::Diagnostic;
 use crate::syntax::report::not_in_mini;
@@ -13,6 +14,7 @@ pub struct Interpolation {
     /// The index of its `OpenInterpolation`.
     pub first_token: usize,
     is_verbatim: bool,
+    raw: Option<Delimiters>,
     /// The offset of the `{` of the current hole.
     hole_start: u32,
     /// How many brackets are open in that hole. A `:` or a `}` is the hole's own only if none is.
@@ -64,25 +66,69 @@ impl Lexer<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn raw_string(&mut self, start: usize) -> Lexed {
-        let opening = self.span_from(start);
-        self.skip_past(self.automaton.slice().trim_start_matches('$'));
-        Err(not_in_mini(
-            opening,
-            "a raw string",
-            "use a verbatim string, @\"..\", and double each quote in it",
-        )
-        .into())
-    }
-
     pub(super) fn open_interpolation(&mut self, start: usize) -> Lexed {
         let (first_token, is_verbatim) = (self.tokens.len(), self.automaton.slice().contains('@'));
         self.push(TokenKind::OpenInterpolation, start);
-        self.interpolated_text(Interpolation { first_token, is_verbatim, hole_start: 0, open_brackets: 0 })
+        self.interpolated_text(Interpolation {
+            first_token,
+            is_verbatim,
+            raw: None,
+            hole_start: 0,
+            open_brackets: 0,
+        })
+    }
+
+    /// A raw string is cut up as an interpolated one is, even if it has no `$`.
+    pub(super) fn open_raw_string(&mut self, start: usize) -> Lexed {
+        let first_token = self.tokens.len();
+        let raw = Some(Delimiters::of(self.automaton.slice()));
+        self.push(TokenKind::OpenInterpolation, start);
+        self.interpolated_text(Interpolation {
+            first_token,
+            is_verbatim: true,
+            raw,
+            hole_start: 0,
+            open_brackets: 0,
+        })
+    }
+
+    /// Reads up to the next hole of a raw string, or to its end.
+    fn raw_text(&mut self, string: Interpolation, delimiters: Delimiters) -> Lexed {
+        let first_token = string.first_token;
+        let text_start = self.offset();
+        self.automaton.bump(delimiters.text_length(self.rest()));
+        self.push(TokenKind::RawString, text_start);
+        let start = self.offset();
+        self.interpolations.push(Interpolation { hole_start: start as u32, ..string });
+        if self.take_several('{', delimiters.braces) {
+            self.push(TokenKind::OpenHole, start);
+            return Ok(());
+        }
+        if !self.take_several('"', delimiters.quotes) {
+            let opening = self.tokens[first_token];
+            let error = Diagnostic::error(
+                self.report.span(opening.start, opening.end),
+                "this raw string is never closed",
+            );
+            return Err(error.with_hint("end it with as many quotes as it starts with").into());
+        }
+        self.push(TokenKind::CloseInterpolation, start);
+        let trimmed =
+            raw_strings::without_margin(&self.tokens[first_token..], self.text, self.report.span(0, 0))?;
+        self.tokens.splice(first_token.., trimmed);
+        self.interpolations.pop();
+        Ok(())
+    }
+
+    fn take_several(&mut self, character: char, count: usize) -> bool {
+        count > 0 && (0..count).all(|_| self.take(character))
     }
 
     /// Reads up to the next hole of a string, or to its end.
     fn interpolated_text(&mut self, string: Interpolation) -> Lexed {
+        if let Some(delimiters) = string.raw {
+            return self.raw_text(string, delimiters);
+        }
         let text_start = self.offset();
         self.automaton.bump(text_length(self.rest(), &['"', '{', '}'], string.is_verbatim));
         let start = self.offset();
@@ -132,6 +178,10 @@ impl Lexer<'_, '_> {
     }
 
     fn close_hole(&mut self, start: usize) -> Lexed {
+        let braces = self.interpolations.last().and_then(|string| string.raw).map_or(1, |raw| raw.braces);
+        if braces > 1 && !self.take_several('}', braces - 1) {
+            return self.unclosed_hole().map_or(Ok(()), Err);
+        }
         self.push(TokenKind::CloseHole, start);
         self.interpolations.pop().map_or(Ok(()), |string| self.interpolated_text(string))
     }

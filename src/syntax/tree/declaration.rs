@@ -69,14 +69,15 @@ pub struct TypeDeclaration<'a> {
     /// What follows the `:`: a base class and interfaces, or an enum's underlying type.
     pub bases: &'a [Type<'a>],
     pub kind: TypeDeclarationKind<'a>,
-    /// Set for a class or a struct that is declared with `record`.
-    pub record: Option<&'a Record<'a>>,
+    /// A class or a struct that is declared with `record`.
+    pub is_record: bool,
+    pub primary: Option<&'a PrimaryConstructor<'a>>,
 }
 
-/// What `record Weapon(string Name, int Damage) : Item(Name)` has that a class lacks.
+/// What stands in parentheses in `class Weapon(string name, int damage) : Item(name)`.
 #[derive(Clone, Copy, Debug)]
-pub struct Record<'a> {
-    pub parameters: Option<&'a [Parameter<'a>]>,
+pub struct PrimaryConstructor<'a> {
+    pub parameters: &'a [Parameter<'a>],
     pub base_call: Option<ConstructorInitializer<'a>>,
 }
 

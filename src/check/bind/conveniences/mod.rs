@@ -12,6 +12,7 @@ mod multicast;
 mod named_arguments;
 mod nullables;
 mod patterns;
+mod primary_parameters;
 mod ranges;
 mod records;
 mod rectangular;

@@ -115,9 +115,8 @@ pub fn lower<'a>(
 
 /// Whether this is a `Dispose`, perhaps an explicit implementation, that does something.
 fn is_written_dispose(symbols: &Symbols, function: &tree::Function) -> bool {
-    let is_dispose = |method| symbols[method].name.rsplit('.').next() == Some("Dispose");
-    function.symbol.is_some_and(|method: tree::MethodId| is_dispose(method))
-        && !function.block.statements.is_empty()
+    let name = function.symbol.and_then(|method| symbols[method].name.rsplit('.').next());
+    name == Some("Dispose") && !function.block.statements.is_empty()
 }
 
 /// Such as `List<int>.Add`, `Program.Main.Helper` or `Program.Main.lambda`.
