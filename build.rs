@@ -1,4 +1,5 @@
-//! Generates the parser from `grammar/mini.lalrpop`, once it is clear that Mini can run on the target.
+//! Generates the parser from `grammar/mini.lalrpop`, once it is clear that Mini can run on the target, and says how
+//! to link.
 
 use std::env;
 
@@ -11,6 +12,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
              Use WSL, or an x86_64 Linux container or virtual machine."
         );
         return Ok(());
+    }
+    // Each of these spares the loader some work at every start: relocating a few hundred kilobytes of tables,
+    // and finding a shared library that only a panic would call.
+    if env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
     lalrpop::Configuration::new().emit_rerun_directives(true).process_dir("grammar")
 }

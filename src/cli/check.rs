@@ -13,7 +13,6 @@ use super::{Failure, Outcome};
 use crate::syntax::{self, DiagnosticRecord};
 use crate::vm;
 
-/// Report every error in a program without running it
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mini check game.mini\n  mini check game.mini --format json")]
 pub struct Check {

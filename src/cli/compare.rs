@@ -23,7 +23,6 @@ Examples:
   mini compare before.mini after.mini --gc boehm
   mini compare game.mini --gc clr --gc clr:gen0=adaptive --with dotnet -- 1000";
 
-/// Run a program under several collectors, and say which is faster and why
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Compare {

@@ -7,7 +7,6 @@ use clap_complete::Shell;
 
 use super::{Mini, Outcome, output};
 
-/// Print a shell's completions for mini
 #[derive(Args)]
 #[command(after_help = "Example:\n  mini completions bash > ~/.local/share/bash-completion/completions/mini")]
 pub struct Completions {

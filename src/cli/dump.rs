@@ -19,7 +19,6 @@ Examples:
   mini dump ir game.mini --no-opt --method List.Add
   mini dump ir game.mini --after inline";
 
-/// Print one stage of the compiler
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Dump {

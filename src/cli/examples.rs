@@ -7,7 +7,6 @@ use clap::Args;
 use super::{Failure, Outcome, output};
 use crate::lab::examples::{EXAMPLES, Example};
 
-/// List the bundled programs, or print one
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  mini examples shatter > shatter.mini\n  mini examples shatter | mini compare -"

@@ -21,7 +21,6 @@ Examples:
   mini explain linked_list.mini --html list.html
   mini explain game.mini --html game.html --gc clr:gen0=16K --gc semispace --method Spawn -- 100";
 
-/// Write the explorer page: the compiler's stages and the heap, beside the source
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Explain {

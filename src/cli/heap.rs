@@ -25,7 +25,6 @@ Examples:
   mini heap game.mini --gc clr --max-heap 200M -- 1000
   mini heap game.mini --heapsnapshot game.heapsnapshot";
 
-/// Say what holds the memory: leaks, gaps and stale words
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Heap {

@@ -53,17 +53,29 @@ struct Mini {
     command: Command,
 }
 
+// Only the command that is chosen has its flags defined, which takes time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Compile and run a program
     Run(run::Run),
+    /// Report every error in a program without running it
     Check(check::Check),
+    /// Run a program under several collectors, and say which is faster and why
     Compare(compare::Compare),
+    /// Run the allocation workloads, and report on each claim about the two collectors
     Study(study::Study),
+    /// Say what each line costs in allocating and collecting
     Profile(profile::Profile),
+    /// Say what holds the memory: leaks, gaps and stale words
     Heap(heap::Heap),
+    /// Print one stage of the compiler
     Dump(dump::Dump),
+    /// Write the explorer page: the compiler's stages and the heap, beside the source
     Explain(explain::Explain),
+    /// List the bundled programs, or print one
     Examples(examples::Examples),
+    /// Print a shell's completions for mini
     Completions(completions::Completions),
 }
 

@@ -21,7 +21,6 @@ Examples:
   mini profile game.mini --budget 64K -- 1000
   mini profile game.mini --frame Game.Tick --warm-up 120 --frame-budget 0";
 
-/// Say what each line costs in allocating and collecting
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Profile {

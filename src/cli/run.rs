@@ -29,7 +29,6 @@ Examples:
   mini run --frame Game.Tick --warm-up 120 --stats game.mini
   mini run --gc clr:gen0=1M --gc-log --trace game.json game.mini";
 
-/// Compile and run a program
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Run {

@@ -10,7 +10,6 @@ use super::Outcome;
 use super::reports::{ReportFlags, parse_timeout};
 use crate::lab::{Bench, FEWEST_RUNS, study};
 
-/// Run the allocation workloads, and report on each claim about the two collectors
 #[derive(Args)]
 #[command(after_help = "Example:\n  mini study --quick --html study.html")]
 pub struct Study {

@@ -4,7 +4,6 @@
 //! Its columns are the fields of [`TypeEntry`] and then those of [`Layout`].
 
 use std::ops::Range;
-use std::str::FromStr;
 
 /// Stands for the name of a member that is read together with its type, such as a field or a constructor.
 pub const ALWAYS: &str = "*";
@@ -71,9 +70,9 @@ impl TypeEntry {
     fn read(mut row: &'static str) -> TypeEntry {
         TypeEntry {
             name: take_until(b'\t', &mut row),
-            arity: number(take_until(b'\t', &mut row)),
+            arity: number(take_until(b'\t', &mut row)) as usize,
             namespace: take_until(b'\t', &mut row),
-            file: number(take_until(b'\t', &mut row)),
+            file: number(take_until(b'\t', &mut row)) as usize,
             has_extensions: take_until(b'\t', &mut row) == "extends",
             layout: row,
         }
@@ -109,6 +108,7 @@ fn take_until(separator: u8, text: &mut &'static str) -> &'static str {
     taken
 }
 
-fn number<T: FromStr>(digits: &str) -> T {
-    digits.parse().unwrap_or_else(|_| panic!("the library's index has `{digits}` for a number"))
+/// A test holds the index to what the indexer writes, so its digits need no checking.
+fn number(digits: &str) -> u32 {
+    digits.bytes().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'))
 }

@@ -90,10 +90,14 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            let text = self.text();
-            let after_breaks = text.match_indices(['\r', '\n']).map(|(offset, _)| offset + 1);
-            let is_within_crlf = |offset: usize| text[offset - 1..].starts_with("\r\n");
-            std::iter::once(0).chain(after_breaks.filter(|&offset| !is_within_crlf(offset))).collect()
+            let bytes = self.text().as_bytes();
+            let mut starts = vec![0];
+            for (offset, &byte) in bytes.iter().enumerate() {
+                if byte == b'\n' || byte == b'\r' && bytes.get(offset + 1) != Some(&b'\n') {
+                    starts.push(offset + 1);
+                }
+            }
+            starts
         })
     }
 }
