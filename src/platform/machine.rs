@@ -90,6 +90,11 @@ impl Limit {
     }
 }
 
+/// Whether `ulimit` makes memory count that is merely set aside.
+pub(super) fn is_memory_rationed() -> bool {
+    Limit::AddressSpace.bytes().or(Limit::Data.bytes()).is_some()
+}
+
 /// Under `ulimit -v`, stops `malloc` from reserving 64 MB of addresses for each thread that calls
 /// it. Call this before starting any thread.
 pub fn spare_address_space() {

@@ -8,6 +8,7 @@ pub mod futex;
 mod machine;
 mod mapped_stack;
 mod memory;
+mod pools;
 pub mod process;
 pub mod shared;
 pub mod signals;
@@ -24,3 +25,4 @@ pub use machine::{
 };
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch, vec_on_huge_pages};
+pub use pools::with_pool;

@@ -8,7 +8,7 @@ use crate::check::Checked;
 use crate::events::frames::FramePlan;
 use crate::ir::{self, Program};
 use crate::syntax::{self, Diagnostic, Origin, Sources};
-use crate::{check, library};
+use crate::{check, library, platform};
 
 // These stages recurse over the tree, which cannot be deeper than its text is long. So their stack is sized
 // from the text. Only what is touched takes memory, but all of it counts against `ulimit -v`.
@@ -66,7 +66,7 @@ pub fn with_sources<T: Send>(
     std::thread::scope(|scope| {
         let compiler = std::thread::Builder::new().name("compiler".to_owned()).stack_size(stack);
         let compiler = compiler
-            .spawn_scoped(scope, work)
+            .spawn_scoped(scope, || platform::with_pool(work))
             .map_err(|cause| Error::NoCompilerThread { cause, megabytes: stack >> 20 })?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
