@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::Graph;
+use super::{Graph, table_for};
 use crate::ir::{BlockId, Comparison, Constant, Exit, Function, Op, Var};
 
 /// How many dominators are searched for facts. It keeps a huge function from taking quadratic time.
@@ -27,7 +27,7 @@ pub struct Fact(pub Comparison, pub Var, pub Var);
 
 impl<'a> Definitions<'a> {
     pub fn of(function: &'a Function, graph: &'a Graph) -> Self {
-        let mut definitions = SecondaryMap::with_capacity(function.vars.len());
+        let mut definitions = table_for(function.vars.len());
         for &id in &graph.order {
             let block = &function.blocks[id];
             for (position, &parameter) in block.parameters.iter().enumerate() {

@@ -4,8 +4,8 @@
 //! checked is then still known in B, which is the root of most optimisations.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 
+use super::{Lists, table_for};
 use crate::ir::{BlockId, Function};
 
 pub struct Graph {
@@ -13,7 +13,7 @@ pub struct Graph {
     /// followed by the blocks that it dominates.
     pub order: Vec<BlockId>,
     /// One entry for each edge, so a block may be listed twice.
-    pub predecessors: SecondaryMap<BlockId, SmallVec<[BlockId; 2]>>,
+    pub predecessors: Lists<BlockId, BlockId>,
     /// The nearest other block that dominates each one.
     pub dominator: SecondaryMap<BlockId, Option<BlockId>>,
     /// The part of `order` that each block dominates.
@@ -24,14 +24,13 @@ impl Graph {
     pub fn of(function: &Function) -> Graph {
         let mut order = postorder(function);
         order.reverse();
-        let mut predecessors = for_each_block::<SmallVec<_>>(function);
+        let mut jumps = Vec::with_capacity(2 * order.len());
         for &block in &order {
-            for edge in function.blocks[block].exit.edges() {
-                predecessors[edge.target].push(block);
-            }
+            function.blocks[block].exit.edges().for_each(|edge| jumps.push((edge.target, block)));
         }
-        let dominator = for_each_block(function);
-        let dominated = for_each_block(function);
+        let predecessors = Lists::from_pairs(function.blocks.len(), &jumps);
+        let dominator = table_for(function.blocks.len());
+        let dominated = table_for(function.blocks.len());
         let mut graph = Graph { order, predecessors, dominator, dominated };
         graph.find_dominators(function);
         graph.sort_by_dominance(function);
@@ -68,7 +67,7 @@ impl Graph {
     /// A block's dominator is the nearest common dominator of its predecessors. A loop is entered only at
     /// its header, so back edges add nothing, and one sweep is enough.
     fn find_dominators(&mut self, function: &Function) {
-        let mut rank = for_each_block::<usize>(function);
+        let mut rank = table_for::<_, usize>(function.blocks.len());
         self.order.iter().enumerate().for_each(|(index, &block)| rank[block] = index);
         for &block in &self.order[1..] {
             let common = |mut one: BlockId, mut other: BlockId| {
@@ -88,44 +87,38 @@ impl Graph {
 
     /// Gives each block a range of positions that is just large enough for what it dominates.
     fn sort_by_dominance(&mut self, function: &Function) {
-        let mut size = for_each_block::<usize>(function);
+        let mut size = table_for::<_, usize>(function.blocks.len());
         for &block in self.order.iter().rev() {
             size[block] += 1;
             if let Some(dominator) = self.dominator[block] {
                 size[dominator] += size[block];
             }
         }
-        let mut next_free = for_each_block::<usize>(function);
-        for &block in &self.order {
+        let mut next_free = table_for::<_, usize>(function.blocks.len());
+        for block in self.order.clone() {
             let start = self.dominator[block].map_or(0, |dominator| {
                 next_free[dominator] += size[block];
                 next_free[dominator] - size[block]
             });
             self.dominated[block] = start..start + size[block];
+            self.order[start] = block;
             next_free[block] = start + 1;
         }
-        self.order.sort_unstable_by_key(|&block| self.dominated[block].start);
     }
-}
-
-/// A table that is filled with defaults at once. Every pass builds a graph, and growing by one entry is slow.
-fn for_each_block<T: Clone + Default>(function: &Function) -> SecondaryMap<BlockId, T> {
-    let mut table = SecondaryMap::new();
-    table.resize(function.blocks.len());
-    table
 }
 
 /// The reachable blocks, each after its successors.
 fn postorder(function: &Function) -> Vec<BlockId> {
-    let mut seen = for_each_block::<bool>(function);
+    let mut seen = table_for::<_, bool>(function.blocks.len());
     let mut order = Vec::with_capacity(function.blocks.len());
-    let mut stack = SmallVec::<[_; 32]>::from_slice(&[(Function::ENTRY, false)]);
+    let mut stack = Vec::with_capacity(2 * function.blocks.len());
+    stack.push((Function::ENTRY, false));
     while let Some((block, successors_done)) = stack.pop() {
         if successors_done {
             order.push(block);
         } else if !std::mem::replace(&mut seen[block], true) {
             stack.push((block, true));
-            stack.extend(function.blocks[block].exit.edges().map(|edge| (edge.target, false)));
+            function.blocks[block].exit.edges().for_each(|edge| stack.push((edge.target, false)));
         }
     }
     order

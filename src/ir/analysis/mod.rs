@@ -11,6 +11,7 @@ mod loops;
 mod memory;
 mod occurrences;
 mod pressure;
+mod tables;
 mod throwing;
 
 pub use calls::{called_often, reachable};
@@ -24,4 +25,5 @@ pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
 pub use occurrences::Occurrences;
 pub use pressure::pressure_exceeds;
+pub use tables::{Lists, table_for};
 pub use throwing::{called_under_busy_catch, called_under_catch, can_throw, handlers};

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 
-use crate::ir::analysis::Graph;
+use crate::ir::analysis::{Graph, table_for};
 use crate::ir::{Block, BlockId, Edge, Exit, Function, Instruction, Op};
 
 pub fn tidy(function: &mut Function) {
@@ -67,7 +67,10 @@ fn skip_empty_blocks(function: &mut Function) {
 
 /// Keeps just these blocks, numbered in this order.
 fn renumber(function: &mut Function, kept: Vec<BlockId>) {
-    let mut number = SecondaryMap::<BlockId, usize>::with_capacity(function.blocks.len());
+    if kept.iter().copied().eq(function.blocks.keys()) {
+        return;
+    }
+    let mut number = table_for::<BlockId, usize>(function.blocks.len());
     kept.iter().enumerate().for_each(|(index, &id)| number[id] = index);
     let mut blocks: PrimaryMap<BlockId, _> = kept.iter().map(|&id| take(&mut function.blocks[id])).collect();
     for edge in blocks.values_mut().flat_map(|block| block.exit.edges_mut()) {

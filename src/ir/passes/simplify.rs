@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::fold;
-use crate::ir::analysis::Graph;
+use crate::ir::analysis::{Graph, table_for};
 use crate::ir::{
     Base, BinaryOp, BlockId, Comparison, Constant, Exit, Function, Instruction, Op, Place, Scalar, Var,
 };
@@ -14,7 +14,7 @@ use crate::ir::{
 /// Says whether a branch or a block parameter went away, after which another sweep may find more.
 pub fn run(function: &mut Function) -> bool {
     let graph = Graph::of(function);
-    let mut known = Known(SecondaryMap::with_capacity(function.vars.len()));
+    let mut known = Known(table_for(function.vars.len()));
     let mut changed = false;
     for &id in &graph.order {
         changed |= replace_needless_parameters(function, &graph, id, &known);
@@ -36,7 +36,7 @@ fn replace_needless_parameters(function: &mut Function, graph: &Graph, id: Block
     if id == Function::ENTRY || function.blocks[id].parameters.is_empty() {
         return false;
     }
-    let mut predecessors = graph.predecessors[id].clone();
+    let mut predecessors = graph.predecessors[id].to_vec();
     predecessors.dedup();
     let edges = predecessors.iter().flat_map(|&from| function.blocks[from].exit.edges());
     let edges: Vec<_> = edges.filter(|edge| edge.target == id).collect();

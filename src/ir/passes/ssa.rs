@@ -10,7 +10,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::ir::analysis::{Graph, Occurrences};
+use crate::ir::analysis::{Graph, Occurrences, table_for};
 use crate::ir::{BlockId, Constant, Function, Instruction, Op, SourceLine, Var};
 
 type Blocks = SmallVec<[BlockId; 2]>;
@@ -20,7 +20,7 @@ pub fn convert(function: &mut Function) {
     let occurrences = Occurrences::of(function, &graph);
     let frontiers = dominance_frontiers(&graph);
 
-    let mut renamed = SecondaryMap::<Var, bool>::with_capacity(function.vars.len());
+    let mut renamed = table_for::<Var, bool>(function.vars.len());
     let mut added = SecondaryMap::<BlockId, Vec<Var>>::new();
     let mut marks = SecondaryMap::new();
     let mut zeroes = Vec::new();

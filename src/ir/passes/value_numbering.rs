@@ -67,7 +67,7 @@ fn non_null_on_entry(function: &Function, graph: &Graph) -> SecondaryMap<BlockId
 fn written_since_dominator(id: BlockId, graph: &Graph, written: &[Locations]) -> Locations {
     let mut found = Locations::NONE;
     let mut seen = FxHashSet::default();
-    let mut pending = graph.predecessors[id].clone();
+    let mut pending = graph.predecessors[id].to_vec();
     while let Some(block) = pending.pop() {
         if Some(block) != graph.dominator[id] && seen.insert(block) {
             if seen.len() > WRITE_SEARCH_BLOCKS {
