@@ -42,7 +42,9 @@ impl Runtime {
             stress: options.stress,
             on_damage: is_verifying.then(|| end_on_damage(Arc::clone(&endings))),
         };
-        let heap = Heap::new(&world, heap_options)?;
+        // Compiled code names a collector's tables by address. `malloc` would give short addresses in a static executable
+        // and long ones in any other, and so different instructions.
+        let heap = platform::with_pool(|| Heap::new(&world, heap_options))?;
         if options.observer.is_some() {
             heap.prepare_for_census()
                 .map_err(|source| SetupError::Reserve { size: heap.context().max_heap, source })?;
