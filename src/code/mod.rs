@@ -5,9 +5,9 @@
 mod line_numbers;
 
 use std::ops::Range;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, OnceLock};
 
 pub use self::line_numbers::LineNumbers;
 
@@ -90,7 +90,7 @@ pub struct Filter {
 pub struct CompiledMethod {
     pub addresses: Range<usize>,
     /// For a call's return offset, where the live references are, from the method's frame pointer.
-    /// A call with none may be left out.
+    /// In ascending order. A call with none may be left out.
     pub stack_maps: Vec<(u32, Box<[i32]>)>,
     /// Disjoint ranges of instructions, in ascending order, and the source that each came from.
     pub positions: Vec<(Range<u32>, InlineChain)>,
@@ -100,31 +100,34 @@ pub struct CompiledMethod {
     pub regions: Vec<TryRegion>,
 }
 
-/// Every managed method of a program. Stubs and trampolines are not in it.
+/// Every managed method that has been compiled so far. Stubs and thunks are not in it.
+///
+/// It grows while the program runs. Reading takes no lock, so a signal handler or a collector may do that at any time.
 #[derive(Debug, Default)]
 pub struct CodeTable {
-    /// In address order.
-    methods: Vec<CompiledMethod>,
-    /// By return address: a collection looks up every frame of every thread.
-    stack_maps: FxHashMap<usize, Box<[i32]>>,
+    /// The first `count` are set, in address order.
+    methods: Box<[OnceLock<CompiledMethod>]>,
+    count: AtomicUsize,
     /// By the id of a closure's or a delegate's type: what captures what.
     captures: Vec<Vec<String>>,
 }
 
 impl CodeTable {
-    pub fn new(mut methods: Vec<CompiledMethod>) -> CodeTable {
-        methods.sort_by_key(|method| method.addresses.start);
-        let mut stack_maps = FxHashMap::default();
-        for method in &mut methods {
-            let start = method.addresses.start;
-            stack_maps
-                .extend(method.stack_maps.drain(..).map(|(offset, slots)| (start + offset as usize, slots)));
-        }
-        CodeTable { methods, stack_maps, captures: Vec::new() }
+    /// An empty table, with room for so many methods.
+    pub fn new(room: usize, captures: Vec<Vec<String>>) -> CodeTable {
+        let methods = std::iter::repeat_with(OnceLock::new).take(room).collect();
+        CodeTable { methods, count: AtomicUsize::new(0), captures }
     }
 
-    pub fn with_captures(self, captures: Vec<Vec<String>>) -> CodeTable {
-        CodeTable { captures, ..self }
+    /// The method must lie above all the others.
+    pub fn add(&self, method: CompiledMethod) {
+        let count = self.count.load(Acquire);
+        self.methods[count].set(method).expect("one thread adds at a time");
+        self.count.store(count + 1, Release);
+    }
+
+    pub fn methods(&self) -> impl Iterator<Item = &CompiledMethod> {
+        self.methods.iter().map_while(OnceLock::get)
     }
 
     /// Why objects of this type exist, as in "the lambda on line 9 captures `x`". Empty for most types.
@@ -134,23 +137,30 @@ impl CodeTable {
 
     /// The method that the instruction at `address` belongs to.
     pub fn method_at(&self, address: usize) -> Option<&CompiledMethod> {
-        let index = self.methods.partition_point(|method| method.addresses.end <= address);
-        self.methods.get(index).filter(|method| method.addresses.contains(&address))
+        let methods = &self.methods[..self.count.load(Acquire)];
+        let index =
+            methods.partition_point(|it| it.get().is_some_and(|method| method.addresses.end <= address));
+        methods.get(index)?.get().filter(|method| method.addresses.contains(&address))
     }
 
     /// The live references of the frame that `return_address` returns to, as offsets from its
     /// frame pointer; `None` if that frame is not managed.
     #[inline]
     pub fn stack_map(&self, return_address: usize) -> Option<&[i32]> {
-        match self.stack_maps.get(&return_address) {
-            Some(slots) => Some(slots),
-            None => self.method_at(return_address.wrapping_sub(1)).map(|_| &[][..]),
-        }
+        let method = self.method_at(return_address.wrapping_sub(1))?;
+        let return_offset = (return_address - method.addresses.start) as u32;
+        let found = method.stack_maps.binary_search_by_key(&return_offset, |&(offset, _)| offset);
+        Some(found.map_or(&[], |index| &method.stack_maps[index].1))
     }
 
     /// Every stack map, with its return address.
     pub fn stack_maps(&self) -> impl Iterator<Item = (usize, &[i32])> {
-        self.stack_maps.iter().map(|(&return_address, slots)| (return_address, &**slots))
+        self.methods().flat_map(|method| {
+            method
+                .stack_maps
+                .iter()
+                .map(|(offset, slots)| (method.addresses.start + *offset as usize, &**slots))
+        })
     }
 
     /// The source of the instruction at `address`, innermost first; empty if it has none. For a
@@ -211,7 +221,10 @@ mod tests {
             traps: vec![(38, Trap::NullReference)],
             ..Default::default()
         };
-        let table = CodeTable::new(vec![main, CompiledMethod { addresses: 100..150, ..Default::default() }]);
+        let table = CodeTable::new(3, Vec::new());
+        table.add(CompiledMethod { addresses: 100..150, ..Default::default() });
+        assert_eq!(table.stack_map(210), None);
+        table.add(main);
 
         assert_eq!(table.stack_map(210), Some(&[-8][..]));
         assert_eq!(table.stack_map(150), Some(&[][..]), "a call may be a method's last instruction");

@@ -36,6 +36,7 @@ impl FunctionBuilder {
             inlined,
             regions,
             may_fault_often: false,
+            is_called_rarely: false,
         };
         FunctionBuilder { function, current, line: SourceLine::default(), region: None }
     }

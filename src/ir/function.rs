@@ -34,6 +34,8 @@ pub struct Function {
     pub regions: PrimaryMap<RegionId, TryRegion>,
     /// Whether its failed checks may be caught again and again. A trap would then be too slow a way to throw.
     pub may_fault_often: bool,
+    /// Whether the survey of calls has found that no loop and no recursion calls it.
+    pub is_called_rarely: bool,
 }
 
 impl Function {
@@ -53,9 +55,14 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.instructions)
     }
 
+    /// How many instructions it has.
+    pub fn size(&self) -> usize {
+        self.blocks.values().map(|block| block.instructions.len()).sum()
+    }
+
     /// Whether optimising would take too much time and memory. .NET gives up at about the same size.
     pub fn is_huge(&self) -> bool {
-        self.blocks.values().map(|block| block.instructions.len()).sum::<usize>() > 20_000
+        self.size() > 20_000
     }
 
     /// Needs the blocks in the order that the first pass gives them, where only a back edge leads upwards.

@@ -48,6 +48,8 @@ pub struct Program {
     pub has_own_cleanup: bool,
     /// The name of the method whose calls are frames, if the program can reach one.
     pub frame_method: Option<String>,
+    /// Whether it may time itself.
+    pub uses_stopwatch: bool,
 }
 
 impl Program {

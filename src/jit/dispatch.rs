@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
@@ -51,15 +51,16 @@ impl Dispatch {
         -((self.positions[selector] * WORD) as i64)
     }
 
-    /// A target has no address if every call of its selector was made direct.
-    pub fn fill(&self, program: &Program, address_of: impl Fn(FunctionId) -> Option<usize>) {
+    /// The places in the tables where each function's address belongs.
+    pub fn entries(&self, program: &Program) -> SecondaryMap<FunctionId, Vec<&'static AtomicUsize>> {
+        let mut entries = SecondaryMap::<_, Vec<_>>::new();
         for (id, selector) in &program.selectors {
             for &(receiver, target) in &selector.targets {
                 let table = self.tables[receiver];
-                table[table.len() - self.positions[id]]
-                    .store(address_of(target).unwrap_or(0), Ordering::Relaxed);
+                entries[target].push(&table[table.len() - self.positions[id]]);
             }
         }
+        entries
     }
 }
 

@@ -88,7 +88,7 @@ impl Job<'_> {
         let site = |bits: u32| sites.get(bits as usize).copied();
         Ok(MachineCode {
             sites: located.iter().filter_map(|it| Some((it.start..it.end, site(it.loc.bits())?))).collect(),
-            calls: unit.calls.iter().map(|(call, callee)| (call.offset, callee.name(self.program))).collect(),
+            calls: unit.calls.iter().map(|&(offset, callee)| (offset, callee.name(self.program))).collect(),
             method: unit.method.expect("a function has tables"),
             code: unit.code,
         })

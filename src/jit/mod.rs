@@ -4,12 +4,17 @@
 //! 2. [`translate`] turns each function into Cranelift's IR, with the fast paths that the collector
 //!    describes. [`stubs`] adds the ways in and out of the runtime, and any [`helpers`].
 //! 3. [`unit`] has Cranelift compile them, and [`tables`] keeps its stack maps, traps, handlers and lines.
-//! 4. [`link`] makes the code executable.
+//! 4. [`link`] places the code in executable memory.
+//!
+//! A run that is measured does all that before it starts. In any other, [`thunks`] stand for the functions, and
+//! [`lazy`] takes each through steps 2 to 4 when it is first called, or earlier if the [`agenda`] foresees that.
 
+mod agenda;
 mod cards;
 mod data;
 mod dispatch;
 mod helpers;
+mod lazy;
 mod link;
 mod listing;
 mod machine;
@@ -20,28 +25,33 @@ mod symbols;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod thunks;
 mod translate;
 mod traps;
 mod unit;
+mod warm_up;
 
-use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
+use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_entity::PrimaryMap;
 
 pub use self::listing::{ClifLine, MachineCode};
 pub use self::sites::{Purpose, Site, Subject};
 pub use self::tables::inline_chain;
+pub use self::warm_up::warm_up;
 
 use self::data::Data;
+use self::link::Linker;
 use self::machine::Effort;
 use self::natives::LinkedNative;
 use self::symbols::Symbol;
-use crate::code::{CodeTable, CompiledMethod};
 use crate::gc::{Allocation, Barrier, FastPaths};
 use crate::ir::passes::{PassOptions, reachable};
-use crate::ir::{Layout, NativeId, Program};
+use crate::ir::{Function, Layout, NativeId, Program};
+use crate::platform;
 use crate::runtime::{Enter, Image};
 use crate::threads::{ProgramLayout, StaticLayout};
 
@@ -54,9 +64,7 @@ pub enum JitError {
     #[error("this processor lacks SSE4.1, which compiled code needs")]
     OldProcessor,
     #[error("there is no memory for the machine code: {0}")]
-    NoMemory(String),
-    #[error("the machine code cannot be made executable: {0}")]
-    Link(#[from] Box<cranelift_module::ModuleError>),
+    NoMemory(#[from] std::io::Error),
 }
 
 /// What the IR's passes may assume of a collector with these fast paths.
@@ -79,6 +87,9 @@ pub fn pass_options(fast_paths: FastPaths, optimize: bool) -> PassOptions {
     }
 }
 
+/// In a program of more IR instructions than this, code that runs only a few times is compiled in haste.
+const LARGE_PROGRAM: usize = 30_000;
+
 /// One program being compiled for one collector.
 pub struct Job<'a> {
     program: &'a Program,
@@ -87,6 +98,7 @@ pub struct Job<'a> {
     quick_isa: OwnedTargetIsa,
     data: Data,
     natives: PrimaryMap<NativeId, LinkedNative>,
+    is_large: bool,
     widens_races: bool,
     is_observed: bool,
     counts_stores: bool,
@@ -102,14 +114,20 @@ pub struct Compiled {
 impl<'a> Job<'a> {
     /// `program` has been through the passes with the [`pass_options`] for these fast paths.
     pub fn new(program: &'a Program, fast_paths: FastPaths, verify: bool) -> Result<Job<'a>, JitError> {
+        // Without it, Cranelift would call the C library to round.
+        if !is_x86_feature_detected!("sse4.1") {
+            return Err(JitError::OldProcessor);
+        }
         let natives = program.natives.values().map(natives::resolve).collect::<Result<_, _>>()?;
         Ok(Job {
             program,
             fast_paths,
             isa: machine::host(Effort::Full, verify),
             quick_isa: machine::host(Effort::Quick, verify),
-            data: Data::lay_out(program),
+            // From a pool, its addresses are as long in a listing as in a run, and so are the instructions.
+            data: platform::with_pool(|| Data::lay_out(program)),
             natives,
+            is_large: program.functions.values().map(Function::size).sum::<usize>() > LARGE_PROGRAM,
             widens_races: false,
             is_observed: false,
             counts_stores: false,
@@ -132,40 +150,49 @@ impl<'a> Job<'a> {
         Job { counts_stores, ..self }
     }
 
+    /// Compiles all that the program can reach, now.
     pub fn compile(self) -> Result<Compiled, JitError> {
         let functions = reachable(self.program).into_iter().map(Symbol::Function);
-        let mut units = unit::compile_all(&self, functions.collect())?;
-        // Only now is it known which stubs the functions call.
-        let callees = units.iter().flat_map(|unit| &unit.calls).map(|&(_, callee)| callee);
-        let stubs: BTreeSet<_> =
-            callees.filter(|it| !matches!(it, Symbol::Function(_))).chain([Symbol::Enter]).collect();
-        units.extend(unit::compile_all(&self, stubs.into_iter().collect())?);
+        let mut units = unit::compile_all(&self, functions.chain([Symbol::Enter]).collect())?;
+        unit::add_stubs(&self, &mut units, &mut Context::new(), |_| false)?;
 
-        let placed = link::link(&self, &units)?;
-        let address_of = |id| placed.get(&Symbol::Function(id)).map(|addresses| addresses.start);
-        self.data.dispatch.fill(self.program, address_of);
-        let symbols =
-            units.iter().map(|unit| (placed[&unit.symbol].clone(), unit.symbol.name(self.program))).collect();
-        let methods = units.into_iter().filter_map(|unit| {
-            Some(CompiledMethod { addresses: placed[&unit.symbol].clone(), ..unit.method? })
-        });
+        let mut linker = Linker::new(&self)?;
+        linker.place(units)?;
+        let symbols = linker.placed().map(|(symbol, addresses)| (addresses, symbol.name(self.program)));
+        Ok(Compiled { image: self.image(&linker), symbols: symbols.collect() })
+    }
 
-        let captures = self.program.types.values().map(|heap_type| heap_type.captures.clone());
+    /// Whether a function gets calls in place of inline allocation and barriers, and Cranelift's quick settings. Its
+    /// speed cannot matter, and a large program may have thousands like it.
+    fn is_hasty(&self, function: &Function) -> bool {
+        self.is_large && function.is_called_rarely && !function.has_loop()
+    }
+
+    fn image(&self, linker: &Linker) -> Image {
         let layout = ProgramLayout {
-            code: CodeTable::new(methods.collect()).with_captures(captures.collect()),
+            code: Arc::clone(&linker.table),
             statics_start: self.data.statics,
             statics: static_layout(self.program, &self.program.statics),
             thread_statics: static_layout(self.program, &self.program.thread_statics),
-            frozen: self.data.frozen,
+            frozen: self.data.frozen.clone(),
         };
-        // SAFETY: `Symbol::Enter` was compiled with the C signature that the type `Enter` spells out, and
-        // `link` never unmaps it.
-        let enter = unsafe { std::mem::transmute::<usize, Enter>(placed[&Symbol::Enter].start) };
-        let entry = placed[&Symbol::Function(self.program.entry)].start;
-        let thread_entry = self.program.thread_entry.and_then(address_of);
-        let raise_fault = self.program.raise_fault.and_then(address_of);
-        let image = Image { layout, enter, entry, thread_entry, raise_fault };
-        Ok(Compiled { image, symbols })
+        let address_of = |id| linker.address_of(Symbol::Function(id));
+        Image {
+            layout,
+            // SAFETY: `Symbol::Enter` was compiled with the C signature that the type `Enter` spells out, and code
+            // is never unmapped.
+            enter: unsafe { std::mem::transmute::<usize, Enter>(linker.address_of(Symbol::Enter)) },
+            entry: address_of(self.program.entry),
+            thread_entry: self.program.thread_entry.map(address_of),
+            raise_fault: self.program.raise_fault.map(address_of),
+        }
+    }
+}
+
+impl Job<'static> {
+    /// Leaves each function to be compiled at its first call, or ahead of that by one of so many other threads.
+    pub fn compile_lazily(self, helpers: usize) -> Result<Image, JitError> {
+        lazy::start(self, helpers)
     }
 }
 

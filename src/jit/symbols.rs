@@ -99,7 +99,7 @@ impl Symbol {
     pub fn import(self, program: &Program, caller: &mut clif::Function) -> clif::FuncRef {
         let name = ExternalName::user(caller.declare_imported_user_function(self.encode()));
         let signature = caller.import_signature(self.signature(program));
-        // All code lies in one arena, so a call needs only a 32-bit distance.
+        // All code lies in one `CodeSpace`, so a call needs only a 32-bit distance.
         caller.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
     }
 

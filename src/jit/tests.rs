@@ -1,9 +1,11 @@
-//! What the JIT lays out and emits for small programs, none of which is run.
+//! What the JIT lays out and emits for small programs, and when it compiles their functions.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 
+use super::agenda::{Agenda, Progress, Urgency};
 use super::data::Data;
 use super::symbols::Symbol;
 use super::{ClifLine, JitError, Job, MachineCode, Purpose, pass_options};
@@ -225,4 +227,74 @@ fn a_native_with_another_signature_is_refused_by_name() {
     sine.signature.parameters.clear();
     let refusal = Job::new(&fixture.program, fixture.fast_paths, false).err();
     assert!(matches!(refusal, Some(JitError::UnknownNative(name)) if name == "Sin"));
+}
+
+const CALL_GRAPH: &str = "using System.Runtime.CompilerServices;
+    static class T {
+        static int Main(string[] args) => args.Length == 0 ? A() : args.Length == 1 ? B() : throw new Exception(Why());
+        [MethodImpl(MethodImplOptions.NoInlining)] static int A() => BelowA() + 1;
+        [MethodImpl(MethodImplOptions.NoInlining)] static int B() => BelowB() + 1;
+        [MethodImpl(MethodImplOptions.NoInlining)] static int BelowA() => 6;
+        [MethodImpl(MethodImplOptions.NoInlining)] static int BelowB() => 8;
+        [MethodImpl(MethodImplOptions.NoInlining)] static string Why() => null;
+    }";
+
+fn call_graph() -> (&'static Program, &'static Runtime) {
+    let mut program = vm::lower(Source::file("test.mini", CALL_GRAPH)).expect("the program is valid");
+    let options = Options { max_heap: Some(64 << 20), ..Options::new("clr".parse().unwrap()) };
+    let runtime = Runtime::new(options).unwrap();
+    passes::prepare(&mut program, pass_options(runtime.fast_paths(), true));
+    (Box::leak(Box::new(program)), runtime)
+}
+
+#[test]
+fn with_no_helper_only_what_is_called_gets_compiled() {
+    let (program, runtime) = call_graph();
+    let image = Job::new(program, runtime.fast_paths(), true).unwrap().compile_lazily(0).unwrap();
+    let table = Arc::clone(&image.layout.code);
+    assert_eq!(table.methods().count(), 0);
+    // SAFETY: the image was just made for this runtime.
+    assert_eq!(unsafe { runtime.run(image) }, 7);
+    let names = table.methods().filter_map(|method| Some(&*method.positions.first()?.1.last()?.method));
+    assert_eq!(Vec::from_iter(names.filter(|name| name.starts_with("T."))), ["T.Main", "T.A", "T.BelowA"]);
+}
+
+#[test]
+fn the_agenda_has_the_nearest_callees_first_and_nothing_that_leads_to_a_throw() {
+    let (program, _) = call_graph();
+    let name = |id: FunctionId| &*program.functions[id].source.name;
+    let named = |wanted| program.functions.keys().find(|&id| name(id) == wanted).unwrap();
+    let order_after = |called: &[&'static str]| {
+        let mut agenda = Agenda::new(program);
+        called.iter().for_each(|it| agenda.take(named(*it), Urgency::Called));
+        let mut order = Vec::new();
+        while let Some(next) = agenda.next() {
+            agenda.take(next, Urgency::Likely);
+            order.push(name(next));
+        }
+        assert_eq!((agenda.progress[named("T.Why")], agenda.queued_instructions()), (Progress::Untouched, 0));
+        order
+    };
+    assert_eq!(order_after(&["T.Main"]), ["T.A", "T.B", "T.BelowA", "T.BelowB"]);
+    assert_eq!(order_after(&["T.Main", "T.B"]), ["T.BelowB", "T.A", "T.BelowA"]);
+}
+
+#[test]
+fn a_stub_that_only_another_stub_calls_is_compiled_too() {
+    let fields: String = (0..100).map(|n| format!("public Node F{n};")).collect();
+    let members = format!("void Subject(ref Wide a, ref Wide b) => a = b; struct Wide {{ {fields} }}");
+    let fixture = Fixture::new("fast", "Wide wide = default; Subject(ref wide, ref wide)", &members);
+    let symbols = fixture.job().compile().unwrap().symbols;
+    assert!(symbols.iter().any(|(_, name)| name == "runtime.keep_overwritten"));
+}
+
+#[test]
+fn in_a_large_program_only_code_that_runs_once_allocates_by_a_call() {
+    let table: String = (0..super::LARGE_PROGRAM / 2).map(|n| format!("{n},")).collect();
+    let mut fixture =
+        Fixture::new("fast", "Subject()", &format!("int[] Subject() => new int[] {{ {table} }};"));
+    let by_call = |fixture: &Fixture| !fixture.clif_for(Purpose::AllocationCall).is_empty();
+    assert!(!by_call(&fixture), "a loop calls it");
+    fixture.program.functions[fixture.subject].is_called_rarely = true;
+    assert!(by_call(&fixture));
 }

@@ -6,6 +6,16 @@ use std::sync::LazyLock;
 
 use super::PAGE_SIZE;
 
+/// Two of the first level, and one each of the next three.
+const MOST_CACHES: usize = 5;
+
+/// Reads the figures that every run needs, and that are kept once read. Each takes the system a while to tell.
+pub fn survey_machine() {
+    processor_count();
+    cache_size();
+    memory_limit();
+}
+
 /// The processors that this process may use, by its affinity and its container's quota.
 pub fn processor_count() -> usize {
     static COUNT: LazyLock<usize> =
@@ -22,21 +32,28 @@ pub fn processor_name() -> Option<String> {
 
 /// The size of the first processor's largest cache, if the system tells.
 pub fn cache_size() -> Option<usize> {
-    let caches = fs::read_dir("/sys/devices/system/cpu/cpu0/cache").ok()?;
-    let size = |cache: fs::DirEntry| {
-        let text = fs::read_to_string(cache.path().join("size")).ok()?;
-        Some(text.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
-    };
-    caches.flatten().filter_map(size).max()
+    static SIZE: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let size = |index| {
+            let text =
+                fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
+            Some(text.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
+        };
+        // They are numbered from the first level to the last.
+        (0..MOST_CACHES).rev().find_map(size)
+    });
+    *SIZE
 }
 
 /// The most memory that this process may use: the machine's, unless its container or `ulimit -d` allows less.
 pub fn memory_limit() -> usize {
-    // SAFETY: `sysconf` only reads a setting.
-    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize * PAGE_SIZE;
-    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let limits = [control_group_limit(Path::new("/sys/fs/cgroup"), &groups), Limit::Data.bytes()];
-    limits.into_iter().flatten().fold(physical, usize::min)
+    static LIMIT: LazyLock<usize> = LazyLock::new(|| {
+        // SAFETY: `sysconf` only reads a setting.
+        let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize * PAGE_SIZE;
+        let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        let limits = [control_group_limit(Path::new("/sys/fs/cgroup"), &groups), Limit::Data.bytes()];
+        limits.into_iter().flatten().fold(physical, usize::min)
+    });
+    *LIMIT
 }
 
 /// The share of the machine's memory that is in use just now, by any process.

@@ -68,12 +68,20 @@ impl Reservation {
 
     /// Lets every page that `addresses` touches be read and written. What it holds does not change.
     pub fn commit(&self, addresses: Range<usize>) -> io::Result<()> {
+        self.allow(addresses, libc::PROT_READ | libc::PROT_WRITE)
+    }
+
+    /// Lets the pages be executed too.
+    pub(super) fn commit_for_code(&self, addresses: Range<usize>) -> io::Result<()> {
+        self.allow(addresses, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC)
+    }
+
+    fn allow(&self, addresses: Range<usize>, access: i32) -> io::Result<()> {
         let start = addresses.start / PAGE_SIZE * PAGE_SIZE;
         let end = addresses.end.next_multiple_of(PAGE_SIZE);
         assert!(self.start <= start && start <= end && end <= self.start + self.size);
-        // SAFETY: whole pages of this mapping, as just asserted, and no access is taken away.
-        let status =
-            unsafe { libc::mprotect(start as *mut _, end - start, libc::PROT_READ | libc::PROT_WRITE) };
+        // SAFETY: whole pages of this mapping, as just asserted, and they stay readable and writable.
+        let status = unsafe { libc::mprotect(start as *mut _, end - start, access) };
         if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
 

@@ -4,6 +4,7 @@
 
 mod allocator;
 mod clock;
+mod code_space;
 pub mod futex;
 mod machine;
 mod mapped_stack;
@@ -19,9 +20,10 @@ pub mod thread;
 
 pub use allocator::{ExitWhenFull, before_exit_when_full};
 pub use clock::{local_offset, now, processor_time, sleep, sleep_until_signal};
+pub use code_space::{CodeSpace, Displacement};
 pub use machine::{
     address_space_left, cache_size, memory_limit, memory_load, processor_count, processor_name,
-    spare_address_space,
+    spare_address_space, survey_machine,
 };
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch, vec_on_huge_pages};

@@ -20,7 +20,7 @@ use super::memory::{HUGE_PAGE_SIZE, Reservation};
 const GRAIN: usize = 16;
 /// Above this size, each class is twice the last.
 const SMALL: usize = 256;
-const LARGEST: usize = 32 << 10;
+const LARGEST: usize = 128 << 10;
 const CLASSES: usize = class_of(LARGEST) + 1;
 /// How much a pool takes from the stretch at a time.
 const CHUNK: usize = 4 * LARGEST;

@@ -40,3 +40,40 @@ pub fn run_only_when_idle() {
     // SAFETY: the call only reads its argument. 0 stands for the calling thread.
     unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &no_priority) };
 }
+
+/// The core of a thread that starts another to work beside it.
+///
+/// Some kernels leave a new thread on its parent's core, and spread the load only after tens of milliseconds. By
+/// then the compiler has finished. So the parent [gives way](Core::give_way), and the new thread [leaves](Core::leave).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Core(i32);
+
+impl Core {
+    pub fn current() -> Core {
+        // SAFETY: it only reads a number.
+        Core(unsafe { libc::sched_getcpu() })
+    }
+
+    /// Lets a thread that has just been started run, if it is waiting for this core.
+    pub fn give_way() {
+        std::thread::yield_now();
+    }
+
+    /// Moves the calling thread off this core, if it is there and may use another. It is free to come back.
+    pub fn leave(self) {
+        if Core::current() != self || !(0..libc::CPU_SETSIZE).contains(&self.0) {
+            return;
+        }
+        let size = size_of::<libc::cpu_set_t>();
+        // SAFETY: a set of zeroes is empty, the core's number fits in one, and each call gets a set and its size.
+        unsafe {
+            let mut allowed: libc::cpu_set_t = std::mem::zeroed();
+            if libc::sched_getaffinity(0, size, &mut allowed) == 0 {
+                let mut others = allowed;
+                libc::CPU_CLR(self.0 as usize, &mut others);
+                libc::sched_setaffinity(0, size, &others);
+                libc::sched_setaffinity(0, size, &allowed);
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::fault::Fault;
 pub use super::unwinding::unwind;
 use super::{ManagedThread, snapshots, unwinding};
 use crate::code::Trap;
@@ -74,6 +75,31 @@ fn allocate_with(
     thread.check_stack();
     let new = NewObject { descriptor, length: if descriptor.has_elements() { length } else { 0 } };
     allocate(new).unwrap_or_else(|OutOfMemory| out_of_memory(thread, new.size()))
+}
+
+/// The thread has called a function that has no code yet. `compile` gives its address, or says why there is none.
+/// That takes long, so collections go on meanwhile.
+///
+/// # Safety
+/// `frame` is the frame pointer of the trampoline that the call has reached, and `arguments` are the places of
+/// all the references that it passes.
+pub unsafe fn first_call(
+    thread: &ManagedThread,
+    frame: usize,
+    arguments: &[Slot],
+    compile: impl FnOnce() -> Result<usize, String>,
+) -> usize {
+    thread.context.exit_frame.store(frame, Relaxed);
+    thread.check_stack();
+    let roots = Vec::from_iter(arguments.iter().map(|argument| thread.root(argument.load())));
+    // So that `--gc-stress` collects here too.
+    thread.heap().poll(thread);
+    let compiled = thread.idly(compile);
+    for (argument, root) in arguments.iter().zip(roots) {
+        // SAFETY: the thread is in managed mode again, and reaches no safe point before the function has its arguments.
+        argument.store(unsafe { root.load() });
+    }
+    compiled.unwrap_or_else(|cause| thread.raise(Fault::new("System.InvalidProgramException", cause)))
 }
 
 /// A store into an old object calls this first, during a mark from a snapshot. It is no safe point.

@@ -60,6 +60,11 @@ impl Options {
             listeners: Vec::new(),
         }
     }
+
+    /// Whether anything will be reported of the run, beside what the program prints.
+    pub fn is_measured(&self) -> bool {
+        !self.listeners.is_empty() || self.observer.is_some()
+    }
 }
 
 /// The mode that the probe thread runs in.

@@ -1,6 +1,7 @@
 //! The places outside the heap where references are kept.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::code::CodeTable;
 use crate::events::ThreadId;
@@ -9,7 +10,7 @@ use crate::object::Address;
 /// Where a compiled program keeps references outside the heap.
 #[derive(Default)]
 pub struct ProgramLayout {
-    pub code: CodeTable,
+    pub code: Arc<CodeTable>,
     /// A zeroed, word-aligned area of `statics.size` bytes that is never freed.
     pub statics_start: Address,
     pub statics: StaticLayout,

@@ -170,14 +170,15 @@ fn a_conservative_scan_sees_the_stacks_of_the_caller_and_of_others() {
 
 #[test]
 fn precise_roots_are_stack_maps_statics_thread_statics_and_handles() {
-    let method = CompiledMethod {
+    let code = CodeTable::new(1, Vec::new());
+    code.add(CompiledMethod {
         addresses: 1000..2000,
         stack_maps: vec![(10, Box::new([-8]))],
         ..Default::default()
-    };
+    });
     let (world, statics) = (world(), [0usize; 2]);
     world.load(ProgramLayout {
-        code: CodeTable::new(vec![method]),
+        code: Arc::new(code),
         statics_start: Address::of(&statics),
         statics: StaticLayout { size: 16, references: vec![8], ..StaticLayout::default() },
         thread_statics: StaticLayout { size: 8, references: vec![0], ..StaticLayout::default() },

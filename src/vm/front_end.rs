@@ -7,6 +7,7 @@ use super::{Error, Source};
 use crate::check::Checked;
 use crate::events::frames::FramePlan;
 use crate::ir::{self, Program};
+use crate::platform::thread::Core;
 use crate::syntax::{self, Diagnostic, Origin, Sources};
 use crate::{check, library, platform};
 
@@ -31,6 +32,15 @@ pub fn lower(source: Source) -> Result<Program, Error> {
 
 /// The same, for a program that must have frames if the plan asks anything of them.
 pub fn lower_with_frames(source: Source, frames: &FramePlan) -> Result<Program, Error> {
+    lower_beside(None, source, frames)
+}
+
+/// The same, while the calling thread does some other work.
+pub(super) fn lower_beside(
+    other_work: Option<fn()>,
+    source: Source,
+    frames: &FramePlan,
+) -> Result<Program, Error> {
     let lower = |checked: &mut Checked, sources: &Sources| {
         let found = frames.method.as_ref().map(|name| frame_method::find(checked.checker.symbols(), name));
         match found.transpose() {
@@ -38,7 +48,8 @@ pub fn lower_with_frames(source: Source, frames: &FramePlan) -> Result<Program, 
             Err(error) => Ok(Err(error)),
         }
     };
-    let program = with_sources(source, |sources| with_checked(sources, |checked| lower(checked, sources)))??;
+    let stages = |sources: &Sources| with_checked(sources, |checked| lower(checked, sources));
+    let program = on_compiler_thread(source, stages, other_work)??;
     if program.frame_method.is_none() && *frames != FramePlan::default() {
         return Err(frames.method.clone().map_or(FrameError::NoFrames, FrameError::NeverCalled).into());
     }
@@ -50,9 +61,19 @@ pub fn with_sources<T: Send>(
     source: Source,
     stages: impl FnOnce(&Sources) -> Result<T, Vec<Diagnostic>> + Send,
 ) -> Result<T, Error> {
+    on_compiler_thread(source, stages, None)
+}
+
+fn on_compiler_thread<T: Send>(
+    source: Source,
+    stages: impl FnOnce(&Sources) -> Result<T, Vec<Diagnostic>> + Send,
+    other_work: Option<fn()>,
+) -> Result<T, Error> {
+    let busy_core = other_work.map(|_| Core::current());
     let longest = source.files.iter().map(|file| file.text.len()).max().unwrap_or(0);
     let stack = (LEAST_STACK + longest * STACK_PER_SOURCE_BYTE).min(MOST_STACK);
     let work = || {
+        busy_core.into_iter().for_each(Core::leave);
         let mut sources = library::sources();
         sources.like = source.like();
         for symbol in &source.symbols {
@@ -68,6 +89,10 @@ pub fn with_sources<T: Send>(
         let compiler = compiler
             .spawn_scoped(scope, || platform::with_pool(work))
             .map_err(|cause| Error::NoCompilerThread { cause, megabytes: stack >> 20 })?;
+        if let Some(other_work) = other_work {
+            Core::give_way();
+            other_work();
+        }
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

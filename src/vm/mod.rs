@@ -1,5 +1,6 @@
 //! The one door to the virtual machine: check a source, or compile it and run it with a collector.
 
+mod back_end;
 mod frame_method;
 mod front_end;
 #[cfg(fuzzing)]
@@ -16,9 +17,10 @@ pub use source::{Source, SourceText};
 pub use crate::runtime::TIME_LIMIT_STATUS;
 pub use crate::syntax::Like;
 
+use self::back_end::BackEnd;
 use crate::gc::SetupError;
-use crate::ir::passes::{self, PassOptions};
-use crate::jit::{self, JitError, Job};
+use crate::jit::{self, JitError};
+use crate::platform;
 use crate::runtime::{self, Runtime};
 
 pub struct Options {
@@ -56,23 +58,15 @@ pub fn check(source: Source) -> Result<(), Error> {
 
 /// Gives the program's exit status. Some of its threads may still be running, so end the process soon after.
 pub fn run(source: Source, mut options: Options) -> Result<i32, Error> {
-    let mut program = lower_with_frames(source, &options.runtime.frames)?;
+    let get_ready = || {
+        platform::survey_machine();
+        jit::warm_up();
+    };
+    let mut program = front_end::lower_beside(Some(get_ready), source, &options.runtime.frames)?;
     options.runtime.frames.method = program.frame_method.take();
-    let runtime::Options { verify, widen_races, count_allocations, .. } = options.runtime;
-    let is_observed = options.runtime.observer.is_some();
+    let back_end = BackEnd::new(&options, &program);
     let runtime = Runtime::new(options.runtime)?;
-    let fast_paths = runtime.fast_paths();
-    let mut pass_options = PassOptions { verify, ..jit::pass_options(fast_paths, options.optimize) };
-    // A snapshot of the heap waits for the other threads at safe points, under any collector.
-    pass_options.polls |= is_observed && program.thread_entry.is_some();
-    passes::prepare(&mut program, pass_options);
-    let job = Job::new(&program, fast_paths, verify)?;
-    let compiled =
-        job.widening_races(widen_races).observed(is_observed).counting_stores(count_allocations).compile()?;
-    if options.perf_map {
-        perf_map::write(&compiled.symbols).map_err(Error::PerfMap)?;
-    }
-    drop(program);
-    // SAFETY: the image was just compiled for this runtime's fast paths, and the JIT frees none of it.
-    Ok(unsafe { runtime.run(compiled.image) })
+    let image = platform::with_pool(|| back_end.compile(program, runtime.fast_paths()))?;
+    // SAFETY: the image was just made for this runtime's fast paths, and the JIT frees none of it.
+    Ok(unsafe { runtime.run(image) })
 }

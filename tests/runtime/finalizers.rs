@@ -6,7 +6,9 @@ const ALL_FOUR: [&str; 4] = ["boehm", "clr", "fast", "semispace"];
 
 /// Drops COUNT objects of about 200 bytes. With a second argument, it holds a lock that their finalizers need.
 const DROPPER: &str = r#"
-if (args.Length > 1) Monitor.Enter(Dropped.Gate);
+// If a finalizer were the first to need the class, there might be no room left to initialise it.
+object gate = Dropped.Gate;
+if (args.Length > 1) Monitor.Enter(gate);
 int count = int.Parse(args[0]);
 for (int i = 0; i < count; i++) new Dropped();
 GC.Collect();

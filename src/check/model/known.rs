@@ -122,6 +122,7 @@ pub enum KnownType {
     TypeObject,
     /// `GC`.
     Collector,
+    Stopwatch,
     Helper,
     Monitor,
     Thread,
@@ -198,6 +199,7 @@ impl KnownType {
             Self::Invocation => ("Mini", "Invocation", 0),
             Self::TypeObject => ("Mini", "TypeObject", 1),
             Self::Collector => ("System", "GC", 0),
+            Self::Stopwatch => ("System.Diagnostics", "Stopwatch", 0),
             Self::Helper => ("Mini", "Helper", 0),
             Self::List => ("System.Collections.Generic", "List", 1),
             Self::NoValue => ("Mini", "NoValue", 0),

@@ -86,6 +86,9 @@ impl<'a> Manager<'a> {
 
     fn survey_calls(&mut self, order: &[FunctionId]) {
         self.hot_functions = called_often(self.program, order);
+        for &id in order {
+            self.program.functions[id].is_called_rarely = !self.hot_functions.contains(id);
+        }
         self.under_catch = called_under_catch(self.program, order);
         self.classes = CheckedClasses::of(self.program, order);
         for id in called_under_busy_catch(self.program, order, &self.hot_functions).iter() {

@@ -38,12 +38,12 @@ impl Translator<'_> {
                 self.label(Purpose::AllocationHelper);
                 self.call_allocator(Symbol::NewObject, id, None, live)
             }
-            Allocation::Bump(bump) if size < bump.large_from => {
+            Allocation::Bump(bump) if size < bump.large_from && !self.is_hasty => {
                 let object = self.make_room(size, live);
                 self.bump_by_constant(object, id);
                 object
             }
-            // The collector has no buffers, or this object is too large for one.
+            // The collector has no buffers, this object is too large for one, or speed does not matter.
             _ => {
                 let no_elements = self.builder.ins().iconst(types::I32, 0);
                 self.allocate_by_call(id, no_elements, live)
@@ -74,6 +74,9 @@ impl Translator<'_> {
         if placement == Placement::Helper {
             self.label(Purpose::AllocationHelper);
             return self.call_allocator(Symbol::NewArray, id, Some(length), live);
+        }
+        if self.is_hasty {
+            return self.allocate_by_call(id, length, live);
         }
 
         self.label(Purpose::AllocationFastPath);

@@ -129,7 +129,7 @@ impl Translator<'_> {
             Base::Ref { object, .. } => Some(self.value(object)),
             _ => None,
         };
-        if self.is_in_bulk_copy || cards.placement == Placement::Helper {
+        if self.is_in_bulk_copy || self.is_hasty || cards.placement == Placement::Helper {
             return self.call_barrier_helper(slot, value, object);
         }
         let store = Store { slot, value: may_be_in_heap.then_some(value), object, is_value_new };

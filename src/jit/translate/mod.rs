@@ -59,6 +59,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         sites: Vec::new(),
         origin: SourceLine::default(),
         subject: None,
+        is_hasty: job.is_hasty(function),
         is_cold: false,
         is_in_bulk_copy: false,
         context: None,
@@ -94,6 +95,8 @@ struct Translator<'a> {
     /// Where the instruction being translated came from.
     origin: SourceLine,
     subject: Option<Subject>,
+    /// Whether short code matters more than fast code, because it takes less time to compile.
+    is_hasty: bool,
     /// Whether the block being translated is rarely run, and belongs at the end of the function.
     is_cold: bool,
     /// Whether the instruction is one of the many stores that copy a large struct.

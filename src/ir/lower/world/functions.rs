@@ -183,6 +183,7 @@ impl World<'_> {
             self.limit_expansion(&source.method);
             self.tables.statics.watches_heap |=
                 self.symbols.is_known(source.method.owner, KnownType::Collector);
+            self.tables.uses_stopwatch |= self.symbols.is_known(source.method.owner, KnownType::Stopwatch);
         }
         let functions = &mut self.tables.functions;
         let id = functions.all.find_or_add(instance.clone(), |_| None);

@@ -46,6 +46,7 @@ pub struct Tables {
     natives: Table<MethodId, NativeId, Native>,
     strings: Table<Rc<[u16]>, StringId, Vec<u16>>,
     labels: Table<String, Label, String>,
+    uses_stopwatch: bool,
     /// The last place in the user's file on the way to what is being lowered now.
     pub blame: Span,
     /// The first limit that the program exceeded. Lowering stops there.
@@ -130,7 +131,8 @@ impl World<'_> {
         let mut idle_checks = EntitySet::new();
         idle_checks.extend(self.tables.statics.early.iter().map(|class| class.check));
         idle_checks.extend(self.tables.covariance.idle_checks());
-        let Tables { functions, heap, statics, natives, strings, labels, .. } = take(self.tables);
+        let Tables { functions, heap, statics, natives, strings, labels, uses_stopwatch, .. } =
+            take(self.tables);
         let files = self.sources.files().iter().filter(|file| file.origin() == Origin::User);
         Program {
             functions: functions.finish(&idle_checks),
@@ -150,6 +152,7 @@ impl World<'_> {
             raise_fault,
             has_own_cleanup,
             frame_method,
+            uses_stopwatch,
         }
     }
 }
