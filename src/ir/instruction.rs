@@ -35,6 +35,7 @@ impl Instruction {
             Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Compare(..) => false,
             Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
             Op::Select { .. } | Op::Restore(_) => false,
+            Op::Vector(ref op) => matches!(**op, VectorOp::Store { .. }),
             _ => true,
         }
     }
@@ -125,6 +126,9 @@ pub enum Op {
     /// Lets the collector stop this thread. Inserted only for collectors that ask for polls.
     Poll,
 
+    /// Works on several numbers at once. Only the vectoriser makes these.
+    Vector(Box<VectorOp>),
+
     /// Starts a handler, and gives the exception and its `i64` *route*. If a clause of this region takes the
     /// exception, the route is that clause's position. If not, it is no position, and is to be passed on.
     Caught,
@@ -178,6 +182,7 @@ impl Constant {
             Kind::F32 => Constant::F32(0),
             Kind::F64 => Constant::F64(0),
             Kind::Ref => Constant::Null,
+            Kind::Vector(_) => unreachable!("a vector is always assigned before it is read"),
         }
     }
 }
@@ -216,6 +221,12 @@ pub enum BinaryOp {
     ShiftLeft,
     ShiftRight,
     ShiftRightUnsigned,
+}
+
+impl BinaryOp {
+    pub fn is_shift(self) -> bool {
+        matches!(self, BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::ShiftRightUnsigned)
+    }
 }
 
 /// With a NaN, every comparison but `NotEqual` is false. Swap the operands for "greater".
@@ -270,6 +281,13 @@ pub enum Base {
         index: Var,
         stride: u32,
     },
+    /// The same in a `NativeArray`, whose `length` elements lie outside the heap, at an `i64` address.
+    Native {
+        address: Var,
+        length: Var,
+        index: Var,
+        stride: u32,
+    },
     Statics,
     ThreadStatics,
     Slot(SlotId),
@@ -281,7 +299,24 @@ pub enum Base {
     },
 }
 
+/// Which element of which array, in the heap or outside it.
+#[derive(Clone, Copy)]
+pub struct Subscript {
+    pub array: Var,
+    pub index: Var,
+    pub stride: u32,
+}
+
 impl Place {
+    pub fn subscript(self) -> Option<Subscript> {
+        match self.base {
+            Base::Element { array, index, stride } | Base::Native { address: array, index, stride, .. } => {
+                Some(Subscript { array, index, stride })
+            }
+            _ => None,
+        }
+    }
+
     /// The place `bytes` further on, such as a field of the struct that starts here.
     pub fn plus(self, bytes: u32) -> Place {
         Place { offset: self.offset + bytes, ..self }
@@ -294,6 +329,118 @@ impl From<Base> for Place {
     }
 }
 
+/// An operation on each *lane* of a vector. The kind of its result says which type the lanes have.
+///
+/// A *mask* is a vector of integers, each with all its bits set or none.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum VectorOp {
+    /// The same number in every lane. An integer is cut to fit.
+    Splat(Var),
+    /// A number for each lane.
+    Pack(Vars),
+    /// The integers `first`, `first + step` and so on.
+    Sequence {
+        first: i32,
+        step: i32,
+    },
+    /// The number in one lane.
+    Extract(Var, u8),
+    /// Whether any lane of a mask is set, as an `i32` that is 0 or 1.
+    Any(Var),
+    Unary(UnaryOp, Var),
+    /// A shift count is an `i32`, and is masked to the width of a lane. Integers cannot be divided, nor bytes
+    /// multiplied.
+    Binary(BinaryOp, Var, Var),
+    /// Gives a mask.
+    Compare(Comparison, Var, Var),
+    Select {
+        mask: Var,
+        if_true: Var,
+        if_false: Var,
+    },
+    /// Casts half of the lanes to twice their size: integers to integers, or anything of 32 bits to `f64`.
+    Widen {
+        value: Var,
+        is_high_half: bool,
+        is_signed: bool,
+    },
+    /// Casts the lanes of two vectors to half their size: integers to integers, or `f64` to `f32` or `i32`.
+    Narrow(Var, Var),
+    /// Casts from `i32` to `f32`, or back.
+    Convert {
+        value: Var,
+        is_signed: bool,
+    },
+    /// The bits of floats, as integers.
+    Bits(Var),
+    Load(Run),
+    /// With a mask, it leaves the other places alone. Another thread may own them.
+    Store {
+        run: Run,
+        value: Var,
+        mask: Option<Var>,
+    },
+}
+
+/// Evenly spaced places in one array, one for each lane. All are in bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Run {
+    /// What the first iteration of a loop accesses.
+    pub first: Access,
+    /// How many iterations have been done since, as an `i32`, and how many bytes each moves on.
+    pub done: Var,
+    pub pitch: i32,
+    /// The bytes from there to the first lane, and from each lane to the next.
+    pub skip: i32,
+    pub spacing: i32,
+}
+
+macro_rules! visit_place {
+    ($place:expr, $visit:ident) => {
+        match $place {
+            Place { base: Base::Object(object), .. } => $visit(object),
+            Place { base: Base::Element { array: first, index: second, .. }, .. }
+            | Place { base: Base::Ref { object: first, offset: second }, .. } => {
+                $visit(first);
+                $visit(second);
+            }
+            Place { base: Base::Native { address, length, index, .. }, .. } => {
+                $visit(address);
+                $visit(length);
+                $visit(index);
+            }
+            Place { base: Base::Statics | Base::ThreadStatics | Base::Slot(_), .. } => {}
+        }
+    };
+}
+
+impl VectorOp {
+    fn visit_operands(&mut self, mut visit: impl FnMut(&mut Var)) {
+        if let VectorOp::Load(run) | VectorOp::Store { run, .. } = self {
+            visit_place!(&mut run.first.place, visit);
+            visit(&mut run.done);
+        }
+        match self {
+            VectorOp::Splat(value)
+            | VectorOp::Extract(value, _)
+            | VectorOp::Any(value)
+            | VectorOp::Unary(_, value)
+            | VectorOp::Widen { value, .. }
+            | VectorOp::Convert { value, .. }
+            | VectorOp::Bits(value) => visit(value),
+            VectorOp::Binary(_, first, second)
+            | VectorOp::Compare(_, first, second)
+            | VectorOp::Narrow(first, second) => [first, second].into_iter().for_each(visit),
+            VectorOp::Select { mask, if_true, if_false } => {
+                [mask, if_true, if_false].into_iter().for_each(visit)
+            }
+            VectorOp::Pack(values) => values.iter_mut().for_each(visit),
+            VectorOp::Store { value, mask, .. } => mask.iter_mut().chain([value]).for_each(visit),
+            VectorOp::Sequence { .. } | VectorOp::Load(_) => {}
+        }
+    }
+}
+
 /// Lists the operands of an [`Op`] once, for both shared and mutable visits.
 macro_rules! visit_operands {
     ($op:expr, $visit:ident) => {{
@@ -302,15 +449,7 @@ macro_rules! visit_operands {
             | Op::Store(Access { place, .. }, _)
             | Op::StoreYoung(Access { place, .. }, _)
             | Op::Atomic(_, Access { place, .. }, _)
-            | Op::MakeRef(place) => match place {
-                Place { base: Base::Object(object), .. } => $visit(object),
-                Place { base: Base::Element { array: first, index: second, .. }, .. }
-                | Place { base: Base::Ref { object: first, offset: second }, .. } => {
-                    $visit(first);
-                    $visit(second);
-                }
-                Place { base: Base::Statics | Base::ThreadStatics | Base::Slot(_), .. } => {}
-            },
+            | Op::MakeRef(place) => visit_place!(place, $visit),
             _ => {}
         }
         match $op {
@@ -339,7 +478,7 @@ macro_rules! visit_operands {
                 [condition, if_true, if_false].into_iter().for_each($visit)
             }
             Op::Call(_, arguments) => arguments.into_iter().for_each($visit),
-            Op::Constant(_) | Op::Load(_) | Op::MakeRef(_) | Op::Poll => {}
+            Op::Constant(_) | Op::Load(_) | Op::MakeRef(_) | Op::Poll | Op::Vector(_) => {}
             Op::New(_) | Op::Reserve(_) | Op::NewReserved(_) | Op::Caught | Op::Restore(_) => {}
         }
     }};
@@ -349,12 +488,18 @@ impl Op {
     /// Visits the variables that this instruction reads.
     pub fn for_each_use(&self, mut visit: impl FnMut(Var)) {
         let mut visit = |var: &Var| visit(*var);
+        if let Op::Vector(op) = self {
+            return VectorOp::clone(op).visit_operands(|var| visit(var));
+        }
         visit_operands!(self, visit)
     }
 
     /// Replaces each variable that this instruction reads.
     pub fn map_uses(&mut self, mut map: impl FnMut(Var) -> Var) {
         let mut visit = |var: &mut Var| *var = map(*var);
+        if let Op::Vector(op) = self {
+            return op.visit_operands(visit);
+        }
         visit_operands!(&mut *self, visit)
     }
 

@@ -79,10 +79,78 @@ pub enum Kind {
     F64,
     /// Null or the start of an object. These are the values that stack maps list.
     Ref,
+    /// As many numbers of one type as fit in [`Lane::VECTOR_SIZE`] bytes.
+    Vector(Lane),
 }
 
 impl Kind {
     pub fn is_float(self) -> bool {
         matches!(self, Kind::F32 | Kind::F64)
+    }
+}
+
+/// The type of each number in a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+}
+
+impl Lane {
+    /// The most that Cranelift supports.
+    pub const VECTOR_SIZE: u32 = 16;
+
+    pub fn of(scalar: Scalar) -> Option<Lane> {
+        match scalar {
+            Scalar::F32 => Some(Lane::F32),
+            Scalar::F64 => Some(Lane::F64),
+            Scalar::Ref => None,
+            _ => Some(Lane::integer(scalar.size())),
+        }
+    }
+
+    /// The lane that holds all of a variable.
+    pub fn holding(kind: Kind) -> Option<Lane> {
+        [Lane::I32, Lane::I64, Lane::F32, Lane::F64].into_iter().find(|lane| lane.kind() == kind)
+    }
+
+    pub fn integer(size: u32) -> Lane {
+        [Lane::I8, Lane::I16, Lane::I32, Lane::I64][size.ilog2() as usize]
+    }
+
+    /// The integer lane of the same size.
+    pub fn as_integer(self) -> Lane {
+        Lane::integer(self.size())
+    }
+
+    pub fn is_float(self) -> bool {
+        self.kind().is_float()
+    }
+
+    pub fn size(self) -> u32 {
+        match self {
+            Lane::I8 => 1,
+            Lane::I16 => 2,
+            Lane::I32 | Lane::F32 => 4,
+            Lane::I64 | Lane::F64 => 8,
+        }
+    }
+
+    pub fn per_vector(self) -> u32 {
+        Lane::VECTOR_SIZE / self.size()
+    }
+
+    /// The kind of variable that holds one lane.
+    pub fn kind(self) -> Kind {
+        match self {
+            Lane::I8 | Lane::I16 | Lane::I32 => Kind::I32,
+            Lane::I64 => Kind::I64,
+            Lane::F32 => Kind::F32,
+            Lane::F64 => Kind::F64,
+        }
     }
 }

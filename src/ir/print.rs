@@ -2,7 +2,7 @@
 
 use super::{
     Access, AtomicOp, Base, BinaryOp, BlockId, Callee, CatchClause, Comparison, Constant, Edge, Exit,
-    Function, Instruction, Op, Place, Program, RegionId, Var,
+    Function, Instruction, Kind, Op, Place, Program, RegionId, Run, Var, VectorOp,
 };
 
 /// Prints the parts of one function.
@@ -62,7 +62,7 @@ impl Printer<'_> {
     }
 
     fn declared(self, vars: &[Var]) -> String {
-        join(vars, |&var| format!("{var}: {}", word(self.function.vars[var])))
+        join(vars, |&var| format!("{var}: {}", kind(self.function.vars[var])))
     }
 
     fn op(self, op: &Op) -> String {
@@ -94,12 +94,48 @@ impl Printer<'_> {
             Op::NewReserved(id) => format!("new_reserved {}", types[*id].name),
             Op::Call(callee, arguments) => format!("{}({})", self.callee(*callee), list(arguments)),
             Op::KeepAlive(object) => format!("keep_alive {object}"),
+            Op::Vector(op) => self.vector_op(op),
             Op::Poll => "poll".to_owned(),
             Op::Caught => "caught".to_owned(),
             Op::Unwind { exception, route } => format!("unwind {exception} along {route}"),
             Op::Save(slot, value) => format!("save {slot}, {value}"),
             Op::Restore(slot) => format!("restore {slot}"),
         }
+    }
+
+    fn vector_op(self, op: &VectorOp) -> String {
+        let sign = |is_signed: bool| if is_signed { "" } else { " unsigned" };
+        match *op {
+            VectorOp::Splat(value) => format!("splat {value}"),
+            VectorOp::Pack(ref values) => format!("pack {}", list(values)),
+            VectorOp::Sequence { first, step } => format!("sequence from {first} by {step}"),
+            VectorOp::Extract(value, lane) => format!("lane {lane} of {value}"),
+            VectorOp::Any(mask) => format!("any {mask}"),
+            VectorOp::Unary(op, value) => self.op(&Op::Unary(op, value)),
+            VectorOp::Binary(op, left, right) => self.op(&Op::Binary(op, left, right)),
+            VectorOp::Compare(how, left, right) => self.op(&Op::Compare(how, left, right)),
+            VectorOp::Select { mask, if_true, if_false } => format!("{mask} ? {if_true} : {if_false}"),
+            VectorOp::Widen { value, is_high_half, is_signed } => {
+                format!(
+                    "widen{} {} half of {value}",
+                    sign(is_signed),
+                    if is_high_half { "high" } else { "low" }
+                )
+            }
+            VectorOp::Narrow(low, high) => format!("narrow {low}, {high}"),
+            VectorOp::Convert { value, is_signed } => format!("convert{} {value}", sign(is_signed)),
+            VectorOp::Bits(value) => format!("bits {value}"),
+            VectorOp::Load(run) => format!("load {}", self.run(run)),
+            VectorOp::Store { run, value, mask: None } => format!("store {}, {value}", self.run(run)),
+            VectorOp::Store { run, value, mask: Some(mask) } => {
+                format!("store {}, {value} where {mask}", self.run(run))
+            }
+        }
+    }
+
+    fn run(self, Run { first, done, pitch, skip, spacing }: Run) -> String {
+        let skip = if skip == 0 { String::new() } else { format!(" + {skip}") };
+        format!("{} + {done} * {pitch}{skip} every {spacing}", self.access(&first))
     }
 
     fn constant(self, constant: Constant) -> String {
@@ -129,10 +165,18 @@ impl Printer<'_> {
     }
 }
 
+fn kind(kind: Kind) -> String {
+    match kind {
+        Kind::Vector(lane) => format!("{}x{}", word(lane), lane.per_vector()),
+        _ => word(kind),
+    }
+}
+
 fn place(place: &Place) -> String {
     let base = match place.base {
         Base::Object(object) => object.to_string(),
         Base::Element { array, index, .. } => format!("{array}[{index}]"),
+        Base::Native { address, index, .. } => format!("native({address})[{index}]"),
         Base::Statics => "statics".to_owned(),
         Base::ThreadStatics => "thread_statics".to_owned(),
         Base::Slot(slot) => slot.to_string(),

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{self as clif, AbiParam, types};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 
-use crate::ir::{Kind, Signature};
+use crate::ir::{Kind, Lane, Signature};
 
 /// The type of a reference or any other address.
 pub const POINTER: clif::Type = types::I64;
@@ -54,6 +54,12 @@ pub fn type_of(kind: Kind) -> clif::Type {
         Kind::F32 => types::F32,
         Kind::F64 => types::F64,
         Kind::Ref => POINTER,
+        Kind::Vector(Lane::I8) => types::I8X16,
+        Kind::Vector(Lane::I16) => types::I16X8,
+        Kind::Vector(Lane::I32) => types::I32X4,
+        Kind::Vector(Lane::I64) => types::I64X2,
+        Kind::Vector(Lane::F32) => types::F32X4,
+        Kind::Vector(Lane::F64) => types::F64X2,
     }
 }
 
@@ -83,6 +89,11 @@ pub enum Region {
 
 /// The flags for an access to `region`. It never traps: null and bounds are checked beforehand.
 pub fn memory_flags(function: &mut clif::Function, region: Region) -> clif::MemFlagsData {
+    unaligned_flags(function, region).with_aligned()
+}
+
+/// The same for a vector, which is aligned only as one of its lanes is.
+pub fn unaligned_flags(function: &mut clif::Function, region: Region) -> clif::MemFlagsData {
     let description = match region {
         Region::Program => "program",
         Region::ThreadContext => "thread context",
@@ -90,7 +101,7 @@ pub fn memory_flags(function: &mut clif::Function, region: Region) -> clif::MemF
         Region::Tables => "tables",
     };
     let data = clif::AliasRegionData { user_id: region as u32, description: description.into() };
-    clif::MemFlagsData::trusted().with_alias_region(Some(function.dfg.alias_regions.insert(data)))
+    clif::MemFlagsData::new().with_notrap().with_alias_region(Some(function.dfg.alias_regions.insert(data)))
 }
 
 /// A stack slot for one reference.

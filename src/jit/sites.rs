@@ -3,7 +3,7 @@
 //! Cranelift carries one number, a *source location*, from each CLIF instruction to its machine code. Mini
 //! makes it an index into a table of [`Site`]s, from which come both stack traces and labelled listings.
 
-use crate::ir::{Callee, Label, Op, SourceLine};
+use crate::ir::{Callee, Label, Op, SourceLine, VectorOp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Site {
@@ -26,6 +26,9 @@ impl Subject {
             | Op::Store(access, _)
             | Op::StoreYoung(access, _)
             | Op::Atomic(_, access, _) => access.label.map(Subject::Field),
+            Op::Vector(op) if let VectorOp::Load(run) | VectorOp::Store { run, .. } = **op => {
+                run.first.label.map(Subject::Field)
+            }
             Op::Call(callee, _) => Some(Subject::Call(*callee)),
             _ => None,
         }

@@ -105,6 +105,30 @@ golden! {
         "void Subject(Node node, int n) { for (int i = 0; i < n; i++) sums[i] = node.Value; }
          static readonly long[] sums = new long[9];"
     );
+    strip_mining_divides_by_a_variable_step(
+        "Subject(null, 3)",
+        "void Subject(bool[] crossed, int prime) { for (int i = prime; i < crossed.Length; i += prime) crossed[i] = true; }"
+    );
+    vectorize_guards_against_one_array_being_the_other(
+        "Subject(null, null, 2)",
+        "void Subject(double[] a, double[] b, double k) { for (int i = 1; i < a.Length; i++) a[i] = b[i - 1] * k; }"
+    );
+    vectorize_counts_in_lanes_and_leaves_an_exit_to_the_scalar_loop(
+        "Subject(null)",
+        "int Subject(int[] a) { int count = 0; foreach (int x in a) { if (x == 0) break; if (x > 9) count++; } return count; }"
+    );
+    vectorize_keeps_bytes_in_small_lanes(
+        "Subject(null)",
+        "void Subject(byte[] a) { for (int i = 0; i < a.Length; i++) a[i] = (byte)((a[i] + 100) / 2); }"
+    );
+    vectorize_takes_small_structs_whole(
+        "Subject(null, 2)",
+        "void Subject((float X, float Y)[] a, float k) { for (int i = 0; i < a.Length; i++) a[i] = (a[i].X * k, a[i].Y * 3); }"
+    );
+    vectorize_leaves_a_sum_of_floats_in_order(
+        "Subject(null)",
+        "float Subject(float[] a) { float sum = 0; foreach (float x in a) sum += x; return sum; }"
+    );
     unroll_writes_out_a_few_iterations(
         "Subject(null)",
         "int Subject(int[] a) { int sum = 0; for (int i = -1; i <= 1; i++) if (i != 0) sum += a[i + 1]; return sum; }"

@@ -46,18 +46,27 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| &function.blocks[block].instructions)
     }
 
-    /// A parameter of the header is a counter if every back edge passes it plus the same constant.
-    pub fn step_of_counter(&self, counter: Var, definitions: &Definitions) -> Option<i32> {
+    /// The amount that every back edge adds to a parameter of the header, with 1, or subtracts from it, with -1.
+    pub fn increment_of(&self, counter: Var, definitions: &Definitions) -> Option<(i32, Var)> {
         let passed_back = definitions.incoming(counter)?.filter(|(_, from)| self.blocks.contains(from));
-        let mut steps = passed_back.map(|(value, _)| match *definitions.op(value)? {
-            Op::Binary(BinaryOp::Add, from, step) if from == counter => definitions.int(step),
-            Op::Binary(BinaryOp::Subtract, from, step) if from == counter => {
-                definitions.int(step).map(i32::wrapping_neg)
-            }
+        let mut increments = passed_back.map(|(value, _)| match *definitions.op(value)? {
+            Op::Binary(BinaryOp::Add, from, amount) if from == counter => Some((1, amount)),
+            Op::Binary(BinaryOp::Subtract, from, amount) if from == counter => Some((-1, amount)),
             _ => None,
         });
-        let first = steps.next()?;
-        first.filter(|_| steps.all(|step| step == first))
+        let (sign, amount) = increments.next()??;
+        let constant = definitions.int(amount);
+        let is_same =
+            |other: Var| other == amount || (constant.is_some() && definitions.int(other) == constant);
+        increments
+            .all(|other| other.is_some_and(|it| it.0 == sign && is_same(it.1)))
+            .then_some((sign, amount))
+    }
+
+    /// A parameter of the header is a counter if every back edge passes it plus the same constant.
+    pub fn step_of_counter(&self, counter: Var, definitions: &Definitions) -> Option<i32> {
+        let (sign, amount) = self.increment_of(counter, definitions)?;
+        Some(definitions.int(amount)?.wrapping_mul(sign))
     }
 
     /// For a branch that may leave the loop, the outcome with which it stays.

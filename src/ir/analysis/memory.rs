@@ -7,11 +7,13 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use crate::ir::{
-    Access, Base, Block, Callee, Exit, Function, FunctionId, Native, NativeId, Op, Program, Scalar,
+    Access, Base, Block, Callee, Exit, Function, FunctionId, Native, NativeId, Op, Program, Scalar, VectorOp,
 };
 
 /// The classes set aside for each type of scalar.
 const CLASSES_PER_SCALAR: u32 = 18;
+/// The elements of every `NativeArray`. No `ref` can name one.
+const NATIVE_CLASS: u32 = 127;
 
 /// A set of classes of locations.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +40,8 @@ impl Locations {
             Base::Element { .. } => 1 << (8 + position % 3),
             Base::Statics | Base::ThreadStatics => 1 << (11 + position % 6),
             Base::Slot(_) => 1 << 17,
-            // A `ref` can name any of the above.
+            Base::Native { .. } => return Locations(1 << NATIVE_CLASS),
+            // A `ref` can name any class of its group.
             Base::Ref { .. } => (1 << CLASSES_PER_SCALAR) - 1,
         };
         Locations(within_group << (group * CLASSES_PER_SCALAR))
@@ -90,6 +93,7 @@ impl Summaries {
         match op {
             Op::Load(access) | Op::Store(access, _) if access.volatile => Locations::ALL,
             Op::Store(access, _) | Op::StoreYoung(access, _) => Locations::of(access),
+            Op::Vector(op) if let VectorOp::Store { run, .. } = &**op => Locations::of(&run.first),
             Op::Call(Callee::Direct(callee), _) => self.functions[*callee],
             Op::Call(Callee::Native(native), _) => self.natives[*native],
             Op::Call(..) | Op::Atomic(..) | Op::Caught => Locations::ALL,

@@ -19,7 +19,7 @@ pub use classes::CheckedClasses;
 pub use definitions::{Definitions, Fact};
 pub use graph::Graph;
 pub use heat::Heat;
-pub use induction::Induction;
+pub use induction::{Induction, Step};
 pub use liveness::Liveness;
 pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};

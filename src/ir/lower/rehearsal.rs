@@ -143,7 +143,7 @@ impl Frame<'_> {
             Base::Ref { offset, .. } if let Value::Address(cell) = self.values[offset] => {
                 (cell.area, cell.offset)
             }
-            Base::Ref { .. } | Base::ThreadStatics => return None,
+            Base::Ref { .. } | Base::Native { .. } | Base::ThreadStatics => return None,
         };
         Some(Cell { area, offset: start + place.offset })
     }

@@ -10,7 +10,7 @@ use super::polls::Polls;
 use super::{
     allocations, blocks, bounds, class_checks, dead_code, devirtualize, faults, if_conversion, inline,
     jump_threading, landings, regions, scalar_replacement, simplify, ssa, strip_mining, unroll,
-    value_numbering, write_through, young_stores,
+    value_numbering, vectorize, write_through, young_stores,
 };
 use crate::ir::analysis::{
     CheckedClasses, Summaries, called_often, called_under_busy_catch, called_under_catch, reachable,
@@ -213,6 +213,7 @@ impl<'a> Manager<'a> {
             }
             Pass::IfConversion => return if_conversion::run(function),
             Pass::StripMining => return strip_mining::run(program, id, &self.summaries, self.options),
+            Pass::Vectorize => return vectorize::run(program, id, is_hot),
             Pass::ClassFlags => {
                 on_copy(program, id, |function, program| class_checks::test_flags(function, program))
             }

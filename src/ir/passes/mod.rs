@@ -12,6 +12,7 @@ mod dead_code;
 mod devirtualize;
 mod faults;
 pub(super) mod fold;
+mod gaps;
 mod if_conversion;
 mod inline;
 mod jump_threading;
@@ -28,6 +29,7 @@ mod ssa;
 mod strip_mining;
 mod unroll;
 mod value_numbering;
+mod vectorize;
 mod write_through;
 mod young_stores;
 

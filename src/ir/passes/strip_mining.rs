@@ -13,27 +13,21 @@
 //! the loop invariants, the tests and bounds checks on induction variables, and the poll. A strip is short
 //! enough that the collector never waits long.
 
+use cranelift_entity::SecondaryMap;
+
+use super::gaps::{Gap, safe_iterations};
 use super::loop_copies::{Iteration, add_iteration, clone_iteration, redirect_back_edges};
 use super::options::PassOptions;
-use crate::ir::analysis::{Definitions, Fact, Graph, Heat, Induction, Loop, Summaries, find_loops};
+use crate::ir::analysis::{Definitions, Fact, Graph, Heat, Induction, Loop, Step, Summaries, find_loops};
 use crate::ir::{
     BinaryOp, Block, BlockId, Comparison, Constant, Edge, Exit, Function, FunctionId, Instruction, Kind, Op,
-    Program, Var,
+    Program,
 };
 
 /// The largest loop that is copied, in instructions. In a longer one, the savings hardly show.
 const LARGEST_LOOP: usize = 160;
 /// About the most instructions in one strip.
 const STRIP_WORK: usize = 50_000;
-
-/// A test that holds for as long as `low` has not passed `high`, while each iteration brings them `speed` closer.
-struct Gap {
-    /// Zero if absent.
-    low: Option<Var>,
-    high: Var,
-    may_meet: bool,
-    speed: u32,
-}
 
 struct Strip {
     body: Loop,
@@ -75,13 +69,36 @@ fn plan_all(function: &Function, program: &Program, summaries: &Summaries) -> Ve
     });
     let plan_loop = |body| {
         let induction = Induction::of(body, function, &graph, &definitions, summaries);
-        plan(body, function, &definitions, &induction)
+        plan(body, function, &definitions, &induction, &heat)
     };
     suitable.filter_map(plan_loop).collect()
 }
 
 /// Gives nothing if an unchecked iteration would be no shorter.
-fn plan(body: &Loop, function: &Function, definitions: &Definitions, induction: &Induction) -> Option<Strip> {
+fn plan(
+    body: &Loop,
+    function: &Function,
+    definitions: &Definitions,
+    induction: &Induction,
+    heat: &SecondaryMap<BlockId, Heat>,
+) -> Option<Strip> {
+    let test_gap = |condition, stays| Gap::of(definitions.fact_when(condition, stays)?, induction);
+    // A variable step costs a division for each strip. That is repaid only if it spares the poll too, and the loop
+    // is not a search, which may end at once.
+    let (mut ends_by_variable_step, mut is_search) = (false, false);
+    for &id in &body.blocks {
+        if let Exit::Branch(condition, edges) = &function.blocks[id].exit
+            && let Some(stays) = body.stays_when(edges)
+            && !heat[edges[usize::from(stays)].target].is_cold()
+        {
+            match test_gap(*condition, stays) {
+                Some(gap) => ends_by_variable_step |= !gap.has_constant_speed(),
+                None => is_search |= induction.step(*condition).is_none(),
+            }
+        }
+    }
+    let is_worthwhile = |gap: &Gap| gap.has_constant_speed() || (ends_by_variable_step && !is_search);
+
     let mut unchecked = clone_iteration(function, body);
     let mut gaps = Vec::new();
     let mut saves_work = false;
@@ -93,41 +110,31 @@ fn plan(body: &Loop, function: &Function, definitions: &Definitions, induction: 
                 false
             }
             Op::CheckBounds { index, length } => {
-                bounds_gap(index, length, induction).map(|gap| gaps.push(gap)).is_none()
+                let gap = Gap::of(Fact(Comparison::LessUnsigned, index, length), induction);
+                let Some(gap) = gap.filter(is_worthwhile) else { return true };
+                // An index that is in bounds also passes the loop's own `index < length`.
+                gaps.retain(|earlier: &Gap| !earlier.is_between(index, length));
+                gaps.push(gap);
+                saves_work = true;
+                false
             }
             _ => true,
         });
         if let Exit::Branch(condition, edges) = &block.exit
             && let Some(stays) = body.stays_when(edges)
         {
-            let gap = definitions.fact_when(*condition, stays).and_then(|fact| test_gap(fact, induction));
-            if gap.is_some() || induction.step(*condition) == Some(0) {
+            let gap = test_gap(*condition, stays).filter(is_worthwhile);
+            if gap.is_some() || induction.step(*condition) == Some(Step::ZERO) {
                 gaps.extend(gap);
                 block.exit = Exit::Jump(edges[usize::from(!stays)].clone());
             }
         }
     }
     let most_iterations = (STRIP_WORK / (body.instructions(function).count() + 1)) as i32;
-    (saves_work || !gaps.is_empty()).then_some(Strip { body: body.clone(), unchecked, gaps, most_iterations })
-}
-
-fn bounds_gap(index: Var, length: Var, induction: &Induction) -> Option<Gap> {
-    let step = induction.step(index).filter(|&step| step != 0 && induction.step(length) == Some(0))?;
-    let (low, high) = if step > 0 { (Some(index), length) } else { (None, index) };
-    Some(Gap { low, high, may_meet: step < 0, speed: step.unsigned_abs() })
-}
-
-/// Neither side may move away from the other, or it could wrap round.
-fn test_gap(Fact(how, low, high): Fact, induction: &Induction) -> Option<Gap> {
-    let may_meet = match how {
-        Comparison::Less | Comparison::LessUnsigned => false,
-        Comparison::LessOrEqual | Comparison::LessOrEqualUnsigned => true,
-        Comparison::Equal | Comparison::NotEqual => return None,
-    };
-    let rise = induction.step(low)?;
-    let fall = induction.step(high)?;
-    let speed = rise.unsigned_abs().saturating_add(fall.unsigned_abs());
-    (rise >= 0 && fall <= 0 && speed != 0).then_some(Gap { low: Some(low), high, may_meet, speed })
+    // A loop that always allocates has no poll to lose.
+    let mut always = induction.path.iter().flat_map(|&id| &function.blocks[id].instructions);
+    let saves_poll = !gaps.is_empty() && !always.any(|it| matches!(it.op, Op::New(_) | Op::NewArray(..)));
+    (saves_work || saves_poll).then_some(Strip { body: body.clone(), unchecked, gaps, most_iterations })
 }
 
 fn build(
@@ -170,19 +177,4 @@ fn build(
         function.blocks[id] =
             Block { parameters: next.to_vec(), instructions, exit, exit_origin: origin, ..Block::default() };
     }
-}
-
-/// How many more iterations leave every gap open, given that all were open in the iteration that has just ended.
-fn safe_iterations(gaps: &[Gap], most_iterations: i32, mut emit: impl FnMut(Op) -> Var) -> Var {
-    let mut least = emit(Op::Constant(Constant::I32(most_iterations)));
-    for gap in gaps {
-        let width = gap.low.map_or(gap.high, |low| emit(Op::Binary(BinaryOp::Subtract, gap.high, low)));
-        let [margin, speed] =
-            [i32::from(!gap.may_meet), gap.speed as i32].map(|it| emit(Op::Constant(Constant::I32(it))));
-        let slack = emit(Op::Binary(BinaryOp::Subtract, width, margin));
-        let iterations = emit(Op::Binary(BinaryOp::DivideUnsigned, slack, speed));
-        let condition = emit(Op::Compare(Comparison::LessUnsigned, iterations, least));
-        least = emit(Op::Select { condition, if_true: iterations, if_false: least });
-    }
-    least
 }

@@ -3,11 +3,12 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::rule::{Rule, Violation};
+use super::vectors;
 use crate::ir::Kind::{self, F32, F64, I32, I64, Ref};
 use crate::ir::analysis::Graph;
 use crate::ir::{
-    AtomicOp, Base, BinaryOp, Callee, Comparison, Exit, Function, Instruction, Op, Program, Scalar, UnaryOp,
-    Var,
+    AtomicOp, Base, BinaryOp, Callee, Comparison, Exit, Function, Instruction, Op, Place, Program, Scalar,
+    UnaryOp, Var, VectorOp,
 };
 
 type Kinds = SmallVec<[Kind; 8]>;
@@ -19,7 +20,7 @@ pub fn check(program: &Program, function: &Function, graph: &Graph) -> Result<()
         for instruction in &block.instructions {
             let results = result_kinds(instruction, program, function);
             let has_valid_place =
-                instruction.op.place().is_none_or(|place| is_valid_base(place.base, function));
+                place_of(&instruction.op).is_none_or(|place| is_valid_base(place.base, function));
             Rule::OperandKinds.require(results.is_some() && has_valid_place, id, instruction)?;
             Rule::ResultKinds.require(results == Some(kinds(&instruction.results)), id, instruction)?;
         }
@@ -46,11 +47,21 @@ fn is_integer(kind: Kind) -> bool {
     matches!(kind, I32 | I64)
 }
 
+fn place_of(op: &Op) -> Option<Place> {
+    match op {
+        Op::Vector(op) if let VectorOp::Load(run) | VectorOp::Store { run, .. } = **op => {
+            Some(run.first.place)
+        }
+        _ => op.place(),
+    }
+}
+
 fn is_valid_base(base: Base, function: &Function) -> bool {
     let kind = |var: Var| function.vars[var];
     match base {
         Base::Object(object) => kind(object) == Ref,
         Base::Element { array, index, .. } => kind(array) == Ref && kind(index) == I32,
+        Base::Native { address, length, index, .. } => [address, length, index].map(kind) == [I64, I32, I32],
         Base::Ref { object, offset } => kind(object) == Ref && kind(offset) == I64,
         Base::Statics | Base::ThreadStatics | Base::Slot(_) => true,
     }
@@ -61,7 +72,14 @@ fn result_kinds(instruction: &Instruction, program: &Program, function: &Functio
     let kind = |var: Var| function.vars[var];
     let gives = |result: Kind, is_valid: bool| is_valid.then(|| smallvec![result]);
     let gives_nothing = |is_valid: bool| is_valid.then(Kinds::new);
+    let mut reads_vector = false;
+    instruction.op.for_each_use(|var| reads_vector |= matches!(kind(var), Kind::Vector(_)));
     match instruction.op {
+        Op::Vector(ref op) => {
+            let results = kinds_of(&instruction.results, function);
+            vectors::has_right_kinds(op, &results, function).then_some(results)
+        }
+        _ if reads_vector => None,
         Op::Constant(constant) => gives(constant.kind(), true),
         Op::Copy(value) => gives(kind(value), true),
         Op::Unary(op, value) => gives(kind(value), suits_unary(op, kind(value))),

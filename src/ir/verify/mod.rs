@@ -12,6 +12,7 @@ mod rule;
 mod ssa;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use super::analysis::Graph;
 use super::{Function, Program};

@@ -7,7 +7,7 @@ use super::{Promises, verify};
 use crate::ir::passes::{self, PassOptions};
 use crate::ir::{
     BinaryOp, Block, BlockId, Callee, Constant, Edge, Exit, Function, FunctionId, Instruction, Kind, Op,
-    Program, SourceLine, TypeId, Var,
+    Program, SourceLine, TypeId, Var, VectorOp,
 };
 use crate::vm::{self, Source};
 
@@ -310,4 +310,30 @@ fn the_pass_manager_names_the_pass_and_the_function() {
     let (mut program, subject) = lowered(SOURCE);
     *exit(&mut program.functions[subject], is_return) = Exit::Return(Default::default());
     passes::prepare(&mut program, PassOptions::EVERY_PASS);
+}
+
+const VECTORS: &str = "
+using System.Runtime.CompilerServices;
+while (true) Subject(new int[9]);
+
+[MethodImpl(MethodImplOptions.NoInlining)]
+static void Subject(int[] a) { for (int i = 0; i < a.Length; i++) a[i] *= a[i]; }";
+
+#[test]
+fn vectors_have_operations_of_their_own() {
+    let product = |op: &Op| match op {
+        Op::Vector(op) if let VectorOp::Binary(BinaryOp::Multiply, left, right) = **op => Some((left, right)),
+        _ => None,
+    };
+    let replacements: [fn(Var, Var) -> Op; 2] = [
+        |left, right| Op::Binary(BinaryOp::Multiply, left, right),
+        |left, right| Op::Vector(Box::new(VectorOp::Binary(BinaryOp::Divide, left, right))),
+    ];
+    for replace in replacements {
+        assert_breaks_in(VECTORS, Rule::OperandKinds, |function| {
+            let op = &mut instruction(function, |op| product(op).is_some()).op;
+            let (left, right) = product(op).expect("it was found by that");
+            *op = replace(left, right);
+        });
+    }
 }

@@ -49,11 +49,17 @@ impl Translator<'_> {
         self.builder.ins().extractlane(lanes, 0)
     }
 
+    /// Cranelift's operators take vectors too, so those below serve for both.
+    fn holds_floats(&self, value: Value) -> bool {
+        self.builder.func.dfg.value_type(value).lane_type().is_float()
+    }
+
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Var) -> Value {
         let value = self.value(operand);
+        let is_float = self.holds_floats(value);
         let ins = self.builder.ins();
         match op {
-            UnaryOp::Negate if self.function.vars[operand].is_float() => ins.fneg(value),
+            UnaryOp::Negate if is_float => ins.fneg(value),
             UnaryOp::Negate => ins.ineg(value),
             UnaryOp::Complement => ins.bnot(value),
             UnaryOp::Abs => ins.fabs(value),
@@ -72,15 +78,16 @@ impl Translator<'_> {
         if op == BinaryOp::Remainder && kind.is_float() {
             return self.float_remainder(kind, a, b);
         }
-        if !kind.is_float() {
+        let is_float = self.holds_floats(a);
+        if !is_float {
             self.check_division(op, right, a, b);
         }
         let ins = self.builder.ins();
         match op {
-            BinaryOp::Add if kind.is_float() => ins.fadd(a, b),
-            BinaryOp::Subtract if kind.is_float() => ins.fsub(a, b),
-            BinaryOp::Multiply if kind.is_float() => ins.fmul(a, b),
-            BinaryOp::Divide if kind.is_float() => ins.fdiv(a, b),
+            BinaryOp::Add if is_float => ins.fadd(a, b),
+            BinaryOp::Subtract if is_float => ins.fsub(a, b),
+            BinaryOp::Multiply if is_float => ins.fmul(a, b),
+            BinaryOp::Divide if is_float => ins.fdiv(a, b),
             BinaryOp::Add => ins.iadd(a, b),
             BinaryOp::Subtract => ins.isub(a, b),
             BinaryOp::Multiply => ins.imul(a, b),
@@ -140,6 +147,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn compare(&mut self, how: Comparison, left: Var, right: Var) -> Value {
+        let holds = self.test(how, left, right);
+        self.builder.ins().uextend(types::I32, holds)
+    }
+
+    /// Gives a byte for two numbers, and a mask for two vectors.
+    pub(super) fn test(&mut self, how: Comparison, left: Var, right: Var) -> Value {
         let (on_integers, on_floats) = match how {
             Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
             Comparison::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
@@ -150,11 +163,10 @@ impl Translator<'_> {
         };
         let a = self.value(left);
         let b = self.value(right);
-        let holds = match self.function.vars[left].is_float() {
+        match self.holds_floats(a) {
             true => self.builder.ins().fcmp(on_floats, a, b),
             false => self.builder.ins().icmp(on_integers, a, b),
-        };
-        self.builder.ins().uextend(types::I32, holds)
+        }
     }
 
     pub(super) fn select(&mut self, condition: Var, if_true: Var, if_false: Var) -> Value {

@@ -45,7 +45,7 @@ impl Translator<'_> {
     }
 
     /// An address less its constant offset, which a load or store adds for free.
-    fn start_of(&mut self, base: Base) -> Value {
+    pub(super) fn start_of(&mut self, base: Base) -> Value {
         match self.object_and_offset(base) {
             (Some(object), Some(offset)) => self.builder.ins().iadd(object, offset),
             (object, offset) => object.or(offset).expect("a place has an object or an address"),
@@ -67,11 +67,13 @@ impl Translator<'_> {
             Base::Object(object) => (Some(self.value(object)), None),
             Base::Ref { object, offset } => (Some(self.value(object)), Some(self.value(offset))),
             Base::Element { array, index, stride } => {
-                // Widening only after all index arithmetic keeps Cranelift from making up a pointer outside
-                // the array, which a conservative scan would not recognise.
-                let index = self.value(index);
-                let index = self.builder.ins().uextend(POINTER, index);
-                (Some(self.value(array)), Some(self.builder.ins().imul_imm_u(index, i64::from(stride))))
+                let offset = self.scaled(index, stride.into());
+                (Some(self.value(array)), Some(offset))
+            }
+            Base::Native { address, index, stride, .. } => {
+                let offset = self.scaled(index, stride.into());
+                let address = self.value(address);
+                (None, Some(self.builder.ins().iadd(address, offset)))
             }
             Base::Statics => (None, Some(self.address(self.job.data.statics.0))),
             Base::ThreadStatics => {
@@ -82,6 +84,14 @@ impl Translator<'_> {
                 (None, Some(self.builder.ins().stack_addr(POINTER, slot, 0)))
             }
         }
+    }
+
+    /// Widening only after all index arithmetic keeps Cranelift from making up a pointer outside the array, which
+    /// a conservative scan would not recognise.
+    pub(super) fn scaled(&mut self, index: Var, bytes: i64) -> Value {
+        let index = self.value(index);
+        let index = self.builder.ins().uextend(POINTER, index);
+        self.builder.ins().imul_imm_s(index, bytes)
     }
 
     pub(super) fn load_access(&mut self, access: Access) -> Value {
@@ -162,11 +172,11 @@ impl Translator<'_> {
 }
 
 /// The part of a place's offset that is known now. The IR counts from the first field, so add the header.
-fn constant_offset(place: Place) -> i64 {
+pub(super) fn constant_offset(place: Place) -> i64 {
     let header = match place.base {
         Base::Object(_) => HEADER_SIZE,
         Base::Element { .. } => ELEMENTS_OFFSET,
-        Base::Statics | Base::ThreadStatics | Base::Slot(_) | Base::Ref { .. } => 0,
+        Base::Native { .. } | Base::Statics | Base::ThreadStatics | Base::Slot(_) | Base::Ref { .. } => 0,
     };
     header as i64 + i64::from(place.offset)
 }

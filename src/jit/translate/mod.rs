@@ -16,6 +16,8 @@ mod memory;
 mod roots;
 mod safe_points;
 mod shadows;
+mod vector_memory;
+mod vectors;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, SourceLoc, Value};
 use cranelift_entity::SecondaryMap;
@@ -151,6 +153,7 @@ impl Translator<'_> {
             Op::NewArray(id, length) => self.new_array(id, length, &live),
             Op::NewReserved(id) => self.new_reserved(id),
 
+            Op::Vector(ref op) => return self.vector_instruction(op, &instruction.results),
             Op::MakeRef(place) => {
                 let parts = self.make_ref(place);
                 return self.define_all(&instruction.results, &parts);

@@ -13,7 +13,7 @@ use crate::ir::{BlockId, Callee, Edge, Function, Op, Var};
 use crate::jit::machine::{self, POINTER, Region};
 
 /// Where a reference is up to date at some point in the code. It is always in at least one of the two.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct RootLocation {
     in_register: Option<Value>,
     in_slot: bool,
@@ -32,6 +32,8 @@ pub struct Roots {
     pub permanent: Vec<(clif::StackSlot, u32)>,
     /// Where each block expects its live references.
     expected: SecondaryMap<BlockId, RootLocations>,
+    /// Those that are in the same register on every way into a block, and so need no parameter.
+    inherited: SecondaryMap<BlockId, RootLocations>,
     /// Where the references are right now.
     locations: FxHashMap<Var, RootLocation>,
     /// What is live across each of the current block's remaining safe points, last first.
@@ -54,6 +56,7 @@ impl Roots {
             slots: FxHashMap::default(),
             permanent: Vec::new(),
             expected: SecondaryMap::new(),
+            inherited: SecondaryMap::new(),
             locations: FxHashMap::default(),
             upcoming: Vec::new(),
         }
@@ -162,8 +165,15 @@ impl Translator<'_> {
         }
         let all_cold = pending_jumps.iter().all(|jump| jump.is_cold);
         let common: Vec<_> = pending_jumps.iter().filter(|jump| all_cold || !jump.is_cold).collect();
-        let mut expected = Vec::new();
+        let (mut expected, mut inherited) = (Vec::new(), Vec::new());
         for (position, &var) in roots.liveness.on_entry(id).iter().enumerate() {
+            // A parameter would hide from Cranelift that the reference is invariant in a loop with no safe point.
+            let first = pending_jumps[0].references[position].1;
+            let is_settled = pending_jumps.iter().all(|jump| jump.references[position].1 == first);
+            if is_settled && first.in_register.is_some() && roots.wanted_in_loop[id].is_none() {
+                inherited.push((var, first));
+                continue;
+            }
             let locations = || common.iter().map(|jump| jump.references[position].1);
             let (in_register, in_slot) = match &roots.wanted_in_loop[id] {
                 Some(wanted) => (wanted.contains(&var), true),
@@ -176,11 +186,12 @@ impl Translator<'_> {
             expected.push((var, RootLocation { in_register, in_slot }));
         }
         self.roots_enter_as(id, expected);
+        self.roots.iter_mut().for_each(|roots| roots.inherited[id] = std::mem::take(&mut inherited));
     }
 
     pub(super) fn enter_with_roots(&mut self, id: BlockId) {
         if let Some(roots) = &mut self.roots {
-            roots.locations = roots.expected[id].iter().copied().collect();
+            roots.locations = roots.expected[id].iter().chain(&roots.inherited[id]).copied().collect();
             roots.upcoming = roots.liveness.across_safe_points(self.function, id);
         }
     }

@@ -19,6 +19,7 @@ mod expressions;
 mod functions;
 mod iterators;
 mod jumps;
+mod kernels;
 mod loops;
 mod nullables;
 mod numbers;
@@ -41,6 +42,7 @@ use scope::Scope;
 use types::Definition;
 
 const RUN_BUDGET: u32 = 600;
+const KERNELS: u32 = 4;
 
 /// One source file with the program of each seed. It runs the one that its argument names, or all in turn.
 pub fn file(seeds: Range<u64>) -> String {
@@ -95,6 +97,7 @@ impl Generator {
         }
         steps.push(self.observe_all(&self.scope.variables[statics.len()..]));
         steps.push(self.observe_all(&statics));
+        steps.extend((0..KERNELS).map(|_| self.kernel()));
         let reckless_call = reckless_function.map(|function| self.observed_call(&function));
         if self.one_in(2) {
             let count = self.dice.u32(1..=3);

@@ -129,12 +129,12 @@ impl Emitter<'_> {
                 return Vars::new();
             }
             Load => {
-                let memory = self.outside_heap(arguments[0]);
+                let memory = self.native_element(arguments[0], arguments[1], arguments[2], ty());
                 return self.load(&memory, ty());
             }
             Store => {
-                let memory = self.outside_heap(arguments[0]);
-                self.store(&memory, ty(), &arguments[1..]);
+                let memory = self.native_element(arguments[0], arguments[1], arguments[2], ty());
+                self.store(&memory, ty(), &arguments[3..]);
                 return Vars::new();
             }
             KeepAlive => return self.code.values(&[], Op::KeepAlive(arguments[0])),

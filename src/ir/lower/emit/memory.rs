@@ -117,8 +117,11 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn outside_heap(&mut self, address: Var) -> Memory {
-        Memory::behind(&[self.code.constant(Constant::Null), address], "native")
+    /// An element of a `NativeArray`.
+    pub fn native_element(&mut self, address: Var, length: Var, index: Var, element: Type) -> Memory {
+        let stride = self.world.shape(element).size;
+        let name = self.world.symbols.display(element) + "[]";
+        Memory::at(Base::Native { address, length, index, stride }, name).unchecked()
     }
 
     /// Makes an `int` of an index or a length. One that does not fit becomes negative, and so faults.
@@ -164,6 +167,7 @@ impl Emitter<'_> {
                 let length = self.length(array);
                 self.code.effect(Op::CheckBounds { index, length });
             }
+            Base::Native { length, index, .. } => self.code.effect(Op::CheckBounds { index, length }),
             Base::Statics | Base::ThreadStatics | Base::Slot(_) | Base::Ref { .. } => {}
         }
     }
