@@ -140,6 +140,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "collections/hash_set.mini",
     "collections/hash_set_algebra.mini",
     "collections/hash_table.mini",
+    "collections/integer_sort.mini",
     "collections/interfaces.mini",
     "collections/introsort.mini",
     "collections/linked_list.mini",

@@ -5,23 +5,9 @@
 //! moved by machine code that the Rust compiler cannot see into, to the same effect as a relaxed
 //! atomic access of each byte.
 
-use std::arch::asm;
-use std::arch::x86_64::__m128i;
 use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::{mem, ptr};
-
-/// The integers in a usual block. So many of any size fill whole vectors.
-pub const BLOCK: usize = 16;
-
-type Vector = __m128i;
-
-/// A private copy of a block, in its two forms. There is room for a usual block of the widest integers.
-#[repr(C)]
-union Block<T: SharedInteger, const N: usize> {
-    integers: [T::Plain; N],
-    vectors: [Vector; BLOCK * size_of::<u64>() / size_of::<Vector>()],
-}
+use std::ptr;
+use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
 
 /// An integer that threads share.
 ///
@@ -53,40 +39,7 @@ macro_rules! shared_integers {
     )*};
 }
 
-shared_integers!(AtomicU8: u8, AtomicU16: u16, AtomicU32: u32, AtomicU64: u64);
-
-#[inline(always)]
-pub fn get_block<T: SharedInteger, const N: usize>(block: &[T; N]) -> [T::Plain; N] {
-    // SAFETY: any bits are a vector.
-    let mut values = Block::<T, N> { vectors: unsafe { mem::zeroed() } };
-    for index in 0..vectors_in(block) {
-        let place = block.as_ptr().cast::<Vector>().wrapping_add(index);
-        // SAFETY: the block has a vector at `index`, and the instruction needs no alignment.
-        unsafe {
-            asm!("movdqu {}, [{}]", out(xmm_reg) values.vectors[index], in(reg) place, options(readonly, nostack, preserves_flags));
-        }
-    }
-    // SAFETY: a block is whole vectors, so the loop wrote all of it, and any bits are a `Plain`.
-    unsafe { values.integers }
-}
-
-#[inline(always)]
-pub fn set_block<T: SharedInteger, const N: usize>(block: &[T; N], integers: [T::Plain; N]) {
-    let values = Block::<T, N> { integers };
-    for index in 0..vectors_in(block) {
-        let place = block.as_ptr().cast::<Vector>().wrapping_add(index);
-        // SAFETY: both the block and the integers have a vector at `index`, and a `T` may change behind a `&`.
-        unsafe {
-            asm!("movdqu [{}], {}", in(reg) place, in(xmm_reg) values.vectors[index], options(nostack, preserves_flags));
-        }
-    }
-}
-
-#[inline(always)]
-fn vectors_in<T>(block: &T) -> usize {
-    assert!(size_of_val(block).is_multiple_of(size_of::<Vector>()), "a block is whole vectors");
-    size_of_val(block) / size_of::<Vector>()
-}
+shared_integers!(AtomicU16: u16, AtomicU64: u64);
 
 // The compiler knows these two by name, and would take a call for an access of its own. A volatile
 // read of the address hides which function it is.

@@ -1,25 +1,20 @@
-//! Searching a piece of an array or a string with the processor's vector instructions, which Mini code
-//! cannot use.
+//! Searching a piece of a string.
 //!
-//! A loop that may stop at any element cannot be vectorised. So these test a whole block with no
-//! branch, and look at single elements only inside a block that has a match.
-
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+//! Rust vectorises no loop that may stop at any element. So these test a whole block with no branch, and look at
+//! single units only inside a block that has a match.
 
 use super::table::natives;
-use super::views::{Array, Text, expect_one_piece};
-use crate::platform::shared::{BLOCK, SharedInteger, get_block};
+use super::views::{Text, expect_one_piece};
 
+const BLOCK: usize = 16;
 const NOT_FOUND: i32 = -1;
 /// The most units that `FindText` compares at one place. Without a limit, its time would grow with the
 /// length of the part too. The library has the same number in `Mini.Piece`, and checks the rest.
 pub const HEAD: usize = 32;
 
 natives! {
-    FindInteger(_: Leaf, array: Array, start: u32, count: u32, bits: u64) -> i32 =
-        index(start, find_integer(array, start, count, bits));
     FindChar(_: Leaf, text: Text, start: u32, count: u32, wanted: u16) -> i32 =
-        index(start, text.piece(start, count).and_then(|units| find(units, wanted, |&block| block, |&unit| unit)));
+        index(start, text.piece(start, count).and_then(|units| find(units, wanted)));
     CountChar(_: Leaf, text: Text, start: u32, count: u32, wanted: u16) -> u32 =
         text.piece(start, count).unwrap_or_default().iter().map(|&unit| u32::from(unit == wanted)).sum();
     FindText(_: Leaf, text: Text, start: u32, places: u32, part: Text) -> i32 =
@@ -30,33 +25,10 @@ fn index(start: u32, offset: Option<usize>) -> i32 {
     offset.map_or(NOT_FOUND, |offset| start as i32 + offset as i32)
 }
 
-fn find_integer(array: Array, start: u32, count: u32, bits: u64) -> Option<usize> {
-    expect_one_piece(count as usize);
-    match array.element_size() {
-        1 => find_shared::<AtomicU8>(array.integers(start, count)?, bits as u8),
-        2 => find_shared::<AtomicU16>(array.integers(start, count)?, bits as u16),
-        4 => find_shared::<AtomicU32>(array.integers(start, count)?, bits as u32),
-        8 => find_shared::<AtomicU64>(array.integers(start, count)?, bits),
-        _ => None,
-    }
-}
-
-fn find_shared<T: SharedInteger>(items: &[T], wanted: T::Plain) -> Option<usize> {
-    find(items, wanted, get_block, T::get)
-}
-
-#[inline]
-fn find<Item, Value: Copy + Eq>(
-    items: &[Item],
-    wanted: Value,
-    read_block: impl Fn(&[Item; BLOCK]) -> [Value; BLOCK],
-    read: impl Fn(&Item) -> Value,
-) -> Option<usize> {
-    let lacks = |block: &&[Item; BLOCK]| {
-        !read_block(block).iter().fold(false, |found, &value| found | (value == wanted))
-    };
-    let skipped = items.as_chunks().0.iter().take_while(lacks).count() * BLOCK;
-    Some(skipped + items[skipped..].iter().position(|item| read(item) == wanted)?)
+fn find(units: &[u16], wanted: u16) -> Option<usize> {
+    let lacks = |block: &&[u16; BLOCK]| !block.iter().fold(false, |found, &unit| found | (unit == wanted));
+    let skipped = units.as_chunks().0.iter().take_while(lacks).count() * BLOCK;
+    Some(skipped + units[skipped..].iter().position(|&unit| unit == wanted)?)
 }
 
 fn find_text(text: &[u16], start: usize, places: usize, part: &[u16]) -> Option<usize> {
@@ -85,18 +57,15 @@ fn find_run(text: &[u16], part: &[u16]) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::AtomicU32;
-
     use proptest::collection::vec;
     use proptest::prelude::*;
 
-    use super::{find_run, find_shared};
+    use super::{find, find_run};
 
     proptest! {
         #[test]
-        fn a_search_by_blocks_finds_the_first_match(items in vec(0..60u32, 0..150), wanted in 0..60u32) {
-            let shared: Vec<_> = items.iter().copied().map(AtomicU32::new).collect();
-            prop_assert_eq!(find_shared(&shared, wanted), items.iter().position(|&item| item == wanted));
+        fn a_search_by_blocks_finds_the_first_match(items in vec(0..60u16, 0..150), wanted in 0..60u16) {
+            prop_assert_eq!(find(&items, wanted), items.iter().position(|&item| item == wanted));
         }
 
         #[test]

@@ -22,6 +22,9 @@ use crate::runtime::Leaf;
 /// in `Mini.Piece`, and cuts longer work up.
 pub const PIECE: usize = 8192;
 
+/// The bytes that one call clears. A piece of small elements would be too short to get up to speed.
+const MOST_CLEARED: usize = PIECE * WORD;
+
 const CHAR_SIZE: usize = size_of::<u16>();
 
 /// A finished string.
@@ -155,11 +158,14 @@ impl<'h> Array<'h> {
         Some(())
     }
 
+    /// Clears the first elements of a run, and gives how many are left.
     #[inline]
-    pub fn clear(self, thread: &Leaf, index: u32, count: u32) -> Option<()> {
-        expect_one_piece(count as usize);
+    pub fn clear(self, thread: &Leaf, index: u32, count: u32) -> Option<u32> {
+        let size = self.element_size();
+        let is_short = count as usize * size <= MOST_CLEARED;
+        let cleared = if is_short { count as usize } else { MOST_CLEARED.div_ceil(size) };
         let start = run(self.0, index, count)?;
-        let bytes = count as usize * self.element_size();
+        let bytes = cleared * size;
         if self.0.descriptor().has_references() {
             // Storing null makes no new path to any object, so it marks no card.
             thread.before_clearing(self.0, start..start + bytes);
@@ -170,7 +176,7 @@ impl<'h> Array<'h> {
             // SAFETY: the run is in bounds, and in an `Array`.
             unsafe { shared::zero(start.as_ptr(), bytes) };
         }
-        Some(())
+        Some(count - cleared as u32)
     }
 }
 
