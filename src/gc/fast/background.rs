@@ -23,16 +23,13 @@ use crate::gc::generational::space::Space;
 
 /// While gen2 is marked, the heap may grow by this share of its size, or else by this many bytes.
 const HEADROOM: (f64, usize) = (0.5, 16 << 20);
-/// Between two batches the program runs for so many times the pause goal, or for fewer if it allocates quickly.
+/// Between two batches the program runs for so many times the pause goal, unless it has to help.
 const SPACING: u32 = 8;
-const HURRIED_SPACING: u32 = 1;
 
 pub struct Background {
     stage: Stage,
     how: Method,
     pacer: Pacer,
-    /// Whether the heap had grown further than the pacer allows, at the last step.
-    is_behind: bool,
 }
 
 enum Stage {
@@ -45,15 +42,14 @@ impl Background {
     /// The rest of the first pause, once nothing is young.
     pub fn begin(pause: &mut Pause, how: Method) -> Background {
         let stage = Stage::Marking(pause.phase("initial mark", SnapshotMark::begin));
-        Background { stage, how, pacer: pacer(pause.generations, pause.space), is_behind: false }
+        Background { stage, how, pacer: pacer(pause.generations, pause.space) }
     }
 
     pub fn next_step(&self, goal: Duration) -> Step {
         match &self.stage {
             Stage::Marking(mark) if mark.is_drained => Step::Pause { not_before: Duration::ZERO },
             Stage::Defragmenting(defragmentation) if !defragmentation.has_regions_to_walk() => {
-                let spacing = if self.is_behind { HURRIED_SPACING } else { SPACING };
-                Step::Pause { not_before: defragmentation.last_pause + goal * spacing }
+                Step::Pause { not_before: defragmentation.last_pause + goal * SPACING }
             }
             _ => Step::Concurrent,
         }
@@ -124,11 +120,6 @@ impl Background {
         self.pacer.allowed(done, all)
     }
 
-    /// Call this after each young collection.
-    pub fn check_pace(&mut self, pause: &Pause) {
-        self.is_behind = object_bytes(pause.generations, pause.space) > self.allowed();
-    }
-
     pub fn abandon(self, pause: &mut Pause) {
         let regions = match self.stage {
             Stage::Marking(mark) => mark.into_regions(pause.map),
@@ -141,11 +132,7 @@ impl Background {
 
 /// For a stage that begins now. Near the heap's limit it is in more of a hurry.
 fn pacer(generations: &[Generation; 3], space: &Space) -> Pacer {
-    let start = object_bytes(generations, space);
+    let start = generations.iter().map(|generation| generation.bytes).sum::<usize>() + space.large.bytes;
     let (share, least) = HEADROOM;
     Pacer { start, headroom: least.max((start as f64 * share) as usize).min(space.room() / 2) }
-}
-
-fn object_bytes(generations: &[Generation; 3], space: &Space) -> usize {
-    generations.iter().map(|generation| generation.bytes).sum::<usize>() + space.large.bytes
 }

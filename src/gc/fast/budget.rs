@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::nursery::{NurserySize, Report};
-use super::young::Outcome;
+use super::orders::Outcome;
 use crate::gc::generational::cards::CARD_SIZE;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::space::Space;

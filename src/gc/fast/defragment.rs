@@ -13,8 +13,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::orders::{Batch, Outcome};
 use super::time_box::TimeBox;
-use super::young::{Batch, Outcome};
 use crate::gc::generational::map::{HeapMap, OLD_RANK, OLDEST};
 use crate::gc::generational::pause::Pause;
 use crate::gc::generational::region::{REGION_SIZE, Region};

@@ -2,9 +2,10 @@
 
 use std::mem;
 
+use super::orders::Orders;
 use super::time_box::TimeBox;
 use super::trace::{Scope, Trace};
-use super::young::{self, Orders};
+use super::young;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::{HeapMap, OLDEST};
 use crate::gc::generational::pause::Pause;

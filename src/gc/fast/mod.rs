@@ -31,7 +31,10 @@ mod trace;
 // Young collections.
 mod cards;
 mod evacuate;
+mod mark;
+mod orders;
 mod promote;
+mod survivors;
 mod young;
 
 // When to collect, and how quickly.

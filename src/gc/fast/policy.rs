@@ -3,8 +3,9 @@
 use super::background::Background;
 use super::budget::Budgets;
 use super::full;
+use super::orders::{Orders, Outcome};
 use super::time_box::Timekeeper;
-use super::young::{self, Orders, Outcome};
+use super::young;
 use crate::events::Reason;
 use crate::gc::generational::Policy;
 use crate::gc::generational::concurrent::{Concurrent, Effort};
@@ -58,9 +59,6 @@ impl FastPolicy {
 
         if let Some(defragmentation) = defragmentation {
             defragmentation.after_young(pause.map, &outcome);
-        }
-        if let Some(background) = &mut self.background {
-            background.check_pace(pause);
         }
         self.budgets.after_young(oldest, &outcome);
         if is_ordinary && is_nursery_full && !skips {

@@ -8,8 +8,8 @@
 use std::time::Duration;
 
 use super::defragment::MOST_BATCHES;
+use super::orders::Batch;
 use super::time_box::TimeBox;
-use super::young::Batch;
 use crate::gc::generational::concurrent::Concurrent;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::OLDEST;

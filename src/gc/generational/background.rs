@@ -80,7 +80,7 @@ impl Collecting<'_> {
     /// For a thread that is about to allocate `bytes` though the cycle is behind: one step for each region's worth.
     pub fn help_background(&mut self, bytes: usize) {
         for _ in 0..bytes.div_ceil(REGION_SIZE) {
-            if !self.space().needs_help() || !self.time_to_next_step().is_zero() {
+            if !self.space().needs_help() {
                 return;
             }
             self.step(Effort::Urgent);

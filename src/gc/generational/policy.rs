@@ -47,7 +47,7 @@ pub unsafe trait Policy: Send {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Concurrent,
-    /// Unless a thread is waiting for the end, the program first runs until the clock reads `not_before`.
+    /// The background thread first lets the program run until the clock reads `not_before`.
     Pause {
         not_before: Duration,
     },
