@@ -135,7 +135,7 @@ impl LazyCompiler {
     fn compile_and_place(&self, id: FunctionId, context: &mut Context) -> Result<(), JitError> {
         let mut units = vec![unit::compile(&self.job, Symbol::Function(id), context)?];
         unit::add_stubs(&self.job, &mut units, context, |stub| self.linker.lock().is_placed(stub))?;
-        Ok(self.linker.lock().place(units)?)
+        self.linker.lock().place(units)
     }
 
     fn is_small(&self, id: FunctionId) -> bool {

@@ -65,6 +65,8 @@ pub enum JitError {
     OldProcessor,
     #[error("there is no memory for the machine code: {0}")]
     NoMemory(#[from] std::io::Error),
+    #[error("the machine code cannot be placed in memory: {0}")]
+    Link(#[from] Box<cranelift_module::ModuleError>),
 }
 
 /// What the IR's passes may assume of a collector with these fast paths.

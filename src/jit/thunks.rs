@@ -13,14 +13,14 @@
 //! the stack and the registers as if it had been called directly.
 
 use std::arch::naked_asm;
-use std::{io, ptr};
+use std::ptr;
 
 use cranelift_entity::EntityRef;
 
 use crate::ir::{FunctionId, Kind, Signature};
 use crate::object::layout::WORD;
 use crate::object::{Address, Slot};
-use crate::platform::{CodeSpace, Displacement};
+use crate::platform::Displacement;
 use crate::runtime::ManagedThread;
 
 const THUNK_SIZE: usize = 16;
@@ -48,16 +48,13 @@ pub trait FirstCalls: Sync {
     unsafe fn compile(&'static self, thread: &ManagedThread, function: FunctionId, frame: usize) -> usize;
 }
 
+/// The thunks of all functions, in one piece of code that starts at `start`.
 pub struct Thunks {
-    first: usize,
+    pub start: usize,
 }
 
 impl Thunks {
-    pub fn write<H: FirstCalls>(
-        space: &mut CodeSpace,
-        count: usize,
-        handler: &'static H,
-    ) -> io::Result<Thunks> {
+    pub fn code<H: FirstCalls>(count: usize, handler: &'static H) -> Vec<u8> {
         let handler = ptr::from_ref(handler).expose_provenance().to_le_bytes();
         let trampoline = (trampoline::<H> as *const ()).addr().to_le_bytes();
         let mut code = [MOV_R10, &handler, MOV_R11, &trampoline, JMP_R11].concat();
@@ -68,11 +65,16 @@ impl Thunks {
             code.extend(back_to_shared.to_le_bytes());
             code.resize(code.len().next_multiple_of(THUNK_SIZE), PADDING);
         }
-        Ok(Thunks { first: space.add(&code, THUNK_SIZE)? + SHARED_SIZE })
+        code
+    }
+
+    /// How far into that code a function's thunk is.
+    pub fn offset_of(function: FunctionId) -> usize {
+        SHARED_SIZE + function.index() * THUNK_SIZE
     }
 
     pub fn address_of(&self, function: FunctionId) -> usize {
-        self.first + function.index() * THUNK_SIZE
+        self.start + Thunks::offset_of(function)
     }
 
     /// The thunk's first jump. Being so near an aligned address, it changes atomically.

@@ -29,10 +29,10 @@ impl CodeSpace {
         Ok(CodeSpace { next: memory.start(), committed_to: memory.start(), memory })
     }
 
-    /// Copies code in, above all that is there, and gives its address.
-    pub fn add(&mut self, code: &[u8], alignment: usize) -> io::Result<usize> {
+    /// Gives the address of `size` bytes, above all that have been given out before.
+    pub fn allocate(&mut self, size: usize, alignment: usize) -> io::Result<usize> {
         let start = self.next.next_multiple_of(alignment);
-        let end = start + code.len();
+        let end = start + size;
         if end > self.committed_to {
             let new_limit = self.committed_to + (end - self.committed_to).next_multiple_of(COMMIT_STEP);
             if new_limit > self.memory.start() + self.memory.size() {
@@ -41,8 +41,6 @@ impl CodeSpace {
             self.memory.commit_for_code(self.committed_to..new_limit)?;
             self.committed_to = new_limit;
         }
-        // SAFETY: these bytes are committed, and have not been given out before.
-        unsafe { (start as *mut u8).copy_from_nonoverlapping(code.as_ptr(), code.len()) };
         self.next = end;
         Ok(start)
     }
@@ -79,9 +77,15 @@ mod tests {
     #[test]
     fn a_jump_goes_where_it_was_last_pointed() {
         let mut space = CodeSpace::new().unwrap();
+        let mut add = |code: &[u8], alignment| {
+            let start = space.allocate(code.len(), alignment).unwrap();
+            // SAFETY: these bytes have just been given out.
+            unsafe { (start as *mut u8).copy_from_nonoverlapping(code.as_ptr(), code.len()) };
+            start
+        };
         // `mov eax, n; ret`, and `jmp`.
-        let targets = [1, 2].map(|n| space.add(&[0xB8, n, 0, 0, 0, 0xC3], COMMIT_STEP).unwrap());
-        let jump = space.add(&[0xE9, 0, 0, 0, 0], CACHE_LINE).unwrap();
+        let targets = [1, 2].map(|n| add(&[0xB8, n, 0, 0, 0, 0xC3], COMMIT_STEP));
+        let jump = add(&[0xE9, 0, 0, 0, 0], CACHE_LINE);
         // SAFETY: the jump leads to one of two functions with this signature, and only this thread runs it.
         let results = targets.map(|target| unsafe {
             Displacement(jump + 1).point_at(target);
