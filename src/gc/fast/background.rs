@@ -22,7 +22,7 @@ use crate::gc::generational::policy::{Method, Step};
 use crate::gc::generational::space::Space;
 
 /// While gen2 is marked, the heap may grow by this share of its size, or else by this many bytes.
-const HEADROOM: (f64, usize) = (0.5, 16 << 20);
+const HEADROOM: (f64, usize) = (1.0 / 3.0, 12 << 20);
 /// Between two batches the program runs for so many times the pause goal, unless it has to help.
 const SPACING: u32 = 8;
 

@@ -13,7 +13,7 @@ use crate::gc::generational::concurrent::Effort;
 use crate::platform;
 
 /// Work that has gone on for this long is worth waking the crew for.
-const WORTH_HELP: Duration = Duration::from_micros(40);
+const WORTH_HELP: Duration = Duration::from_micros(100);
 /// The least work for each microsecond of a box. A processor of today does ten times as much.
 const LEAST_WORK_PER_MICROSECOND: usize = 10;
 /// The clock is read after about this much work.
