@@ -44,7 +44,7 @@ enum Table {
     Calibration,
     /// Time, memory and pauses against .NET, Java and bare C
     Speed,
-    /// Whole-process time against .NET for each program in tests/cases/bench
+    /// Whole-process time against .NET for each program in tests/cases/bench, and again with five times the work
     Suite,
 }
 
@@ -61,12 +61,21 @@ fn main() -> ExitCode {
 
 fn print_tables(options: &Options) -> Result<(), String> {
     let mut measured = 0;
+    let mut tables = Vec::new();
     for &table in &options.tables {
-        let mut rows = match table {
-            Table::Calibration => rows::calibration(),
-            Table::Speed => rows::speed(),
-            Table::Suite => rows::suite().map_err(|error| format!("cannot list the suite: {error}"))?,
-        };
+        match table {
+            Table::Calibration => tables.push((table, rows::calibration())),
+            Table::Speed => tables.push((table, rows::speed())),
+            Table::Suite => {
+                for scale in rows::SUITE_SCALES {
+                    let rows =
+                        rows::suite(scale).map_err(|error| format!("cannot list the suite: {error}"))?;
+                    tables.push((table, rows));
+                }
+            }
+        }
+    }
+    for (table, mut rows) in tables {
         rows.retain(|row| options.only.as_ref().is_none_or(|text| row.title.contains(text)));
         if rows.is_empty() {
             continue;

@@ -54,6 +54,9 @@ const FRAMES: &str = "frames 2000 1000";
 const SMALL_CHURN: &str = "churn 400000 5000000 10 0";
 const LARGE_CHURN: &str = "churn 400000 10000 20 100000";
 
+/// Each program of the suite multiplies its work by its argument. In the longer runs, .NET's warm-up counts for little.
+pub const SUITE_SCALES: [&str; 2] = ["1", "5"];
+
 pub fn calibration() -> Vec<Row> {
     vec![
         versus("allocation: boehm / libgc", Time, SHORT[0], BOEHM, Libgc),
@@ -101,14 +104,14 @@ pub fn speed() -> Vec<Row> {
     ]
 }
 
-pub fn suite() -> io::Result<Vec<Row>> {
+pub fn suite(scale: &'static str) -> io::Result<Vec<Row>> {
     let mut rows = Vec::new();
     for entry in fs::read_dir(in_project("tests/cases/bench"))? {
         let source = entry?.path();
         if source.extension().is_some_and(|extension| extension == "mini") {
-            let work = Work { source, arguments: Vec::new() };
+            let work = Work { source, arguments: vec![scale] };
             rows.push(Row {
-                title: format!("{}: fast / .NET", work.name()),
+                title: format!("{} x{scale}: fast / .NET", work.name()),
                 figure: WholeProcess,
                 a: Side { runtime: FAST, work: work.clone() },
                 b: Side { runtime: Dotnet, work },
