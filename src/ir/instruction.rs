@@ -34,7 +34,7 @@ impl Instruction {
             Op::Load(access) => access.volatile,
             Op::Constant(_) | Op::Copy(_) | Op::Unary(..) | Op::Compare(..) => false,
             Op::Convert { .. } | Op::Bits(_) | Op::MakeRef(_) | Op::Length(_) | Op::IsType(..) => false,
-            Op::Select { .. } | Op::Restore(_) => false,
+            Op::Select { .. } | Op::Narrow(..) | Op::Restore(_) => false,
             Op::Vector(ref op) => matches!(**op, VectorOp::Store { .. }),
             _ => true,
         }
@@ -111,6 +111,8 @@ pub enum Op {
     },
     /// Whether an object that is not null has one of the set's types, as 0 or 1.
     IsType(Var, TypeSetId),
+    /// Copies a reference that is known to be null or to have one of the set's types. It checks nothing.
+    Narrow(Var, TypeSetId),
 
     /// Allocates a zeroed object.
     New(TypeId),
@@ -238,6 +240,12 @@ pub enum Comparison {
     LessOrEqual,
     LessUnsigned,
     LessOrEqualUnsigned,
+}
+
+impl Comparison {
+    pub fn is_symmetric(self) -> bool {
+        matches!(self, Comparison::Equal | Comparison::NotEqual)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -471,6 +479,7 @@ macro_rules! visit_operands {
             | Op::Length(value)
             | Op::CheckNull(value)
             | Op::IsType(value, _)
+            | Op::Narrow(value, _)
             | Op::NewArray(_, value)
             | Op::Save(_, value)
             | Op::KeepAlive(value) => $visit(value),
@@ -544,7 +553,7 @@ impl Op {
                 self,
                 Op::Select { .. } | Op::Convert { .. } | Op::Bits(_) | Op::Length(_) | Op::IsType(..)
             )
-            || matches!(self, Op::CheckNull(_) | Op::CheckBounds { .. })
+            || matches!(self, Op::Narrow(..) | Op::CheckNull(_) | Op::CheckBounds { .. })
     }
 
     /// Whether a collection can happen during this instruction, or on the way to it as a handler.

@@ -88,6 +88,7 @@ impl Printer<'_> {
             Op::CheckNull(object) => format!("check_null {object}"),
             Op::CheckBounds { index, length } => format!("check_bounds {index} < {length}"),
             Op::IsType(object, set) => format!("{object} is {}", self.program.type_sets[*set].name),
+            Op::Narrow(object, set) => format!("narrow {object} to {}", self.program.type_sets[*set].name),
             Op::New(id) => format!("new {}", types[*id].name),
             Op::NewArray(id, length) => format!("new {} of length {length}", types[*id].name),
             Op::Reserve(ids) => format!("reserve {}", join(ids, |&id| types[id].name.clone())),

@@ -118,6 +118,12 @@ pub struct Selector {
     pub targets: Vec<(TypeId, FunctionId)>,
 }
 
+impl Selector {
+    pub fn target(&self, receiver: TypeId) -> Option<FunctionId> {
+        self.targets.iter().find(|&&(ty, _)| ty == receiver).map(|&(_, target)| target)
+    }
+}
+
 /// The heap types that pass one `is` test or cast.
 #[derive(Debug)]
 pub struct TypeSet {

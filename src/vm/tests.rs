@@ -76,6 +76,23 @@ golden! {
          class A { public virtual int Shared() => 1; public virtual int Own() => 2; }
          class B : A { public override int Own() => 3; }"
     );
+    devirtualize_tests_once_for_the_types_that_share_a_target(
+        "Subject(new A()); Subject(new B()); Subject(new C()); Subject(new D())",
+        "int Subject(A a) => a.Own();
+         class A { public virtual int Own() => 1; } class B : A { }
+         class C : A { public override int Own() => 2; } class D : C { }"
+    );
+    devirtualize_follows_a_type_through_a_result_and_a_loop(
+        "Subject(1); Make(new B()).Own()",
+        "int Subject(int n) { A a = new A(); while (a.Own() < n) a = Make(a); return n; }
+         [MethodImpl(MethodImplOptions.NoInlining)] static A Make(A unused) => new A();
+         class A { public virtual int Own() => 1; } class B : A { public override int Own() => 2; }"
+    );
+    inline_specializes_a_loop_for_a_known_source_and_lambda(
+        "Subject(null); new List<int>().Count(n => n < 0)",
+        "int Subject(int[] a) => a.Count(n => IsWanted(n));
+         [MethodImpl(MethodImplOptions.NoInlining)] static bool IsWanted(int n) => n > 7;"
+    );
     inline_honours_method_impl(
         "Subject(1)",
         "int Subject(int n) => Twice(n) + Kept(n);
@@ -86,6 +103,10 @@ golden! {
         "Subject(null)",
         "void Subject(Node node) { if (IsLast(node)) node.Value = 1; }
          static bool IsLast(Node node) => node != null && node.Next == null;"
+    );
+    jump_threading_remembers_an_earlier_branch(
+        "Subject(null)",
+        "void Subject(Node node) { if (node == null) return; node.Value = 1; if (node != null) node.Next = null; }"
     );
     slots_become_variables_once_methods_are_inlined(
         "Subject(1)",
@@ -185,9 +206,9 @@ golden! {
         "Subject(1)",
         "void Subject(int n) { while (n != 1) { new Node(); n /= 2; } while (n != 0) n /= 2; }"
     );
-    polls_follow_recursion_but_not_a_short_call(
+    polls_come_between_two_long_calls(
         "Subject(1)",
-        "int Subject(int n) { if (n == 0) return Short(); return Subject(n - 1); }
+        "int Subject(int n) => n < 2 ? Short() + Short() : n == 2 ? Subject(1) : Subject(n - 1) + Subject(n - 2);
          [MethodImpl(MethodImplOptions.NoInlining)] static int Short() => 1;"
     );
     allocations_share_a_limit_check("Subject()", "Node Subject() => new Node { Next = new Node() };");

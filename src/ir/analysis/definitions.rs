@@ -98,7 +98,7 @@ impl<'a> Definitions<'a> {
 }
 
 impl Fact {
-    fn opposite(self) -> Fact {
+    pub fn opposite(self) -> Fact {
         let Fact(comparison, left, right) = self;
         let opposite = match comparison {
             Comparison::Equal => Comparison::NotEqual,

@@ -3,6 +3,7 @@
 mod calls;
 mod classes;
 mod definitions;
+mod exact_types;
 mod graph;
 mod heat;
 mod induction;
@@ -17,6 +18,7 @@ mod throwing;
 pub use calls::{called_often, reachable};
 pub use classes::CheckedClasses;
 pub use definitions::{Definitions, Fact};
+pub use exact_types::{ExactTypes, ReturnedTypes};
 pub use graph::Graph;
 pub use heat::Heat;
 pub use induction::{Induction, Step};

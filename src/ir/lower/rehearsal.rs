@@ -219,7 +219,7 @@ impl Run<'_> {
     fn execute(&mut self, instruction: &Instruction, frame: &Frame) -> Option<Vec<Value>> {
         let result = match instruction.op {
             Op::Constant(constant) => Value::Constant(constant),
-            Op::Copy(value) => frame.values[value],
+            Op::Copy(value) | Op::Narrow(value, _) => frame.values[value],
             Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert { .. } | Op::Bits(_) => {
                 match frame.compute(&instruction.op) {
                     Some(constant) => Value::Constant(constant),

@@ -9,10 +9,10 @@ use std::mem::take;
 
 use cranelift_entity::EntityRef;
 
-use crate::ir::analysis::{Graph, Heat};
+use crate::ir::analysis::{ExactTypes, Graph, Heat, ReturnedTypes};
 use crate::ir::{
-    BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction, Op,
-    Program, RegionId, SlotId, SourceLine, Var,
+    BlockId, Callee, Edge, Exit, Function, FunctionId, InlineId, InlinedCall, Inlining, Instruction, Kind,
+    Op, Program, RegionId, SlotId, SourceLine, Var,
 };
 
 // The largest callee, in instructions, that is inlined...
@@ -24,6 +24,9 @@ const SMALL: usize = 45;
 const HOT: usize = 130;
 /// ...if it has a loop, which outweighs the call, and gets more registers in a function of its own.
 const LOOPING: usize = 25;
+/// ...if it dispatches on an argument whose type is known here, as `list.Count(x => ..)` does. Much of it then
+/// folds away.
+const SPECIALIZED: usize = 400;
 /// ...when `AggressiveInlining` asks for it.
 const REQUESTED: usize = 1000;
 
@@ -36,10 +39,14 @@ const MOST_GROWTH: usize = 5000;
 pub fn run(
     function: &mut Function,
     program: &Program,
+    returned: &ReturnedTypes,
     is_called_often: bool,
     is_ready: impl Fn(FunctionId) -> bool,
 ) -> bool {
-    let heat = Heat::of_blocks(function, &Graph::of(function), program);
+    let graph = Graph::of(function);
+    let heat = Heat::of_blocks(function, &graph, program);
+    let exact_types = ExactTypes::of(function, &graph, program, returned);
+    let has_loop = heat.values().any(|heat| heat.is_in_loop());
     // The innermost loops get the first share of the growth.
     let mut blocks: Vec<BlockId> = function.blocks.keys().collect();
     blocks.sort_by_key(|&id| Reverse(heat[id]));
@@ -50,16 +57,23 @@ pub fn run(
         let usual_limit = usual_limit(heat[id], is_called_often);
         let is_cold = heat[id].is_cold();
         for instruction in take(&mut function.blocks[id].instructions) {
-            let Op::Call(Callee::Direct(callee_id), _) = instruction.op else {
+            let Op::Call(Callee::Direct(callee_id), ref arguments) = instruction.op else {
                 function.blocks[id].instructions.push(instruction);
                 continue;
             };
             let callee = &program.functions[callee_id];
+            // Outside busy code, only what it returns can matter, as when a `foreach` asks for its enumerator.
+            let may_specialize =
+                usual_limit > TINY || (has_loop && !is_cold && callee.results == [Kind::Ref]);
             let limit = match callee.inlining {
                 _ if growth > MOST_GROWTH || !is_ready(callee_id) => None,
+                _ if repeats_in_vain(function, instruction.origin, callee_id, callee) => None,
                 Inlining::Never => None,
                 Inlining::Aggressive if !is_cold => Some(REQUESTED),
                 _ if growth > GROWTH => Some(TINY),
+                _ if may_specialize && dispatches_on_known_type(callee, arguments, &exact_types) => {
+                    Some(SPECIALIZED)
+                }
                 _ if size_within(callee, usual_limit).is_some() && callee.has_loop() => {
                     Some(usual_limit.min(LOOPING))
                 }
@@ -84,6 +98,27 @@ fn usual_limit(heat: Heat, is_called_often: bool) -> usize {
         Heat::Loops(0) if is_called_often => SMALL,
         _ => TINY,
     }
+}
+
+/// Whether a call is a recursive one in a copy of its callee that has type tests. They were a guess already, and each
+/// level deeper is less likely to run.
+fn repeats_in_vain(function: &Function, call: SourceLine, callee_id: FunctionId, callee: &Function) -> bool {
+    let mut around = std::iter::successors(call.inlined, |&id| function.inlined[id].call_site.inlined);
+    around.any(|id| function.inlined[id].callee == callee_id)
+        && callee.instructions().any(|instruction| matches!(instruction.op, Op::IsType(..)))
+}
+
+fn dispatches_on_known_type(callee: &Function, arguments: &[Var], exact_types: &ExactTypes) -> bool {
+    let passed = callee.parameters().iter().zip(arguments);
+    let mut known = passed.filter(|&(_, &argument)| exact_types.get(argument).is_some());
+    let dispatches_on = |parameter| {
+        callee.instructions().take(2 * SPECIALIZED).any(|instruction| match instruction.op {
+            Op::IsType(object, _) => object == parameter,
+            Op::Call(Callee::Virtual(_), ref arguments) => arguments[0] == parameter,
+            _ => false,
+        })
+    };
+    known.any(|(&parameter, _)| dispatches_on(parameter))
 }
 
 /// Whether a direct call in such a block of a busy function would be inlined, if there is room.

@@ -13,10 +13,11 @@ use super::{
     value_numbering, vectorize, write_through, young_stores,
 };
 use crate::ir::analysis::{
-    CheckedClasses, Summaries, called_often, called_under_busy_catch, called_under_catch, reachable,
+    CheckedClasses, ExactTypes, Graph, ReturnedTypes, Summaries, called_often, called_under_busy_catch,
+    called_under_catch, reachable,
 };
 use crate::ir::verify::{Promises, verify};
-use crate::ir::{Function, FunctionId, Op, Program};
+use crate::ir::{Function, FunctionId, Kind, Op, Program};
 
 /// A folded branch can uncover more constants. Programs settle in two or three rounds.
 const MOST_CLEAN_UP_ROUNDS: usize = 4;
@@ -46,6 +47,7 @@ struct Manager<'a> {
     under_catch: EntitySet<FunctionId>,
     classes: CheckedClasses,
     summaries: Summaries,
+    returned_types: ReturnedTypes,
     polls: Polls,
     /// What the passes so far have established in each function.
     promises: SecondaryMap<FunctionId, Promises>,
@@ -65,6 +67,7 @@ impl<'a> Manager<'a> {
             hot_functions: EntitySet::new(),
             under_catch: EntitySet::new(),
             classes: CheckedClasses::default(),
+            returned_types: ReturnedTypes::new(),
             polls: Polls::new(options),
             promises: SecondaryMap::new(),
             changed: false,
@@ -100,6 +103,7 @@ impl<'a> Manager<'a> {
         for step in steps {
             match *step {
                 Step::Run(pass) => self.run_pass(pass, id),
+                Step::All(steps) => self.run_steps(steps, id),
                 Step::If(condition, steps) if self.holds(condition, id) => self.run_steps(steps, id),
                 Step::If(..) => {
                     if self.watched.is_some_and(|watched| step.passes().contains(&watched)) {
@@ -107,8 +111,17 @@ impl<'a> Manager<'a> {
                     }
                 }
                 Step::CleanUp => self.clean_up(id),
-                Step::Summarize => self.summaries.record(id, &self.program.functions[id]),
+                Step::Summarize => self.summarize(id),
             }
+        }
+    }
+
+    fn summarize(&mut self, id: FunctionId) {
+        let function = &self.program.functions[id];
+        self.summaries.record(id, function);
+        if function.results == [Kind::Ref] {
+            let types = ExactTypes::of(function, &Graph::of(function), self.program, &self.returned_types);
+            self.returned_types[id] = types.returned_by(function);
         }
     }
 
@@ -170,6 +183,7 @@ impl<'a> Manager<'a> {
         let program = &mut *self.program;
         let function = &mut program.functions[id];
         let is_hot = self.hot_functions.contains(id);
+        let returned = &self.returned_types;
         match pass {
             Pass::Lower => {}
             Pass::Faults => faults::cut_paths(program, id),
@@ -185,19 +199,19 @@ impl<'a> Manager<'a> {
             Pass::Renumber => dead_code::renumber_variables(function),
             Pass::Devirtualize => {
                 return on_copy(program, id, |function, program| {
-                    devirtualize::run(function, program, is_hot, TypeTests::Allowed)
+                    devirtualize::run(function, program, returned, is_hot, TypeTests::Allowed)
                 });
             }
             Pass::Inline => {
                 let is_ready = |callee| callee != id;
                 return on_copy(program, id, |function, program| {
-                    inline::run(function, program, is_hot, is_ready)
+                    inline::run(function, program, returned, is_hot, is_ready)
                 });
             }
             Pass::InlineAgain => {
                 return on_copy(program, id, |function, program| {
-                    let decided = devirtualize::run(function, program, is_hot, TypeTests::None);
-                    inline::run(function, program, is_hot, |_| true) || decided
+                    let decided = devirtualize::run(function, program, returned, is_hot, TypeTests::None);
+                    inline::run(function, program, returned, is_hot, |_| true) || decided
                 });
             }
             Pass::JumpThreading => return jump_threading::thread(function),

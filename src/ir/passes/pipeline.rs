@@ -2,7 +2,7 @@
 
 use Condition::*;
 use Pass::*;
-use Step::{CleanUp, If, Run, Summarize};
+use Step::{All, CleanUp, If, Run, Summarize};
 
 /// Everything that happens between lowering and the JIT.
 #[rustfmt::skip]
@@ -31,18 +31,10 @@ pub const PIPELINE: &[Stage] = &[
             If(Changed, &[CleanUp]),
             Run(Renumber),
             // Inlining can reveal which object a virtual call goes to. A recursive function is also ready to
-            // be inlined into itself by now.
+            // be inlined into itself by now. One more round sees through a method that only passes its arguments on.
             If(HasCalls, &[
                 Run(InlineAgain),
-                If(Changed, &[
-                    CleanUp,
-                    If(HasClassChecks, &[Run(ClassChecks)]),
-                    Run(JumpThreading),
-                    Run(ScalarReplacement),
-                    If(OutOfSsa, &[Run(WriteThrough), Run(Ssa), CleanUp]),
-                    Run(ValueNumbering),
-                    If(Changed, &[CleanUp]),
-                ]),
+                If(Changed, &[All(AFTER_INLINING), Run(InlineAgain), If(Changed, AFTER_INLINING)]),
             ]),
         ]),
         Run(Renumber),
@@ -77,6 +69,16 @@ pub const PIPELINE: &[Stage] = &[
     ]),
 ];
 
+const AFTER_INLINING: &[Step] = &[
+    CleanUp,
+    If(HasClassChecks, &[Run(ClassChecks)]),
+    Run(JumpThreading),
+    Run(ScalarReplacement),
+    If(OutOfSsa, &[Run(WriteThrough), Run(Ssa), CleanUp]),
+    Run(ValueNumbering),
+    If(Changed, &[CleanUp]),
+];
+
 /// What follows a pass that has copied code.
 const REPAIR: &[Step] = &[Run(Ssa), CleanUp, Run(ValueNumbering), If(Changed, &[CleanUp])];
 
@@ -93,10 +95,12 @@ pub enum Stage {
 
 pub enum Step {
     Run(Pass),
+    All(&'static [Step]),
     If(Condition, &'static [Step]),
     /// Runs [`CLEAN_UP`] until no more branches fold.
     CleanUp,
-    /// Records what the function may write, so that its callers can keep loaded values across a call of it.
+    /// Records what the function may write, so that its callers can keep loaded values across a call of it, and
+    /// what type it returns.
     Summarize,
 }
 
@@ -221,7 +225,7 @@ impl Step {
     pub fn passes(&self) -> Vec<Pass> {
         match self {
             Run(pass) => vec![*pass],
-            If(_, steps) => steps.iter().flat_map(Step::passes).collect(),
+            All(steps) | If(_, steps) => steps.iter().flat_map(Step::passes).collect(),
             CleanUp => CLEAN_UP.to_vec(),
             Summarize => Vec::new(),
         }

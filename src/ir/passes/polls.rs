@@ -1,7 +1,8 @@
 //! Inserts the polls at which a thread notices that the collector wants it to stop.
 //!
-//! A thread can run for long in only two ways: by looping or by calling. So a poll on each back edge, and
-//! one where a function that has called others returns, bound the time to a safe point.
+//! A thread can run for long in only two ways: by looping, or by calling twice. Calls that each make just one more
+//! soon reach the end of the stack. So a poll on each back edge, and one between two calls, bound the time to a safe
+//! point. A function that polls once need not do so again, since it makes only so many calls.
 //!
 //! The optimiser leaves out those that the bound does not need: within a strip of [`strip_mining`], after calls
 //! that are known to be short, and wherever an allocation is certain, since that soon uses up the thread's
@@ -9,7 +10,7 @@
 //!
 //! [`strip_mining`]: super::strip_mining
 
-use std::mem::replace;
+use std::mem::{replace, take};
 
 use cranelift_entity::SecondaryMap;
 
@@ -17,8 +18,10 @@ use super::options::PassOptions;
 use crate::ir::analysis::{Graph, find_loops};
 use crate::ir::{Block, BlockId, Callee, Exit, Function, FunctionId, Instruction, Op, Program, SelectorId};
 
-/// The most instructions that a function's calls may take before it has to poll.
+/// Calls that take no more instructions than this need no poll between them.
 const SHORT_CALLS: u32 = 1000;
+/// A loop with more back edges than this, such as an interpreter's, has one poll for them all at its header.
+const MOST_POLLED_EDGES: usize = 2;
 
 pub struct Polls {
     options: PassOptions,
@@ -65,32 +68,44 @@ fn poll_function(
         Op::New(_) | Op::NewArray(..) => options.optimize && options.bump_allocation,
         _ => instruction.op == Op::Poll,
     };
-    let mut back_edges = Vec::new();
+    let mut loops = Vec::new();
     for body in find_loops(&graph).iter().filter(|body| !function.blocks[body.header].is_strip_header) {
         let unchecked = |&latch: &BlockId| !body.always_before(latch, function, &graph).any(will_stop);
-        back_edges.extend(graph.latches(body.header).filter(unchecked).map(|latch| (latch, body.header)));
+        loops.push((body.header, Vec::from_iter(graph.latches(body.header).filter(unchecked))));
     }
 
-    // Calls inside a loop are followed by its poll, so only forward edges matter here.
-    let mut called = SecondaryMap::<BlockId, u32>::new();
-    let mut has_stopped = SecondaryMap::new();
+    // For each block, how long the calls up to its end may have taken, or `None` if it is certain to have polled.
+    // A loop has its own poll, so only forward edges matter here.
+    let mut called = SecondaryMap::<BlockId, Option<u32>>::new();
     let mut longest = 0;
     for &id in &graph.order {
+        let mut so_far = graph.predecessors[id].iter().map(|&from| called[from]).max().unwrap_or(Some(0));
         let block = &mut function.blocks[id];
-        let before = graph.predecessors[id].iter().map(|&from| called[from]).max().unwrap_or(0);
-        called[id] = block.instructions.iter().map(&mut length_of_call).fold(before, u32::saturating_add);
-        has_stopped[id] =
-            graph.dominator[id].is_some_and(|it| has_stopped[it]) || block.instructions.iter().any(will_stop);
-        match block.exit {
-            Exit::Return(_) if called[id] <= SHORT_CALLS => longest = longest.max(called[id]),
-            Exit::Return(_) if !has_stopped[id] => {
-                block.instructions.push(Instruction::new([], Op::Poll, block.exit_origin))
+        for instruction in take(&mut block.instructions) {
+            let length = length_of_call(&instruction);
+            let needs_poll = length > SHORT_CALLS && so_far > Some(SHORT_CALLS);
+            if needs_poll {
+                block.instructions.push(Instruction::new([], Op::Poll, instruction.origin));
             }
-            _ => {}
+            let has_stopped = needs_poll || will_stop(&instruction);
+            so_far = so_far.filter(|_| !has_stopped).map(|before| before.saturating_add(length));
+            block.instructions.push(instruction);
+        }
+        called[id] = so_far;
+        if let Exit::Return(_) = block.exit {
+            longest = longest.max(so_far.unwrap_or(0));
         }
     }
-    back_edges.into_iter().for_each(|(latch, header)| poll_on_edge(function, latch, header));
-    longest + function.instructions().count() as u32 + 1
+
+    for (header, latches) in loops {
+        if latches.len() > MOST_POLLED_EDGES {
+            let block = &mut function.blocks[header];
+            block.instructions.insert(0, Instruction::new([], Op::Poll, block.exit_origin));
+        } else {
+            latches.into_iter().for_each(|latch| poll_on_edge(function, latch, header));
+        }
+    }
+    longest.saturating_add(function.instructions().count() as u32 + 1)
 }
 
 /// A latch that branches may be in an inner loop too, so the poll gets a block of its own.

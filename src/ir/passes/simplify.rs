@@ -142,6 +142,9 @@ impl Known {
             }
             Op::Convert { from, to, value } if keeps_bits(from, to) => return Some(Op::Copy(value)),
             Op::Convert { from, to, value } => fold::convert(from, to, self.constant(value)?)?,
+            Op::Narrow(object, _) if self.is_object(object) || self.constant(object).is_some() => {
+                return Some(Op::Copy(object));
+            }
             Op::Length(array) if let Some(Op::NewArray(_, length)) = self.0[array] => {
                 return Some(Op::Copy(length));
             }

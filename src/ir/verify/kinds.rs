@@ -111,6 +111,7 @@ fn result_kinds(instruction: &Instruction, program: &Program, function: &Functio
         }
         Op::MakeRef(_) => Some(smallvec![Ref, I64]),
         Op::Length(object) | Op::IsType(object, _) => gives(I32, kind(object) == Ref),
+        Op::Narrow(object, _) => gives(Ref, kind(object) == Ref),
         Op::CheckNull(object) | Op::KeepAlive(object) => gives_nothing(kind(object) == Ref),
         Op::CheckBounds { index, length } => gives_nothing(kind(index) == I32 && kind(length) == I32),
 

@@ -34,7 +34,7 @@ pub fn check(program: &Program, function: &Function, graph: &Graph) -> Result<()
 fn has_entries(op: &Op, program: &Program, function: &Function) -> bool {
     match *op {
         Op::Constant(Constant::String(id)) => program.strings.is_valid(id),
-        Op::IsType(_, id) => program.type_sets.is_valid(id),
+        Op::IsType(_, id) | Op::Narrow(_, id) => program.type_sets.is_valid(id),
         Op::New(id) | Op::NewArray(id, _) | Op::NewReserved(id) => program.types.is_valid(id),
         Op::Reserve(ref ids) => ids.iter().all(|&id| program.types.is_valid(id)),
         Op::Call(Callee::Direct(id), _) => program.functions.is_valid(id),

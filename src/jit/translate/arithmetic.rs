@@ -161,12 +161,29 @@ impl Translator<'_> {
             Comparison::LessUnsigned => (IntCC::UnsignedLessThan, FloatCC::LessThan),
             Comparison::LessOrEqualUnsigned => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
         };
-        let a = self.value(left);
+        let a = self.low_bits_tested(how, left, right).unwrap_or_else(|| self.value(left));
         let b = self.value(right);
         match self.holds_floats(a) {
             true => self.builder.ins().fcmp(on_floats, a, b),
             false => self.builder.ins().icmp(on_integers, a, b),
         }
+    }
+
+    /// `n % 2 == 0` needs only the low bits of `n`, and not the remainder's sign, which takes four instructions more.
+    fn low_bits_tested(&mut self, how: Comparison, left: Var, right: Var) -> Option<Value> {
+        let integer = |var| match self.definitions.op(var)? {
+            Op::Constant(constant) => constant.as_integer(),
+            _ => None,
+        };
+        let &Op::Binary(BinaryOp::Remainder, dividend, divisor) = self.definitions.op(left)? else {
+            return None;
+        };
+        let divisor = integer(divisor).filter(|&it| it > 0 && it.count_ones() == 1)?;
+        if !how.is_symmetric() || integer(right) != Some(0) {
+            return None;
+        }
+        let dividend = self.value(dividend);
+        Some(self.builder.ins().band_imm_u(dividend, divisor - 1))
     }
 
     pub(super) fn select(&mut self, condition: Var, if_true: Var, if_false: Var) -> Value {

@@ -22,11 +22,12 @@ pub enum Target {
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, callee: Callee, arguments: &[Var], live: &[Var]) -> Vec<Value> {
+        let receiver = arguments.first().copied();
         let arguments = self.values_of(arguments);
         match callee {
             Callee::Direct(id) => self.safe_point(Target::Symbol(Symbol::Function(id)), &arguments, live),
             Callee::Virtual(id) => {
-                let descriptor = self.load(Region::Program, POINTER, arguments[0], DESCRIPTOR_OFFSET);
+                let descriptor = self.descriptor_of(receiver.expect("a virtual call has a receiver"));
                 let entry = self.builder.ins().iadd_imm_s(descriptor, self.job.data.dispatch.offset_of(id));
                 let target = self.load(Region::Tables, POINTER, entry, 0);
                 let signature = machine::signature(MANAGED_CALL, &self.job.program.selectors[id].signature);
@@ -64,11 +65,10 @@ impl Translator<'_> {
     }
 
     pub(super) fn is_type(&mut self, object: Var, set: TypeSetId) -> Value {
-        let object = self.value(object);
         let matches = match self.job.program.type_sets[set].members[..] {
             [] => self.builder.ins().iconst(types::I8, 0),
             [only] => {
-                let actual = self.load(Region::Program, POINTER, object, DESCRIPTOR_OFFSET);
+                let actual = self.descriptor_of(object);
                 let expected = self.descriptor(only);
                 self.builder.ins().icmp(IntCC::Equal, actual, expected)
             }
@@ -84,8 +84,22 @@ impl Translator<'_> {
         self.builder.ins().uextend(types::I32, matches)
     }
 
-    fn type_id(&mut self, object: Value) -> Value {
-        let descriptor = self.load(Region::Program, POINTER, object, DESCRIPTOR_OFFSET);
+    /// A row of type tests, and the virtual call after it, share one load.
+    fn descriptor_of(&mut self, object: Var) -> Value {
+        let earlier = self.graph.only_predecessor(self.block).and_then(|block| self.last_descriptor[block]);
+        let descriptor = match earlier {
+            Some((var, descriptor)) if var == object => descriptor,
+            _ => {
+                let object = self.value(object);
+                self.load(Region::Program, POINTER, object, DESCRIPTOR_OFFSET)
+            }
+        };
+        self.last_descriptor[self.block] = Some((object, descriptor));
+        descriptor
+    }
+
+    fn type_id(&mut self, object: Var) -> Value {
+        let descriptor = self.descriptor_of(object);
         let id = self.load(Region::Tables, types::I32, descriptor, TypeDescriptor::ID_OFFSET);
         self.builder.ins().uextend(POINTER, id)
     }

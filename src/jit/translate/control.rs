@@ -2,11 +2,10 @@
 
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, InstructionData, Opcode, Value};
-use cranelift_frontend::Switch;
 
 use super::Translator;
 use super::roots::RootLocations;
-use crate::ir::{BlockId, Edge, Exit, Function, Kind, Var};
+use crate::ir::{BlockId, Edge, Exit, Function, Var};
 use crate::jit::{machine, traps};
 
 /// A jump that is not yet written. Only when all the ways into a block are known can it be decided where
@@ -91,19 +90,6 @@ impl<'a> Translator<'a> {
             }
             _ => self.builder.ins().icmp_imm_u(IntCC::Equal, condition, 0),
         }
-    }
-
-    /// Cranelift's helper chooses between jump tables and binary search.
-    fn switch(&mut self, value: Var, cases: &'a [(i64, Edge)], default: &'a Edge) {
-        let is_narrow = self.function.vars[value] == Kind::I32;
-        let value = self.value(value);
-        let mut switch = Switch::new();
-        for (case, edge) in cases {
-            let unsigned = if is_narrow { u64::from(*case as u32) } else { *case as u64 };
-            switch.set_entry(unsigned.into(), self.split_edge(edge));
-        }
-        let otherwise = self.split_edge(default);
-        switch.emit(&mut self.builder, value, otherwise);
     }
 
     /// A back edge needs no edge block, since its loop has decided where it wants its references.

@@ -16,6 +16,7 @@ mod memory;
 mod roots;
 mod safe_points;
 mod shadows;
+mod switches;
 mod vector_memory;
 mod vectors;
 
@@ -59,6 +60,8 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         shadows: (job.is_observed && !job.fast_paths.has_safe_points())
             .then(|| Shadows::new(function, &graph)),
         sites: Vec::new(),
+        block: Function::ENTRY,
+        last_descriptor: SecondaryMap::new(),
         origin: SourceLine::default(),
         subject: None,
         is_hasty: job.is_hasty(function),
@@ -94,6 +97,9 @@ struct Translator<'a> {
     /// Present if it does not, but `mini heap` wants to know all the same.
     shadows: Option<Shadows>,
     sites: Vec<Site>,
+    block: BlockId,
+    /// The object whose type each block has last asked for, and the answer.
+    last_descriptor: SecondaryMap<BlockId, Option<(Var, Value)>>,
     /// Where the instruction being translated came from.
     origin: SourceLine,
     subject: Option<Subject>,
@@ -114,6 +120,7 @@ struct Translator<'a> {
 impl Translator<'_> {
     fn block(&mut self, id: BlockId) {
         let block = &self.function.blocks[id];
+        self.block = id;
         self.begin_block(id);
         for run in block.instructions.chunk_by(|one, next| is_store(one) && is_store(next)) {
             self.is_in_bulk_copy = is_bulk_copy(run);
@@ -138,7 +145,7 @@ impl Translator<'_> {
         let result = match instruction.op {
             // A constant is written anew at each use, where it often becomes part of the instruction.
             Op::Constant(_) => return,
-            Op::Copy(value) => self.value(value),
+            Op::Copy(value) | Op::Narrow(value, _) => self.value(value),
             Op::Unary(op, value) => self.unary(op, value),
             Op::Binary(op, left, right) => self.binary(op, left, right),
             Op::Compare(how, left, right) => self.compare(how, left, right),

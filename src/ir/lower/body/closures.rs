@@ -7,7 +7,7 @@ use crate::check::model::{self as tree, Callee, LocalId, MethodRef, Type, TypeLi
 use crate::ir::lower::emit::{Location, Memory, one};
 use crate::ir::lower::scopes::{ScopeId, Scopes, Storage};
 use crate::ir::lower::world::{
-    BoundMethod, Delegate, DelegateTarget, Message, REF_KINDS, Shape, SourceFunction,
+    BoundMethod, Delegate, DelegateTarget, Message, REF_KINDS, Shape, SourceFunction, TypeTest,
 };
 use crate::ir::{self, Base, Constant, Kind, Op, Place, TypeId, Var, Vars};
 
@@ -158,7 +158,7 @@ impl<'a> BodyLowering<'a> {
         self.out.store(&cache, ty, &[delegate]);
         self.out.assign(&result, &[delegate]);
         self.out.enter(done);
-        result[0]
+        self.out.narrow(result[0], TypeTest::Only(heap_type))
     }
 
     fn bind(

@@ -15,7 +15,11 @@ impl Emitter<'_> {
     pub fn upcast(&mut self, value: Vars, from: Type, to: Type) -> Vars {
         if !self.world.is_value(from) || self.world.is_value(to) {
             self.world.note_view(from, to);
-            return value;
+            // An interface says much less of the object, so the optimiser is told what is being forgotten.
+            let symbols = self.world.symbols;
+            let forgets_class =
+                symbols.is_interface(to) && symbols.is_reference(from) && !symbols.is_interface(from);
+            return if forgets_class { one(self.narrow(value[0], TypeTest::Is(from))) } else { value };
         }
         if self.world.symbols.is_nullable(from) {
             return self.box_nullable(value, from, to);
@@ -92,6 +96,11 @@ impl Emitter<'_> {
     pub fn known_to_be(&mut self, object: Var, ty: Type) -> Vars {
         self.world.note_view(Type::OBJECT, ty);
         if self.world.is_value(ty) { self.load(&self.inside_box(object, ty), ty) } else { one(object) }
+    }
+
+    pub fn narrow(&mut self, object: Var, test: TypeTest) -> Var {
+        let set = self.world.type_set(test);
+        self.code.value(Kind::Ref, Op::Narrow(object, set))
     }
 
     pub(super) fn has_type(&mut self, object: Var, test: TypeTest) -> Var {

@@ -48,6 +48,8 @@ pub enum TypeTest {
     Exactly(Type),
     /// A cast to a primitive or an enum, which accepts the box of any type with the same primitive beneath.
     Unboxes(Type),
+    /// One heap type, such as that of a lambda's delegates, which C# has no name for.
+    Only(TypeId),
 }
 
 /// What a virtual call asks of its receiver.
@@ -324,6 +326,7 @@ impl World<'_> {
         match test {
             TypeTest::Is(ty) => self.objects_of(ty).map(|object| object.id).collect(),
             TypeTest::Exactly(ty) => self.tables.allocated(ty).into_iter().collect(),
+            TypeTest::Only(id) => vec![id],
             TypeTest::Unboxes(primitive) => {
                 let enums =
                     self.objects_of(Type::ENUM).filter(|it| self.symbols.underlying(it.ty) == primitive);
@@ -338,6 +341,7 @@ impl World<'_> {
             let name = match test {
                 TypeTest::Is(ty) | TypeTest::Unboxes(ty) => self.symbols.display(ty),
                 TypeTest::Exactly(ty) => format!("exactly {}", self.symbols.display(ty)),
+                TypeTest::Only(id) => self.tables.heap.types.values[id].name.clone(),
             };
             TypeSet { name, members: self.members(test) }
         });
