@@ -159,7 +159,11 @@ const GUARDED: &str = "void Subject(Node node) { try { Make().Value = 1; } final
 
 #[test]
 fn a_program_with_no_catch_has_no_handlers_and_no_exception_objects() {
-    let fixture = Fixture::new("fast", "Subject(null); int.Parse(null)", GUARDED);
+    let fixture = Fixture::new(
+        "fast",
+        "Subject(null); int.Parse(null)",
+        "void Subject(Node node) { lock (node) Make().Value = 1; }",
+    );
     assert!(fixture.machine_code().method.landings.is_empty());
     assert!(fixture.program.types.values().all(|heap_type| !heap_type.name.ends_with("Exception")));
 }
