@@ -10,6 +10,8 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
+
 pub use frame_method::FrameError;
 pub use front_end::{Rejected, lower, lower_with_frames, with_checked, with_sources};
 pub use source::{Source, SourceText};
@@ -20,8 +22,8 @@ pub use crate::syntax::Like;
 use self::back_end::BackEnd;
 use crate::gc::SetupError;
 use crate::jit::{self, JitError};
-use crate::platform;
 use crate::runtime::{self, Runtime};
+use crate::{library, platform};
 
 pub struct Options {
     pub runtime: runtime::Options,
@@ -58,7 +60,9 @@ pub fn check(source: Source) -> Result<(), Error> {
 
 /// Gives the program's exit status. Some of its threads may still be running, so end the process soon after.
 pub fn run(source: Source, mut options: Options) -> Result<i32, Error> {
+    // In the order in which each is needed.
     let get_ready = || {
+        LazyLock::force(&library::INDEX);
         platform::survey_machine();
         jit::warm_up();
     };

@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::collect::members_of;
 use super::{Declarations, Scope};
@@ -27,7 +27,9 @@ const STAND_INS: [KnownType; 4] =
 
 /// How much of the library has been read.
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct Reading<'a> {
+    /// By a file's `using` directives, as text, and its namespace. Most files have the same few.
+    scopes: FxHashMap<(&'a str, &'static str), Scope>,
     names: FxHashSet<LibraryName>,
     types: Vec<DefinitionId>,
     dispatched: FxHashSet<Name>,
@@ -187,7 +189,11 @@ impl<'a> Declarations<'a> {
         let file = &self.sources.files()[entry.file];
         let mut layout = entry.layout();
         let is_wanted = |name: &str| name == ALWAYS || self.reading.dispatched.contains(name);
-        let mut pieces = vec![layout.usings.clone(), layout.head.clone()];
+        let surroundings =
+            (&file.text()[layout.usings.start as usize..layout.usings.end as usize], entry.namespace);
+        let known_scope = self.reading.scopes.get(&surroundings).cloned();
+        let mut pieces = Vec::from_iter(known_scope.is_none().then(|| layout.usings.clone()));
+        pieces.push(layout.head.clone());
         pieces.extend(take_members(&mut layout.members, is_wanted));
         pieces.push(layout.closing_brace.clone());
         let root = parse_pieces(self.arena, file, &pieces).root;
@@ -198,7 +204,8 @@ impl<'a> Declarations<'a> {
         if self.written[id].parts.is_empty() {
             self.reading.types.push(id);
         }
-        let around = self.library_scope(entry.namespace, root.usings);
+        let around = known_scope.unwrap_or_else(|| self.library_scope(entry.namespace, root.usings));
+        self.reading.scopes.insert(surroundings, around.clone());
         let scope = self.collect_type(&around, id, &root.types[0]);
         self.symbols[id].notation = Notation::of(full_name(entry));
         self.written[id].unread.push(Unread { file, scope, layout });

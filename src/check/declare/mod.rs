@@ -73,7 +73,7 @@ pub struct Declarations<'a> {
     queued_members: Vec<(Scope, &'a [tree::Member<'a>])>,
     /// The types whose overrides and interfaces are yet to be linked, or to be linked again.
     unlinked: Vec<DefinitionId>,
-    reading: library::Reading,
+    reading: library::Reading<'a>,
     code: SecondaryMap<MethodId, Option<(Scope, Code<'a>)>>,
     initializers: FxHashMap<FieldId, (Scope, &'a tree::Expression<'a>)>,
     default_values: FxHashMap<Span, (Scope, &'a tree::Expression<'a>)>,
