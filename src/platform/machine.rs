@@ -107,8 +107,8 @@ impl Limit {
     }
 }
 
-/// Whether `ulimit` makes memory count that is merely set aside.
-pub(super) fn is_memory_rationed() -> bool {
+/// Whether `ulimit` sets a limit, against which even memory counts that is merely set aside.
+pub fn is_memory_rationed() -> bool {
     Limit::AddressSpace.bytes().or(Limit::Data.bytes()).is_some()
 }
 

@@ -22,7 +22,7 @@ pub struct BackEnd {
 /// When functions are compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
-    /// So that no time that anyone reads includes compiling.
+    /// So that no time that anyone reads includes compiling, or so that the program cannot take the compiler's memory.
     BeforeStart,
     /// So that `--gc-stress` sees every first call, and each run is like the last.
     AtFirstCall,
@@ -32,7 +32,8 @@ pub enum Schedule {
 
 impl Schedule {
     pub fn of(options: &Options, program: &Program) -> Schedule {
-        if options.runtime.is_measured() || options.perf_map || program.uses_stopwatch {
+        let is_timed = options.runtime.is_measured() || options.perf_map || program.uses_stopwatch;
+        if is_timed || platform::is_memory_rationed() {
             Schedule::BeforeStart
         } else if options.runtime.stress.is_some() {
             Schedule::AtFirstCall
