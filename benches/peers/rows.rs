@@ -51,6 +51,8 @@ const COMPUTE: [&str; 2] = ["allocate 3 1 400000000", "allocate 3 2 200000000"];
 const TREES: &str = "binary_trees 18";
 const GCBENCH: &str = "gcbench 16";
 const FRAMES: &str = "frames 2000 1000";
+/// Long enough for the old heap to be collected.
+const LONG_FRAMES: &str = "frames 500 15000";
 const SMALL_CHURN: &str = "churn 400000 5000000 10 0";
 const LARGE_CHURN: &str = "churn 400000 10000 20 100000";
 
@@ -97,6 +99,7 @@ pub fn speed() -> Vec<Row> {
         versus("binary trees, memory: fast / .NET", Memory, TREES, FAST, Dotnet),
         versus("big heap, memory: fast / .NET", Memory, FRAMES, FAST, Dotnet),
         versus("big heap, worst frame: fast / .NET", WorstFrame, FRAMES, FAST, Dotnet),
+        versus("long run, worst frame: fast / .NET", WorstFrame, LONG_FRAMES, FAST, Dotnet),
         versus("allocation: fast / Java Serial", Time, LONG[0], FAST, Java),
         versus("binary trees: fast / Java Serial", Time, TREES, FAST, Java),
         versus("allocation: fast / bare C bump loop", Time, LONG[0], FAST, BareC),
