@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::PAGE_SIZE;
+use super::memory::{PAGE_SIZE, Reservation};
 
 /// Two of the first level, and one each of the next three.
 const MOST_CACHES: usize = 5;
@@ -110,6 +110,11 @@ impl Limit {
 /// Whether `ulimit` sets a limit, against which even memory counts that is merely set aside.
 pub fn is_memory_rationed() -> bool {
     Limit::AddressSpace.bytes().or(Limit::Data.bytes()).is_some()
+}
+
+/// Whether `ulimit -d` would let so many more bytes be committed just now.
+pub fn may_commit(bytes: usize) -> bool {
+    Limit::Data.bytes().is_none() || Reservation::committed(bytes).is_ok()
 }
 
 /// Under `ulimit -v`, stops `malloc` from reserving 64 MB of addresses for each thread that calls

@@ -22,8 +22,8 @@ pub use allocator::{ExitWhenFull, before_exit_when_full};
 pub use clock::{local_offset, now, processor_time, sleep, sleep_until_signal};
 pub use code_space::{CodeSpace, Displacement};
 pub use machine::{
-    address_space_left, cache_size, is_memory_rationed, memory_limit, memory_load, processor_count,
-    processor_name, spare_address_space, survey_machine,
+    address_space_left, cache_size, is_memory_rationed, may_commit, memory_limit, memory_load,
+    processor_count, processor_name, spare_address_space, survey_machine,
 };
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, prefetch, vec_on_huge_pages};

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use super::map::HeapMap;
 use crate::object::Address;
-use crate::platform::HUGE_PAGE_SIZE;
+use crate::platform::{self, HUGE_PAGE_SIZE};
 
 /// Memory is committed in steps, to save calls to the system. A huge page needs a whole step to lie in.
 const COMMIT_STEP: usize = 2 * HUGE_PAGE_SIZE;
+/// A collection has lists of its own, and the one that a full heap brings about must still have room for them.
+const LEFT_FOR_COLLECTING: usize = 32 << 20;
 
 pub struct Frontier {
     part: Range<Address>,
@@ -29,6 +31,9 @@ impl Frontier {
     pub fn commit_to(&mut self, map: &HeapMap, end: Address) -> Option<()> {
         if end > self.committed_to && end <= self.part.end {
             let step_end = end.align_up(COMMIT_STEP).min(self.part.end);
+            if !platform::may_commit(step_end - self.committed_to + LEFT_FOR_COLLECTING) {
+                return None;
+            }
             map.commit(&(self.committed_to..step_end)).ok()?;
             self.committed_to = step_end;
         }
