@@ -34,6 +34,17 @@ pub fn spawn(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Res
     Err(io::Error::from_raw_os_error(status))
 }
 
+/// [`spawn`] for a thread that is to work while this one does, and so should start on another [`Core`].
+pub fn spawn_beside(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let core = Core::current();
+    spawn(stack_size, move || {
+        core.leave();
+        body();
+    })?;
+    Core::give_way();
+    Ok(())
+}
+
 /// From now on the calling thread runs only on a processor that has nothing else to do, if the system allows.
 pub fn run_only_when_idle() {
     let no_priority = libc::sched_param { sched_priority: 0 };
@@ -44,7 +55,7 @@ pub fn run_only_when_idle() {
 /// The core of a thread that starts another to work beside it.
 ///
 /// Some kernels leave a new thread on its parent's core, and spread the load only after tens of milliseconds. By
-/// then the compiler has finished. So the parent [gives way](Core::give_way), and the new thread [leaves](Core::leave).
+/// then a compilation or a pause is over. So the parent [gives way](Core::give_way), and the new thread [leaves](Core::leave).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Core(i32);
 

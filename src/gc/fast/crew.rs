@@ -57,7 +57,7 @@ impl Crew {
             for _ in 1..(self.size)() {
                 let shared = Arc::clone(&self.shared);
                 // If the system has no thread to give, the others do its share.
-                _ = platform::thread::spawn(STACK_SIZE, move || shared.help());
+                _ = platform::thread::spawn_beside(STACK_SIZE, move || shared.help());
             }
         });
         let has_helpers = Arc::strong_count(&self.shared) > 1;

@@ -150,7 +150,7 @@ impl Collecting<'_> {
         if self.state.background_thread.is_none() {
             let (sender, wakings) = mpsc::channel();
             let (world, heap) = (Arc::clone(&self.heap.context.world), self.heap.this.clone());
-            if platform::thread::spawn(STACK_SIZE, move || work(&world, &heap, &wakings)).is_ok() {
+            if platform::thread::spawn_beside(STACK_SIZE, move || work(&world, &heap, &wakings)).is_ok() {
                 self.state.background_thread = Some(sender);
             }
         }

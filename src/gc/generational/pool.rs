@@ -14,7 +14,7 @@ use crate::platform::HUGE_PAGE_SIZE;
 
 /// The reserve of prefaulted regions is this share of those in use, within these bytes. A heap that is smaller
 /// than the least has none.
-const RESERVE_SHARE: usize = 12;
+const RESERVE_SHARE: usize = 20;
 const LEAST_RESERVE: usize = 2 * HUGE_PAGE_SIZE;
 const MOST_RESERVE: usize = 8 * HUGE_PAGE_SIZE;
 

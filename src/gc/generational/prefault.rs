@@ -25,7 +25,7 @@ impl Prefaulter {
     pub fn start(map: &Arc<HeapMap>) -> Prefaulter {
         let (requests, receiver) = mpsc::channel();
         let map = Arc::clone(map);
-        _ = platform::thread::spawn(STACK_SIZE, move || {
+        _ = platform::thread::spawn_beside(STACK_SIZE, move || {
             platform::thread::run_only_when_idle();
             serve(&map, &receiver);
         });
