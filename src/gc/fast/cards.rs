@@ -4,8 +4,6 @@
 //! cache miss or two. They are scanned in runs, with prefetching, so that the misses overlap.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
@@ -22,7 +20,7 @@ const RUN: usize = 128;
 /// How many cards ahead of the scan the prefetching runs.
 const LOOKAHEAD: usize = 6;
 const CACHE_LINE: usize = 64;
-/// The units of work that a card counts as.
+/// The units of work that a card counts as. Each slot that is found on it counts as one more.
 const WORK_PER_CARD: usize = 4;
 /// The regions are dealt in about this many shares, of at most so many each.
 const SHARES: usize = 8;
@@ -58,7 +56,7 @@ pub struct Found {
     pub incoming: Vec<Slot>,
     /// The slots whose targets are in a batch of gen2 that a later pause will condemn.
     pub into_batches: Vec<Slot>,
-    /// Whether time was up with some cards still marked.
+    /// Whether time was up. Some cards may then still be marked, and `incoming` is not complete.
     pub is_unfinished: bool,
 }
 
@@ -88,7 +86,6 @@ pub unsafe fn scan(
     time: &TimeBox,
 ) -> Found {
     let all = Mutex::new(Found::default());
-    let is_unfinished = AtomicBool::new(false);
     time.deal(dirty, (dirty.len() / SHARES).clamp(1, LARGEST_SHARE), |share| {
         let mut scan = Scan { map, condemned, found: Found::default(), grey: Vec::new() };
         let mut regions = share.iter().peekable();
@@ -99,19 +96,24 @@ pub unsafe fn scan(
             {
                 map.cards.take(region, condemned.oldest(), &mut run);
             }
+            let found_before = scan.grey.len();
             // SAFETY: by this function's contract.
             unsafe { scan.scan_run(&run) };
-            time.spend(run.len() * WORK_PER_CARD);
+            time.spend(run.len() * WORK_PER_CARD + scan.grey.len() - found_before);
             run.clear();
         }
-        is_unfinished.fetch_or(regions.peek().is_some(), Relaxed);
-        trace.add(&scan.grey);
         let mut all = all.lock();
+        // With no time left to mark from them, gathering the slots would only lengthen the pause.
+        if regions.peek().is_some() || time.is_up() {
+            all.is_unfinished = true;
+        } else {
+            trace.add(&scan.grey);
+            all.incoming.append(&mut scan.found.incoming);
+        }
         all.cards += scan.found.cards;
-        all.incoming.append(&mut scan.found.incoming);
         all.into_batches.append(&mut scan.found.into_batches);
     });
-    Found { is_unfinished: is_unfinished.into_inner(), ..all.into_inner() }
+    all.into_inner()
 }
 
 /// One worker's part.
