@@ -3,11 +3,11 @@
 //! ```text
 //! IEnumerable<int> Down(int n)        class <Down> : IteratorSequence<int>
 //! {                                   {
-//!     while (n > 0)                       int n, firstN;
+//!     while (n > 0)                       int n, n_at_start;
 //!         yield return n--;               override bool MoveNext()
 //! }                                       {
 //!                                             switch (state) { case 0: break; case 1: goto resume; default: return false; }
-//!                                             n = firstN;
+//!                                             n = n_at_start;
 //!                                             while (n > 0) { current = n--; state = 1; return true; resume: }
 //!                                             return false;
 //!                                         }
@@ -168,12 +168,14 @@ impl Rewriter<'_, '_> {
         let mut copies = Vec::new();
         for argument in this.into_iter().chain(self.body.functions[self.function].parameters.clone()) {
             let Local { name, ty, kind, mode, is_captured, .. } = self.body.locals[argument].clone();
-            let first_value = self.class.add_field(self.program, &name, ty);
-            let source = if is_captured { self.move_parameter(argument, move_next, code) } else { argument };
-            self.seeds.push((first_value, build::local(self.body, source, span)));
             // Each walk of a sequence starts from the same arguments, so the code changes a copy.
             let cannot_change = kind == LocalKind::This && mode == Mode::Value;
-            if !is_captured && (cannot_change || !self.class.is_sequence) {
+            let is_copied = is_captured || (self.class.is_sequence && !cannot_change);
+            let first_name = if is_copied { format!("{name}_at_start").into() } else { name.clone() };
+            let first_value = self.class.add_field(self.program, &first_name, ty);
+            let source = if is_captured { self.move_parameter(argument, move_next, code) } else { argument };
+            self.seeds.push((first_value, build::local(self.body, source, span)));
+            if !is_copied {
                 fields.insert(argument, first_value);
                 continue;
             }
