@@ -1,6 +1,7 @@
 //! One run of one program, from setting up the heap to the last event.
 
 use std::io::Write;
+use std::num::NonZeroU32;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
@@ -24,7 +25,6 @@ use crate::threads::{StoppedWorld, World};
 pub const TIME_LIMIT_STATUS: i32 = 124;
 /// Buffered output waits no longer than this, so a slow program's progress can be followed in a pipe.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
-const NO_DAMAGE: &str = "The sabotage did no damage in this run. --gc-stress gives it more chances.";
 const BALLAST_STACK: usize = 1 << 20;
 
 impl Runtime {
@@ -61,6 +61,7 @@ impl Runtime {
             running_threads: AtomicUsize::new(0),
             refused_bytes: AtomicUsize::new(0),
             collector: options.collector,
+            stress: options.stress,
             ballast: options.ballast,
             probe: options.probe,
             catches_signals: options.catches_signals,
@@ -198,7 +199,7 @@ impl Runtime {
         let lines = match (ending, failure) {
             (Ending::Exit(status), None) => {
                 if self.world.sabotage.is_some() {
-                    tell(NO_DAMAGE);
+                    tell(no_damage(self.stress));
                 }
                 return if status == 0 && self.endings.has_failed() { FAULT_STATUS } else { status };
             }
@@ -225,6 +226,17 @@ impl Runtime {
         };
         tell(&lines.join("\n"));
         FAULT_STATUS
+    }
+}
+
+/// What to say of a sabotage that had no effect, and what might give it one.
+fn no_damage(stress: Option<NonZeroU32>) -> &'static str {
+    match stress.map(NonZeroU32::get) {
+        None => "The sabotage did no damage in this run. --gc-stress gives it more chances.",
+        Some(1) => "The sabotage did no damage in this run: no collection needed what it took away.",
+        Some(_) => {
+            "The sabotage did no damage in this run. A smaller period of stress gives it more chances."
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What all the threads of a run share. [`run`](super::run) sets it up.
 
+use std::num::NonZeroU32;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -27,6 +28,7 @@ pub struct Runtime {
     /// The size of the last allocation for which there was no memory.
     pub(super) refused_bytes: AtomicUsize,
     pub(super) collector: CollectorSpec,
+    pub(super) stress: Option<NonZeroU32>,
     pub(super) ballast: usize,
     pub(super) probe: Option<Probe>,
     pub(super) catches_signals: bool,
