@@ -92,12 +92,22 @@ pub struct CompiledMethod {
     /// For a call's return offset, where the live references are, from the method's frame pointer.
     /// In ascending order. A call with none may be left out.
     pub stack_maps: Vec<(u32, Box<[i32]>)>,
+    /// In the same way, the variable that each of those slots holds. Empty unless the JIT was asked for names.
+    pub root_names: Vec<(u32, Vec<(i32, String)>)>,
     /// Disjoint ranges of instructions, in ascending order, and the source that each came from.
     pub positions: Vec<(Range<u32>, InlineChain)>,
     pub traps: Vec<(u32, Trap)>,
     /// In ascending order, for the calls that are in a try region.
     pub landings: Vec<Landing>,
     pub regions: Vec<TryRegion>,
+}
+
+impl CompiledMethod {
+    /// The variable in one slot of a call's stack map, such as `head`.
+    pub fn root_name(&self, return_offset: u32, slot: i32) -> Option<&str> {
+        let call = self.root_names.binary_search_by_key(&return_offset, |&(offset, _)| offset).ok()?;
+        self.root_names[call].1.iter().find(|&&(named, _)| named == slot).map(|(_, name)| &**name)
+    }
 }
 
 /// Every managed method that has been compiled so far. Stubs and thunks are not in it.

@@ -3,8 +3,8 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    Block, BlockId, CatchClause, Constant, Exit, Function, Inlining, Instruction, Kind, Layout, Op, RegionId,
-    Signature, SlotId, SourceLine, SourceMethod, TryRegion, Var, Vars,
+    Block, BlockId, CatchClause, Constant, Exit, Function, Inlining, Instruction, Kind, Label, Layout, Op,
+    RegionId, Signature, SlotId, SourceLine, SourceMethod, SourceNames, TryRegion, Var, Vars,
 };
 
 pub struct FunctionBuilder {
@@ -31,6 +31,7 @@ impl FunctionBuilder {
             inlining,
             results,
             vars,
+            names: SourceNames::default(),
             slots,
             blocks,
             inlined,
@@ -47,6 +48,10 @@ impl FunctionBuilder {
 
     pub fn new_var(&mut self, kind: Kind) -> Var {
         self.function.vars.push(kind)
+    }
+
+    pub fn name(&mut self, var: Var, label: Label) {
+        self.function.names.set(var, label);
     }
 
     pub fn kind_of(&self, var: Var) -> Kind {

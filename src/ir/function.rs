@@ -7,8 +7,8 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{
-    BlockId, FunctionId, InlineId, Instruction, Kind, Layout, RegionId, SlotId, SourceLine, TryRegion, Var,
-    Vars,
+    BlockId, FunctionId, InlineId, Instruction, Kind, Layout, RegionId, SlotId, SourceLine, SourceNames,
+    TryRegion, Var, Vars,
 };
 pub use crate::check::model::AllocatesFor;
 
@@ -25,6 +25,7 @@ pub struct Function {
     pub inlining: Inlining,
     pub results: Vec<Kind>,
     pub vars: PrimaryMap<Var, Kind>,
+    pub names: SourceNames,
     /// A slot's references are null on entry. Its other bytes must be written before they are read.
     pub slots: PrimaryMap<SlotId, Layout>,
     /// The first block is the entry. Its parameters are the function's, and nothing jumps to it.

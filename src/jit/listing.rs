@@ -14,7 +14,8 @@ use super::translate::remainder_address;
 use super::{JitError, Job, unit};
 use crate::code::CompiledMethod;
 use crate::gc::{Barrier, WhileMarking};
-use crate::ir::{Callee, FunctionId, Kind};
+use crate::ir::analysis::Definitions;
+use crate::ir::{Base, Callee, FunctionId, Kind, Op, Scalar};
 use crate::object::Address;
 use crate::object::layout::WORD;
 
@@ -25,7 +26,7 @@ pub struct ClifLine {
     /// `None` for a header.
     pub site: Option<Site>,
     pub is_call: bool,
-    /// The stack slots that the instruction's stack map lists.
+    /// If the job names roots: what the instruction's stack map lists, as in `head in ss0+0`.
     pub stack_map: Vec<String>,
 }
 
@@ -48,13 +49,16 @@ impl Job<'_> {
             let text = header(&function, block);
             lines.push(ClifLine { text, site: None, is_call: false, stack_map: Vec::new() });
             lines.extend(function.layout.block_insts(block).map(|instruction| {
-                let entries = function.dfg.user_stack_map_entries(instruction).unwrap_or_default();
-                let site = sites.get(function.srcloc(instruction).bits() as usize);
+                let location = function.srcloc(instruction);
+                let site = sites.all.get(location.bits() as usize);
+                // The instructions that follow a call may share its location.
+                let has_map = function.dfg.user_stack_map_entries(instruction).is_some();
+                let roots = sites.roots.get(&location).filter(|_| has_map).into_iter().flatten();
                 ClifLine {
                     text: self.instruction_text(&function, instruction),
                     site: Some(site.copied().unwrap_or_default()),
                     is_call: function.dfg.insts[instruction].opcode().is_call(),
-                    stack_map: entries.iter().map(|it| format!("{}+{}", it.slot, it.offset)).collect(),
+                    stack_map: roots.map(|it| format!("{} in {}+{}", it.name, it.slot, it.offset)).collect(),
                 }
             }));
         }
@@ -85,7 +89,7 @@ impl Job<'_> {
         let (_, sites) = unit::clif_for(self, symbol);
         let unit = unit::compile(self, symbol, &mut context)?;
         let located = context.compiled_code().expect("it has just been compiled").buffer.get_srclocs_sorted();
-        let site = |bits: u32| sites.get(bits as usize).copied();
+        let site = |bits: u32| sites.all.get(bits as usize).copied();
         Ok(MachineCode {
             sites: located.iter().filter_map(|it| Some((it.start..it.end, site(it.loc.bits())?))).collect(),
             calls: unit.calls.iter().map(|&(offset, callee)| (offset, callee.name(self.program))).collect(),
@@ -100,6 +104,19 @@ impl Job<'_> {
             Some(Subject::Call(Callee::Native(id))) => !self.natives[id].is_leaf,
             Some(Subject::Call(_)) => true,
             _ => !matches!(call.purpose, Purpose::Program | Purpose::Barrier),
+        }
+    }
+
+    /// Whether translation puts a write barrier beside this instruction.
+    pub fn has_barrier(&self, op: &Op, definitions: &Definitions) -> bool {
+        let (Op::Store(access, value) | Op::Atomic(_, access, value)) = *op else { return false };
+        let is_root = matches!(access.place.base, Base::Statics | Base::ThreadStatics | Base::Slot(_));
+        let is_constant = matches!(definitions.op(value), Some(Op::Constant(_)));
+        match self.fast_paths.barrier() {
+            _ if access.scalar != Scalar::Ref || is_root => false,
+            Barrier::None => false,
+            Barrier::DirtyPages(_) => true,
+            Barrier::Cards(cards) => !is_constant || cards.while_marking == WhileMarking::KeepOverwritten,
         }
     }
 

@@ -104,6 +104,7 @@ pub struct Job<'a> {
     widens_races: bool,
     is_observed: bool,
     counts_stores: bool,
+    names_roots: bool,
 }
 
 /// A program that is ready to run.
@@ -133,6 +134,7 @@ impl<'a> Job<'a> {
             widens_races: false,
             is_observed: false,
             counts_stores: false,
+            names_roots: false,
         })
     }
 
@@ -150,6 +152,11 @@ impl<'a> Job<'a> {
     /// For `mini profile`: has the code tell the runtime of each store that has a barrier.
     pub fn counting_stores(self, counts_stores: bool) -> Job<'a> {
         Job { counts_stores, ..self }
+    }
+
+    /// For listings: has the tables say which variable each slot of a stack map holds.
+    pub fn naming_roots(self, names_roots: bool) -> Job<'a> {
+        Job { names_roots, ..self }
     }
 
     /// Compiles all that the program can reach, now.

@@ -3,7 +3,24 @@
 //! Cranelift carries one number, a *source location*, from each CLIF instruction to its machine code. Mini
 //! makes it an index into a table of [`Site`]s, from which come both stack traces and labelled listings.
 
+use cranelift_codegen::ir::{SourceLoc, StackSlot};
+use rustc_hash::FxHashMap;
+
 use crate::ir::{Callee, Label, Op, SourceLine, VectorOp};
+
+/// What the source locations of one function stand for.
+#[derive(Default)]
+pub struct Sites {
+    pub all: Vec<Site>,
+    /// If the job names roots: for the location of each call that has a stack map, the map's entries in order.
+    pub roots: FxHashMap<SourceLoc, Vec<NamedRoot>>,
+}
+
+pub struct NamedRoot {
+    pub slot: StackSlot,
+    pub offset: u32,
+    pub name: String,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Site {

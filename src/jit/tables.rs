@@ -3,7 +3,7 @@
 use cranelift_codegen::{FinalizedMachCallSite, FinalizedMachExceptionHandler};
 use rustc_hash::FxHashMap;
 
-use super::sites::Site;
+use super::sites::{NamedRoot, Sites};
 use super::traps;
 use crate::code::{
     AllocatesFor, CatchClause, CompiledMethod, Filter, InlineChain, Landing, SourcePosition, TryRegion,
@@ -15,7 +15,7 @@ pub fn describe(
     program: &Program,
     function: &Function,
     code: &cranelift_codegen::CompiledCode,
-    sites: &[Site],
+    sites: &Sites,
 ) -> CompiledMethod {
     let buffer = &code.buffer;
     let stack_maps = buffer.user_stack_maps().iter().map(|(return_offset, frame_size, map)| {
@@ -31,10 +31,10 @@ pub fn describe(
         |origin| chains.entry(origin).or_insert_with(|| inline_chain(program, function, origin)).clone();
     let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
     let mut positions: Vec<_> = located
-        .map(|range| (range.start..range.end, chain(sites[range.loc.bits() as usize].origin)))
+        .map(|range| (range.start..range.end, chain(sites.all[range.loc.bits() as usize].origin)))
         .collect();
     // A stack overflow strikes in the prologue, which Cranelift gives no location.
-    let first_line = sites.iter().map(|site| site.origin).find(|origin| origin.line != 0);
+    let first_line = sites.all.iter().map(|site| site.origin).find(|origin| origin.line != 0);
     if let (Some(origin), Some((first, _))) = (first_line, positions.first()) {
         positions.insert(0, (0..first.start, chain(outermost(function, origin))));
     }
@@ -42,11 +42,28 @@ pub fn describe(
     CompiledMethod {
         addresses: 0..code.code_buffer().len(),
         stack_maps: stack_maps.collect(),
+        root_names: root_names(code, sites),
         positions,
         traps: traps.collect(),
         landings: buffer.call_sites().filter_map(landing).collect(),
         regions: function.regions.values().map(|region| try_region(program, region, code)).collect(),
     }
+}
+
+fn root_names(code: &cranelift_codegen::CompiledCode, sites: &Sites) -> Vec<(u32, Vec<(i32, String)>)> {
+    let Some(frame) = code.buffer.frame_layout().filter(|_| !sites.roots.is_empty()) else {
+        return Vec::new();
+    };
+    let located = code.buffer.get_srclocs_sorted();
+    let placed = |root: &NamedRoot| {
+        let from_stack_pointer = frame.stackslots[root.slot].offset + root.offset;
+        (from_stack_pointer as i32 - frame.frame_to_fp_offset as i32, root.name.clone())
+    };
+    let names_at = |return_offset: u32| {
+        let call = located.get(located.partition_point(|range| range.end < return_offset))?;
+        Some((return_offset, sites.roots.get(&call.loc)?.iter().map(placed).collect()))
+    };
+    code.buffer.user_stack_maps().iter().filter_map(|&(return_offset, ..)| names_at(return_offset)).collect()
 }
 
 fn landing(call: FinalizedMachCallSite) -> Option<Landing> {

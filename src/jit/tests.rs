@@ -44,7 +44,7 @@ impl Fixture {
     }
 
     fn job(&self) -> Job<'_> {
-        Job::new(&self.program, self.fast_paths, true).unwrap()
+        Job::new(&self.program, self.fast_paths, true).unwrap().naming_roots(true)
     }
 
     fn clif(&self) -> Vec<ClifLine> {

@@ -8,7 +8,7 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, ExternalName};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 
-use super::sites::Site;
+use super::sites::Sites;
 use super::symbols::Symbol;
 use super::translate::translate;
 use super::{JitError, Job, stubs, tables};
@@ -90,10 +90,10 @@ pub fn add_stubs(
 }
 
 /// The CLIF for a symbol, and the site that each of its source locations stands for.
-pub fn clif_for(job: &Job, symbol: Symbol) -> (clif::Function, Vec<Site>) {
+pub fn clif_for(job: &Job, symbol: Symbol) -> (clif::Function, Sites) {
     match symbol {
         Symbol::Function(id) => translate(job, &job.program.functions[id]),
-        stub => (stubs::build(job, stub), Vec::new()),
+        stub => (stubs::build(job, stub), Sites::default()),
     }
 }
 

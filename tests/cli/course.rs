@@ -35,11 +35,20 @@ fn a_sabotage_that_does_no_damage_says_so_once() {
     assert_eq!(finished.stderr.matches("did no damage").count(), 1, "{}", finished.stderr);
 }
 
+#[test]
+fn a_sabotage_advises_stress_only_if_there_is_none() {
+    let folder = Folder::with(&[("a.mini", crate::HELLO)]);
+    let run = |stress| folder.mini(&format!("run --sabotage barrier {stress} a.mini")).exits(0);
+    run("").tells("--gc-stress gives it more chances");
+    run("--gc-stress=5").tells("A smaller period");
+    assert!(!run("--gc-stress").tells("did no damage").stderr.contains("stress"));
+}
+
 /// An optimisation that copies a loop, or moves a poll, would make the lessons' questions wrong.
 #[test]
 fn the_list_program_compiles_to_what_the_lessons_describe() {
     let folder = Folder::with(&[("a.mini", include_str!("../../programs/linked_list.mini"))]);
     let ir = folder.mini("dump ir a.mini --gc clr").exits(0).stdout;
     assert_eq!(["= new Node\n", "┌ poll\n"].map(|part| ir.matches(part).count()), [3, 1], "{ir}");
-    folder.mini("dump stackmaps a.mini --gc clr").prints("call runtime.Collect └ stack map: [rsp] 3");
+    folder.mini("dump stackmaps a.mini --gc clr").prints("call runtime.Collect └ stack map: head in");
 }

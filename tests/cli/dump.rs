@@ -1,5 +1,7 @@
 //! `mini dump`. After a deliberate change to a listing: `INSTA_UPDATE=always cargo test --test cli dump`.
 
+use std::collections::BTreeSet;
+
 use crate::{Folder, MISTYPED};
 
 /// One allocation, one store that needs a barrier, and one loop that needs a poll.
@@ -102,6 +104,95 @@ fn boehm_has_no_poll_and_no_stack_map_but_a_call_and_an_atomic() {
         assert!(labelled(&listing, "allocation call").iter().any(|row| row.contains("runtime.allocate")));
         assert!(labelled(&listing, "write barrier").iter().any(|row| row.contains(atomic)));
     }
+}
+
+/// The names in each stack map, without the places, which differ from stage to stage.
+fn named_roots(listing: &str) -> BTreeSet<Vec<&str>> {
+    let maps = listing.lines().filter_map(|line| Some(line.split_once("stack map: ")?.1));
+    let names = |map| {
+        let roots = str::split(map, ", ").filter_map(|root| Some(root.rsplit_once(" in ")?.0));
+        Vec::from_iter(BTreeSet::from_iter(roots))
+    };
+    maps.map(names).collect()
+}
+
+#[test]
+fn a_stack_map_names_its_variables_at_every_stage() {
+    let source = "using System.Runtime.CompilerServices;
+        P.Locals(new(), new()); P.Addressed(); P.Temporaries(); P.Inlines(); P.Looping(new(), 9);
+        class Node { public Node Next; }
+        struct Pair { public int Count; public Node Left; }
+        static class P {
+            static Node shared = new();
+            [MethodImpl(MethodImplOptions.NoInlining)] static Node Use(object a, object b = null) => new();
+            [MethodImpl(MethodImplOptions.NoInlining)] static void Fill(out Node node) => node = new();
+            [MethodImpl(MethodImplOptions.NoInlining)] public static void Locals(Node given, Pair pair) {
+                Node made = Use(null);
+                GC.Collect();
+                Use(given, pair.Left).Next = made;
+            }
+            [MethodImpl(MethodImplOptions.NoInlining)] public static void Addressed() { Fill(out Node filled); }
+            [MethodImpl(MethodImplOptions.NoInlining)] public static void Temporaries() {
+                Use(shared, Use(null));
+                Use(new Node(), Use(null));
+                Use(Use(null), Use(null));
+            }
+            [MethodImpl(MethodImplOptions.NoInlining)] public static void Inlines() => Inlined();
+            [MethodImpl(MethodImplOptions.AggressiveInlining)] static void Inlined() {
+                Node inner = Use(null);
+                Use(inner, Use(null));
+            }
+            [MethodImpl(MethodImplOptions.NoInlining)] public static void Looping(Node last, int count) {
+                for (int i = 0; i < count; i++)
+                    try { last = Use(last); } catch (Exception) { Use(last); }
+            }
+        }";
+    let expected: [(&str, &[&str]); 7] = [
+        ("Locals", &["given", "made", "pair.Left"]),
+        ("Addressed", &["filled"]),
+        ("Temporaries", &["P.shared"]),
+        ("Temporaries", &["the new Node"]),
+        ("Temporaries", &["the result of P.Use"]),
+        ("Inlines", &["inner of P.Inlined"]),
+        ("Looping", &["last"]),
+    ];
+    for stage in ["ir", "clif", "asm", "stackmaps"] {
+        for (method, names) in expected {
+            let listing = dump_of(source, &format!("{stage} --method {method}"));
+            assert!(named_roots(&listing).contains(names), "no {names:?} in:\n{listing}");
+        }
+    }
+}
+
+#[test]
+fn the_ir_shows_the_barriers_and_the_roots_that_are_compiled() {
+    for collector in ["boehm", "clr", "fast", "semispace"] {
+        let [ir, clif] = ["ir", "clif"].map(|stage| {
+            dump_of(include_str!("../../programs/tour.mini"), &format!("{stage} --gc {collector}"))
+        });
+        assert_eq!(lines_with_a_barrier(&ir), lines_with_a_barrier(&clif), "under {collector}");
+        assert_eq!(lines_with_a_barrier(&ir).is_empty(), collector == "semispace");
+        // A check that fails in a `try` is a call only from the CLIF on.
+        assert!(named_roots(&ir).is_subset(&named_roots(&clif)), "under {collector}");
+        assert_eq!(named_roots(&ir).is_empty(), collector == "boehm");
+    }
+    let early = dump("ir --after inline");
+    assert!(!early.contains("barrier") && !early.contains("stack map"), "{early}");
+}
+
+/// The quoted source lines under which a write barrier is listed.
+fn lines_with_a_barrier(listing: &str) -> BTreeSet<&str> {
+    let mut quoted = "";
+    let mut lines = BTreeSet::new();
+    for line in listing.lines().map(str::trim) {
+        let place = line.split(' ').next().unwrap_or_default();
+        if place.rsplit(':').next().is_some_and(|number| number.parse::<u32>().is_ok()) {
+            quoted = line;
+        } else if line == "┌ write barrier" {
+            lines.insert(quoted);
+        }
+    }
+    lines
 }
 
 #[test]

@@ -139,12 +139,15 @@ impl Lister<'_> {
             let operands = named.unwrap_or_else(|| self.operands(instruction, &machine.code));
             let slots = entry(&machine.method.stack_maps, end, end + 1).map_or(&[][..], |slots| slots);
             let has_map = mnemonic == "call" && self.has_stack_map(site);
+            let root = |&slot: &i32| {
+                let name = machine.method.root_name(end, slot).unwrap_or("a reference");
+                format!("{name} in {}", frame_slot(slot, &instructions))
+            };
             let row = Row {
                 text: format!("{mnemonic:<6} {operands}").trim_end().to_owned(),
                 is_header: false,
                 note: self.note(instruction, site, machine, context),
-                stack_map: has_map
-                    .then(|| slots.iter().map(|&slot| frame_slot(slot, &instructions)).collect()),
+                stack_map: has_map.then(|| slots.iter().map(root).collect()),
             };
             rows.push((row, Some(site)));
             context = match instruction.operands.split_once(", ") {

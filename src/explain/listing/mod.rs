@@ -1,6 +1,7 @@
 //! A method's IR, CLIF or assembly as rows, grouped into runs that share a source line and a purpose.
 
 mod assembly;
+mod ir;
 mod labels;
 mod names;
 
@@ -16,7 +17,7 @@ use super::{Error, Selection, as_in_source};
 use crate::code::SourcePosition;
 use crate::gc::{CollectorSpec, FastPaths};
 use crate::ir::passes::{self, Pass, PassOptions};
-use crate::ir::{Callee, Function, FunctionId, Op, Printer, Program, SourceMethod};
+use crate::ir::{Callee, Function, FunctionId, Program, SourceMethod};
 use crate::jit::{self, Job, Purpose, Site, Subject};
 use crate::runtime::{self, Runtime};
 use crate::vm::{self, Source};
@@ -71,7 +72,7 @@ pub struct Row {
     /// Whether this is the name of a block, and not an instruction.
     pub is_header: bool,
     pub note: Option<String>,
-    /// For a call under a collector that uses stack maps: where the frame has references.
+    /// For a call under a collector that uses stack maps: each live reference, and where it is.
     pub stack_map: Option<Vec<String>>,
 }
 
@@ -86,6 +87,8 @@ pub struct Chosen {
 pub struct Prepared {
     pub program: Program,
     pub fast_paths: FastPaths,
+    /// Whether it has been through every pass, so that its safe points and barriers are settled.
+    is_finished: bool,
 }
 
 impl Prepared {
@@ -112,7 +115,8 @@ impl Prepared {
         // This copy of the program is only ever listed, so it can do without the names that .NET would print.
         program.types.values_mut().for_each(|it| it.name = as_in_source(&it.name));
         program.type_sets.values_mut().for_each(|it| it.name = as_in_source(&it.name));
-        Ok(Prepared { program, fast_paths })
+        let is_finished = pass.is_none() || pass == Pass::all().pop();
+        Ok(Prepared { program, fast_paths, is_finished })
     }
 
     /// The chosen functions that are compiled: the program's own first, in source order. One that has been
@@ -140,7 +144,7 @@ impl Prepared {
     }
 
     pub fn lister(&self) -> Result<Lister<'_>, vm::Error> {
-        let job = Job::new(&self.program, self.fast_paths, false)?;
+        let job = Job::new(&self.program, self.fast_paths, false)?.naming_roots(true);
         Ok(Lister { names: Names::new(job.address_names()), job, prepared: self })
     }
 }
@@ -174,23 +178,6 @@ impl Lister<'_> {
             runs.retain(|run| run.own_line().is_some());
         }
         Ok(Listing { method, runs })
-    }
-
-    fn ir_rows(&self, function: &Function) -> Vec<SitedRow> {
-        let printer = Printer { program: &self.prepared.program, function };
-        let row = |text, origin, purpose| {
-            (Row { text, ..Row::default() }, Some(Site { origin, purpose, ..Site::default() }))
-        };
-        let mut rows = Vec::new();
-        for (id, block) in &function.blocks {
-            rows.push((Row { text: printer.block_header(id), is_header: true, ..Row::default() }, None));
-            for instruction in &block.instructions {
-                let purpose = if instruction.op == Op::Poll { Purpose::Poll } else { Purpose::Program };
-                rows.push(row(printer.instruction(instruction), instruction.origin, purpose));
-            }
-            rows.push(row(printer.exit(&block.exit), block.exit_origin, Purpose::Program));
-        }
-        rows
     }
 
     fn clif_rows(&self, id: FunctionId) -> Vec<SitedRow> {

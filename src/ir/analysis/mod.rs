@@ -12,6 +12,7 @@ mod loops;
 mod memory;
 mod occurrences;
 mod pressure;
+mod reference_names;
 mod tables;
 mod throwing;
 
@@ -27,5 +28,6 @@ pub use loops::{Loop, find_loops};
 pub use memory::{Locations, Summaries};
 pub use occurrences::Occurrences;
 pub use pressure::pressure_exceeds;
+pub use reference_names::ReferenceNames;
 pub use tables::{Lists, table_for};
 pub use throwing::{called_under_busy_catch, called_under_catch, can_throw, handlers};

@@ -37,6 +37,7 @@ pub fn renumber_variables(function: &mut Function) {
         block.map_variables(|var| *numbers[var].get_or_insert_with(|| kept.push(function.vars[var])));
     }
     function.vars = kept;
+    function.names.renumber(|var| numbers[var]);
 }
 
 fn find_needed(function: &Function) -> SecondaryMap<Var, bool> {

@@ -186,9 +186,15 @@ fn splice(
     }
     let first_var = function.vars.len();
     callee.vars.values().for_each(|&kind| _ = function.vars.push(kind));
+    let moved_var = |var: Var| Var::new(first_var + var.index());
+    // A parameter, or a local of the library, would tell the reader of a listing less than where the value came from.
+    if !callee.source.is_library {
+        let moved_local = |var| (!callee.parameters().contains(&var)).then(|| moved_var(var));
+        function.names.add_inlined(callee_id, &callee.names, moved_local);
+    }
 
     for mut block in callee.blocks.values().cloned() {
-        block.map_variables(|var| Var::new(first_var + var.index()));
+        block.map_variables(moved_var);
         for instruction in &mut block.instructions {
             instruction.origin = origin(instruction.origin);
             if let Some(slot) = instruction.op.slot_mut() {

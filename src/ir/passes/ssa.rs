@@ -95,12 +95,13 @@ fn mark_live_blocks(
 /// Gives each assignment a new variable, and each read the nearest assignment that dominates it.
 fn rename(function: &mut Function, graph: &Graph, renamed: &SecondaryMap<Var, bool>) {
     type Versions = SecondaryMap<Var, Vec<(BlockId, Var)>>;
-    let Function { blocks, vars, .. } = function;
+    let Function { blocks, vars, names, .. } = function;
     let mut versions = Versions::new();
     for &id in &graph.order {
         let mut assign = |var: &mut Var, versions: &mut Versions| {
             if renamed[*var] {
                 let version = vars.push(vars[*var]);
+                names.pass_on(*var, version);
                 versions[*var].push((id, version));
                 *var = version;
             }

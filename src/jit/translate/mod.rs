@@ -13,6 +13,7 @@ mod calls;
 mod control;
 mod exceptions;
 mod memory;
+mod root_names;
 mod roots;
 mod safe_points;
 mod shadows;
@@ -32,13 +33,13 @@ use self::roots::Roots;
 use self::shadows::Shadows;
 use super::Job;
 use super::machine::{self, MANAGED_CALL, POINTER, Region};
-use super::sites::{Purpose, Site, Subject};
+use super::sites::{Purpose, Site, Sites, Subject};
 use super::symbols::Symbol;
 use crate::ir::analysis::{Definitions, Graph, Heat};
 use crate::ir::{BlockId, Edge, Function, Instruction, Op, SlotId, SourceLine, Var};
 
 /// Gives the CLIF, and the site that each of its source locations stands for.
-pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) {
+pub fn translate(job: &Job, function: &Function) -> (clif::Function, Sites) {
     let mut clif = clif::Function::new();
     clif.signature = machine::signature(MANAGED_CALL, &function.signature());
     let mut context = FunctionBuilderContext::new();
@@ -59,7 +60,7 @@ pub fn translate(job: &Job, function: &Function) -> (clif::Function, Vec<Site>) 
         roots: job.fast_paths.has_safe_points().then(|| Roots::new(function, &graph)),
         shadows: (job.is_observed && !job.fast_paths.has_safe_points())
             .then(|| Shadows::new(function, &graph)),
-        sites: Vec::new(),
+        sites: Sites::default(),
         block: Function::ENTRY,
         last_descriptor: SecondaryMap::new(),
         origin: SourceLine::default(),
@@ -96,7 +97,7 @@ struct Translator<'a> {
     roots: Option<Roots>,
     /// Present if it does not, but `mini heap` wants to know all the same.
     shadows: Option<Shadows>,
-    sites: Vec<Site>,
+    sites: Sites,
     block: BlockId,
     /// The object whose type each block has last asked for, and the answer.
     last_descriptor: SecondaryMap<BlockId, Option<(Var, Value)>>,
@@ -211,10 +212,10 @@ impl Translator<'_> {
     /// Says what the code that follows is for. Stack traces and listings read this back.
     fn label(&mut self, purpose: Purpose) {
         let site = Site { origin: self.origin, purpose, subject: self.subject };
-        if self.sites.last() != Some(&site) {
-            self.sites.push(site);
+        if self.sites.all.last() != Some(&site) {
+            self.sites.all.push(site);
         }
-        self.builder.set_srcloc(SourceLoc::new(self.sites.len() as u32 - 1));
+        self.builder.set_srcloc(SourceLoc::new(self.sites.all.len() as u32 - 1));
     }
 
     fn address(&mut self, address: usize) -> Value {

@@ -35,6 +35,9 @@ impl Translator<'_> {
             }
         }
         self.map_shadows(call, live);
+        if self.job.names_roots {
+            self.name_roots(call, live);
+        }
         results
     }
 

@@ -22,6 +22,8 @@ impl<'a> BodyLowering<'a> {
     }
 
     pub(super) fn receive_environment(&mut self, scope: ScopeId, vars: &[Var]) {
+        let name = if self.scopes.all[scope].storage == Storage::Receiver { "this" } else { "the closure" };
+        self.out.name_references(vars, Type::OBJECT, name);
         let base = match *vars {
             [object, offset] => Base::Ref { object, offset },
             _ => Base::Object(vars[0]),

@@ -230,6 +230,9 @@ impl<'a> BodyLowering<'a> {
 
     fn receive(&mut self, id: LocalId, mode: Mode, vars: Vars) {
         let local = &self.body.locals[id];
+        // A `ref` starts with the object that it points into.
+        let passed = if mode == Mode::Value { self.concrete(local.ty) } else { Type::OBJECT };
+        self.out.name_references(&vars, passed, &local.name);
         if mode != Mode::Value {
             self.locals.insert(id, Location::Memory(Memory::behind(&vars, &*local.name)));
         } else if local.is_captured || self.address_taken.contains(&id) {

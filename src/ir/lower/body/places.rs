@@ -1,7 +1,7 @@
 //! Finds the variables that expressions name: locals, fields and elements.
 
 use super::BodyLowering;
-use crate::check::model::{Callee, Expression, ExpressionKind, FieldRef, LocalId};
+use crate::check::model::{Callee, Expression, ExpressionKind, FieldRef, LocalId, LocalKind};
 use crate::ir::lower::emit::Location;
 
 impl<'a> BodyLowering<'a> {
@@ -32,7 +32,11 @@ impl<'a> BodyLowering<'a> {
             let location = if self.address_taken.contains(&id) {
                 Location::Memory(self.out.new_slot(self.concrete(local.ty), &local.name))
             } else {
-                Location::Variables(self.out.new_vars(self.concrete(local.ty)))
+                let vars = self.out.new_vars(self.concrete(local.ty));
+                if local.kind != LocalKind::Temporary {
+                    self.out.name_references(&vars, self.concrete(local.ty), &local.name);
+                }
+                Location::Variables(vars)
             };
             self.locals.insert(id, location);
         }

@@ -149,6 +149,16 @@ impl Emitter<'_> {
         Memory::at(Base::Slot(self.code.new_slot(layout)), name)
     }
 
+    /// Says, for listings, which variable of the source the references among a value's scalars belong to.
+    pub fn name_references(&mut self, value: &[Var], ty: Type, name: &str) {
+        for (&var, piece) in value.iter().zip(&self.world.shape(ty).pieces) {
+            if piece.scalar == Scalar::Ref {
+                let label = self.world.label(format!("{name}{}", piece.path));
+                self.code.name(var, label);
+            }
+        }
+    }
+
     /// Makes a location's null or bounds check now, instead of when it is used.
     pub fn checked(&mut self, location: Location) -> Location {
         let Location::Memory(memory) = location else { return location };
