@@ -20,6 +20,7 @@ macro_rules! examples {
 pub const EXAMPLES: &[Example] = examples![
     tour,
     linked_list,
+    finalizers,
     allocate,
     allocate_rarely,
     allocate_no_gc,
