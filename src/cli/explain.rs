@@ -36,7 +36,7 @@ pub struct Explain {
     /// Where to write the page
     #[arg(long, value_name = "FILE", required_unless_present = "film")]
     html: Option<PathBuf>,
-    /// A collector to show; repeat it for each. Settings that are not given make its heap tiny
+    /// A collector to show; repeat it for each. A small program is filmed on a tiny heap
     #[arg(long, value_name = "NAME[:KEY=VALUE,...]", default_values = ["boehm", "clr"])]
     gc: Vec<CollectorSpec>,
     /// Show only this method's code
@@ -54,6 +54,15 @@ pub struct Explain {
     film: Option<PathBuf>,
     #[arg(long, hide = true, default_value_t = 0)]
     film_size: usize,
+    #[arg(long, hide = true, default_value = "[]", value_parser = parse_shots)]
+    shots: Shots,
+}
+
+#[derive(Clone)]
+struct Shots(Vec<film::Shot>);
+
+fn parse_shots(json: &str) -> serde_json::Result<Shots> {
+    serde_json::from_str(json).map(Shots)
 }
 
 impl Explain {
@@ -67,14 +76,13 @@ impl Explain {
         let bench = Bench::new(self.timeout)?;
         let mut sides = Vec::new();
         for given in &self.gc {
-            let collector = given.on_tiny_heap();
-            let code = page::Code::of(&source, &collector, &selection, !self.no_opt, self.gc.len())?;
+            let code = page::Code::of(&source, given, &selection, !self.no_opt, self.gc.len())?;
             let budget = page::FILM_BYTES / self.gc.len();
-            let film = lab::film(&bench, &source, &collector.to_string(), &self.arguments, budget)?;
-            if let Some(notice) = &film.notice {
+            let film = lab::film(&bench, &source, given, &self.arguments, budget)?;
+            for notice in &film.notices {
                 output::tell(&format!("note: {given}: {}\n", printable(notice)));
             }
-            sides.push(Side { label: given.to_string(), collector, code, film });
+            sides.push(Side { label: given.to_string(), code, film });
         }
         html.map_or(Ok(()), |html| html.write(&page::render(&source, &sides)))?;
         Ok(ExitCode::SUCCESS)
@@ -87,6 +95,7 @@ impl Explain {
             self.program.read(&self.file)?.source,
             self.gc[0].clone(),
             self.arguments.clone(),
+            self.shots.0.clone(),
             film,
         )?;
         Ok(ExitCode::from(status as u8))

@@ -157,6 +157,7 @@ impl Run {
             widen_races: self.widen_races,
             count_allocations: self.count_allocations,
             observer: None,
+            camera: None,
             time_limit: self.time_limit,
             catches_signals: true,
             frames,

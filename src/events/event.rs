@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::frames::{Frame, FramePlan};
-use super::{Collection, Picture, Sites, ThreadReport};
+use super::{Collection, Sites, ThreadReport};
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -13,8 +13,6 @@ pub enum Event {
     ThreadEnded(ThreadReport),
     /// Sent when a collection is over. One in the background may end after later ones.
     Collection(Collection),
-    /// Sent before its collection, if a listener wants pictures.
-    Picture(Picture),
     /// Sent when a frame is over, and the collector has had its spare time.
     Frame(Frame),
     /// The probe thread saw its clock jump.

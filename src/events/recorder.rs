@@ -108,7 +108,6 @@ impl Listener for Recorder {
                 self.start = Some(start.clone());
             }
             Event::Frame(frame) => self.frames.add(*frame),
-            Event::Picture(_) => {}
             Event::ThreadEnded(thread) => self.threads.push(thread.clone()),
             Event::Collection(collection) => self.add_collection(collection),
             Event::ProbeGap { start, duration } => self.probe_gaps.push((*start, *duration)),

@@ -15,11 +15,6 @@ pub trait Listener: Send {
     fn wants_spans(&self) -> bool {
         false
     }
-
-    /// Whether collectors should draw [`super::Picture`]s of the heap.
-    fn wants_pictures(&self) -> bool {
-        false
-    }
 }
 
 /// The listeners of one run.
@@ -27,7 +22,6 @@ pub struct Events {
     listeners: Mutex<Vec<Box<dyn Listener>>>,
     has_listeners: bool,
     wants_spans: bool,
-    wants_pictures: bool,
     has_started: AtomicBool,
 }
 
@@ -37,7 +31,6 @@ impl Events {
         Events {
             has_listeners: !listeners.is_empty(),
             wants_spans,
-            wants_pictures: listeners.iter().any(|listener| listener.wants_pictures()),
             has_started: AtomicBool::new(false),
             listeners: Mutex::new(listeners),
         }
@@ -50,10 +43,6 @@ impl Events {
 
     pub fn wants_spans(&self) -> bool {
         self.wants_spans
-    }
-
-    pub fn wants_pictures(&self) -> bool {
-        self.wants_pictures
     }
 
     /// Delivers the first event. What was emitted while setting up has been dropped.

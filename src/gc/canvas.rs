@@ -1,176 +1,203 @@
-//! What a collector draws its heap on, for `mini explain`. The roots and the threads' buffers are
-//! drawn for it. Drawing never calls `malloc`, so it is safe in a world stopped by signals.
+//! What a collector draws its heap on, for `mini explain`, and the [`Picture`] that comes of it.
+//!
+//! Drawing never calls `malloc`, so it is safe in a world stopped by signals.
 
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Holder;
-use crate::events::{Collection, Picture, PicturedRoot, Shape, Step};
 use crate::object::layout::WORD;
-use crate::object::{Address, ObjectRef, Slot};
+use crate::object::{Address, ObjectRef, TypeDescriptor};
 use crate::platform::MappedStack;
-use crate::threads::{RootSource, StoppedWorld, World};
 
-/// A picture of more shapes than this would be no use to look at.
-const MOST_SHAPES: usize = 20_000;
+/// A copy of the heap's shape. Its addresses are only numbers by now.
+#[derive(Default)]
+pub struct Picture {
+    /// In order of address.
+    pub areas: Vec<Area>,
+    /// In order of address.
+    pub objects: Vec<DrawnObject>,
+    pub references: Vec<DrawnReference>,
+    pub patches: Vec<Patch>,
+    /// The objects that have a finalizer still to run, in order of address.
+    pub finalizable: Vec<Address>,
+}
 
-/// The pictures of one collection.
-pub struct Canvas {
-    strokes: MappedStack<Stroke>,
-    /// How many more strokes the current picture may have. One that runs out is the last.
-    room: usize,
-    /// The lowest and highest address of its areas.
-    bounds: Option<(Address, Address)>,
+/// A part of the heap, such as a block or a generation's region.
+#[derive(Clone, Copy, Default)]
+pub struct Area {
+    pub name: &'static str,
+    /// A sentence about it, or nothing.
+    pub note: &'static str,
+    pub start: Address,
+    pub size: usize,
+    /// It is 0 unless the area is cut into cells of this many bytes.
+    pub cell: usize,
+    pub generation: u8,
+    /// This collection takes all its objects for alive, and does not look at them.
+    pub is_exempt: bool,
+    /// Its unmarked objects have been found dead, but their memory has not been taken back.
+    pub is_unswept: bool,
 }
 
 #[derive(Clone, Copy)]
-enum Stroke {
-    Shape(Shape),
-    Root { source: RootSource, slot: Address, target: Address },
-    End { step: Step, is_whole: bool },
+pub struct DrawnObject {
+    pub descriptor: &'static TypeDescriptor,
+    pub start: Address,
+    pub size: usize,
+    /// Its part of [`Picture::references`] starts here.
+    pub first_reference: usize,
+    pub reference_count: usize,
+    /// It stays the same when the object moves.
+    pub identity: u32,
+    pub is_marked: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct DrawnReference {
+    /// From the start of the object that holds it.
+    pub offset: usize,
+    pub target: Address,
+}
+
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub kind: PatchKind,
+    pub start: Address,
+    pub size: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PatchKind {
+    /// The write barrier has marked it. The collector calls it this: a "card" or a "page".
+    Dirty(&'static str),
+    /// One thread allocates from it, with no lock.
+    Buffer,
+}
+
+impl Area {
+    pub fn new(name: &'static str, range: Range<Address>) -> Area {
+        Area { name, start: range.start, size: range.end - range.start, ..Area::default() }
+    }
+
+    pub fn range(&self) -> Range<Address> {
+        self.start..self.start + self.size
+    }
+}
+
+pub struct Canvas {
+    areas: MappedStack<Area>,
+    objects: MappedStack<DrawnObject>,
+    references: MappedStack<DrawnReference>,
+    patches: MappedStack<Patch>,
+    finalizable: MappedStack<Address>,
+    bounds: Option<Range<Address>>,
+    /// False once memory has run out.
+    is_whole: bool,
 }
 
 /// What a collector calls.
 impl Canvas {
-    /// `cell` is 0 unless the area is cut into cells of that many bytes.
-    pub fn area(&mut self, name: &'static str, range: Range<Address>, cell: usize) {
-        let (low, high) = self.bounds.unwrap_or((range.start, range.end));
-        self.bounds = Some((low.min(range.start), high.max(range.end)));
-        self.shape(Shape::Area { name, start: range.start.0, size: range.end - range.start, cell });
+    pub fn area(&mut self, area: Area) {
+        let (Range { start, end }, bounds) = (area.range(), self.bounds.take().unwrap_or(area.range()));
+        self.bounds = Some(bounds.start.min(start)..bounds.end.max(end));
+        self.is_whole &= self.areas.push(area).is_ok();
     }
 
-    /// `room` is the size of the object's cell, or else of the object.
-    pub fn object(&mut self, object: ObjectRef, room: usize, is_marked: bool) {
-        if self.room == 0 {
-            return;
-        }
-        let (descriptor, start, size) = (object.descriptor(), object.address(), object.size());
-        let (identity, type_name) = (identity_of(object), descriptor.name);
-        self.shape(Shape::Object { identity, type_name, start: start.0, size, room, is_marked });
+    pub fn object(&mut self, object: ObjectRef, is_marked: bool) {
+        let (start, first_reference) = (object.address(), self.references.len());
         object.for_each_slot(|slot| {
-            let target = slot.load_address().0;
-            if target != 0 {
-                let (field, element) = descriptor.reference_at(slot.address() - start);
-                self.shape(Shape::Reference { field, element, target });
-            }
+            let reference = DrawnReference { offset: slot.address() - start, target: slot.load_address() };
+            self.is_whole &= reference.target.is_null() || self.references.push(reference).is_ok();
         });
+        let drawn = DrawnObject {
+            descriptor: object.descriptor(),
+            start,
+            size: object.size(),
+            first_reference,
+            reference_count: self.references.len() - first_reference,
+            identity: identity_of(object),
+            is_marked,
+        };
+        self.is_whole &= self.objects.push(drawn).is_ok();
     }
 
-    /// Draws an area of objects that lie end to end. Fillers are drawn as free space, and those at the
-    /// end are left out. Returns what is left of the range.
+    /// Draws an area whose objects lie end to end, as far as the last of them. Returns that part of it.
     ///
     /// # Safety
-    /// `range` holds nothing but whole objects, fillers and zeroed words.
-    pub unsafe fn space(
-        &mut self,
-        name: &'static str,
-        range: Range<Address>,
-        is_marked: impl Fn(ObjectRef) -> bool,
-    ) -> Range<Address> {
-        let (mut next, mut used_to) = (range.start, range.start);
-        while next < range.end && self.room > 0 {
+    /// The area holds nothing but whole objects, fillers and zeroed words.
+    pub unsafe fn space(&mut self, area: Area, is_marked: impl Fn(ObjectRef) -> bool) -> Range<Address> {
+        let (mut next, mut used_to) = (area.start, area.start);
+        while next < area.range().end {
             // SAFETY: by this function's contract, a word here that is not zero starts an object.
             let object = unsafe { (next.load_word() != 0).then(|| ObjectRef::at(next)) };
-            let size = object.map_or(WORD, ObjectRef::size);
-            if !object.is_some_and(ObjectRef::is_filler) {
-                if used_to < next {
-                    self.free(used_to, next - used_to);
-                }
-                object.into_iter().for_each(|object| self.object(object, size, is_marked(object)));
-                used_to = next + size;
+            next += object.map_or(WORD, ObjectRef::size);
+            if let Some(object) = object.filter(|object| !object.is_filler()) {
+                self.object(object, is_marked(object));
+                used_to = next;
             }
-            next += size;
         }
-        self.area(name, range.start..used_to, 0);
-        range.start..used_to
+        self.area(Area { size: used_to - area.start, ..area });
+        area.start..used_to
     }
 
-    /// For a heap that is too large to draw.
-    pub fn give_up(&mut self) {
-        self.room = 0;
+    /// `unit` is the collector's word for what its barrier marks.
+    pub fn dirty(&mut self, unit: &'static str, range: Range<Address>) {
+        self.patch(PatchKind::Dirty(unit), range);
     }
 
-    pub fn free(&mut self, start: Address, size: usize) {
-        self.shape(Shape::Free { start: start.0, size });
+    pub fn buffer(&mut self, range: Range<Address>) {
+        self.patch(PatchKind::Buffer, range);
     }
 
-    pub fn dirty(&mut self, start: Address, size: usize) {
-        self.shape(Shape::Dirty { start: start.0, size });
+    fn patch(&mut self, kind: PatchKind, Range { start, end }: Range<Address>) {
+        self.is_whole &= start >= end || self.patches.push(Patch { kind, start, size: end - start }).is_ok();
     }
 }
 
-/// What a [`super::Recorder`] calls.
 impl Canvas {
     pub(super) fn new() -> io::Result<Canvas> {
-        Ok(Canvas { strokes: MappedStack::new()?, room: MOST_SHAPES, bounds: None })
+        Ok(Canvas {
+            areas: MappedStack::new()?,
+            objects: MappedStack::new()?,
+            references: MappedStack::new()?,
+            patches: MappedStack::new()?,
+            finalizable: MappedStack::new()?,
+            bounds: None,
+            is_whole: true,
+        })
     }
 
-    pub(super) fn picture(&mut self, stopped: &StoppedWorld, step: Step, draw: impl FnOnce(&mut Canvas)) {
-        if self.room == 0 {
-            return;
-        }
-        (self.room, self.bounds) = (MOST_SHAPES, None);
-        draw(self);
-        for thread in stopped.threads() {
-            let Range { start, end } = thread.whole_buffer();
-            if start < end {
-                self.shape(Shape::Buffer { thread: thread.id(), start: start.0, size: end - start });
-            }
-        }
-        let mut precise = |slot: Slot, source| self.root(source, slot.address(), slot.load_address());
-        stopped.for_each_global_slot(&mut precise);
-        if stopped.has_precise_stacks() {
-            stopped.for_each_frame_slot(precise);
-        } else {
-            stopped.for_each_stack_word(|word, source| self.root(source, Address::NULL, word));
-        }
-        // Without its end, a picture's strokes would run into the next one's. That is harmless, and
-        // happens only when memory has run out.
-        _ = self.strokes.push(Stroke::End { step, is_whole: self.room > 0 });
+    pub(super) fn finalizer(&mut self, object: ObjectRef) {
+        self.is_whole &= object.is_finalizer_suppressed() || self.finalizable.push(object.address()).is_ok();
     }
 
-    /// Turns the strokes into pictures. This allocates, so the world must be running again.
-    pub(super) fn develop(mut self, world: &World, of: &Collection) -> Vec<Picture> {
-        let strokes: Vec<Stroke> = std::iter::from_fn(|| self.strokes.pop()).collect();
-        let statics = world.program().map_or(Address::NULL, |program| program.statics_start);
-        let (mut pictures, mut shapes, mut roots) = (Vec::new(), Vec::new(), Vec::new());
-        for stroke in strokes.into_iter().rev() {
-            match stroke {
-                Stroke::Shape(shape) => shapes.push(shape),
-                Stroke::Root { source, slot, target } => roots.push(PicturedRoot {
-                    description: Holder::Root(source).describe(world),
-                    static_offset: (source == RootSource::Static).then(|| slot - statics),
-                    is_guess: matches!(source, RootSource::StackWord(_)),
-                    target: target.0,
-                }),
-                Stroke::End { step, is_whole } => pictures.push(Picture {
-                    collection: of.number,
-                    kind: of.kind,
-                    reason: of.reason,
-                    step,
-                    shapes: std::mem::take(&mut shapes),
-                    roots: std::mem::take(&mut roots),
-                    is_whole,
-                }),
-            }
-        }
-        pictures
+    /// From the lowest address of its areas to the highest.
+    pub fn bounds(&self) -> Range<Address> {
+        self.bounds.clone().unwrap_or_default()
     }
 
-    fn root(&mut self, source: RootSource, slot: Address, target: Address) {
-        if self.bounds.is_some_and(|(low, high)| (low..high).contains(&target)) {
-            self.stroke(Stroke::Root { source, slot, target });
-        }
+    /// `None` if there was no memory to draw it all. This allocates, so the world must be running again.
+    pub fn into_picture(self) -> Option<Picture> {
+        let mut picture = self.is_whole.then(|| Picture {
+            areas: in_order(self.areas),
+            objects: in_order(self.objects),
+            references: in_order(self.references),
+            patches: in_order(self.patches),
+            finalizable: in_order(self.finalizable),
+        })?;
+        picture.areas.sort_by_key(|area| area.start);
+        picture.objects.sort_by_key(|object| object.start);
+        picture.finalizable.sort();
+        Some(picture)
     }
+}
 
-    fn shape(&mut self, shape: Shape) {
-        self.stroke(Stroke::Shape(shape));
-    }
-
-    fn stroke(&mut self, stroke: Stroke) {
-        self.room = if self.room > 0 && self.strokes.push(stroke).is_ok() { self.room - 1 } else { 0 };
-    }
+fn in_order<T: Copy>(mut stack: MappedStack<T>) -> Vec<T> {
+    let mut items = Vec::with_capacity(stack.len());
+    items.extend(std::iter::from_fn(|| stack.pop()));
+    items.reverse();
+    items
 }
 
 /// An object's hash code moves with it, so it tells which object is which after any collection.

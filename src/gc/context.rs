@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 use std::io;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::Recorder;
 use super::verify::{self, Damage, HeapView, Moment, Scratch};
+use super::{Camera, Recorder};
 use crate::events::{Reason, ThreadId};
 use crate::threads::{StoppedWorld, World};
 
@@ -19,6 +19,8 @@ pub struct GcContext {
     pub world: Arc<World>,
     /// The most memory that the heap may hold, in bytes.
     pub max_heap: usize,
+    /// Set under `mini explain`, before any collection.
+    pub camera: OnceLock<Arc<dyn Camera>>,
     /// Set under `--gc-verify`.
     verifier: Option<Verifier>,
     collections: AtomicU64,
@@ -47,6 +49,7 @@ impl GcContext {
         Ok(GcContext {
             world,
             max_heap,
+            camera: OnceLock::new(),
             verifier,
             collections,
             peak_heap_size,
@@ -55,6 +58,7 @@ impl GcContext {
     }
 
     /// Starts the record of a collection that `thread` triggered. Call it before stopping the world.
+    /// If `kind` is empty, [`Recorder::revise`] must follow.
     pub fn begin_collection(
         &self,
         thread: ThreadId,
@@ -62,8 +66,11 @@ impl GcContext {
         reason: Reason,
         bytes: usize,
     ) -> Recorder {
-        let number = self.world.events.is_live().then(|| self.collections.fetch_add(1, Relaxed) + 1);
-        Recorder::new(Arc::clone(&self.world), number, thread, kind, reason, bytes)
+        let camera = self.camera.get();
+        let is_watched = self.world.events.is_live() || camera.is_some();
+        let number = is_watched.then(|| self.collections.fetch_add(1, Relaxed) + 1);
+        let camera = camera.filter(|camera| kind.is_empty() || camera.wants(kind, reason));
+        Recorder::new(Arc::clone(&self.world), number, thread, kind, reason, bytes).filmed_by(camera)
     }
 
     /// Call this whenever the heap has grown.

@@ -7,6 +7,7 @@
 
 mod barrier;
 mod boehm;
+mod camera;
 mod canvas;
 mod census;
 mod clr;
@@ -34,7 +35,10 @@ mod stress;
 mod tests;
 mod verify;
 
-pub use canvas::Canvas;
+pub use camera::{Camera, PICTURES_PER_PAUSE, Stage, Step};
+pub use canvas::{Area, Canvas, PatchKind, Picture};
+#[cfg(test)]
+pub use canvas::{DrawnObject, DrawnReference};
 pub use census::{Census, Footprint, Guesses, Marks, Waste};
 pub use collector::{Collector, Latency, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
@@ -43,32 +47,32 @@ pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};
 pub use recorder::Recorder;
 pub use settings::{Settings, SpecError, format_size, parse_duration, parse_size};
 pub use spec::{CollectorEntry, CollectorSpec, Factory};
-pub use verify::{Damage, HeapView, Holder, Moment};
+pub use verify::{Damage, HeapView, Moment};
 
 /// Every collector that `--gc` can name.
 pub const COLLECTORS: &[CollectorEntry] = &[
     CollectorEntry {
         name: "boehm",
         configure: boehm::configure,
-        tiny: "min-trigger=4K,slice=1s",
+        tiny: |bytes| format!("min-trigger={},slice=1s", format_size(bytes)),
         about: "a model of the collector in Unity's IL2CPP",
     },
     CollectorEntry {
         name: "clr",
         configure: clr::configure,
-        tiny: "gen0=4K,quantum=1K,background=off",
+        tiny: generational::tiny_settings,
         about: "a model of the collector in .NET's CoreCLR",
     },
     CollectorEntry {
         name: "fast",
         configure: fast::configure,
-        tiny: "gen0=4K,quantum=1K,background=off",
+        tiny: generational::tiny_settings,
         about: "Mini's own collector, which models no runtime",
     },
     CollectorEntry {
         name: "semispace",
         configure: semispace::configure,
-        tiny: "space=4K",
+        tiny: |bytes| format!("space={}", format_size(bytes)),
         about: "the textbook copying collector",
     },
 ];

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Canvas;
-use crate::events::{Collection, Event, Impact, Pause, Phase, Reason, Step, ThreadId, Work};
+use super::camera::Reel;
+use super::{Camera, Canvas, Step};
+use crate::events::{Collection, Event, Impact, Pause, Phase, Reason, ThreadId, Work};
 use crate::platform;
 use crate::threads::{Mutator, StoppedWorld, World};
 
@@ -16,9 +17,9 @@ pub struct Recorder {
     world: Arc<World>,
     /// `None` if nobody listens. Nothing is then timed or allocated.
     record: Option<Collection>,
-    /// `None` unless a listener wants pictures. It is boxed to keep its heap addresses off the stack,
+    /// `None` unless the collection is filmed. It is boxed to keep its heap addresses off the stack,
     /// where a conservative collector would take them for roots.
-    canvas: Option<Box<Canvas>>,
+    reel: Option<Box<Reel>>,
 }
 
 impl Recorder {
@@ -45,14 +46,18 @@ impl Recorder {
             bytes_allocated: 0,
             work: Work::default(),
         });
-        let canvas = world.events.wants_pictures().then(Canvas::new).and_then(Result::ok).map(Box::new);
-        Recorder { world, record, canvas }
+        Recorder { world, record, reel: None }
+    }
+
+    pub(super) fn filmed_by(self, camera: Option<&Arc<dyn Camera>>) -> Recorder {
+        Recorder { reel: camera.map(|camera| Box::new(Reel::new(Arc::clone(camera)))), ..self }
     }
 
     /// For a collector that settles these only once the world has stopped.
     pub fn revise(&mut self, kind: &'static str, bytes_before: usize) {
         if let Some(record) = &mut self.record {
             (record.kind, record.bytes_before) = (kind, bytes_before);
+            self.reel.take_if(|reel| !reel.camera.wants(kind, record.reason));
         }
     }
 
@@ -62,7 +67,14 @@ impl Recorder {
         caller: Option<&Mutator>,
         work: impl FnOnce(&StoppedWorld, &mut Recorder) -> R,
     ) -> R {
-        self.pause(|world, recorder| world.stop_at_safe_points(caller, |stopped| work(stopped, recorder)))
+        self.pause(|world, recorder| {
+            world.stop_at_safe_points(caller, |stopped| {
+                if let Some(reel) = &mut recorder.reel {
+                    reel.draw_buffers(stopped);
+                }
+                work(stopped, recorder)
+            })
+        })
     }
 
     /// [`World::stop_by_signals`], recorded as a pause of this collection.
@@ -81,6 +93,9 @@ impl Recorder {
         let (result, pause) = stop(&Arc::clone(&self.world), self);
         if let Some(record) = &mut self.record {
             record.pauses.push(pause);
+            if let Some(reel) = &self.reel {
+                reel.camera.develop(&self.world, record);
+            }
         }
         result
     }
@@ -117,15 +132,15 @@ impl Recorder {
         }
     }
 
-    pub fn wants_pictures(&self) -> bool {
-        self.canvas.is_some()
+    pub fn is_filmed(&self) -> bool {
+        self.reel.is_some()
     }
 
     /// Has `draw` draw the heap as it is at this step, if `mini explain` is watching.
     #[inline]
-    pub fn picture(&mut self, stopped: &StoppedWorld, step: Step, draw: impl FnOnce(&mut Canvas)) {
-        if let Some(canvas) = &mut self.canvas {
-            canvas.picture(stopped, step, draw);
+    pub fn picture(&mut self, stopped: &StoppedWorld, step: &'static Step, draw: impl FnOnce(&mut Canvas)) {
+        if let Some(reel) = &mut self.reel {
+            reel.picture(stopped, step, draw);
         }
     }
 
@@ -133,8 +148,8 @@ impl Recorder {
     pub fn finish(self, bytes_after: usize, heap_size: usize) {
         if let Some(record) = self.record {
             let end = platform::now();
-            for picture in self.canvas.into_iter().flat_map(|canvas| canvas.develop(&self.world, &record)) {
-                self.world.events.emit(Event::Picture(picture));
+            if let Some(reel) = self.reel {
+                reel.camera.cut(&record);
             }
             let bytes_allocated = self.world.bytes_allocated();
             let collection = Collection { end, bytes_after, heap_size, bytes_allocated, ..record };

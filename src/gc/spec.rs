@@ -15,8 +15,8 @@ pub struct CollectorEntry {
     pub name: &'static str,
     /// Reads the settings and does nothing else, so that `--gc` can be checked without a heap.
     pub configure: fn(&mut Settings) -> Result<Factory, SpecError>,
-    /// The settings with which `mini explain` makes it collect after a few kilobytes.
-    pub tiny: &'static str,
+    /// The settings with which `mini explain` makes it collect after so many bytes, which are 1,024 or more.
+    pub tiny: fn(usize) -> String,
     /// What it stands for, for the reader of a report. It completes "`name` is ...".
     pub about: &'static str,
 }
@@ -57,10 +57,11 @@ impl CollectorSpec {
     }
 
     /// With the collector's [`CollectorEntry::tiny`] settings, apart from those that were given.
-    pub fn on_tiny_heap(&self) -> CollectorSpec {
+    pub fn on_tiny_heap(&self, bytes: usize) -> CollectorSpec {
         let key = |setting: &str| setting.split('=').next().map(|key| key.trim().to_owned());
         let is_open = |tiny: &&str| self.given.split(',').all(|given| key(given) != key(tiny));
-        let settings = self.entry.tiny.split(',').filter(is_open).chain([&*self.given]);
+        let tiny = (self.entry.tiny)(bytes);
+        let settings = tiny.split(',').filter(is_open).chain([&*self.given]);
         let settings: Vec<_> = settings.filter(|setting| !setting.is_empty()).collect();
         format!("{}:{}", self.name(), settings.join(",")).parse().expect("both sets of settings are valid")
     }

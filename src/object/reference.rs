@@ -90,6 +90,10 @@ impl ObjectRef {
         self.hash_word().fetch_or(FINALIZER_SUPPRESSED, Relaxed);
     }
 
+    pub fn is_finalizer_suppressed(self) -> bool {
+        self.hash_word().load(Relaxed) & FINALIZER_SUPPRESSED != 0
+    }
+
     /// Whether the finalizer was suppressed. Afterwards it is not, so one call cancels one registration.
     #[inline]
     pub fn take_suppression(self) -> bool {

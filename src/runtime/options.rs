@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::events::Listener;
 use crate::events::frames::FramePlan;
-use crate::gc::CollectorSpec;
+use crate::gc::{Camera, CollectorSpec};
 use crate::object::ObjectRef;
 use crate::snapshot::Observer;
 use crate::threads::{ProgramLayout, Sabotage, ThreadContext};
@@ -29,6 +29,8 @@ pub struct Options {
     pub count_allocations: bool,
     /// Takes snapshots of the heap. The program must then be compiled for that.
     pub observer: Option<Arc<Observer>>,
+    /// Films collections. The program must then be compiled as for an observer.
+    pub camera: Option<Arc<dyn Camera>>,
     /// Ends the program in good order, with [`super::TIME_LIMIT_STATUS`], once it has run for this long.
     pub time_limit: Option<Duration>,
     /// Whether Ctrl-C ends the program in good order. The caller must then call `termination::obey`.
@@ -53,6 +55,7 @@ impl Options {
             widen_races: false,
             count_allocations: false,
             observer: None,
+            camera: None,
             time_limit: None,
             catches_signals: false,
             frames: FramePlan::default(),
@@ -63,7 +66,12 @@ impl Options {
 
     /// Whether anything will be reported of the run, beside what the program prints.
     pub fn is_measured(&self) -> bool {
-        !self.listeners.is_empty() || self.observer.is_some()
+        !self.listeners.is_empty() || self.is_observed()
+    }
+
+    /// Whether something will ask which references are live, under any collector.
+    pub fn is_observed(&self) -> bool {
+        self.observer.is_some() || self.camera.is_some()
     }
 }
 

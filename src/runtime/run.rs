@@ -45,6 +45,9 @@ impl Runtime {
         // Compiled code names a collector's tables by address. `malloc` would give short addresses in a static executable
         // and long ones in any other, and so different instructions.
         let heap = platform::with_pool(|| Heap::new(&world, heap_options))?;
+        if let Some(camera) = options.camera {
+            heap.context().camera.get_or_init(|| camera);
+        }
         if options.observer.is_some() {
             heap.prepare_for_census()
                 .map_err(|source| SetupError::Reserve { size: heap.context().max_heap, source })?;

@@ -21,8 +21,10 @@ const WIPED_BYTES: usize = 64 << 10;
 /// The thread's `exit_frame` leads to all its managed frames. The result is not used after its next safe
 /// point.
 pub(super) unsafe fn allocate(thread: &ManagedThread, new: NewObject) -> Result<ObjectRef, OutOfMemory> {
-    let observer =
-        thread.runtime.observer.as_deref().expect("only an observed program is compiled to call this");
+    let Some(observer) = thread.runtime.observer.as_deref() else {
+        // SAFETY: by this function's contract. The program is only being filmed.
+        return unsafe { thread.heap().allocate(thread, new) };
+    };
     if observer.count_allocation(new.size()) {
         // SAFETY: by this function's contract.
         unsafe { offer_snapshot(thread, observer, Trigger::Allocation) };

@@ -13,6 +13,8 @@
 //! 5. [`devtools`] writes out every object, if that is asked for.
 //!
 //! Each table has 4 to 12 bytes for an object, and is dropped as soon as it has served.
+//!
+//! [`stacks`] reads the frames for step 1. With it, [`root_copy`] and [`root_names`] serve `mini explain` too.
 
 mod devtools;
 mod dominators;
@@ -21,12 +23,18 @@ mod holders;
 mod observer;
 mod paths;
 mod record;
+mod root_copy;
+mod root_names;
 mod roots;
 mod schedule;
 mod sites;
+mod stacks;
 mod stamp;
 mod study;
 
 pub use observer::{Observer, Outcome, Request};
 pub use record::{Entry, FalseRoot, Holder, Place, Progress, Site, Snapshot, Trigger};
+pub use root_copy::RootCopy;
+pub use root_names::{NamedRoot, NamedRoots, RootKind};
 pub use schedule::Schedule;
+pub use stacks::Call;

@@ -103,7 +103,7 @@ impl StoppedWorld<'_> {
 
     /// The same words, each with where it was found.
     #[inline]
-    pub(super) fn for_each_placed_stack_word(&self, mut visit: impl FnMut(StackWord)) {
+    pub fn for_each_placed_stack_word(&self, mut visit: impl FnMut(StackWord)) {
         for thread in self.threads() {
             let mut in_register = |value| visit(StackWord { value, thread: thread.id(), place: None });
             match self.registers_of(thread) {

@@ -1,6 +1,7 @@
 //! What the two ways of stopping the world have in common.
 
 use std::sync::MutexGuard;
+use std::sync::atomic::Ordering::SeqCst;
 use std::{io, ptr};
 
 use super::hold::Hold;
@@ -168,7 +169,12 @@ impl<'a> StoppedWorld<'a> {
         }
     }
 
-    pub(super) fn is_caller(&self, thread: &ThreadRecord) -> bool {
+    /// Whether the thread's `exit_frame` leads to all its managed frames. A signal may stop it where that is not so.
+    pub fn is_at_safe_point(&self, thread: &ThreadRecord) -> bool {
+        self.has_precise_stacks() || self.is_caller(thread) || !thread.mode.is_managed.load(SeqCst)
+    }
+
+    pub fn is_caller(&self, thread: &ThreadRecord) -> bool {
         self.caller.is_some_and(|caller| ptr::eq(&**caller, thread))
     }
 

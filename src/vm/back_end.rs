@@ -15,6 +15,7 @@ pub struct BackEnd {
     verify: bool,
     widens_races: bool,
     is_observed: bool,
+    names_roots: bool,
     counts_stores: bool,
     perf_map: bool,
 }
@@ -50,7 +51,8 @@ impl BackEnd {
             optimize: options.optimize,
             verify: options.runtime.verify,
             widens_races: options.runtime.widen_races,
-            is_observed: options.runtime.observer.is_some(),
+            is_observed: options.runtime.is_observed(),
+            names_roots: options.runtime.camera.is_some(),
             counts_stores: options.runtime.count_allocations,
             perf_map: options.perf_map,
         }
@@ -66,6 +68,7 @@ impl BackEnd {
         let job = Job::new(Box::leak(Box::new(program)), fast_paths, self.verify)?
             .widening_races(self.widens_races)
             .observed(self.is_observed)
+            .naming_roots(self.names_roots)
             .counting_stores(self.counts_stores);
         match self.schedule {
             Schedule::InBackground => Ok(job.compile_lazily(platform::processor_count() - 1)?),

@@ -1,15 +1,15 @@
-//! The explorer, used as a teacher would use it.
+//! The explorer's code view, used as a teacher would use it.
 
 use serde_json::json;
 
 use crate::open;
 use crate::page::Page;
 
-fn list() -> Page {
+pub fn list() -> Page {
     open("list.mini", include_str!("../../programs/linked_list.mini"), &["explain", "list.mini"])
 }
 
-fn press(page: &mut Page, selector: &str, key: &str, code: u32) {
+pub fn press(page: &mut Page, selector: &str, key: &str, code: u32) {
     page.eval(&format!("document.querySelector({}).focus()", json!(selector)));
     for kind in ["rawKeyDown", "keyUp"] {
         page.call(
@@ -20,7 +20,7 @@ fn press(page: &mut Page, selector: &str, key: &str, code: u32) {
 }
 
 /// The text that a reader can see in the elements that match.
-fn visible(page: &mut Page, selector: &str) -> String {
+pub fn visible(page: &mut Page, selector: &str) -> String {
     let shown =
         format!("[...document.querySelectorAll({})].filter(e => e.checkVisibility())", json!(selector));
     page.eval(&format!("{shown}.map(e => e.innerText).join('\\n')")).as_str().unwrap().to_owned()
@@ -31,7 +31,7 @@ fn visible(page: &mut Page, selector: &str) -> String {
 fn choosing_a_line_shows_what_it_became_under_each_collector() {
     let mut page = list();
     page.assert_publishable();
-    assert!(visible(&mut page, "[aria-selected]").contains("tail.Next = new Node"));
+    assert!(visible(&mut page, "#source [aria-selected]").contains("tail.Next = new Node"));
     let [boehm, clr] = [2, 3].map(|column| visible(&mut page, &format!(".side:nth-child({column}) .pane")));
     assert!(
         boehm.contains("allocation call") && boehm.contains("behind a lock") && !boehm.contains("stack map")
@@ -42,40 +42,15 @@ fn choosing_a_line_shows_what_it_became_under_each_collector() {
     );
 
     press(&mut page, "#source", "End", 35);
-    assert!(visible(&mut page, "[aria-selected]").contains("WriteLine"));
+    assert!(visible(&mut page, "#source [aria-selected]").contains("WriteLine"));
     assert!(!visible(&mut page, ".side .pane").contains("write barrier"));
 
     press(&mut page, "[name=form]:checked", "ArrowLeft", 37);
     assert_eq!(page.eval("document.querySelector('.side .pane:not([hidden])').dataset.form"), "CLIF");
-}
 
-#[test]
-#[ignore = "needs Chromium"]
-fn the_slider_moves_objects_under_clr_only_and_an_object_says_why_it_is_alive() {
-    let mut page = list();
-    let (boehm, clr) = (".film:nth-child(1)", ".film:nth-child(2)");
-    for (film, moves, root) in [(boehm, false, "only a guess"), (clr, true, "a variable of Program.Main")] {
-        assert!(
-            visible(&mut page, &format!("{film} .answer")).contains(root),
-            "the page opens with an answer"
-        );
-        press(&mut page, &format!("{film} input"), "Home", 36);
-        assert!(page.texts(&format!("{film} .object.moved")).is_empty());
-        // Each marks in its first step, and frees in its second.
-        (0..2).for_each(|_| press(&mut page, &format!("{film} input"), "ArrowRight", 39));
-        assert_eq!(!page.texts(&format!("{film} .object.moved")).is_empty(), moves);
-
-        press(&mut page, &format!("{film} svg"), "Home", 36);
-        let mut answers = String::new();
-        for _ in 0..page.texts(&format!("{film} .object")).len() {
-            press(&mut page, &format!("{film} svg"), "ArrowRight", 39);
-            answers += &visible(&mut page, &format!("{film} .answer"));
-        }
-        assert!(answers.contains(root) && answers.contains("Node.Next"), "{answers}");
-        assert_eq!(answers.contains("guess"), !moves);
-        press(&mut page, &format!("{film} input"), "End", 35);
-    }
-    page.assert_publishable();
+    page.navigate("history.back()");
+    assert_eq!(page.eval("document.querySelector('[name=form]:checked').value"), "Assembly");
+    assert_eq!(page.eval("document.querySelector('.side .pane:not([hidden])').dataset.form"), "Assembly");
 }
 
 #[test]
@@ -89,5 +64,5 @@ fn the_programs_text_stays_text() {
     page.assert_publishable();
     assert_eq!(page.texts("img"), [""; 0]);
     assert!(page.texts("#source")[0].contains(markup) && page.texts(".film .notice")[0].contains(markup));
-    assert!(!page.texts(".object").is_empty());
+    assert!(!page.texts(".heap .tile").is_empty());
 }

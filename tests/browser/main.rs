@@ -4,6 +4,7 @@
 //! PATH or name a Chromium in `MINI_BROWSER`, then: `cargo test --test browser -- --ignored`.
 
 mod explain;
+mod heap_view;
 mod page;
 mod reports;
 #[path = "../support/mod.rs"]

@@ -138,8 +138,19 @@ impl Page {
         self.events.iter().filter(move |event| event["method"] == method).map(|event| &event["params"])
     }
 
+    /// Runs a statement that goes to another entry of the page's history, and waits until the page has heard.
+    pub fn navigate(&mut self, statement: &str) {
+        self.eval(&format!(
+            "new Promise(done => {{ addEventListener('popstate', () => done()); {statement} }})"
+        ));
+    }
+
     pub fn resize(&mut self, width: u32) {
-        let screen = json!({ "width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false });
+        self.set_screen(width, 900);
+    }
+
+    pub fn set_screen(&mut self, width: u32, height: u32) {
+        let screen = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 

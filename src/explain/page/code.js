@@ -1,17 +1,12 @@
 // The code view: choosing a line of source shows what it became under each collector.
 
-/**
- * @param {ParentNode} parent
- * @param {string} selector
- * @returns {HTMLElement[]}
- */
-function all(parent, selector) {
-  return Array.from(parent.querySelectorAll(selector), (found) => /** @type {HTMLElement} */ (found));
-}
+import { followAddress, recall, remember } from "./address.js";
+import { all, reveal } from "./dom.js";
 
 const [view] = all(document, "#code");
 const [source] = all(view, "#source");
 const alone = /** @type {HTMLInputElement} */ (view.querySelector("#alone"));
+const forms = /** @type {HTMLInputElement[]} */ (all(view, "[name=form]"));
 
 /** @param {HTMLElement} element A run of code, or a line of source. */
 const lineOf = (element) => Number(element.dataset.line ?? element.id.slice("line-".length));
@@ -22,18 +17,6 @@ const runs = all(view, ".run").filter((run) => optionFor(lineOf(run)));
 /** The lines that have code, in order. */
 const lines = [...new Set(runs.map(lineOf))].toSorted((a, b) => a - b);
 let chosen = 0;
-
-/**
- * Scrolls one pane, and not the page.
- * @param {HTMLElement} pane
- * @param {HTMLElement | null | undefined} element
- */
-function reveal(pane, element) {
-  const top = element?.offsetTop ?? 0;
-  if (top < pane.scrollTop || top > pane.scrollTop + pane.clientHeight * 0.9) {
-    pane.scrollTop = top - pane.clientHeight / 3;
-  }
-}
 
 /**
  * Highlights the chosen line's runs, and puts each label's sentence under its first use.
@@ -62,18 +45,20 @@ function highlight(side, pane) {
     else label?.after(why);
   }
   if (alone.checked) pane.scrollTop = 0;
-  else reveal(pane, first);
+  else reveal(first);
 }
 
-/** @param {number} line */
-function choose(line) {
+/**
+ * @param {number} line
+ * @param {string} form
+ */
+function showLine(line, form) {
   optionFor(chosen)?.removeAttribute("aria-selected");
   chosen = line;
   optionFor(line)?.setAttribute("aria-selected", "true");
   source.setAttribute("aria-activedescendant", `line-${line}`);
-  reveal(source, optionFor(line));
+  reveal(optionFor(line));
   view.classList.toggle("alone", alone.checked);
-  const form = /** @type {HTMLInputElement} */ (view.querySelector("[name=form]:checked")).value;
   for (const side of all(view, ".side")) {
     for (const pane of all(side, ".pane")) {
       pane.hidden = pane.dataset.form !== form;
@@ -82,11 +67,16 @@ function choose(line) {
   }
 }
 
-view.addEventListener("change", () => choose(chosen));
+view.addEventListener("change", () => {
+  const form = forms.find((it) => it.checked)?.value ?? "";
+  remember({ view: "code", form, lines: alone.checked ? "one" : "all" }, true);
+});
 
 view.addEventListener("click", (event) => {
   const target = event.target instanceof Element && event.target.closest(".has-code, .run");
-  if (target instanceof HTMLElement && lines.includes(lineOf(target))) choose(lineOf(target));
+  if (target instanceof HTMLElement && lines.includes(lineOf(target))) {
+    remember({ view: "code", line: lineOf(target) }, true);
+  }
 });
 
 source.addEventListener("keydown", (event) => {
@@ -94,7 +84,7 @@ source.addEventListener("keydown", (event) => {
   const next = { ArrowUp: index - 1, ArrowDown: index + 1, Home: 0, End: lines.length - 1 }[event.key];
   if (next === undefined) return;
   event.preventDefault();
-  choose(lines[next] ?? chosen);
+  remember({ view: "code", line: lines[next] ?? chosen }, false);
 });
 
 for (const line of lines) optionFor(line)?.classList.add("has-code");
@@ -102,4 +92,16 @@ for (const line of lines) optionFor(line)?.classList.add("has-code");
 // Start where the collectors differ most: at a line that allocates, and if possible stores a reference too.
 const allocating = runs.filter((run) => run.matches(".allocation")).map(lineOf);
 const storing = new Set(runs.filter((run) => run.matches(".barrier")).map(lineOf));
-choose(allocating.find((line) => storing.has(line)) ?? allocating[0] ?? lines[0] ?? 1);
+const firstLine = allocating.find((line) => storing.has(line)) ?? allocating[0] ?? lines[0] ?? 1;
+
+let shown = "";
+followAddress(() => {
+  const line = lines.find((it) => `${it}` === recall("line")) ?? firstLine;
+  const form = forms.find((it) => it.value === recall("form")) ?? forms[forms.length - 1];
+  form.checked = true;
+  alone.checked = recall("lines") !== "all";
+  // A step of a film changes the address too, and a large listing is slow to go through.
+  const wanted = `${line} ${form.value} ${alone.checked}`;
+  if (wanted !== shown) showLine(line, form.value);
+  shown = wanted;
+});

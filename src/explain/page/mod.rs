@@ -3,8 +3,11 @@
 //! The code is written out as HTML, which askama escapes. The films go in as JSON, which `heap.js`
 //! draws. Each part has a share of the page's size, and says so if it has been cut.
 
+mod whole_run;
+
 use askama::Template;
 
+use self::whole_run::WholeRun;
 use super::film::Film;
 use super::listing::{self, Chosen, Form, Label, Lister, Listing, Prepared, Run, STACK_MAP};
 use super::{Error, Selection};
@@ -21,8 +24,16 @@ pub const FILM_BYTES: usize = 4_500_000;
 const ROW_MARKUP: usize = "<p></p>".len();
 const ELEMENT_MARKUP: usize = 110;
 
-const CODE_SCRIPT: &str = include_str!("code.js");
-const HEAP_SCRIPT: &str = include_str!("heap.js");
+/// Each imports only from those before it.
+const SCRIPTS: [&str; 7] = [
+    include_str!("dom.js"),
+    include_str!("address.js"),
+    include_str!("code.js"),
+    include_str!("frames.js"),
+    include_str!("drawing.js"),
+    include_str!("answer.js"),
+    include_str!("heap.js"),
+];
 
 const FORMS: [(Form, &str); 3] = [(Form::Ir, "IR"), (Form::Clif, "CLIF"), (Form::Assembly, "Assembly")];
 
@@ -30,8 +41,6 @@ const FORMS: [(Form, &str); 3] = [(Form::Ir, "IR"), (Form::Clif, "CLIF"), (Form:
 pub struct Side {
     /// The collector as the user spelt it.
     pub label: String,
-    /// With the settings that make its heap tiny.
-    pub collector: CollectorSpec,
     pub code: Code,
     pub film: Film,
 }
@@ -140,9 +149,20 @@ impl Page<'_> {
         run.own_line().map_or(0, |line| self.number_of(&line.file, line.number as usize))
     }
 
+    fn whole_run(&self, side: &Side) -> Option<WholeRun> {
+        let all = Vec::from_iter(self.sides.iter().filter_map(|side| side.film.whole_run.as_ref()));
+        side.film.whole_run.as_ref().map(|run| WholeRun::of(run, &all))
+    }
+
     fn number_of(&self, file: &str, line: usize) -> u32 {
         self.numbers.number_of(file, line as u32).unwrap_or(0)
     }
+}
+
+/// A script within a page cannot import another, so they are joined into one. Each import is one line.
+fn script() -> String {
+    let lines = SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
 pub fn render(source: &Source, sides: &[Side]) -> String {

@@ -153,7 +153,7 @@ impl LockHolder<'_> {
             // Checking and drawing the heap are no part of the collection, so they do not use up its time.
             let watched_from = platform::now();
             self.verify(stopped, Moment::Before);
-            self.picture(recorder, stopped, picture::STOPPED);
+            self.picture(recorder, stopped, picture::stopped(&cycle));
             let give_up = give_up.later_by(platform::now() - watched_from);
             recorder.phase("roots", Impact::WorldStopped, || self.mark_roots(stopped, &mut cycle));
             let is_finished =
@@ -163,8 +163,8 @@ impl LockHolder<'_> {
                 clear_weak_references(stopped.handles(), &mark, recorder);
                 thread_local::mark_lists(stopped, &self.state.heap.blocks);
                 self.verify(stopped, Moment::After);
-                self.picture(recorder, stopped, picture::MARKED);
             }
+            self.picture(recorder, stopped, picture::marked(&cycle, is_finished));
             is_finished
         });
         if is_finished {

@@ -33,6 +33,12 @@ pub fn sweep_zeroes(kind: Kind, poisons: bool) -> bool {
     kind != Kind::PointerFree && !poisons
 }
 
+/// A nearly full block would cost more to sweep than its few cells are worth.
+#[inline]
+pub fn is_worth_sweeping(marked: usize, cells: usize) -> bool {
+    marked * 8 <= cells * 7
+}
+
 /// Where small cells come from. Every call must be given the same heap.
 pub struct Sweeper {
     /// By [`SizeClass::index`], and shared by all threads: this is what the lock guards.
@@ -68,6 +74,7 @@ impl Sweeper {
         length
     }
 
+    #[cfg(test)]
     pub fn free_cells(&self) -> impl Iterator<Item = Cell> {
         // SAFETY: taking a cell needs a unique borrow, which the result rules out.
         self.free_lists.iter().flat_map(|list| unsafe { list.cells() })
@@ -94,8 +101,7 @@ impl Sweeper {
                 Contents::Free | Contents::FreeRun { .. } | Contents::LargeTail { .. } => {}
                 Contents::Small { class, .. } if marked > 0 => {
                     survivors.add(class.kind, marked * class.cell_size());
-                    // A nearly full block would cost more to sweep than its few cells are worth.
-                    if marked * 8 <= class.cells_per_block() * 7 {
+                    if is_worth_sweeping(marked, class.cells_per_block()) {
                         self.unswept[class.index()].push(&mut heap.blocks, block);
                     }
                 }

@@ -3,7 +3,7 @@
 //! A thread takes the lock once for a whole list of tiny cells, and then pops them with no lock.
 
 use super::blocks::Blocks;
-use super::cell::FreeList;
+use super::cell::{Cell, FreeList};
 use super::size_class::SizeClass;
 use crate::threads::{Mutator, StoppedWorld, ThreadRecord};
 
@@ -23,9 +23,13 @@ pub fn forget_lists(thread: &Mutator) {
 /// The shared lists are simply emptied after each collection, but a thread may have been stopped
 /// halfway through popping one of its own. So those stay, and are marked to keep the sweep off them.
 pub fn mark_lists(stopped: &StoppedWorld, blocks: &Blocks) {
+    cells(stopped).filter_map(|cell| blocks.find(cell.address())).for_each(|hit| hit.mark.set());
+}
+
+/// The cells on all threads' lists.
+pub fn cells(stopped: &StoppedWorld) -> impl Iterator<Item = Cell> {
     // SAFETY: the other threads are stopped, and this one is collecting.
-    let cells = stopped.threads().flat_map(lists_of).flat_map(|list| unsafe { list.cells() });
-    cells.filter_map(|cell| blocks.find(cell.address())).for_each(|hit| hit.mark.set());
+    stopped.threads().flat_map(lists_of).flat_map(|list| unsafe { list.cells() })
 }
 
 fn lists_of(thread: &ThreadRecord) -> impl Iterator<Item = &FreeList> {

@@ -12,10 +12,12 @@
 use std::mem;
 use std::ops::Range;
 
+use crate::gc::Step;
 use crate::gc::generational::concurrent::{Concurrent, Effort};
 use crate::gc::generational::map::{HeapMap, OLDEST, RegionState};
 use crate::gc::generational::mark::Marker;
 use crate::gc::generational::pause::Pause;
+use crate::gc::generational::picture::IN_BACKGROUND;
 use crate::gc::generational::region::{REGION_SIZE, Region, UsedRegion};
 use crate::gc::generational::survival::Survival;
 use crate::gc::generational::sweep::sweep_region;
@@ -26,6 +28,20 @@ const REVISITS: u8 = 2;
 /// The bytes that one step marks. A gen0 collection may have to wait for as long as that takes.
 const STEP: usize = 256 << 10;
 const LEAST_STEP: usize = 256;
+
+// What `mini explain` says of the two pauses.
+const MARK_BEGUN: Step = Step::ended(
+    "mark begins",
+    "Gen0 and gen1 have been collected, and what they and the roots refer to in gen2 is marked. Another thread \
+     will mark the rest, while the write barrier notes each page that the program changes.",
+    IN_BACKGROUND,
+);
+const MARK_ENDED: Step = Step::ended(
+    "mark ends",
+    "Gen0 has been collected. Then the marker looked again at the roots, the young objects and the changed pages. \
+     What is unmarked in gen2 is dead.",
+    IN_BACKGROUND,
+);
 
 /// A background collection that is under way. Each method that takes a marker gets the same one.
 pub struct Background {
@@ -54,6 +70,7 @@ impl Background {
             keep_roots_and_young(pause, marker);
         });
         pause.map.set_marking(true);
+        pause.showing.ending = &MARK_BEGUN;
         Background {
             stage: Stage::Marking { revisits_left: REVISITS, next: pause.map.small.start },
             large_before: pause.space.large.bytes,
@@ -112,6 +129,7 @@ impl Background {
             marker.scan(map, usize::MAX);
         });
         map.set_marking(false);
+        pause.showing.ending = &MARK_ENDED;
         // From here on it is a mark like any other, so the pause takes the marker over.
         mem::swap(pause.marker, marker);
         // SAFETY: the roots, the young generations and all writes have been traced with the world stopped.

@@ -9,6 +9,7 @@ use crate::events::Impact::WorldStopped;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::OLDEST;
 use crate::gc::generational::pause::Pause;
+use crate::gc::generational::picture;
 use crate::gc::generational::plan::CompactionPlan;
 use crate::gc::generational::policy::Method;
 use crate::gc::generational::survival::{Survival, YoungWork};
@@ -84,6 +85,11 @@ impl<'a> Marked<'_, 'a> {
             }
             Method::Sweep => false,
             Method::Compact | Method::Squeeze | Method::Shift => true,
+        };
+        self.pause.showing.ending = match (compacts, promotes) {
+            (true, true) => &picture::COMPACTED,
+            (true, false) => &picture::COMPACTED_WITHOUT_PROMOTING,
+            (false, _) => &picture::SWEPT,
         };
         let new_in_gen2 = if compacts {
             self.relocate_and_compact(plan)

@@ -5,10 +5,11 @@ use std::mem;
 use super::orders::Orders;
 use super::time_box::TimeBox;
 use super::trace::{Scope, Trace};
-use super::young;
+use super::{picture, young};
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::{HeapMap, OLDEST};
 use crate::gc::generational::pause::Pause;
+use crate::gc::generational::picture::COMPACTED;
 use crate::gc::generational::plan::CompactionPlan;
 use crate::gc::generational::policy::Method;
 use crate::gc::generational::survival::{Survival, YoungWork};
@@ -35,6 +36,7 @@ pub fn collect(pause: &mut Pause, how: Method, unlimited: &TimeBox) -> [Survival
     };
     // SAFETY: the mark has just ended.
     unsafe { if compacts { compact(pause, how) } else { sweep(pause, unlimited) } };
+    pause.showing.ending = if compacts { &COMPACTED } else { &picture::SWEPT_GEN2 };
     let survived = pause.generations[OLDEST as usize].bytes;
     [Survival { before: survived + dead, survived }, large]
 }

@@ -49,6 +49,7 @@ mod full;
 mod snapshot;
 mod sweep;
 
+mod picture;
 mod policy;
 #[cfg(test)]
 mod tests;

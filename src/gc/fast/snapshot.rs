@@ -6,6 +6,7 @@
 //! 3. **Last pause.** Trace from what the barrier has reported last, and deal with weak references and
 //!    finalizers. If time runs out, go back to 2. The roots need no second look.
 
+use super::picture;
 use super::sweep::{Sweep, Wishes};
 use super::time_box::TimeBox;
 use super::trace::{Live, Scope, Trace};
@@ -41,6 +42,7 @@ impl SnapshotMark {
         let trace = Trace::default();
         trace.add(&roots);
         map.set_marking(true);
+        pause.showing.ending = &picture::SNAPSHOT_TAKEN;
         SnapshotMark { snapshot, large_bytes: pause.space.large.bytes, trace, is_drained: false }
     }
 
@@ -100,6 +102,7 @@ impl SnapshotMark {
     pub unsafe fn into_sweep(self, pause: &mut Pause, wishes: Wishes) -> Sweep {
         let [small, large] = self.survival();
         pause.map.set_marking(false);
+        pause.showing.ending = &picture::SNAPSHOT_MARKED;
         pause.generations[OLDEST as usize].bytes -= small.before - small.survived;
         self.snapshot
             .regions

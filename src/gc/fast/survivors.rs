@@ -7,7 +7,7 @@ use super::cards;
 use super::evacuate::Evacuation;
 use super::mark::Mark;
 use super::orders::{Orders, Outcome};
-use super::promote;
+use super::{picture, promote};
 use crate::gc::generational::cards::CARD_SIZE;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::OLDEST;
@@ -71,6 +71,11 @@ pub unsafe fn keep(
     let sources = pause
         .phase("count survivors", |pause| [gen0, gen1, batch].map(|it| unsafe { Source::of(pause, it) }));
     let (fate, was_rushed) = choose_fate(pause, orders, mark, &sources, cards);
+    pause.showing.ending = match fate {
+        Fate::Moved => &picture::COPIED_WITHOUT_PROMOTING,
+        Fate::PromotedInPlace => &picture::PROMOTED_IN_PLACE,
+        _ => &picture::COPIED,
+    };
     let destinations = match fate {
         Fate::Moved => [0, 1, OLDEST],
         _ if orders.tenures => [OLDEST; 3],

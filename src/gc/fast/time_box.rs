@@ -5,7 +5,7 @@
 //! goes the same way on every machine.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 use super::crew::{self, Crew};
@@ -65,6 +65,7 @@ impl Timekeeper {
             crew: &self.crew,
             may_call_crew: true,
             start: platform::now(),
+            left_out_nanoseconds: AtomicU64::new(0),
             time,
             least_work: microseconds.saturating_mul(LEAST_WORK_PER_MICROSECOND).max(TOKEN_WORK),
             work: AtomicUsize::new(0),
@@ -77,6 +78,7 @@ pub struct TimeBox<'a> {
     crew: &'a Crew,
     may_call_crew: bool,
     start: Duration,
+    left_out_nanoseconds: AtomicU64,
     time: Duration,
     least_work: usize,
     work: AtomicUsize,
@@ -118,7 +120,14 @@ impl TimeBox<'_> {
     }
 
     pub fn elapsed(&self) -> Duration {
-        platform::now() - self.start
+        platform::now() - self.start - Duration::from_nanos(self.left_out_nanoseconds.load(Relaxed))
+    }
+
+    /// Runs `work`, which is no part of the collection, without using up the box. No other thread is at work.
+    pub fn leave_out(&self, work: impl FnOnce()) {
+        let start = platform::now();
+        work();
+        self.left_out_nanoseconds.fetch_add((platform::now() - start).as_nanos() as u64, Relaxed);
     }
 
     /// Whether other threads may be at work. That changes only when this one calls [`TimeBox::spend`].

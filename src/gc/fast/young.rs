@@ -16,7 +16,7 @@ use super::mark::Mark;
 use super::orders::{Batch, Orders, Outcome};
 use super::time_box::TimeBox;
 use super::trace::Trace;
-use super::{promote, survivors};
+use super::{picture, promote, survivors};
 use crate::gc::finalization::end_trace;
 use crate::gc::generational::generation::Generation;
 use crate::gc::generational::map::OLDEST;
@@ -46,7 +46,9 @@ pub fn collect(pause: &mut Pause, mut orders: Orders, time: &TimeBox) -> Outcome
     let is_marked = !found.is_unfinished && pause.phase("mark", |_| mark.run());
 
     let mut outcome = if is_marked && orders.fate != Some(Fate::PromotedUntraced) {
-        pause.picture_marks();
+        if pause.recorder.is_filmed() {
+            time.leave_out(|| pause.picture_marks());
+        }
         end_trace(pause.stopped.handles(), &mut mark, pause.recorder);
         // SAFETY: the roots, the cards and the batch's slots have been traced, and the trace ended.
         unsafe { survivors::keep(pause, &orders, batch, &mark, found.cards) }
@@ -71,6 +73,7 @@ pub fn skip(pause: &mut Pause, time: &TimeBox) -> Outcome {
 }
 
 fn promote_untraced(pause: &mut Pause, batch: Generation, dirty: &[Region], time: &TimeBox) -> Outcome {
+    pause.showing.ending = &picture::PROMOTED_UNTRACED;
     let [gen0, gen1, gen2] = pause.generations;
     let mut outcome =
         Outcome { is_untraced: true, was_rushed: true, has_promoted: true, ..Outcome::default() };

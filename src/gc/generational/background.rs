@@ -12,6 +12,8 @@ use parking_lot::MutexGuard;
 
 use super::collecting::{Collecting, Cycle, Generational, IDLE_TIME};
 use super::concurrent::{Concurrent, Effort};
+use super::map::OLDEST;
+use super::picture;
 use super::policy::Step;
 use super::region::REGION_SIZE;
 use crate::events::{Activity, Reason, ThreadRole};
@@ -93,14 +95,30 @@ impl Collecting<'_> {
         if self.state.policy.next_step() == Some(Step::Concurrent) {
             self.work_concurrently(&mut recorder, effort);
         } else {
-            self.pause(&mut recorder, reason, |pause, policy| policy.pause_in_background(pause));
+            self.pause(&mut recorder, reason, |pause, policy| {
+                pause.picture(&picture::STOPPED_AGAIN);
+                policy.pause_in_background(pause);
+            });
         }
         if self.state.policy.next_step().is_some() {
             self.state.cycle = Some(Cycle { reason, recorder });
         } else {
+            self.picture_sweep(&mut recorder);
             self.return_memory(&mut recorder, false);
             self.report(recorder);
         }
+    }
+
+    /// The sweep ends in no pause, so this stops the world only to draw it.
+    fn picture_sweep(&self, recorder: &mut Recorder) {
+        if !recorder.is_filmed() {
+            return;
+        }
+        recorder.stop_at_safe_points(Some(self.thread), |stopped, recorder| {
+            recorder.picture(stopped, &picture::SWEPT_IN_BACKGROUND, |canvas| {
+                picture::draw(canvas, &self.heap.map, &self.state.generations[0], &self.space(), OLDEST);
+            });
+        });
     }
 
     fn work_concurrently(&mut self, recorder: &mut Recorder, effort: Effort) {

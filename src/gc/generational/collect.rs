@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::collecting::Collecting;
 use super::map::OLDEST;
 use super::pause::Pause;
+use super::picture;
 use super::policy::{Method, Policy, Young};
 use crate::events::Reason;
 
@@ -47,6 +48,7 @@ impl Collecting<'_> {
             pause.space.no_gc.note_collection(reason);
             let kind = choose(pause, policy, request, heap.settings.background);
             pause.recorder.revise(kind.name(), pause.space.object_bytes());
+            picture_start(pause, kind);
             for count in &heap.collections[..=kind.oldest() as usize] {
                 count.fetch_add(1, Relaxed);
             }
@@ -98,6 +100,15 @@ fn choose_by_budget(pause: &Pause, policy: &mut dyn Policy, least: u8, allows_ba
     } else {
         Kind::Full(Method::AsPolicySays)
     }
+}
+
+fn picture_start(pause: &mut Pause, kind: Kind) {
+    if let Kind::Background(_) = kind {
+        return pause.picture(&picture::STOPPED_FOR_BACKGROUND);
+    }
+    pause.showing.oldest = kind.oldest();
+    pause.showing.awaits_marks = true;
+    pause.picture(&picture::STOPPED[kind.oldest() as usize]);
 }
 
 fn run(kind: Kind, pause: &mut Pause, policy: &mut dyn Policy) {

@@ -15,7 +15,7 @@ use super::lock::{Guard, SpinLock};
 use super::map::{HeapMap, OLDEST};
 use super::mark::Marker;
 use super::pause::Pause;
-use super::picture;
+use super::picture::Showing;
 use super::policy::Policy;
 use super::pressure::Pressure;
 use super::region::REGION_SIZE;
@@ -222,8 +222,6 @@ impl<'a> Collecting<'a> {
             context.verify(stopped, &View::new(map, Marked::Nothing), Moment::Before);
             let mut space = self.space();
             let state = &mut *self.state;
-            recorder
-                .picture(stopped, picture::STOPPED, |it| picture::draw(it, map, &state.generations, &space));
             let allocated = state.take_over_nursery(stopped, &mut space);
             let mut pause = Pause {
                 context,
@@ -235,9 +233,10 @@ impl<'a> Collecting<'a> {
                 generations: &mut state.generations,
                 allocated,
                 marker: &mut state.marker,
+                showing: Showing::default(),
             };
             let result = work(&mut pause, &mut *state.policy);
-            pause.picture(picture::FINISHED);
+            pause.picture(pause.showing.ending);
             state.set_allowances(&mut space, self.heap.settings);
             context.verify(stopped, &View::new(map, Marked::Nothing), Moment::After);
             result

@@ -87,6 +87,11 @@ impl LargeHeap {
         self.objects.iter().filter_map(|&(start, _)| self.map.large_object_at(start))
     }
 
+    /// The others. The unmarked among them are dead, and may refer to memory that has been used again.
+    pub fn unswept_objects(&self) -> impl Iterator<Item = ObjectRef> {
+        self.unswept.iter().filter_map(|&(start, _)| self.map.large_object_at(start))
+    }
+
     /// Leaves the present objects to [`LargeHeap::sweep`].
     ///
     /// # Safety

@@ -1,19 +1,21 @@
 //! The heap while the world is stopped, and the phases that every blocking collection may use.
 
+use std::mem;
+
 use super::cards::CARD_SIZE;
 use super::generation::Generation;
 use super::map::{HeapMap, OLDEST, RegionState};
 use super::mark::{EndedMark, Marker};
-use super::picture;
+use super::picture::{self, Showing};
 use super::region::{Region, UsedRegion};
 use super::space::Space;
 use super::survival::{Survival, YoungWork};
 use super::sweep::sweep_region;
 use super::verify::{Marked, View};
 use crate::events::Impact::WorldStopped;
-use crate::events::{Reason, Step};
+use crate::events::Reason;
 use crate::gc::finalization::end_trace;
-use crate::gc::{GcContext, Moment, Recorder};
+use crate::gc::{GcContext, Moment, Recorder, Step};
 use crate::platform;
 use crate::threads::StoppedWorld;
 
@@ -30,6 +32,7 @@ pub struct Pause<'a> {
     pub allocated: usize,
     /// For a mark that ends within the pause.
     pub marker: &'a mut Marker,
+    pub showing: Showing,
 }
 
 impl Pause<'_> {
@@ -49,7 +52,9 @@ impl Pause<'_> {
 
     /// Shows `mini explain` the marks.
     pub fn picture_marks(&mut self) {
-        self.picture(picture::MARKED);
+        if mem::take(&mut self.showing.awaits_marks) {
+            self.picture(&picture::MARKED[self.showing.oldest as usize]);
+        }
     }
 
     /// Once the condemned generations are marked: clears the weak references to their dead, and keeps
@@ -160,8 +165,8 @@ impl Pause<'_> {
         }
     }
 
-    pub(super) fn picture(&mut self, step: Step) {
-        let (map, generations, space) = (self.map, &*self.generations, &*self.space);
-        self.recorder.picture(self.stopped, step, |canvas| picture::draw(canvas, map, generations, space));
+    pub(super) fn picture(&mut self, step: &'static Step) {
+        let (map, gen0, space, oldest) = (self.map, &self.generations[0], &*self.space, self.showing.oldest);
+        self.recorder.picture(self.stopped, step, |canvas| picture::draw(canvas, map, gen0, space, oldest));
     }
 }

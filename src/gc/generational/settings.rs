@@ -1,6 +1,6 @@
 //! The settings that every generational collector has.
 
-use crate::gc::{self, SpecError, parse_size};
+use crate::gc::{self, SpecError, format_size, parse_size};
 use crate::object::layout::WORD;
 use crate::platform;
 
@@ -28,6 +28,11 @@ impl Settings {
 /// Reads a fixed budget for gen0: a size from 1K to 64G.
 pub fn parse_gen0_size(text: &str) -> Option<usize> {
     parse_size(text).ok().filter(|size| (1 << 10..=64 << 30).contains(size))
+}
+
+/// The settings for a collection after every so many bytes, which a thread gets in four buffers.
+pub fn tiny_settings(bytes: usize) -> String {
+    format!("gen0={},quantum={}", format_size(bytes), format_size(bytes / 4))
 }
 
 /// The size of the last-level cache, or a common one if the system does not tell. Nurseries are sized by it.

@@ -29,9 +29,9 @@ use self::space::Space;
 use super::finalization::end_trace;
 use super::{
     Allocation, Bump, Collector, Factory, FastPaths, Footprint, GcContext, Latency, Moment, NoGcRegionError,
-    Placement, Recorder, Settings, SpecError,
+    Placement, Recorder, Settings, SpecError, Step,
 };
-use crate::events::{Activity, Impact, Reason, Step};
+use crate::events::{Activity, Impact, Reason};
 use crate::object::layout::align_to_word;
 use crate::object::{Address, NewObject, ObjectRef};
 use crate::threads::{Mutator, StoppedWorld};
@@ -40,10 +40,15 @@ const LARGEST_BUFFER: usize = 32 << 10;
 const LARGEST_GROUP: usize = 384;
 
 // What `mini explain` says under its pictures.
-const STOPPED: Step =
-    Step { name: "stopped", caption: "Every thread has stopped at a safe point, where its roots are known." };
-const COPIED: Step =
-    Step { name: "copied", caption: "All that the roots reach has been copied to the other space." };
+const STOPPED: Step = Step::stopped(
+    "stopped",
+    "Each thread stops at a safe point, where stack maps list its roots exactly. Every object will be judged.",
+);
+const COPIED: Step = Step::ended(
+    "copied",
+    "All that the roots reach has been copied to the other space. The dead are never looked at.",
+    "",
+);
 
 pub fn configure(settings: &mut Settings) -> Result<Factory, SpecError> {
     let least_space = settings.size("space", "4M", 1 << 10..=1 << 40)?;
@@ -116,9 +121,9 @@ impl Semispace {
         let mut recorder = self.context.begin_collection(thread.id(), "copy", reason, before);
         recorder.stop_at_safe_points(Some(thread), |stopped, recorder| {
             self.context.verify(stopped, &state.current, Moment::Before);
-            recorder.picture(stopped, STOPPED, |canvas| state.current.draw(canvas));
+            recorder.picture(stopped, &STOPPED, |canvas| state.current.draw(canvas));
             state.flip(stopped, recorder);
-            recorder.picture(stopped, COPIED, |canvas| state.current.draw(canvas));
+            recorder.picture(stopped, &COPIED, |canvas| state.current.draw(canvas));
             self.context.verify(stopped, &state.current, Moment::After);
         });
         let survivors = state.current.used();

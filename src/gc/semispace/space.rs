@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use crate::gc::{Canvas, HeapView};
+use crate::gc::{Area, Canvas, HeapView};
 use crate::object::{Address, ObjectRef};
 use crate::platform::{PAGE_SIZE, Reservation};
 
@@ -53,7 +53,7 @@ impl Space {
     /// The world must be stopped.
     pub fn draw(&self, canvas: &mut Canvas) {
         // SAFETY: all that is taken from a space is zeroed or copied over before the next safe point.
-        unsafe { canvas.space("space", self.range(), |_| false) };
+        unsafe { canvas.space(Area::new("space", self.range()), |_| false) };
     }
 
     /// Forgets every object, and gives all but the first `kept` bytes back to the system.
