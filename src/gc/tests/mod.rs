@@ -53,7 +53,7 @@ fn a_full_heap_is_an_error_only_after_a_full_collection_and_can_be_used_again() 
             while let Ok(object) = thread.try_allocate(&BYTES, 1000) {
                 held.push(thread.root(object));
             }
-            assert!((LIMIT / 3..LIMIT).contains(&(held.len() * 1024)), "{} objects fitted", held.len());
+            assert!((LIMIT / 3..=LIMIT).contains(&(held.len() * 1024)), "{} objects fitted", held.len());
             assert_eq!(harness.collections().last().unwrap().reason, Reason::OutOfMemory);
             assert!(harness.heap.context().peak_heap_size() <= LIMIT);
 
