@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 const MAP: &str = include_str!("../docs/architecture.md");
 const COURSE: &str = include_str!("../docs/course.md");
+const ANSWERS: &str = include_str!("../docs/answers.md");
 
 struct Rule {
     folder: &'static str,
@@ -135,9 +136,11 @@ fn unsafe_code_stays_in_the_folders_that_allow_it() {
 
 #[test]
 fn the_files_that_the_map_and_the_course_name_exist() {
-    let is_path =
-        |text: &&str| ["src/", "tests/", "grammar/", "programs/"].iter().any(|it| text.starts_with(it));
-    let paths: Vec<_> = MAP.lines().chain(COURSE.lines()).flat_map(quoted).filter(is_path).collect();
+    let is_path = |text: &&str| {
+        ["src/", "tests/", "grammar/", "programs/", "docs/"].iter().any(|it| text.starts_with(it))
+    };
+    let paths: Vec<_> =
+        [MAP, COURSE, ANSWERS].into_iter().flat_map(str::lines).flat_map(quoted).filter(is_path).collect();
     assert!(paths.len() > 20);
     let missing: Vec<_> = paths.into_iter().filter(|path| !root().join(path).exists()).collect();
     assert!(missing.is_empty(), "{missing:?}");
