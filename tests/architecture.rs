@@ -146,8 +146,9 @@ fn the_files_that_the_map_and_the_course_name_exist() {
     assert!(missing.is_empty(), "{missing:?}");
 }
 
-/// The folders whose modules still import each other in a circle.
-const HAVE_CIRCLES: &[&str] = &["check/model", "syntax/tree"];
+/// The folders whose modules must import each other in a circle. The syntax tree is as recursive as the language: a
+/// statement holds expressions, and a lambda holds statements.
+const HAVE_CIRCLES: &[&str] = &["syntax/tree"];
 
 /// The names and the punctuation of paths. Any other character is a token of its own.
 fn tokens(code: &str) -> Vec<&str> {

@@ -1,16 +1,6 @@
 //! The types and members of the library that the compiler knows. No other stage spells their names.
-//!
-//! The library is read on demand, so [`Symbols`] has one of these only once something has asked for it.
 
-use super::{DefinitionId, MethodRef, Notation, Symbols, Type};
-
-/// The full name of one of the library's outermost types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct LibraryName {
-    pub namespace: &'static str,
-    pub name: &'static str,
-    pub arity: usize,
-}
+use super::{LibraryName, Notation};
 
 /// Declares an enum whose variants have the names of a class's methods.
 macro_rules! methods {
@@ -243,43 +233,6 @@ impl KnownMethod {
             Self::MonitorEnter => (KnownType::Monitor, "Enter"),
             Self::MonitorExit => (KnownType::Monitor, "Exit"),
             Self::ThreadRunBody => (KnownType::Thread, "RunBody"),
-        }
-    }
-}
-
-impl Symbols {
-    /// `None` if nothing has named the type, so that no value can have it or implement it.
-    pub fn known_type(&self, known: KnownType) -> Option<DefinitionId> {
-        self.library.get(&known.full_name()).copied()
-    }
-
-    /// Whether `ty` is the known type, with any type arguments.
-    pub fn is_known(&self, ty: Type, known: KnownType) -> bool {
-        self.known_type(known).is_some_and(|id| self.definition_of(ty) == Some(id))
-    }
-
-    /// In source order. There are none until the checker has been asked for the method.
-    pub fn known_overloads(&self, known: KnownMethod) -> impl Iterator<Item = MethodRef> {
-        self.known_type(known.owner()).into_iter().flat_map(move |owner| {
-            self.methods_named(owner, known.name()).map(move |id| MethodRef::new(id, self.own_type(owner)))
-        })
-    }
-
-    /// The first overload of a method that the checker has been asked for.
-    pub fn known_method(&self, known: KnownMethod) -> MethodRef {
-        self.known_overloads(known).next().unwrap_or_else(|| panic!("the library lacks {known:?}"))
-    }
-
-    /// Which method, of those that lowering treats specially, has this name in the class `owner`.
-    pub fn recognize(&self, owner: DefinitionId, name: &str) -> Option<KnownMethod> {
-        let is_it = |method: &KnownMethod| method.name() == name;
-        if self.known_type(KnownType::Intrinsic) == Some(owner) {
-            Intrinsic::ALL.iter().copied().map(KnownMethod::Intrinsic).find(is_it)
-        } else if self.known_type(KnownType::Support) == Some(owner) {
-            Support::ALL.iter().copied().map(KnownMethod::Support).find(is_it)
-        } else {
-            let others = [KnownMethod::GetType, KnownMethod::MemberwiseClone, KnownMethod::TypeOf];
-            others.into_iter().find(|it| it.name() == name && self.known_type(it.owner()) == Some(owner))
         }
     }
 }

@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::types::{BUILT_IN, Interner};
-use super::{FunctionId, KnownMethod, LibraryName, Notation, Substitution, Type, TypeList};
+use super::{
+    DefinitionId, FieldId, FunctionId, KnownMethod, LibraryName, MethodId, Name, Notation, PropertyId,
+    Substitution, Type, TypeList, TypeParameterId,
+};
 use crate::syntax::Span;
 pub use crate::syntax::tree::Variance;
-
-pub type Name = Rc<str>;
 
 pub struct Symbols {
     pub definitions: PrimaryMap<DefinitionId, Definition>,
@@ -26,13 +27,9 @@ pub struct Symbols {
     pub(super) types: RefCell<Interner>,
 }
 
-/// Declares a handle, and lets `symbols[handle]` find what it stands for.
-macro_rules! handle {
+/// Lets `symbols[handle]` find what a handle stands for.
+macro_rules! table {
     ($handle:ident, $table:ident, $symbol:ident) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $handle(u32);
-        entity_impl!($handle);
-
         impl Index<$handle> for Symbols {
             type Output = $symbol;
             fn index(&self, id: $handle) -> &$symbol {
@@ -48,11 +45,11 @@ macro_rules! handle {
     };
 }
 
-handle!(DefinitionId, definitions, Definition);
-handle!(FieldId, fields, Field);
-handle!(MethodId, methods, Method);
-handle!(PropertyId, properties, Property);
-handle!(TypeParameterId, type_parameters, TypeParameter);
+table!(DefinitionId, definitions, Definition);
+table!(FieldId, fields, Field);
+table!(MethodId, methods, Method);
+table!(PropertyId, properties, Property);
+table!(TypeParameterId, type_parameters, TypeParameter);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DefinitionKind {

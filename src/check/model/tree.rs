@@ -5,27 +5,12 @@
 //! Operands are evaluated in the order of their fields here, each to a value before the next one starts.
 //! Types may mention the type parameters of the method and of its type.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 
-use super::{Constant, FieldRef, MethodId, MethodRef, Mode, Name, Type, TypeList};
+use super::{
+    Constant, FieldRef, FunctionId, LabelId, LocalId, MethodId, MethodRef, Mode, Name, Type, TypeList,
+};
 use crate::syntax::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct LocalId(u32);
-entity_impl!(LocalId);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FunctionId(u32);
-entity_impl!(FunctionId);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct LabelId(u32);
-entity_impl!(LabelId);
-
-impl FunctionId {
-    /// The method itself, as opposed to the lambdas and local functions inside it.
-    pub const ROOT: Self = Self(0);
-}
 
 /// A method's code, with that of all the lambdas and local functions inside it.
 /// A constructor's starts with its field initialisers and its call of another constructor.
