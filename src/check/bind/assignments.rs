@@ -126,6 +126,10 @@ impl<'a> Binder<'a, '_> {
         }
         match self.declared_operator(OperatorSymbol::Step(step), vec![old.into()], span) {
             Ok(call) => self.convert(call.into(), ty),
+            Err(_) if self.type_converts(ty, Type::DOUBLE) => {
+                let feature = format!("`{}` through a conversion operator", step.symbol());
+                self.refuse(span, &feature, &format!("declare `operator {}`", step.symbol()))
+            }
             Err(_) => {
                 self.error(span, format!("`{}` cannot be applied to {}", step.symbol(), self.quoted(ty)))
             }

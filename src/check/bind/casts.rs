@@ -85,7 +85,15 @@ impl<'a> Binder<'a, '_> {
     }
 
     pub(super) fn never_is(&mut self, ty: Type, target: Type, span: Span) -> Expression {
-        self.error(span, format!("a value of type {} is never {}", self.quoted(ty), self.quoted(target)))
+        let message = format!("a value of type {} is never {}", self.quoted(ty), self.quoted(target));
+        if ty.primitive().is_none() && self.type_converts(ty, target) {
+            return self.error_with_hint(
+                span,
+                message,
+                "no conversion operator is used here; cast the value first",
+            );
+        }
+        self.error(span, message)
     }
 
     pub(super) fn type_of(&mut self, written: &syntax::Type<'a>, span: Span) -> Expression {

@@ -273,4 +273,8 @@ impl<'a> Declarations<'a> {
         self.anonymous_types.insert(names, id);
         id
     }
+
+    pub fn is_anonymous(&self, ty: Type) -> bool {
+        self.anonymous_types.values().any(|&id| self.symbols.definition_of(ty) == Some(id))
+    }
 }

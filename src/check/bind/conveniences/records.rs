@@ -23,6 +23,8 @@ impl<'a> Binder<'a, '_> {
         let ty = original.ty;
         let copy = if self.symbols().is_value(ty) || original.is_error() {
             original
+        } else if self.program.is_anonymous(ty) {
+            self.refuse(target.span, "`with` on an anonymous type", "declare a `record` for it")
         } else if self.program.find_members(&self.scope, ty, CLONE).is_empty() {
             self.error(
                 target.span,
