@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// What `src/platform` has code for.
+const TARGETS: [(&str, &str); 4] =
+    [("x86_64", "linux"), ("aarch64", "linux"), ("x86_64", "windows"), ("aarch64", "macos")];
+
 /// Each shared library that Rust's own asks for, and the archives that have the same code.
 const SYSTEM_LIBRARIES: [(&str, &str); 7] = [
     ("libc.so", "libc.a libgcc.a libgcc_eh.a"),
@@ -20,15 +24,15 @@ const SYSTEM_LIBRARIES: [(&str, &str); 7] = [
 fn main() -> Result<(), Box<dyn Error>> {
     // A `compile_error!` would be buried under all the other errors that `src/platform` gives elsewhere.
     let (cpu, os) = (env::var("CARGO_CFG_TARGET_ARCH")?, env::var("CARGO_CFG_TARGET_OS")?);
-    if cpu != "x86_64" || os != "linux" {
+    if !TARGETS.contains(&(&*cpu, &*os)) {
         println!(
-            "cargo::error=Mini runs only on x86_64 linux, and this build is for {cpu} {os}. \
-             Use WSL, or an x86_64 Linux container or virtual machine."
+            "cargo::error=Mini runs on Linux for x86_64 and aarch64, Windows for x86_64 and macOS for aarch64. \
+             This build is for {os} on {cpu}."
         );
         return Ok(());
     }
     let mut archives = SYSTEM_LIBRARIES.iter().flat_map(|(_, archives)| archives.split(' '));
-    if env::var("CARGO_CFG_TARGET_ENV")? == "gnu" && archives.all(is_installed) {
+    if os == "linux" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" && archives.all(is_installed) {
         link_statically()?;
     }
     lalrpop::Configuration::new().emit_rerun_directives(true).process_dir("grammar")

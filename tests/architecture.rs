@@ -135,6 +135,18 @@ fn unsafe_code_stays_in_the_folders_that_allow_it() {
 }
 
 #[test]
+fn only_platform_asks_which_system_or_cpu_it_is() {
+    let signs =
+        ["target_os", "target_arch", "(unix)", "(windows)", "std::os::", "std::arch", "libc::", "asm!"];
+    for rule in rules().iter().filter(|rule| rule.folder != "platform") {
+        for (path, code) in files_of(rule.folder) {
+            let found = signs.iter().find(|sign| code.contains(**sign));
+            assert_eq!(found, None, "in src/{}", path.display());
+        }
+    }
+}
+
+#[test]
 fn the_files_that_the_map_and_the_course_name_exist() {
     let is_path = |text: &&str| {
         ["src/", "tests/", "grammar/", "programs/", "docs/"].iter().any(|it| text.starts_with(it))

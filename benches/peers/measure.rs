@@ -1,7 +1,6 @@
 //! Runs processes and reads their figures.
 
 use std::io::{self, Read, Seek};
-use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus};
 use std::time::Instant;
 
@@ -76,7 +75,7 @@ struct Run {
     output: String,
     errors: String,
     microseconds: f64,
-    peak_kilobytes: f64,
+    peak_kilobytes: Option<f64>,
 }
 
 impl Run {
@@ -93,11 +92,11 @@ impl Run {
         let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
         command.stdout(output.try_clone()?).stderr(errors.try_clone()?);
         let start = Instant::now();
-        let (status, usage) = wait_with_usage(command.spawn()?)?;
+        let (status, peak_kilobytes) = wait_with_peak(command.spawn()?)?;
         Ok(Run {
             status,
             microseconds: start.elapsed().as_secs_f64() * 1e6,
-            peak_kilobytes: usage.ru_maxrss as f64,
+            peak_kilobytes,
             output: read_back(output)?,
             errors: read_back(errors)?,
         })
@@ -111,7 +110,9 @@ impl Run {
     fn figure(&self, figure: Figure) -> Result<f64, String> {
         let name = match figure {
             Figure::WholeProcess => return Ok(self.microseconds),
-            Figure::Memory => return Ok(self.peak_kilobytes),
+            Figure::Memory => {
+                return self.peak_kilobytes.ok_or("peak memory is measured only on Linux".into());
+            }
             Figure::Time => "us",
             Figure::Collections => "gcs",
             Figure::Gen2Collections => "g2",
@@ -134,13 +135,21 @@ fn read_back(mut file: impl Read + Seek) -> io::Result<String> {
 }
 
 /// `Child::wait` does not tell a child's peak memory.
-fn wait_with_usage(child: Child) -> io::Result<(ExitStatus, libc::rusage)> {
+#[cfg(target_os = "linux")]
+fn wait_with_peak(child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
+    use std::os::unix::process::ExitStatusExt;
+
     let mut status = 0;
     // SAFETY: `rusage` is all integers, so zero is a valid value.
-    let mut usage = unsafe { std::mem::zeroed() };
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     // SAFETY: both pointers are to live locals of the types that `wait4` fills.
     if unsafe { libc::wait4(child.id().cast_signed(), &mut status, 0, &mut usage) } < 0 {
         return Err(io::Error::last_os_error());
     }
-    Ok((ExitStatus::from_raw(status), usage))
+    Ok((ExitStatus::from_raw(status), Some(usage.ru_maxrss as f64)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn wait_with_peak(mut child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
+    Ok((child.wait()?, None))
 }

@@ -86,7 +86,7 @@ type Outcome = Result<ExitCode, Failure>;
 ///
 /// A program's background threads may still be running then, so the process should end.
 pub fn main() -> ExitCode {
-    crate::platform::spare_address_space();
+    crate::platform::process::prepare();
     let outcome = parse(std::env::args_os().collect()).map_or_else(answer_for_clap, execute);
     // An experiment that a signal has stopped says so, and has an exit status for it.
     let has_answered_signal = matches!(outcome, Err(Failure::Lab(lab::Error::Interrupted(_))));

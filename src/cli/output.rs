@@ -1,16 +1,15 @@
 //! Writing to the terminal and to files.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::Failure;
 use super::folder::is_source_name;
+use crate::platform::process::draft_beside;
 use crate::platform::streams::{self, Output};
 
 /// Writes to standard output, byte for byte.
@@ -89,7 +88,7 @@ impl Destination {
             Ok(_) => File::options().write(true).open(path).and_then(|_| path.canonicalize())?,
             Err(error)
                 if error.kind() != ErrorKind::NotFound
-                    || path.as_os_str().as_encoded_bytes().ends_with(b"/") =>
+                    || path.to_string_lossy().ends_with(std::path::is_separator) =>
             {
                 return Err(error);
             }
@@ -160,10 +159,4 @@ fn new_file(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::NotFound)?;
     Ok(folder.canonicalize()?.join(name))
-}
-
-/// A temporary file that can be renamed over `file`, with its permissions or those of any new file.
-fn draft_beside(file: &Path) -> io::Result<NamedTempFile> {
-    let permissions = fs::metadata(file).map_or(Permissions::from_mode(0o666), |old| old.permissions());
-    tempfile::Builder::new().permissions(permissions).tempfile_in(file.parent().unwrap_or(file))
 }

@@ -2,8 +2,8 @@
 //! same steps from the same description.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU8, AtomicU64, compiler_fence};
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU8, AtomicU64, compiler_fence, fence};
 
 use super::{Barrier, Cards, DirtyPages, WhileMarking};
 use crate::object::{Address, ObjectRef, Slot};
@@ -60,6 +60,8 @@ impl Barrier {
     #[inline]
     pub(super) unsafe fn copy(&self, thread: &Mutator, source: Address, target: Range<Address>) {
         let copy = || {
+            // Any of these words may publish an object, so each must be seen after what was stored before it.
+            fence(Release);
             // SAFETY: both are runs of whole words, by this function's contract.
             unsafe { target.start.copy_words_from(source, target.end - target.start) };
             thread.dangerous_instant();

@@ -12,9 +12,10 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::agenda::{Agenda, Progress, Urgency};
 use super::link::Linker;
 use super::symbols::Symbol;
-use super::thunks::{self, FirstCalls};
+use super::thunks;
 use super::{JitError, Job, unit};
 use crate::ir::FunctionId;
+use crate::platform::cpu::ThunkHandler;
 use crate::platform::{self, thread::Core};
 use crate::runtime::{Image, ManagedThread, entries};
 
@@ -58,8 +59,11 @@ pub fn start(job: Job<'static>, most_helpers: usize) -> Result<Image, JitError> 
     Ok(compiler.job.image(&linker))
 }
 
-impl FirstCalls for LazyCompiler {
-    unsafe fn compile(&'static self, thread: &ManagedThread, function: FunctionId, frame: usize) -> usize {
+impl ThunkHandler for LazyCompiler {
+    unsafe fn resolve(&'static self, pinned: usize, function: u32, frame: usize) -> usize {
+        // SAFETY: compiled code keeps its own thread in the pinned register.
+        let thread = unsafe { &*(pinned as *const ManagedThread) };
+        let function = FunctionId::from_u32(function);
         let signature = self.job.program.functions[function].signature();
         let compile = || platform::with_pool(|| self.code_of(function).map_err(|error| error.to_string()));
         // SAFETY: by this method's contract, `frame` is that of the trampoline, for a call with this signature.

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Release;
 
-use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::Signature;
 use cranelift_entity::SecondaryMap;
 use cranelift_jit::{BranchProtection, JITBuilder, JITMemoryKind, JITMemoryProvider, JITModule};
@@ -18,12 +17,13 @@ use rustc_hash::FxHashMap;
 
 use super::machine::MANAGED_CALL;
 use super::symbols::Symbol;
-use super::thunks::{FirstCalls, Thunks};
+use super::thunks::Thunks;
 use super::unit::Unit;
 use super::{JitError, Job};
 use crate::code::{CodeTable, CompiledMethod};
 use crate::ir::FunctionId;
-use crate::platform::{CodeSpace, Displacement};
+use crate::platform::CodeSpace;
+use crate::platform::cpu::{self, Displacement, ThunkHandler};
 
 /// Starting each function on a cache line makes its speed independent of what was placed before it.
 const FUNCTION_ALIGNMENT: u32 = 64;
@@ -79,13 +79,19 @@ impl Linker {
     pub fn add_thunks(
         &mut self,
         functions: usize,
-        handler: &'static impl FirstCalls,
+        handler: &'static impl ThunkHandler,
     ) -> Result<(), JitError> {
         let all = self.declare()?;
-        let code = Thunks::code(functions, handler);
-        self.module.define_function_bytes(all, FUNCTION_ALIGNMENT.into(), &code, &[]).map_err(Box::new)?;
-        self.module.finalize_definitions().map_err(Box::new)?;
+        let code = cpu::thunks(functions as u32, handler);
+        CodeSpace::writing(|| {
+            self.module
+                .define_function_bytes(all, FUNCTION_ALIGNMENT.into(), &code, &[])
+                .map_err(Box::new)?;
+            self.module.finalize_definitions().map_err(Box::new)
+        })?;
         let thunks = Thunks { start: self.module.get_finalized_function(all).addr() };
+        // SAFETY: the module has just put the code there.
+        unsafe { CodeSpace::publish(thunks.start..thunks.start + code.len()) };
         for (id, entries) in self.entries.iter() {
             entries.iter().for_each(|entry| entry.store(thunks.address_of(id), Release));
         }
@@ -118,10 +124,12 @@ impl Linker {
         if self.ids.len() > self.placed.len() {
             return Err(JitError::NoMemory(io::ErrorKind::OutOfMemory.into()));
         }
-        self.define(&units)?;
+        CodeSpace::writing(|| self.define(&units))?;
         let start_of = |unit: &Unit| self.module.get_finalized_function(self.ids[&unit.symbol]).addr();
         let starts: Vec<_> = units.iter().map(start_of).collect();
         for (unit, &start) in units.iter().zip(&starts) {
+            // SAFETY: the module has just put the code there.
+            unsafe { CodeSpace::publish(start..start + unit.code.len()) };
             self.placed.insert(unit.symbol, start..start + unit.code.len());
         }
         for (unit, &start) in units.iter_mut().zip(&starts) {
@@ -171,8 +179,7 @@ impl Linker {
             }
             _ => panic!("{callee:?} is called, but has no code"),
         };
-        // A displacement counts from its own end.
-        ModuleReloc { offset, kind: Reloc::X86CallPCRel4, name, addend: -(Displacement::SIZE as i64) }
+        ModuleReloc { offset, kind: Displacement::RELOCATION, name, addend: Displacement::ADDEND }
     }
 
     fn note_if_waiting(&mut self, call: Displacement, callee: Symbol) {
@@ -189,8 +196,11 @@ impl Linker {
         let own_jump = self.thunks.as_ref().map(|(_, thunks)| thunks.jump_of(id));
         for displacement in std::mem::take(&mut self.waiting_calls[id]).into_iter().chain(own_jump) {
             // SAFETY: each of these stands for this function, whose code is ready, and changes atomically.
-            unsafe { displacement.point_at(code) };
+            unsafe { CodeSpace::patch(displacement, code) };
         }
-        self.entries[id].iter().for_each(|entry| entry.store(code, Release));
+        // If threads are running, some CPUs must go on reaching the code by the thunk's jump.
+        if cpu::FETCHES_AS_IT_LOADS || self.thunks.is_none() {
+            self.entries[id].iter().for_each(|entry| entry.store(code, Release));
+        }
     }
 }

@@ -37,6 +37,8 @@ pub struct MachineCode {
     pub sites: Vec<(Range<u32>, Site)>,
     /// Where each direct call has its operand, and its callee's name.
     pub calls: Vec<(u32, String)>,
+    /// From the frame pointer down to the stack pointer.
+    pub frame_size: u32,
     pub method: CompiledMethod,
 }
 
@@ -88,11 +90,13 @@ impl Job<'_> {
         let mut context = Context::new();
         let (_, sites) = unit::clif_for(self, symbol);
         let unit = unit::compile(self, symbol, &mut context)?;
-        let located = context.compiled_code().expect("it has just been compiled").buffer.get_srclocs_sorted();
+        let buffer = &context.compiled_code().expect("it has just been compiled").buffer;
+        let located = buffer.get_srclocs_sorted();
         let site = |bits: u32| sites.all.get(bits as usize).copied();
         Ok(MachineCode {
             sites: located.iter().filter_map(|it| Some((it.start..it.end, site(it.loc.bits())?))).collect(),
             calls: unit.calls.iter().map(|&(offset, callee)| (offset, callee.name(self.program))).collect(),
+            frame_size: buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset),
             method: unit.method.expect("a function has tables"),
             code: unit.code,
         })

@@ -5,6 +5,7 @@ use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 
 use crate::ir::{Kind, Lane, Signature};
+use crate::platform::cpu;
 
 /// The type of a reference or any other address.
 pub const POINTER: clif::Type = types::I64;
@@ -13,8 +14,11 @@ pub const POINTER: clif::Type = types::I64;
 pub const MANAGED_CALL: CallConv = CallConv::Tail;
 /// Into a slow path. The callee saves every register, so the fast path beside it loses none.
 pub const SLOW_PATH_CALL: CallConv = CallConv::PreserveAll;
-/// Into and out of Rust.
-pub const NATIVE_CALL: CallConv = CallConv::SystemV;
+
+/// Into and out of Rust: whatever C uses on this system.
+pub fn native_call() -> CallConv {
+    CallConv::triple_default(&target_lexicon::HOST)
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -43,8 +47,7 @@ pub fn host(effort: Effort, verify: bool) -> OwnedTargetIsa {
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    let builder = cranelift_native::builder().expect("Mini builds only for a CPU that Cranelift supports");
-    builder.finish(settings::Flags::new(flags)).expect("the settings suit this CPU")
+    cpu::description().finish(settings::Flags::new(flags)).expect("the settings suit this CPU")
 }
 
 pub fn type_of(kind: Kind) -> clif::Type {

@@ -61,8 +61,8 @@ pub enum JitError {
     Codegen { method: String, cause: cranelift_codegen::CodegenError },
     #[error("the library declares `Native.{0}`, which the runtime does not have with that signature")]
     UnknownNative(String),
-    #[error("this processor lacks SSE4.1, which compiled code needs")]
-    OldProcessor,
+    #[error("this processor lacks {0}, which compiled code needs")]
+    OldProcessor(&'static str),
     #[error("there is no memory for the machine code: {0}")]
     NoMemory(#[from] std::io::Error),
     #[error("the machine code cannot be placed in memory: {0}")]
@@ -101,6 +101,8 @@ pub struct Job<'a> {
     data: Data,
     natives: PrimaryMap<NativeId, LinkedNative>,
     is_large: bool,
+    /// Whether the CPU may show this thread's stores to others in another order.
+    reorders_stores: bool,
     widens_races: bool,
     is_observed: bool,
     counts_stores: bool,
@@ -117,9 +119,8 @@ pub struct Compiled {
 impl<'a> Job<'a> {
     /// `program` has been through the passes with the [`pass_options`] for these fast paths.
     pub fn new(program: &'a Program, fast_paths: FastPaths, verify: bool) -> Result<Job<'a>, JitError> {
-        // Without it, Cranelift would call the C library to round.
-        if !is_x86_feature_detected!("sse4.1") {
-            return Err(JitError::OldProcessor);
+        if let Some(feature) = platform::cpu::missing_feature() {
+            return Err(JitError::OldProcessor(feature));
         }
         let natives = program.natives.values().map(natives::resolve).collect::<Result<_, _>>()?;
         Ok(Job {
@@ -131,6 +132,7 @@ impl<'a> Job<'a> {
             data: platform::with_pool(|| Data::lay_out(program)),
             natives,
             is_large: program.functions.values().map(Function::size).sum::<usize>() > LARGE_PROGRAM,
+            reorders_stores: !platform::cpu::KEEPS_STORES_IN_ORDER,
             widens_races: false,
             is_observed: false,
             counts_stores: false,

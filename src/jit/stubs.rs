@@ -6,7 +6,7 @@
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, Value};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-use super::machine::{self, MANAGED_CALL, NATIVE_CALL, POINTER, Region};
+use super::machine::{self, MANAGED_CALL, POINTER, Region};
 use super::symbols::Symbol;
 use super::{Job, helpers};
 use crate::gc::Barrier;
@@ -125,7 +125,7 @@ pub fn call_runtime(
     let signature = clif::Signature {
         params: arguments.iter().map(|&value| AbiParam::new(builder.func.dfg.value_type(value))).collect(),
         returns: results.iter().map(|&kind| AbiParam::new(machine::type_of(kind))).collect(),
-        call_conv: NATIVE_CALL,
+        call_conv: machine::native_call(),
     };
     let signature = builder.import_signature(signature);
     let target = builder.ins().iconst(POINTER, target.addr() as i64);

@@ -3,7 +3,7 @@
 
 use cranelift_codegen::ir::{self as clif, ExtFuncData, ExternalName, UserExternalName};
 
-use super::machine::{self, MANAGED_CALL, NATIVE_CALL, SLOW_PATH_CALL};
+use super::machine::{self, MANAGED_CALL, SLOW_PATH_CALL};
 use crate::ir::{FunctionId, Kind, NativeId, Program, Signature};
 
 /// A managed function, or one of the stubs that cross between managed code and the runtime.
@@ -87,7 +87,7 @@ impl Symbol {
             // The exception and its route.
             Symbol::Unwind => (MANAGED_CALL, &[Kind::Ref, Kind::I64], &[]),
             // The thread's context, the function to run, and its argument.
-            Symbol::Enter => (NATIVE_CALL, &[Kind::I64, Kind::I64, Kind::Ref], &[Kind::I32]),
+            Symbol::Enter => (machine::native_call(), &[Kind::I64, Kind::I64, Kind::Ref], &[Kind::I32]),
         };
         machine::signature(
             convention,

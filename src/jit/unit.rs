@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, ExternalName};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
@@ -13,6 +12,7 @@ use super::symbols::Symbol;
 use super::translate::translate;
 use super::{JitError, Job, stubs, tables};
 use crate::code::CompiledMethod;
+use crate::platform::cpu::Displacement;
 use crate::platform::{self, thread::Core};
 
 /// How many IR instructions make it worth starting one more compiler thread.
@@ -115,11 +115,11 @@ pub fn compile(job: &Job, symbol: Symbol, context: &mut Context) -> Result<Unit,
 
     let callee = |reloc: &FinalizedMachReloc| match reloc.target {
         FinalizedRelocTarget::ExternalName(ExternalName::User(name))
-            if reloc.kind == Reloc::X86CallPCRel4 =>
+            if reloc.kind == Displacement::RELOCATION =>
         {
             (reloc.offset, Symbol::decode(&names[name]))
         }
-        _ => unreachable!("with SSE4.1, Cranelift needs no address but a direct call's"),
+        _ => unreachable!("on this processor, Cranelift needs no address but a direct call's"),
     };
     let method = match symbol {
         Symbol::Function(id) => {

@@ -4,6 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::OnceLock;
 
 use super::pools;
+use super::system::process;
 
 static BEFORE_EXIT: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 
@@ -26,11 +27,7 @@ impl ExitWhenFull {
             if let Some(action) = BEFORE_EXIT.get() {
                 action();
             }
-            // SAFETY: the pointer and the length are those of one string. Neither call allocates.
-            unsafe {
-                libc::write(libc::STDERR_FILENO, self.message.as_ptr().cast(), self.message.len());
-                libc::_exit(self.status.into());
-            }
+            process::exit_at_once(self.message, self.status);
         }
         block
     }

@@ -1,20 +1,23 @@
-//! Sleeping until a word changes. Unlike a condition variable, this is safe in a signal handler.
+//! Sleeping until a word changes, where the system has no futex. `parking_lot` keeps the queues of sleepers.
 
-use std::ptr;
 use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
+
+use parking_lot_core::{DEFAULT_PARK_TOKEN, DEFAULT_UNPARK_TOKEN};
 
 /// Sleeps if `word` still holds `expected`. It may return early, so call it in a loop.
 pub fn wait(word: &AtomicU32, expected: u32) {
-    call(word, libc::FUTEX_WAIT, expected);
+    let is_unchanged = || word.load(SeqCst) == expected;
+    // SAFETY: only this module uses the word's address as a key, and no closure panics or parks.
+    unsafe { parking_lot_core::park(key(word), is_unchanged, || {}, |_, _| {}, DEFAULT_PARK_TOKEN, None) };
 }
 
 /// Wakes every thread that sleeps on `word`.
 pub fn wake_all(word: &AtomicU32) {
-    call(word, libc::FUTEX_WAKE, i32::MAX as u32);
+    // SAFETY: only this module uses the word's address as a key.
+    unsafe { parking_lot_core::unpark_all(key(word), DEFAULT_UNPARK_TOKEN) };
 }
 
-fn call(word: &AtomicU32, operation: i32, value: u32) {
-    let (operation, no_timeout) = (operation | libc::FUTEX_PRIVATE_FLAG, ptr::null::<libc::timespec>());
-    // SAFETY: the kernel only reads `word`, which is borrowed for the whole call.
-    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, value, no_timeout) };
+fn key(word: &AtomicU32) -> usize {
+    word.as_ptr().addr()
 }

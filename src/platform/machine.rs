@@ -1,13 +1,9 @@
 //! What the machine, or the container on it, offers this process.
 
-use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 
-use super::memory::{PAGE_SIZE, Reservation};
-
-/// Two of the first level, and one each of the next three.
-const MOST_CACHES: usize = 5;
+use super::memory::Reservation;
+use super::system::machine as system;
 
 /// Reads the figures that every run needs, and that are kept once read. Each takes the system a while to tell.
 pub fn survey_machine() {
@@ -23,116 +19,21 @@ pub fn processor_count() -> usize {
     *COUNT
 }
 
-/// The processor's make and model, if the system tells.
-pub fn processor_name() -> Option<String> {
-    let description = fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = description.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().to_owned())
-}
-
-/// The size of the first processor's largest cache, if the system tells.
+/// The size of the processor's largest cache, if the system tells.
 pub fn cache_size() -> Option<usize> {
-    static SIZE: LazyLock<Option<usize>> = LazyLock::new(|| {
-        let size = |index| {
-            let text =
-                fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
-            Some(text.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
-        };
-        // They are numbered from the first level to the last.
-        (0..MOST_CACHES).rev().find_map(size)
-    });
+    static SIZE: LazyLock<Option<usize>> = LazyLock::new(system::largest_cache);
     *SIZE
 }
 
 /// The most memory that this process may use: the machine's, unless its container or `ulimit -d` allows less.
 pub fn memory_limit() -> usize {
-    static LIMIT: LazyLock<usize> = LazyLock::new(|| {
-        // SAFETY: `sysconf` only reads a setting.
-        let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize * PAGE_SIZE;
-        let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-        let limits = [control_group_limit(Path::new("/sys/fs/cgroup"), &groups), Limit::Data.bytes()];
-        limits.into_iter().flatten().fold(physical, usize::min)
-    });
+    static LIMIT: LazyLock<usize> = LazyLock::new(system::memory_limit);
     *LIMIT
 }
 
-/// The share of the machine's memory that is in use just now, by any process.
-pub fn memory_load() -> Option<f64> {
-    memory_load_in(&fs::read_to_string("/proc/meminfo").ok()?)
-}
-
-fn memory_load_in(meminfo: &str) -> Option<f64> {
-    let kilobytes = |name| {
-        let value = meminfo.lines().find_map(|line| line.strip_prefix(name))?;
-        value.trim().strip_suffix(" kB")?.parse::<f64>().ok()
-    };
-    Some(1.0 - kilobytes("MemAvailable:")? / kilobytes("MemTotal:")?)
-}
-
-/// The tightest memory limit on the listed control groups, of version 1 or 2, and on their parents.
-fn control_group_limit(mount: &Path, groups: &str) -> Option<usize> {
-    let limit_of_line = |line: &str| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (root, file) = match controllers {
-            "" => (mount.to_path_buf(), "memory.max"),
-            "memory" => (mount.join("memory"), "memory.limit_in_bytes"),
-            _ => return None,
-        };
-        let limit =
-            |group| fs::read_to_string(root.join(group).join(file)).ok()?.trim().parse::<usize>().ok();
-        Path::new(group).ancestors().filter_map(limit).min()
-    };
-    groups.lines().filter_map(limit_of_line).min()
-}
-
-/// A limit that `ulimit` can set.
-enum Limit {
-    /// `-v`: on all that is reserved.
-    AddressSpace,
-    /// `-d`: on all that is committed.
-    Data,
-}
-
-impl Limit {
-    /// `None` if it is not set.
-    fn bytes(self) -> Option<usize> {
-        let resource = match self {
-            Limit::AddressSpace => libc::RLIMIT_AS,
-            Limit::Data => libc::RLIMIT_DATA,
-        };
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: the call writes only to `limit`.
-        unsafe { libc::getrlimit(resource, &mut limit) };
-        (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
-    }
-}
-
-/// Whether `ulimit` sets a limit, against which even memory counts that is merely set aside.
-pub fn is_memory_rationed() -> bool {
-    Limit::AddressSpace.bytes().or(Limit::Data.bytes()).is_some()
-}
-
-/// Whether `ulimit -d` would let so many more bytes be committed just now.
+/// Whether `ulimit` would let so many more bytes be committed just now.
 pub fn may_commit(bytes: usize) -> bool {
-    Limit::Data.bytes().is_none() || Reservation::committed(bytes).is_ok()
-}
-
-/// Under `ulimit -v`, stops `malloc` from reserving 64 MB of addresses for each thread that calls
-/// it. Call this before starting any thread.
-pub fn spare_address_space() {
-    #[cfg(target_env = "gnu")]
-    if Limit::AddressSpace.bytes().is_some() {
-        // SAFETY: this only changes a setting.
-        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
-    }
-}
-
-/// How much more address space may be reserved, if `ulimit -v` limits it.
-pub fn address_space_left() -> Option<usize> {
-    let limit = Limit::AddressSpace.bytes()?;
-    let usage = fs::read_to_string("/proc/self/statm").unwrap_or_default();
-    let mapped_pages = usage.split(' ').next().and_then(|pages| pages.parse().ok()).unwrap_or(0usize);
-    Some(limit.saturating_sub(mapped_pages * PAGE_SIZE))
+    !system::is_commit_rationed() || Reservation::committed(bytes).is_ok()
 }
 
 #[cfg(test)]
@@ -140,24 +41,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn memory_that_the_system_could_reclaim_is_no_load() {
-        let meminfo = "MemTotal:    8000 kB\nMemFree:      100 kB\nMemAvailable:    6000 kB\n";
-        assert_eq!(memory_load_in(meminfo), Some(0.25));
-    }
-
-    #[test]
-    fn the_tightest_limit_of_a_group_and_its_parents_wins() {
-        let mount = tempfile::tempdir().unwrap();
-        let write = |path: &str, text: &str| {
-            let path = mount.path().join(path);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        };
-        write("pod/app/memory.max", "max\n");
-        assert_eq!(control_group_limit(mount.path(), "0::/pod/app\n"), None);
-        write("pod/memory.max", "5000\n");
-        assert_eq!(control_group_limit(mount.path(), "0::/pod/app\n"), Some(5000));
-        write("memory/memory.limit_in_bytes", "700\n");
-        assert_eq!(control_group_limit(mount.path(), "3:cpu:/\n2:memory:/hidden/by/container\n"), Some(700));
+    fn the_system_tells_of_its_memory_and_its_processor() {
+        assert!(memory_limit() > 64 << 20);
+        assert!(system::memory_load().is_some_and(|load| (0.0..=1.0).contains(&load)));
+        assert!(system::processor_name().is_some_and(|name| !name.is_empty() && !name.contains('\0')));
     }
 }

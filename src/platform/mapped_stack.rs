@@ -25,11 +25,20 @@ impl<T: Copy> MappedStack<T> {
     #[inline]
     pub fn push(&mut self, item: T) -> io::Result<()> {
         while (self.length + 1) * size_of::<T>() > self.memory.size() {
-            self.memory.double()?;
+            self.double()?;
         }
         // SAFETY: the loop above made room for one more item.
         unsafe { self.first().add(self.length).write(item) };
         self.length += 1;
+        Ok(())
+    }
+
+    #[cold]
+    fn double(&mut self) -> io::Result<()> {
+        let larger = Reservation::committed(2 * self.memory.size())?;
+        // SAFETY: `push` wrote these items, and the new memory has room for them.
+        unsafe { (larger.start() as *mut T).copy_from_nonoverlapping(self.first(), self.length) };
+        self.memory = larger;
         Ok(())
     }
 

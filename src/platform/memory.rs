@@ -1,8 +1,12 @@
 //! Memory straight from the operating system.
 
+use std::io;
 use std::ops::Range;
-use std::{io, ptr};
 
+use super::system::pages;
+
+/// The unit of a [`Reservation`], and of the collectors' tables. The system's own pages may be larger: Apple's are
+/// 16 KB.
 pub const PAGE_SIZE: usize = 4096;
 pub const HUGE_PAGE_SIZE: usize = 2 << 20;
 
@@ -15,6 +19,8 @@ pub const HUGE_PAGE_SIZE: usize = 2 << 20;
 pub struct Reservation {
     start: usize,
     size: usize,
+    /// What the system gave: whole pages of its own, with any padding for alignment.
+    mapping: Range<usize>,
 }
 
 impl Reservation {
@@ -32,28 +38,21 @@ impl Reservation {
 
     /// Reserves at least `size` bytes that read as zero even before they are committed.
     pub fn readable(size: usize) -> io::Result<Reservation> {
-        Reservation::map(size, PAGE_SIZE, libc::PROT_READ)
+        Reservation::map(size, PAGE_SIZE, pages::map_readable)
     }
 
     /// Reserves at least `size` bytes at a multiple of `alignment`, a power of two.
     pub fn aligned(size: usize, alignment: usize) -> io::Result<Reservation> {
-        Reservation::map(size, alignment, libc::PROT_NONE)
+        Reservation::map(size, alignment, pages::map)
     }
 
-    fn map(size: usize, alignment: usize, access: i32) -> io::Result<Reservation> {
-        let size = size.max(1).checked_next_multiple_of(PAGE_SIZE).ok_or(io::ErrorKind::OutOfMemory)?;
-        let padded = size.saturating_add(alignment.saturating_sub(PAGE_SIZE));
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: a new anonymous mapping, at an address of the kernel's choice, touches nothing.
-        let mapping = unsafe { libc::mmap(ptr::null_mut(), padded, access, flags, -1, 0) };
-        if mapping == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let (mapping, start) = (mapping as usize, (mapping as usize).next_multiple_of(alignment));
-        // Dropping the padding on either side unmaps it.
-        drop(Reservation { start: mapping, size: start - mapping });
-        drop(Reservation { start: start + size, size: mapping + padded - (start + size) });
-        Ok(Reservation { start, size })
+    fn map(size: usize, alignment: usize, map: fn(usize) -> io::Result<usize>) -> io::Result<Reservation> {
+        let round = |size: usize, unit| size.checked_next_multiple_of(unit).ok_or(io::ErrorKind::OutOfMemory);
+        let size = round(size.max(1), PAGE_SIZE)?;
+        let padding = alignment.saturating_sub(pages::size());
+        let padded = round(size.saturating_add(padding), pages::size())?;
+        let first = map(padded)?;
+        Ok(Reservation { start: first.next_multiple_of(alignment), size, mapping: first..first + padded })
     }
 
     #[inline]
@@ -68,87 +67,69 @@ impl Reservation {
 
     /// Lets every page that `addresses` touches be read and written. What it holds does not change.
     pub fn commit(&self, addresses: Range<usize>) -> io::Result<()> {
-        self.allow(addresses, libc::PROT_READ | libc::PROT_WRITE)
+        self.assert_covers(&addresses);
+        let touched = pages_around(addresses, pages::size());
+        // SAFETY: whole pages of this mapping, as just asserted.
+        if touched.is_empty() { Ok(()) } else { unsafe { pages::commit(touched) } }
     }
 
-    /// Lets the pages be executed too.
-    pub(super) fn commit_for_code(&self, addresses: Range<usize>) -> io::Result<()> {
-        self.allow(addresses, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC)
-    }
-
-    fn allow(&self, addresses: Range<usize>, access: i32) -> io::Result<()> {
-        let start = addresses.start / PAGE_SIZE * PAGE_SIZE;
-        let end = addresses.end.next_multiple_of(PAGE_SIZE);
-        assert!(self.start <= start && start <= end && end <= self.start + self.size);
-        // SAFETY: whole pages of this mapping, as just asserted, and they stay readable and writable.
-        let status = unsafe { libc::mprotect(start as *mut _, end - start, access) };
-        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
-    }
-
-    /// Gives the pages at `addresses` back to the system. They stay committed, and read as zero.
+    /// Gives the memory at `addresses` back to the system. It stays committed, and reads as zero.
     ///
     /// # Safety
-    /// Nothing needs what the pages hold.
+    /// It is committed, and nothing needs what it holds.
     pub unsafe fn release(&self, addresses: Range<usize>) {
-        // SAFETY: the caller gives up the contents.
-        unsafe { self.advise(addresses, libc::MADV_DONTNEED) }
+        self.assert_covers(&addresses);
+        let whole = pages_within(addresses.clone(), pages::size());
+        // SAFETY: all three parts lie in `addresses`, which the caller gives up.
+        unsafe {
+            // These share one of the system's pages with memory that is still in use.
+            for edge in [addresses.start..whole.start, whole.end..addresses.end] {
+                (edge.start as *mut u8).write_bytes(0, edge.len());
+            }
+            if !whole.is_empty() {
+                pages::release(whole);
+            }
+        }
     }
 
     /// Asks for 2 MB pages at `addresses`: fewer faults and TLB misses, but coarser memory use.
     pub fn prefer_huge_pages(&self, addresses: Range<usize>) {
-        // SAFETY: the size of pages does not change what they hold.
-        unsafe { self.advise(addresses, libc::MADV_HUGEPAGE) }
+        self.assert_covers(&addresses);
+        pages::prefer_huge(pages_within(addresses, pages::size()));
     }
 
-    /// # Safety
-    /// What `advice` does to the contents of the pages is acceptable.
-    unsafe fn advise(&self, addresses: Range<usize>, advice: i32) {
-        assert!(self.start <= addresses.start && addresses.end <= self.start + self.size);
-        assert!(addresses.start.is_multiple_of(PAGE_SIZE) && addresses.end.is_multiple_of(PAGE_SIZE));
-        // SAFETY: whole pages of this mapping, as just asserted. A kernel may decline a hint.
-        unsafe { libc::madvise(addresses.start as *mut _, addresses.len(), advice) };
-    }
-
-    /// Doubles a reservation that is all committed, keeping its contents but perhaps not its address.
-    pub(super) fn double(&mut self) -> io::Result<()> {
-        // SAFETY: this is the whole of our own mapping, and `&mut self` says that nobody borrows it.
-        let moved =
-            unsafe { libc::mremap(self.start as *mut _, self.size, self.size * 2, libc::MREMAP_MAYMOVE) };
-        if moved == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        (self.start, self.size) = (moved as usize, self.size * 2);
-        Ok(())
+    fn assert_covers(&self, addresses: &Range<usize>) {
+        assert!(self.start <= addresses.start && addresses.start <= addresses.end);
+        assert!(addresses.end <= self.start + self.size);
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        if self.size > 0 {
-            // SAFETY: these pages were mapped for this value alone.
-            unsafe { libc::munmap(self.start as *mut _, self.size) };
-        }
+        // SAFETY: these pages were mapped for this value alone.
+        unsafe { pages::unmap(self.mapping.clone()) };
     }
+}
+
+fn pages_around(addresses: Range<usize>, page: usize) -> Range<usize> {
+    addresses.start / page * page..addresses.end.next_multiple_of(page)
+}
+
+/// If there is no whole page, the result is empty, and still lies in `addresses`.
+fn pages_within(addresses: Range<usize>, page: usize) -> Range<usize> {
+    let start = addresses.start.next_multiple_of(page).min(addresses.end);
+    start..(addresses.end / page * page).max(start)
 }
 
 /// An empty vector that asks for 2 MB pages, which makes a large table quicker to read in no order.
 pub fn vec_on_huge_pages<T>(capacity: usize) -> Vec<T> {
     let vector = Vec::<T>::with_capacity(capacity);
-    let start = vector.as_ptr().addr().next_multiple_of(HUGE_PAGE_SIZE);
-    let end = (vector.as_ptr().addr() + capacity * size_of::<T>()) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
-    if start < end {
-        // SAFETY: these pages lie within the vector's buffer, and their size does not change what they hold.
-        unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_HUGEPAGE) };
+    let start = vector.as_ptr().addr();
+    let huge_pages = pages_within(start..start + capacity * size_of::<T>(), HUGE_PAGE_SIZE);
+    if !huge_pages.is_empty() {
+        pages::prefer_huge(huge_pages);
     }
     vector
-}
-
-/// Starts loading the cache line at `address`, which need not be valid.
-#[inline(always)]
-pub fn prefetch(address: usize) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    // SAFETY: a prefetch never faults, and every x86-64 CPU has the instruction.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address as *const i8) }
 }
 
 #[cfg(test)]
@@ -156,16 +137,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn released_pages_read_as_zero() {
-        let memory = Reservation::aligned(3 * PAGE_SIZE, HUGE_PAGE_SIZE).unwrap();
-        assert!(memory.start().is_multiple_of(HUGE_PAGE_SIZE));
-        memory.commit(memory.start()..memory.start() + memory.size()).unwrap();
-        let bytes = memory.start() as *mut u8;
-        // SAFETY: every access is within the three pages, which nothing else uses.
-        unsafe {
-            bytes.write_bytes(7, memory.size());
-            memory.release(memory.start()..memory.start() + PAGE_SIZE);
-            assert_eq!((bytes.read(), bytes.add(PAGE_SIZE).read()), (0, 7));
+    fn released_memory_reads_as_zero_and_its_neighbours_stay() {
+        const SIZE: usize = 64 * PAGE_SIZE;
+        let memory = Reservation::aligned(SIZE, HUGE_PAGE_SIZE).unwrap();
+        let start = memory.start();
+        assert!(start.is_multiple_of(HUGE_PAGE_SIZE));
+        memory.commit(start..start + SIZE).unwrap();
+        // Odd offsets stand in for a system whose pages are larger than the caller's.
+        for released in [0..PAGE_SIZE, 100..200, 100..SIZE - 100, PAGE_SIZE..50 * PAGE_SIZE] {
+            // SAFETY: every access is within the reservation, which nothing else uses.
+            let bytes = unsafe {
+                (start as *mut u8).write_bytes(7, SIZE);
+                memory.release(start + released.start..start + released.end);
+                std::slice::from_raw_parts(start as *const u8, SIZE)
+            };
+            assert!((0..SIZE).filter(|&index| bytes[index] == 0).eq(released));
         }
     }
 

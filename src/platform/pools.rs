@@ -10,11 +10,11 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::machine::is_memory_rationed;
 use super::memory::{HUGE_PAGE_SIZE, Reservation};
+use super::system::machine::is_memory_rationed;
 
 /// The alignment of every block, and the step between the small classes.
 const GRAIN: usize = 16;
@@ -25,10 +25,13 @@ const CLASSES: usize = class_of(LARGEST) + 1;
 /// How much a pool takes from the stretch at a time.
 const CHUNK: usize = 4 * LARGEST;
 const STRETCH_SIZE: usize = 4 << 30;
+/// Windows counts committed memory against its limit, used or not.
+const COMMIT_STEP: usize = 32 << 20;
 
 /// Set by the first [`with_pool`]. It holds nothing if the system would not give the addresses.
 static STRETCH: OnceLock<Option<Reservation>> = OnceLock::new();
 static BYTES_TAKEN: AtomicUsize = AtomicUsize::new(0);
+static BYTES_COMMITTED: AtomicUsize = AtomicUsize::new(0);
 /// The pools that no thread is using, with the blocks that were freed into them.
 static SPARE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 
@@ -70,9 +73,7 @@ fn reserve_stretch() -> Option<Reservation> {
         return None;
     }
     let stretch = Reservation::aligned(STRETCH_SIZE, HUGE_PAGE_SIZE).ok()?;
-    let addresses = stretch.start()..stretch.start() + STRETCH_SIZE;
-    stretch.commit(addresses.clone()).ok()?;
-    stretch.prefer_huge_pages(addresses);
+    stretch.prefer_huge_pages(stretch.start()..stretch.start() + STRETCH_SIZE);
     Some(stretch)
 }
 
@@ -123,14 +124,26 @@ pub(super) unsafe fn free(block: *mut u8, size: usize) {
 impl Pool {
     fn cut(&mut self, size: usize) -> Option<*mut u8> {
         if self.unused.len() < size {
-            let offset = BYTES_TAKEN.fetch_add(CHUNK, Relaxed);
-            let start = STRETCH.get()?.as_ref().filter(|_| offset < STRETCH_SIZE)?.start() + offset;
-            self.unused = start..start + CHUNK;
+            self.unused = take_chunk()?;
         }
         let block = self.unused.start;
         self.unused.start += size;
         Some(block as *mut u8)
     }
+}
+
+#[cold]
+fn take_chunk() -> Option<Range<usize>> {
+    let end = BYTES_TAKEN.fetch_add(CHUNK, Relaxed) + CHUNK;
+    let stretch = STRETCH.get()?.as_ref().filter(|_| end <= STRETCH_SIZE)?;
+    let committed = BYTES_COMMITTED.load(Acquire);
+    if end > committed {
+        // Two threads may both do this, which does no harm.
+        let wanted = end.next_multiple_of(COMMIT_STEP);
+        stretch.commit(stretch.start() + committed..stretch.start() + wanted).ok()?;
+        BYTES_COMMITTED.fetch_max(wanted, Release);
+    }
+    Some(stretch.start() + end - CHUNK..stretch.start() + end)
 }
 
 #[inline]

@@ -305,7 +305,7 @@ impl Blocking<'_> {
     }
 
     pub fn describe_trace(&self, calls: &[usize]) -> String {
-        stack_trace::describe_recorded(self.thread.code_table(), calls).join("\n")
+        stack_trace::describe_recorded(self.thread.code_table(), calls).join(crate::platform::LINE_END)
     }
 
     /// Ends the program with an unhandled exception. Without a recorded trace, it shows the thread's stack.

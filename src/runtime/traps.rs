@@ -9,7 +9,8 @@ use super::ManagedThread;
 use super::ending::{Ending, Trace};
 use super::fault::Fault;
 use super::stack_trace::WalkStart;
-use crate::platform::signals::{self, Handler, Interrupted};
+use crate::platform::cpu::Registers;
+use crate::platform::{Diversion, FaultHandler, faults};
 
 /// A bad access with the stack pointer this near the end of the stack is an overflow.
 const OVERFLOW_REACH: usize = 64 << 10;
@@ -21,7 +22,7 @@ thread_local! {
 /// Runs `body` so that a trap in it throws an exception, or ends the program if that has no `catch`.
 pub(super) fn catch_traps_of(thread: &ManagedThread, body: impl FnOnce()) {
     static INSTALL: Once = Once::new();
-    INSTALL.call_once(signals::handle_faults::<Traps>);
+    INSTALL.call_once(faults::handle_with::<Traps>);
     RUNNING.set(thread);
     body();
     RUNNING.set(ptr::null());
@@ -29,38 +30,37 @@ pub(super) fn catch_traps_of(thread: &ManagedThread, body: impl FnOnce()) {
 
 struct Traps;
 
-impl Handler for Traps {
+// SAFETY: `raise_fault` takes a trap's number and throws. The stack is not nearly full then, and compiled code
+// uses no red zone.
+unsafe impl FaultHandler for Traps {
     /// Does as little as it can: the thread that waits in `Runtime::run` walks the stack and reports.
-    fn handle(interrupted: &mut Interrupted) -> bool {
+    fn handle(registers: &Registers) -> Option<Diversion> {
         // SAFETY: `RUNNING` is set only while `catch_traps_of` borrows the thread.
-        let Some(thread) = (unsafe { RUNNING.get().as_ref() }) else { return false };
-        let Some(program) = thread.world().program() else { return false };
-        let (frame, stack) = (interrupted.frame(), thread.stack());
+        let thread = unsafe { RUNNING.get().as_ref() }?;
+        let program = thread.world().program()?;
+        let (frame, stack) = (registers.frame, thread.stack());
         let is_managed = program.code.method_at(frame.instruction).is_some();
 
-        let is_stack_full = interrupted.stack_start() < stack.start + OVERFLOW_REACH;
+        let is_stack_full = registers.stack_start < stack.start + OVERFLOW_REACH;
 
         let trap = program.code.trap_at(frame.instruction);
         if let Some((trap, raise_fault)) = trap.zip(thread.runtime.code().raise_fault)
             && !is_stack_full
         {
             // The frame has no stack map here. It needs none: a check that has a handler in it is no trap.
-            // SAFETY: that function takes a trap's number and throws. Compiled code uses no red zone.
-            unsafe { interrupted.divert_to(raise_fault, trap as usize) };
-            return true;
+            return Some(Diversion { function: raise_fault, argument: trap as usize });
         }
         let fault = match trap {
             Some(trap) => Fault::of_trap(trap),
             None if is_stack_full => Fault::STACK_OVERFLOW,
             // Once the verifier has found damage, a crash must not get ahead of its explanation.
             None if is_managed || thread.runtime.endings.is_claimed() => Fault::BAD_ACCESS,
-            None => return false,
+            None => return None,
         };
-        let start =
-            if is_managed { WalkStart::Trap(frame) } else { WalkStart::Above(interrupted.stack_start()) };
+        let start = if is_managed { WalkStart::Trap(frame) } else { WalkStart::Above(registers.stack_start) };
         // This is no safe point, but the thread will never need its references again.
         thread.context.exit_frame.store(0, Relaxed);
-        signals::unblock();
+        faults::unblock();
         thread.end(Ending::Fault { fault, trace: Trace::OnStack { start, stack } })
     }
 }

@@ -12,7 +12,6 @@ use super::ManagedThread;
 use super::ending::{Ending, FAULT_STATUS};
 use super::stack_trace::{self, WalkStart};
 use crate::code::{CodeTable, Filter};
-use crate::object::layout::WORD;
 use crate::platform::stack::{self, Frame, Jump};
 
 /// What each handler adds to a route. The clause is in the bits below, and so is all that the last one gets.
@@ -84,7 +83,6 @@ pub unsafe extern "C" fn unwind(thread: &ManagedThread, exception: usize, route:
         frame_pointer: call.pointer,
         stack_pointer: call.pointer - landing.frame_size as usize,
         pinned: std::ptr::from_ref(thread).addr(),
-        argument: 0,
     };
     // SAFETY: the handler expects its frame as it was at the call, and no other register. Nothing in this frame
     // needs dropping, and those between are managed.
@@ -98,15 +96,6 @@ pub unsafe extern "C" fn unwind(thread: &ManagedThread, exception: usize, route:
 /// frame since then has anything to drop.
 pub(super) unsafe fn replace_stub(thread: &ManagedThread, function: usize, kind: usize) -> ! {
     let stub = thread.context.exit_frame.load(Relaxed);
-    // SAFETY: the stub has not returned. Above its saved frame pointer is its return address, which is how a
-    // function expects the stack on entry. The registers that it saved are lost, but the call never returns.
-    unsafe {
-        stack::jump(Jump {
-            instruction: function,
-            frame_pointer: Frame::caller_of(stub).pointer,
-            stack_pointer: stub + WORD,
-            pinned: std::ptr::from_ref(thread).addr(),
-            argument: kind,
-        })
-    }
+    // SAFETY: the stub has not returned. The registers that it saved are lost, but the call never returns.
+    unsafe { stack::call_instead_of(stub, function, kind, std::ptr::from_ref(thread).addr()) }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::lock::Mutex;
 use super::pause_clock::{PauseClock, Reading};
+use super::sync::Mutex;
 use super::timeline::{State, Timeline};
 use crate::events::{Activity, Events, ThreadId, ThreadReport, ThreadRole, ThreadTimes};
 

@@ -7,9 +7,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, compiler_fence};
 
 use crate::object::Address;
 
-/// A bit of `poll`: another thread is stopping the world.
-pub(super) const POLL_STOP: u32 = 1;
-/// A bit of `poll`: `--gc-stress` wants to see every poll.
+/// The bit of `poll` after `POLL_STOP`: `--gc-stress` wants to see every poll.
 pub(super) const POLL_STRESS: u32 = 2;
 
 /// The fields are atomic only so that a collector may touch them while their thread is stopped.

@@ -1,15 +1,15 @@
 //! How the thread that stops the world waits for the others.
 
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 
-use crate::platform::{self, futex};
+use super::sync::{AtomicU32, futex, processor_count};
 
 /// About as long as it takes to fall asleep and be woken again.
 const SPINS: u32 = 400;
 /// Set in the count once the waiter sleeps, so that the last arrival calls the kernel only then.
 const ASLEEP: u32 = 1 << 31;
 
-/// A count of threads that have yet to stop, or to go on. Arriving is safe in a signal handler.
+/// A count of threads that have yet to stop.
 #[derive(Default)]
 pub(super) struct Countdown(AtomicU32);
 
@@ -30,14 +30,14 @@ impl Countdown {
             match self.0.load(SeqCst) as usize {
                 0 => return,
                 // Some of them need this processor in order to get anywhere.
-                awaited if awaited >= platform::processor_count() => break,
+                awaited if awaited >= processor_count() => break,
                 _ => std::hint::spin_loop(),
             }
         }
         self.sleep_until_all_arrive();
     }
 
-    pub fn sleep_until_all_arrive(&self) {
+    fn sleep_until_all_arrive(&self) {
         if self.0.load(SeqCst) == 0 {
             return;
         }

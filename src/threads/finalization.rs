@@ -12,8 +12,8 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::lock::Mutex;
 use super::progress::Progress;
+use super::sync::Mutex;
 use crate::events::ThreadId;
 use crate::object::{Address, ObjectRef, Slot};
 

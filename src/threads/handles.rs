@@ -10,7 +10,7 @@
 use super::RootSource;
 use super::cells::Cells;
 use super::finalization::Finalization;
-use super::lock::Mutex;
+use super::sync::Mutex;
 use super::weak::{WeakCells, WeakTable};
 use crate::object::{ObjectRef, Slot};
 

@@ -7,8 +7,8 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use super::context::POLL_STOP;
-use super::lock::Mutex;
+use super::safe_points::POLL_STOP;
+use super::sync::Mutex;
 use super::{StackWord, ThreadRecord};
 use crate::platform::MappedStack;
 
@@ -21,7 +21,10 @@ pub(super) struct Hold {
 
 impl Hold {
     pub fn new() -> io::Result<Hold> {
-        Ok(Hold { is_on: AtomicBool::new(false), words: Mutex::new(MappedStack::new()?) })
+        let words = Mutex::new(MappedStack::new()?);
+        // On macOS a mutex calls `malloc` when it is first locked, which must not be in a stopped world.
+        drop(words.lock());
+        Ok(Hold { is_on: AtomicBool::new(false), words })
     }
 
     /// The registry is locked.

@@ -6,7 +6,8 @@
 //! - [`World::stop_at_safe_points`] waits for each managed thread to reach a place where its stack
 //!   map is known, and leaves native threads running. Roots are then precise.
 //! - [`World::stop_by_signals`] interrupts every thread wherever it is. Nothing is known about its
-//!   frames, so any word on its stack may be a root.
+//!   frames, so any word on its stack may be a root. "Signal" is Linux's word: on Windows and macOS the
+//!   kernel suspends the thread, to the same effect.
 
 // Each group imports only from those above it.
 
@@ -14,19 +15,18 @@
 mod cells;
 mod context;
 mod countdown;
-mod lock;
 mod pause_clock;
 mod progress;
 mod races;
 mod root_sources;
+mod sync;
 mod timeline;
 
-// What is kept for each thread, and the two ways to stop one.
+// What is kept for each thread, and the handshake at safe points.
 mod account;
 mod hold;
 mod record;
 mod safe_points;
-mod signal_stop;
 
 // The references that the runtime keeps.
 mod finalization;

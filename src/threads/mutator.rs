@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::account::Account;
 use super::timeline::State;
 use super::world::Attached;
 use super::{ThreadContext, ThreadRecord, World};
 use crate::events::{Activity, Event, ThreadRole, ThreadTimes};
-use crate::platform::{signals, stack};
+use crate::platform::{faults, stack};
 
 thread_local! {
     static CURRENT: Cell<*const ThreadContext> = const { Cell::new(ptr::null()) };
@@ -72,10 +72,10 @@ impl Mutator {
         fn in_new_frame<R>(body: impl FnOnce() -> R) -> R {
             body()
         }
-        signals::with_signal_stack(|| {
+        faults::with_room_to_handle(|| {
             self.stack_start.store(stack::bounds().start, Relaxed);
             self.stack_end.store(stack::pointer(), Relaxed);
-            self.world.signal_stop.heeded_by(&self.interruption, || {
+            self.world.suspender.serving(&self.suspendable, || {
                 let _attachment = Attachment::new(self);
                 in_new_frame(body)
             })
@@ -89,21 +89,19 @@ impl Mutator {
     }
 }
 
-/// Managed and native mode. [`super::safe_points`] has the other side of the handshake.
+/// Managed and native mode. [`super::safe_points`] has the handshake.
 impl Mutator {
     /// A safe point: if the world is being stopped, waits here until it resumes.
     #[inline]
     pub fn safe_point(&self) {
-        if self.is_asked_to_stop() {
-            self.world.safe_points.park(self);
-        }
+        self.world.safe_points.pass(&self.record);
     }
 
     /// Runs `work`, which must not touch the heap, without holding up collections. References held
     /// across this call go stale. In native mode already, it just runs `work`.
     #[inline]
     pub fn in_native_mode<R>(&self, work: impl FnOnce() -> R) -> R {
-        let was_managed = self.mode.is_managed.load(Relaxed);
+        let was_managed = self.mode.is_managed();
         self.enter_native_mode();
         let result = work();
         if was_managed {
@@ -119,22 +117,14 @@ impl Mutator {
     }
 
     fn enter_native_mode(&self) {
-        if !self.mode.is_managed.load(Relaxed) {
-            return;
-        }
-        self.count_buffer();
-        self.mode.is_managed.store(false, SeqCst);
-        self.dangerous_instant();
-        if self.is_asked_to_stop() {
-            self.world.safe_points.acknowledge(self);
+        if self.mode.is_managed() {
+            self.count_buffer();
+            self.world.safe_points.enter_native_mode(&self.record);
         }
     }
 
     fn enter_managed_mode(&self) {
-        self.dangerous_instant();
-        self.mode.is_managed.store(true, SeqCst);
-        self.dangerous_instant();
-        self.safe_point();
+        self.world.safe_points.enter_managed_mode(&self.record);
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use super::lock::Mutex;
+use super::sync::Mutex;
 use crate::platform;
 
 /// The most pauses that are remembered for timelines.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Condvar, PoisonError};
 use std::time::Duration;
 
-use super::lock::Mutex;
+use super::sync::Mutex;
 
 const NOBODY_WAITS: u64 = u64::MAX;
 

@@ -2,28 +2,19 @@
 
 use std::any::Any;
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use super::account::Account;
-use super::context::{POLL_STOP, POLL_STRESS, ThreadContext};
+use super::context::{POLL_STRESS, ThreadContext};
 use super::races;
-use super::signal_stop::Interruption;
+use super::safe_points::{Mode, Participant};
 use crate::events::ThreadId;
 use crate::object::Address;
 use crate::object::layout::WORD;
 use crate::platform::stack;
-
-/// Where one thread stands. It starts in native mode.
-#[derive(Default)]
-pub(super) struct Mode {
-    pub is_managed: AtomicBool,
-    /// The stopper has counted this thread, and waits for it. Guarded by `SafePoints::handshake`.
-    pub is_awaited: AtomicBool,
-    /// The thread sleeps until the world resumes. Guarded by `SafePoints::handshake`.
-    pub is_parked: AtomicBool,
-}
+use crate::platform::suspension::Suspendable;
 
 /// Only its own thread calls these methods, except that a collector may use those on the allocation buffer
 /// and on its own state while the world is stopped.
@@ -35,7 +26,7 @@ pub struct ThreadRecord {
     pub polls_since_allocation: AtomicU64,
     pub(super) account: Arc<Account>,
     pub(super) mode: Mode,
-    pub(super) interruption: Interruption,
+    pub(super) suspendable: Suspendable,
     /// The lowest address of the stack.
     pub(super) stack_start: AtomicUsize,
     /// Everything that the thread runs while attached has its frame below this address.
@@ -62,7 +53,7 @@ impl ThreadRecord {
             polls_since_allocation: AtomicU64::new(0),
             account: Arc::new(account),
             mode: Mode::default(),
-            interruption: Interruption::default(),
+            suspendable: Suspendable::default(),
             stack_start: AtomicUsize::new(0),
             stack_end: AtomicUsize::new(0),
             thread_statics,
@@ -86,12 +77,6 @@ impl ThreadRecord {
     /// Names the thread in reports.
     pub fn set_name(&self, name: String) {
         self.account.set_name(name);
-    }
-
-    /// Whether the thread's next safe point would wait.
-    #[inline]
-    pub fn is_asked_to_stop(&self) -> bool {
-        self.context.poll.load(SeqCst) & POLL_STOP != 0
     }
 
     /// Marks an instant at which a stop, or another thread, is most likely to find a fault of ours.
@@ -134,6 +119,23 @@ impl ThreadRecord {
     #[inline]
     pub fn existing_collector_state<T: Any>(&self) -> Option<&T> {
         self.collector_state.get()?.downcast_ref()
+    }
+}
+
+impl Participant for ThreadRecord {
+    #[inline]
+    fn poll(&self) -> &AtomicU32 {
+        &self.context.poll
+    }
+
+    #[inline]
+    fn mode(&self) -> &Mode {
+        &self.mode
+    }
+
+    #[inline]
+    fn dangerous_instant(&self) {
+        ThreadRecord::dangerous_instant(self);
     }
 }
 

@@ -1,12 +1,12 @@
 //! Finding the roots of a stopped world. Nothing here allocates, or takes a lock that a stopped thread may hold.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Handles, RootSource, Sabotage, StackWord, StaticLayout, StoppedWorld, ThreadRecord};
 use crate::object::layout::WORD;
 use crate::object::{Address, Slot};
-use crate::platform::signals::Interrupted;
+use crate::platform::cpu::Registers;
 use crate::platform::stack::Frame;
 
 /// What a collector uses.
@@ -119,16 +119,16 @@ impl StoppedWorld<'_> {
     }
 
     /// `None` for the caller, which no signal has interrupted.
-    fn registers_of<'t>(&self, thread: &'t ThreadRecord) -> Option<&'t Interrupted> {
+    fn registers_of<'t>(&self, thread: &'t ThreadRecord) -> Option<&'t Registers> {
         assert!(!self.has_precise_stacks());
-        // SAFETY: every other thread published this pointer in this stop, and is still in the handler.
-        (!self.is_caller(thread)).then(|| unsafe { &*thread.interruption.registers.load(SeqCst) })
+        // SAFETY: every other thread is suspended for as long as this world is stopped.
+        (!self.is_caller(thread)).then(|| unsafe { thread.suspendable.registers() })
     }
 
     fn stack_of(&self, thread: &ThreadRecord) -> Range<Address> {
         let stack = thread.stack();
         let start =
-            self.registers_of(thread).map_or(self.caller_stack_start, |registers| registers.stack_start());
+            self.registers_of(thread).map_or(self.caller_stack_start, |registers| registers.stack_start);
         // The red zone of a nearly full stack reaches below it. A thread that is above its stack is
         // reporting a fault on the signal stack, and needs no object again.
         Address(start.clamp(stack.start, stack.end)).align_up(WORD)..Address(stack.end)

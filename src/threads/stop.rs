@@ -9,6 +9,7 @@ use super::timeline::State;
 use super::world::Attached;
 use super::{Mutator, Sabotage, StackWord, ThreadRecord, World};
 use crate::events::{Pause, ThreadId};
+use crate::platform::suspension::Suspendable;
 use crate::platform::{self, stack};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub struct StoppedWorld<'a> {
     pub(super) caller: Option<&'a Mutator>,
     /// The caller's stack pointer and registers from before the collector's own frames.
     pub(super) caller_stack_start: usize,
-    pub(super) caller_registers: [usize; 6],
+    pub(super) caller_registers: stack::Preserved,
     threads: &'a [Attached],
     method: Method,
     still_running: Option<ThreadId>,
@@ -40,7 +41,7 @@ impl World {
         self.stop(caller, Method::SafePoints, work)
     }
 
-    /// Runs `work` with every other attached thread held in a signal handler. `work` must not
+    /// Runs `work` with every other attached thread suspended. It may have been anywhere, so `work` must not
     /// allocate with `malloc`, print, or take a lock that one of them may hold.
     pub fn stop_by_signals<R>(
         &self,
@@ -165,7 +166,8 @@ impl<'a> StoppedWorld<'a> {
     /// because one may hold a lock that reporting the failure needs.
     pub fn abandon(&self) {
         if self.method == Method::Signals {
-            self.world.signal_stop.resume();
+            // SAFETY: these are the threads of this stop, and a `StoppedWorld` stays on the stopper's thread.
+            unsafe { self.world.suspender.resume(self.suspendable_others()) };
         }
     }
 
@@ -182,15 +184,18 @@ impl<'a> StoppedWorld<'a> {
         self.threads.iter().filter(|thread| !self.is_caller(thread.record()))
     }
 
+    fn suspendable_others(&self) -> impl Iterator<Item = &'a Suspendable> {
+        self.others().map(|thread| &thread.record().suspendable)
+    }
+
     fn stop_others(&mut self) {
         if self.method == Method::Signals {
-            let others = self.others().map(|thread| (&thread.os_thread, &thread.record().interruption));
-            // SAFETY: a thread leaves the registry before it ends, and the registry is locked.
-            return unsafe { self.world.signal_stop.stop(others) };
+            // SAFETY: a thread leaves the registry before it stops being served, and the registry is locked.
+            return unsafe { self.world.suspender.suspend(self.suspendable_others()) };
         }
         let running = self.world.safe_points.request(self.others().map(Attached::record));
         if self.world.sabotage == Some(Sabotage::Safepoint) {
-            self.still_running = running;
+            self.still_running = running.map(ThreadRecord::id);
         } else {
             self.world.safe_points.wait_until_stopped();
         }
@@ -201,7 +206,7 @@ impl Drop for StoppedWorld<'_> {
     fn drop(&mut self) {
         match self.method {
             Method::SafePoints => self.world.safe_points.resume(self.others().map(Attached::record)),
-            Method::Signals => self.world.signal_stop.resume(),
+            Method::Signals => self.abandon(),
         }
     }
 }

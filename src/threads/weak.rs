@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::cells::Cells;
-use super::lock::Mutex;
+use super::sync::Mutex;
 use crate::object::{ObjectRef, Slot};
 
 /// So many neighbouring cells share an age. No segment of [`Cells`] ends inside a clump.

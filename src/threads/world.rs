@@ -7,14 +7,13 @@ use std::time::Duration;
 use super::account::Ledger;
 use super::handles::Handles;
 use super::hold::Hold;
-use super::lock::Mutex;
 use super::pause_clock::PauseClock;
 use super::safe_points::SafePoints;
-use super::signal_stop::SignalStop;
+use super::sync::Mutex;
 use super::{ProgramLayout, ThreadRecord};
 use crate::events::{Events, ThreadId, ThreadReport, ThreadRole};
 use crate::platform;
-use crate::platform::signals::OsThread;
+use crate::platform::suspension::Suspender;
 
 const MAIN_THREAD_ID: ThreadId = 1;
 
@@ -41,7 +40,7 @@ pub struct World {
     program: OnceLock<ProgramLayout>,
     last_thread_id: AtomicU32,
     pub(super) safe_points: SafePoints,
-    pub(super) signal_stop: SignalStop,
+    pub(super) suspender: Suspender,
     /// Only under `mini heap`, with a conservative collector.
     pub(super) hold: OnceLock<Hold>,
     pub(super) pause_clock: PauseClock,
@@ -53,7 +52,6 @@ pub struct World {
 /// An entry of the registry.
 pub(super) struct Attached {
     record: *const ThreadRecord,
-    pub os_thread: OsThread,
 }
 
 // SAFETY: this stands for a `&ThreadRecord`, and that type is `Sync`.
@@ -65,7 +63,7 @@ impl Attached {
     /// # Safety
     /// The entry is dropped before `record` is, and before the thread ends.
     pub unsafe fn current(record: &ThreadRecord) -> Attached {
-        Attached { record, os_thread: OsThread::current() }
+        Attached { record }
     }
 
     pub fn record(&self) -> &ThreadRecord {
@@ -87,7 +85,7 @@ impl World {
             program: OnceLock::new(),
             last_thread_id: AtomicU32::new(MAIN_THREAD_ID),
             safe_points: SafePoints::default(),
-            signal_stop: SignalStop::default(),
+            suspender: Suspender::default(),
             hold: OnceLock::new(),
             handles: Handles::default(),
             widens_races: AtomicBool::new(false),

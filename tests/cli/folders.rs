@@ -1,7 +1,5 @@
 //! A program of several files, in every command.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::json;
 
 use super::*;
@@ -35,7 +33,7 @@ Console.Write(\"quiet\");
 #endif";
 const WORDS: &str = "static class Words {\n#if LOUD\npublic const string Loud = \"LOUD\";\n#endif\n}";
 
-fn game_with(more: &[(&str, &str)]) -> Folder {
+pub fn game_with(more: &[(&str, &str)]) -> Folder {
     Folder::with(&[&GAME, more].concat())
 }
 
@@ -71,16 +69,6 @@ fn a_folder_is_its_sources_without_build_output_or_hidden_files() {
 }
 
 #[test]
-fn a_file_counts_once_however_many_ways_lead_to_it() {
-    let folder = game_with(&[]);
-    for (link, target) in [("game/ai/up", ".."), ("game/Same.cs", "Main.cs"), ("game/loop", "loop")] {
-        symlink(target, folder.path(link)).unwrap();
-    }
-    let words = "run game --include game --include ./game/ai/../ai/Cache.mini";
-    assert_eq!(folder.mini(words).exits(0).stdout, "4\n");
-}
-
-#[test]
 fn files_come_in_order_of_name_and_then_of_inclusion() {
     let names = ["game/z.cs", "game/m/b.cs", "game/a.cs", "extra.cs"];
     let texts = ["Z", "B", "A", "E"].map(|name| format!("class {name} {{ Unknown{name} field; }}"));
@@ -95,13 +83,6 @@ fn whatever_cannot_be_read_is_named() {
     let folder = game_with(&[("empty/obj/a.cs", "")]);
     folder.mini("run game --include lost.cs").exits(66).tells("cannot read lost.cs: there is no such file");
     folder.mini("run game --include empty").exits(66).tells("cannot read empty: it is a folder with no");
-
-    symlink("nowhere", folder.path("game/Link.cs")).unwrap();
-    let report = folder.mini("check game --format json").exits(66).json();
-    assert_eq!(report["diagnostics"][0]["file"], "game/Link.cs");
-
-    finish(Command::new("mkfifo").arg(folder.path("game/Fifo.cs"))).exits(0);
-    folder.mini("run game").exits(66).tells("game/Fifo.cs: it is not a regular file");
 }
 
 #[test]
@@ -205,13 +186,6 @@ fn two_folders_are_compared_with_what_both_include() {
     let folder = Folder::with(&[("old/a.cs", uses), ("new/a.cs", uses), ("words.cs", WORDS)]);
     let words = "compare old/ new/ --include words.cs --define LOUD --gc clr --runs 1 --json";
     assert_eq!(column(&folder.mini(words).exits(0).json()["results"][0]["sides"], "label"), ["old", "new"]);
-}
-
-#[test]
-fn no_output_replaces_a_file_that_a_link_has_made_part_of_the_program() {
-    let folder = game_with(&[("shared.txt", "class Shared { }")]);
-    symlink("../shared.txt", folder.path("game/Shared.cs")).unwrap();
-    folder.mini("run game --trace shared.txt").exits(2).tells("would replace a program");
 }
 
 #[test]

@@ -10,16 +10,23 @@ mod explain;
 mod folders;
 mod frames;
 mod heap;
+#[cfg(target_os = "linux")]
 mod interrupts;
 mod like;
+#[cfg(unix)]
+mod links;
 mod outputs;
+#[cfg(unix)]
 mod pipes;
+#[cfg(target_os = "linux")]
 mod processes;
 mod profile;
 mod run;
 #[path = "../support/mod.rs"]
 mod support;
 mod usage;
+#[cfg(windows)]
+mod windows;
 
 use std::fs;
 use std::path::PathBuf;
@@ -66,7 +73,8 @@ impl Folder {
     /// `mini` with these space-separated words. Its scratch files go here too, so `names` shows any it leaves.
     fn command(&self, words: &str) -> Command {
         let mut command = mini(words.split_whitespace());
-        command.current_dir(&self.0).env("TMPDIR", self.0.path()).env_remove("CLICOLOR_FORCE");
+        command.current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, self.0.path());
         command
     }
 

@@ -1,7 +1,6 @@
 //! Where output goes: files, pipes and terminals.
 
 use std::io::Read;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
 use super::*;
@@ -33,6 +32,7 @@ fn a_failed_comparison_leaves_the_old_report() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_write_that_fails_halfway_leaves_the_old_report() {
     let folder = Folder::with(&[("a.mini", HELLO), ("old.html", "good")]);
     // As on a full disk. Four blocks are enough for the child's statistics, but not for a page.
@@ -42,16 +42,6 @@ fn a_write_that_fails_halfway_leaves_the_old_report() {
     finish(&mut shell).exits(1).tells("cannot write").tells("old.html").prints("The program allocates");
     assert_eq!(folder.names(), ["a.mini", "old.html"]);
     assert_eq!(folder.read("old.html"), "good");
-}
-
-#[test]
-fn a_replaced_file_keeps_its_permissions_and_links() {
-    let folder = Folder::with(&[("a.mini", HELLO), ("real.json", "old")]);
-    fs::set_permissions(folder.path("real.json"), fs::Permissions::from_mode(0o600)).unwrap();
-    symlink("real.json", folder.path("link.json")).unwrap();
-    folder.mini("run a.mini --stats-json link.json").exits(0);
-    versioned(&folder.read("real.json"));
-    assert_eq!(fs::metadata(folder.path("real.json")).unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]
@@ -70,6 +60,7 @@ fn a_closed_pipe_ends_mini_quietly() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn output_that_is_lost_is_a_failure() {
     let folder = Folder::with(&[("a.mini", HELLO)]);
     for words in ["a.mini", "examples", "profile a.mini"] {
@@ -90,7 +81,9 @@ fn colour_and_progress_are_only_for_terminals() {
     assert!(!finish(compare().env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1")).stdout.contains('\x1b'));
 }
 
+/// Windows allows no such name.
 #[test]
+#[cfg(unix)]
 fn names_and_source_stay_text() {
     const NAME: &str = "-<b>$(touch x) a|b\x1b[2J.mini";
     const SOURCE: &str = "for (int i = 0; i < 99; i++) GC.KeepAlive(new object()); // <b>a|b\x1b[2J";
@@ -109,16 +102,4 @@ fn names_and_source_stay_text() {
 
     let missing = finish(folder.command("run").arg(name + "x").env("CLICOLOR_FORCE", "1")).exits(66);
     assert!(!missing.stderr.contains("\x1b[2J"), "{missing:?}");
-}
-
-#[test]
-fn an_output_is_judged_by_where_it_leads() {
-    let folder = Folder::with(&[("a.mini", HELLO), ("other.mini", HELLO)]);
-    for (link, target) in [("here", "."), ("next.json", "new.json"), ("trap.json", "other.mini")] {
-        symlink(target, folder.path(link)).unwrap();
-    }
-    folder.mini("run a.mini --stats-json out --trace here/out").exits(2).tells("two outputs");
-    folder.mini("run a.mini --stats-json trap.json").exits(2).tells("would replace a program");
-    folder.mini("run a.mini --stats-json next.json").exits(0);
-    versioned(&folder.read("new.json"));
 }

@@ -1,12 +1,16 @@
-//! Programs past a limit. They run under a memory cap, so one that is not refused early fails its test.
+//! Programs past a limit. On Linux they run under a memory cap, so one that is not refused early fails its test.
 
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Finished, finish};
+use crate::support::{Finished, finish, mini};
 use crate::{live_values, nest, nested_loops, repeat, save};
 
 fn run_capped(path: &Path, collector: &str) -> Finished {
+    // An emulator would be held to the cap itself.
+    if !cfg!(target_os = "linux") || std::env::var_os("MINI_EMULATED").is_some() {
+        return finish(mini(["--gc", collector]).arg(path));
+    }
     let script = r#"ulimit -v 2000000 && exec "$@""#;
     finish(
         Command::new("sh")

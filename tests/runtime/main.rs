@@ -8,10 +8,11 @@ mod mechanisms;
 mod sabotage;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(target_os = "linux")]
+mod ulimit;
 mod waiting;
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 use support::{Finished, finish, mini};
@@ -32,16 +33,6 @@ impl Program {
     /// `words` are what follows `--gc`.
     fn run(&self, words: &str) -> Finished {
         finish(mini(["run", "a.mini", "--gc"]).args(words.split_whitespace()).current_dir(&self.0))
-    }
-
-    /// Runs under `ulimit -v`.
-    fn run_in_address_space(&self, megabytes: usize, words: &str) -> Finished {
-        self.run_under_ulimit("-v", megabytes, words)
-    }
-
-    fn run_under_ulimit(&self, flag: &str, megabytes: usize, words: &str) -> Finished {
-        let script = format!("ulimit {flag} {} && exec \"$0\" run a.mini --gc {words}", megabytes << 10);
-        finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_mini")]).current_dir(&self.0))
     }
 
     /// The output of a run that must succeed.

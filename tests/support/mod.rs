@@ -44,5 +44,6 @@ fn contents(mut file: File) -> String {
     let mut text = String::new();
     file.rewind().unwrap();
     file.read_to_string(&mut text).unwrap();
-    text
+    // So one expectation serves every system. `tests/cli/windows.rs` checks the line ends themselves.
+    if cfg!(windows) { text.replace("\r\n", "\n") } else { text }
 }

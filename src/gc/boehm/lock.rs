@@ -5,6 +5,8 @@
 //!
 //! A stop of the world ends all but the longest sleep early, but the stopper still holds the lock when
 //! the waiter tries again. Where collections are frequent, it therefore sleeps on while one thread runs alone.
+//!
+//! On Windows the original has none of that, and neither has this. The lock is a `CRITICAL_SECTION` there.
 
 use std::hint::black_box;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,8 +15,8 @@ use std::thread;
 use std::time::Duration;
 
 use crate::events::Activity;
-use crate::gc::flag_lock::{FlagLock, Guard};
-use crate::platform;
+use crate::gc::flag_lock::{self, Flag, FlagLock};
+use crate::platform::{self, CriticalSection};
 use crate::threads::Mutator;
 
 /// How often a waiter spins if spinning failed last time, and if it succeeded.
@@ -23,6 +25,45 @@ const MANY_SPINS: u32 = 128;
 const YIELDS: u32 = 12;
 /// The longest sleep is 2 to this power in nanoseconds: about 17 ms.
 const LAST_DOUBLING: u32 = 24;
+
+/// How often a waiter for the critical section spins before it sleeps.
+const SECTION_SPINS: u32 = 4000;
+
+/// The critical section if the system has such things, and otherwise the flag.
+pub struct SystemFlag {
+    section: Option<CriticalSection>,
+    is_taken: AtomicBool,
+}
+
+impl Default for SystemFlag {
+    fn default() -> SystemFlag {
+        SystemFlag { section: CriticalSection::new(SECTION_SPINS), is_taken: AtomicBool::new(false) }
+    }
+}
+
+// SAFETY: it is always the same one of the two, and each is such a lock.
+unsafe impl Flag for SystemFlag {
+    #[inline]
+    fn try_take(&self) -> bool {
+        match &self.section {
+            Some(section) => section.try_enter(),
+            None => self.is_taken.try_take(),
+        }
+    }
+
+    #[inline]
+    unsafe fn give_back(&self) {
+        // SAFETY: by this method's contract.
+        unsafe {
+            match &self.section {
+                Some(section) => section.leave(),
+                None => self.is_taken.give_back(),
+            }
+        }
+    }
+}
+
+type Guard<'lock, T> = flag_lock::Guard<'lock, T, SystemFlag>;
 
 /// Aligned so that the flag's cache line, which waiters fight over, holds nothing read-only.
 #[repr(C, align(64))]
@@ -33,7 +74,7 @@ pub struct AllocationLock<T> {
     spin_limit: AtomicU32,
     /// How many spins the last successful spinner needed.
     last_spins: AtomicU32,
-    flag: FlagLock<T>,
+    flag: FlagLock<T, SystemFlag>,
 }
 
 impl<T> AllocationLock<T> {
@@ -74,6 +115,11 @@ impl<T> AllocationLock<T> {
     #[cold]
     #[inline(never)]
     fn wait(&self) -> Guard<'_, T> {
+        if let Some(section) = &self.flag.flag().section {
+            section.enter();
+            // SAFETY: that has taken the flag.
+            return unsafe { self.flag.guard() };
+        }
         self.flag.try_lock().or_else(|| self.spin()).unwrap_or_else(|| self.yield_then_sleep())
     }
 

@@ -44,6 +44,9 @@ impl Crew {
             Pool { work: MarkStack::new()?, heap: None, markers: helpers + 1, busy: 0, dismissed: false };
         let shared =
             Shared { pool: Mutex::new(pool), changed: Condvar::new(), wants_work: AtomicBool::new(false) };
+        // On macOS each of these calls `malloc` at its first use, which must not be in a stopped world.
+        drop(shared.lock());
+        shared.changed.notify_all();
         let crew = Crew { shared: Arc::new(shared) };
         for _ in 0..helpers {
             let (shared, mut stack) = (Arc::clone(&crew.shared), MarkStack::new()?);

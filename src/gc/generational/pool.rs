@@ -43,7 +43,7 @@ impl RegionPool {
             least_idle: 0,
             released: BTreeSet::new(),
             reserve: VecDeque::new(),
-            prefaults,
+            prefaults: prefaults && Prefaulter::IS_POSSIBLE,
             prefaulter: None,
             frontier: Frontier::new(&map.small),
             reuses_oldest,

@@ -21,6 +21,9 @@ pub struct Prefaulter {
 }
 
 impl Prefaulter {
+    /// With no lock, it may touch a region just as that is given back to the system. Not every system bears that.
+    pub const IS_POSSIBLE: bool = platform::IS_RELEASE_ATOMIC;
+
     /// If the system has no thread to give, requests come to nothing.
     pub fn start(map: &Arc<HeapMap>) -> Prefaulter {
         let (requests, receiver) = mpsc::channel();
@@ -33,7 +36,7 @@ impl Prefaulter {
     }
 
     /// # Safety
-    /// The regions are committed parts of the heap that this was started for.
+    /// It [is possible](Self::IS_POSSIBLE), and the regions are committed parts of the heap that this was started for.
     pub unsafe fn request(&self, regions: Vec<Region>) {
         _ = self.requests.send(regions);
     }

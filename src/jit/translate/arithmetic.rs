@@ -7,7 +7,7 @@ use super::Translator;
 use super::calls::Target;
 use crate::code::Trap;
 use crate::ir::{BinaryOp, Comparison, Constant, Instruction, Kind, Op, Scalar, Signature, UnaryOp, Var};
-use crate::jit::machine::{self, NATIVE_CALL};
+use crate::jit::machine;
 use crate::threads::ThreadContext;
 
 /// The most arithmetic instructions in a row that Cranelift may put off.
@@ -139,8 +139,10 @@ impl Translator<'_> {
 
     /// The CPU has no instruction for it. Rust's `%` on floats is C#'s.
     fn float_remainder(&mut self, kind: Kind, dividend: Value, divisor: Value) -> Value {
-        let signature =
-            machine::signature(NATIVE_CALL, &Signature { parameters: vec![kind; 2], results: vec![kind] });
+        let signature = machine::signature(
+            machine::native_call(),
+            &Signature { parameters: vec![kind; 2], results: vec![kind] },
+        );
         let address = self.address(remainder_address(kind));
         let signature = self.builder.import_signature(signature);
         self.plain_call(Target::Address(address, signature), &[dividend, divisor]).1[0]

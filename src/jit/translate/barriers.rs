@@ -91,7 +91,7 @@ impl Translator<'_> {
     }
 
     /// Null and string literals are not, so no collection needs to hear that they have been stored.
-    fn may_be_in_heap(&self, value: Var) -> bool {
+    pub(super) fn may_be_in_heap(&self, value: Var) -> bool {
         !matches!(self.definitions.op(value), Some(Op::Constant(_)))
     }
 

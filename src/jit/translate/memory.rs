@@ -2,6 +2,11 @@
 //!
 //! An address inside an object is formed right where it is used. It must not outlive a safe point, because
 //! the collector would move the object and leave the address behind.
+//!
+//! A CPU that reorders stores needs two things more. `docs/platforms.md` argues that they are enough.
+//!
+//! - A store that may publish an object is a *release*, so no thread sees the reference before the object.
+//! - A fence follows each atomic operation, which C# promises to be a full one.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, StackSlotData, StackSlotKey, Value, types};
@@ -9,7 +14,7 @@ use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, StackSlotData, StackSlotKe
 use super::Translator;
 use super::arithmetic::memory_type;
 use crate::code::Trap;
-use crate::ir::{Access, AtomicOp, Base, Place, Var};
+use crate::ir::{Access, AtomicOp, Base, Place, Scalar, Var};
 use crate::jit::machine::{self, POINTER, Region};
 use crate::jit::sites::Purpose;
 use crate::object::layout::{ELEMENTS_OFFSET, HEADER_SIZE, LENGTH_OFFSET, WORD};
@@ -110,10 +115,18 @@ impl Translator<'_> {
     }
 
     pub(super) fn store_without_barrier(&mut self, access: Access, value: Var) {
+        let is_release = self.job.reorders_stores && (access.volatile || self.may_publish(access, value));
         let start = self.start_of(access.place.base);
         let value = self.value(value);
         let value = self.narrow(value, access.scalar);
-        // x86-64 keeps stores in order. A volatile one only has to be safe from Cranelift, which may not
+        if is_release {
+            let address = self.builder.ins().iadd_imm_u(start, constant_offset(access.place));
+            let bits = self.reinterpret(value, memory_type(access.scalar).as_int());
+            let flags = machine::memory_flags(self.builder.func, Region::Program);
+            self.builder.ins().atomic_store(flags, bits, address);
+            return;
+        }
+        // Where stores stay in order, a volatile one only has to be safe from Cranelift, which may not
         // merge or drop memory accesses across a sequence point.
         if access.volatile {
             self.builder.ins().sequence_point();
@@ -122,6 +135,13 @@ impl Translator<'_> {
         if access.volatile {
             self.builder.ins().sequence_point();
         }
+    }
+
+    /// Whether another thread may come to know an object through this store. Even a new object may have been
+    /// published already, so a store into one counts.
+    fn may_publish(&self, access: Access, value: Var) -> bool {
+        let is_private = matches!(access.place.base, Base::Slot(_) | Base::ThreadStatics);
+        access.scalar == Scalar::Ref && !is_private && self.may_be_in_heap(value)
     }
 
     pub(super) fn atomic(&mut self, op: AtomicOp, access: Access, operand: Var) -> Value {
@@ -145,6 +165,9 @@ impl Translator<'_> {
                     this.builder.ins().atomic_cas(flags, address, expected, value)
                 }
             };
+            if this.job.reorders_stores {
+                this.builder.ins().fence();
+            }
             this.reinterpret(old, ty)
         })
     }

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicU16;
 use super::export::Export;
 use super::table::natives;
 use super::views::{Array, Text};
+use crate::platform::LINE_END;
 use crate::platform::shared::SharedInteger;
 use crate::runtime::Stream;
 
@@ -21,6 +22,7 @@ natives! {
         let units = Vec::from_iter(chars.integers::<AtomicU16>(index, count).into_iter().flatten().map(AtomicU16::get));
         thread.write(stream(is_error), encode(&units, ends_line))
     };
+    EndsLinesWithReturn(_: Leaf) -> bool = LINE_END.starts_with('\r');
     Flush(thread: Blocking) = thread.flush();
     WritesToTerminal(_: Leaf, is_error: bool) -> bool =
         if is_error { io::stderr().is_terminal() } else { io::stdout().is_terminal() };
@@ -46,7 +48,7 @@ fn encode(units: &[u16], ends_line: bool) -> String {
         Some(half) => String::from_utf16_lossy(&[&[half], units].concat()),
     };
     if ends_line {
-        text.push('\n');
+        text.push_str(LINE_END);
     }
     text
 }

@@ -1,5 +1,7 @@
 //! What the JIT lays out and emits for small programs, and when it compiles their functions.
 
+mod ordering;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

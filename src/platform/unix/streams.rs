@@ -7,7 +7,7 @@ use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::mem;
 use std::time::Duration;
 
-use super::termination;
+use crate::platform::request;
 
 /// How long after a request to end the process a write still waits for its reader.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -122,7 +122,7 @@ impl Output {
 
     fn wait_for_room(self) -> io::Result<()> {
         while poll(self.descriptor, libc::POLLOUT, CHECK_MILLISECONDS)? == 0 {
-            if termination::requested().is_some_and(|request| request.age() > PATIENCE) {
+            if request::requested().is_some_and(|request| request.age() > PATIENCE) {
                 return Err(ErrorKind::TimedOut.into());
             }
         }
@@ -156,7 +156,7 @@ impl Write for Output {
 pub fn is_unread(error: &io::Error) -> bool {
     match error.kind() {
         ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => true,
-        ErrorKind::TimedOut => termination::requested().is_some(),
+        ErrorKind::TimedOut => request::requested().is_some(),
         // A launcher may "close" a stream by leaving a file there that is open only for reading.
         _ => error.raw_os_error() == Some(libc::EBADF),
     }

@@ -1,7 +1,14 @@
-//! The lifetime of processes.
+//! This process and its children, on Linux.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+
+pub use crate::platform::unix::process::{draft_beside, exit_at_once, processor_time};
+
+/// Call this before starting any thread.
+pub fn prepare() {
+    super::machine::spare_address_space();
+}
 
 /// Has the system kill the child if the thread that starts it dies first, even by `kill -9`.
 pub fn end_with_parent(command: &mut Command) {

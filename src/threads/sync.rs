@@ -1,9 +1,12 @@
-//! The mutex of this folder.
+//! What this folder's threads synchronise with. `tests/memory_model` puts a model checker's versions in its place.
 //!
-//! It is the standard library's, which is one futex word. `parking_lot` queues waiters in a table
-//! that all its locks share, so a thread stopped inside any of them could block the stopper.
+//! The mutex is the standard library's. `parking_lot` queues waiters in a table that all its locks share, so a
+//! thread stopped inside any of them could block the stopper.
 
+pub(super) use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{self, MutexGuard, PoisonError, TryLockError};
+
+pub(super) use crate::platform::{futex, processor_count};
 
 /// A mutex that a panic does not poison, so that threads can still detach after one.
 #[derive(Default)]
