@@ -23,7 +23,7 @@ pub(super) struct Mode {
 }
 
 impl Mode {
-    /// For the thread itself.
+    /// For the thread itself, or whoever has stopped it.
     #[inline]
     pub fn is_managed(&self) -> bool {
         self.is_managed.load(Relaxed)

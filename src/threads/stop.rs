@@ -1,7 +1,6 @@
 //! What the two ways of stopping the world have in common.
 
 use std::sync::MutexGuard;
-use std::sync::atomic::Ordering::SeqCst;
 use std::{io, ptr};
 
 use super::hold::Hold;
@@ -173,7 +172,7 @@ impl<'a> StoppedWorld<'a> {
 
     /// Whether the thread's `exit_frame` leads to all its managed frames. A signal may stop it where that is not so.
     pub fn is_at_safe_point(&self, thread: &ThreadRecord) -> bool {
-        self.has_precise_stacks() || self.is_caller(thread) || !thread.mode.is_managed.load(SeqCst)
+        self.has_precise_stacks() || self.is_caller(thread) || !thread.mode.is_managed()
     }
 
     pub fn is_caller(&self, thread: &ThreadRecord) -> bool {

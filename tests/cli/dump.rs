@@ -60,15 +60,28 @@ fn the_front_end_is_listed_beside_its_source() {
     insta::assert_snapshot!("layout", dump("layout"));
 }
 
+/// Cranelift chooses other shifts on a processor from before 2013.
+#[cfg(target_arch = "x86_64")]
+fn has_recorded_instructions() -> bool {
+    is_x86_feature_detected!("bmi2")
+}
+
+/// Cranelift chooses other atomics on a processor from before Armv8.1.
+#[cfg(target_arch = "aarch64")]
+fn has_recorded_instructions() -> bool {
+    std::arch::is_aarch64_feature_detected!("lse")
+}
+
 #[test]
 fn the_back_end_is_listed_for_each_collector() {
     for collector in ["boehm", "clr"] {
-        // Cranelift chooses other shifts on a processor from before 2013.
-        let stages =
-            ["ir", "clif", "stackmaps"].into_iter().chain(is_x86_feature_detected!("bmi2").then_some("asm"));
+        let machine_code = has_recorded_instructions().then_some(["stackmaps", "asm"]);
+        let stages = ["ir", "clif"].into_iter().chain(machine_code.into_iter().flatten());
         for stage in stages {
             let listing = dump(&format!("{stage} --gc {collector} --method Append"));
-            insta::assert_snapshot!(format!("{stage}_{collector}"), listing);
+            // From CLIF on, Arm has its fences.
+            let cpu = if stage == "ir" { String::new() } else { format!("_{}", std::env::consts::ARCH) };
+            insta::assert_snapshot!(format!("{stage}_{collector}{cpu}"), listing);
         }
     }
 }
@@ -80,7 +93,7 @@ fn a_bump_allocator_has_no_call_and_no_atomic_on_its_fast_path() {
             let listing = dump(&format!("{stage} --gc {collector}"));
             let fast = labelled(&listing, "allocation fast path").join("\n");
             assert!(fast.contains("thread.cursor") && fast.contains("thread.limit"), "{listing}");
-            for word in ["call", "\nlock", "atomic", "xchg", "fence"] {
+            for word in ["call", "\nlock", "atomic", "xchg", "fence", "\nbl", "\ndmb", "\nldaxr"] {
                 assert!(!fast.contains(word), "`{word}` in:\n{fast}");
             }
             assert!(
@@ -96,13 +109,16 @@ fn a_bump_allocator_has_no_call_and_no_atomic_on_its_fast_path() {
 
 #[test]
 fn boehm_has_no_poll_and_no_stack_map_but_a_call_and_an_atomic() {
-    for (stage, atomic) in [("clif", "atomic_rmw"), ("asm", "lock")] {
+    let atomics: &[&str] = if cfg!(target_arch = "x86_64") { &["lock"] } else { &["ldset", "stlxr"] };
+    for (stage, atomics) in [("clif", &["atomic_rmw"][..]), ("asm", atomics)] {
         let listing = dump(&format!("{stage} --gc boehm --library"));
         for word in ["poll", "stack map", "fast path"] {
             assert!(!listing.contains(word), "`{word}` in:\n{listing}");
         }
         assert!(labelled(&listing, "allocation call").iter().any(|row| row.contains("runtime.allocate")));
-        assert!(labelled(&listing, "write barrier").iter().any(|row| row.contains(atomic)));
+        assert!(
+            labelled(&listing, "write barrier").iter().any(|row| atomics.iter().any(|it| row.contains(it)))
+        );
     }
 }
 
@@ -223,10 +239,13 @@ fn indirect_calls_are_named_and_data_is_not_taken_for_code() {
     assert!(after("; virtual object.GetHashCode").contains("stack map"), "{listing}");
     assert!(!after("; runtime.Sin, which never collects").contains("stack map"), "{listing}");
     assert!(listing.contains("(jump table)") && listing.contains("<runtime.remainder>"), "{listing}");
-    for line in lines.iter().filter(|line| line.starts_with('j')) {
+    for line in lines.iter().filter(|line| ["j", "b ", "b."].iter().any(|it| line.starts_with(it))) {
         assert!(!line.contains("0x"), "`{line}` has no label in:\n{listing}");
     }
-    assert!(["ud2", "jmp", "ret"].iter().any(|end| lines[lines.len() - 1].contains(end)), "{listing}");
+    assert!(
+        ["ud2", "udf", "jmp", "b ", "ret"].iter().any(|end| lines[lines.len() - 1].contains(end)),
+        "{listing}"
+    );
 }
 
 #[test]

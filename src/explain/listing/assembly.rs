@@ -24,7 +24,7 @@ fn attribute(machine: &MachineCode, instructions: &[Instruction]) -> Vec<Site> {
     let mut sites = Vec::new();
     let mut user = Site::default();
     for instruction in instructions.iter().rev() {
-        let is_preparation = matches!(instruction.effect, Effect::Copy { .. } | Effect::Constant { .. });
+        let is_preparation = matches!(instruction.effect, Effect::Copy { .. } | Effect::Constant);
         user = match site_at(machine, instruction.start) {
             _ if instruction.start < prologue_end => Site::default(),
             Some(&(_, site)) if !is_preparation => site,
@@ -107,12 +107,6 @@ impl Lister<'_> {
             Effect::Trap => {
                 let trap = entry(&machine.method.traps, instruction.start, instruction.end)?;
                 Some(format!("fault: {}", describe(*trap)))
-            }
-            Effect::Constant { so_far } => {
-                let number = format!("{:#x}", so_far?);
-                let name = self.names.substitute(&number);
-                let is_news = name != number && !instruction.operands.ends_with(&number);
-                is_news.then(|| format!("{} = {name}", instruction.written.as_deref().unwrap_or_default()))
             }
             _ => None,
         }

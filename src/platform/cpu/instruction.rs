@@ -25,10 +25,8 @@ pub enum Effect {
     Copy {
         from: String,
     },
-    /// It writes a constant. If that takes several instructions, `so_far` is what the register now holds.
-    Constant {
-        so_far: Option<usize>,
-    },
+    /// It puts a constant in a register.
+    Constant,
     /// A load or a store. The offset is `None` unless it is a constant.
     Access {
         base: String,

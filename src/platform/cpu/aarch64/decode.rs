@@ -43,7 +43,16 @@ pub fn decode(code: &[u8], end_of_table: impl Fn(u32) -> u32) -> Vec<Instruction
         let one = decoded.as_ref().ok().and_then(|decoded| decoded.first());
         let mnemonic = one.and_then(|one| one.mnemonic()).unwrap_or("udf").to_owned();
         let mut operands = one.and_then(|one| one.op_str()).unwrap_or_default().to_owned();
-        let effect = effect_of(&mnemonic, &operands, instructions.last());
+        let end = start + INSTRUCTION_SIZE as u32;
+        if mnemonic == "movk"
+            && let Some(previous) = instructions.last_mut()
+            && let Some(joined) = with_part(previous, &operands)
+        {
+            previous.operands = joined;
+            previous.end = end;
+            continue;
+        }
+        let effect = effect_of(&mnemonic, &operands);
 
         // A jump's target, a table or a constant is named last, by its offset.
         let (others, last) = operands.rsplit_once(", ").unwrap_or(("", &operands));
@@ -62,14 +71,13 @@ pub fn decode(code: &[u8], end_of_table: impl Fn(u32) -> u32) -> Vec<Instruction
         }
         let only_reads = ["st", "cmp", "cmn", "tst", "cb", "tb"].iter().any(|it| mnemonic.starts_with(it));
         let written =
-            operands.split_once(", ").filter(|_| !only_reads).map(|(first, _)| first.replace('w', "x"));
-        let end = start + INSTRUCTION_SIZE as u32;
+            operands.split_once(", ").filter(|_| !only_reads).map(|(first, _)| whole_register(first));
         instructions.push(Instruction { start, end, mnemonic, operands, effect, written });
     }
     instructions
 }
 
-fn effect_of(mnemonic: &str, operands: &str, previous: Option<&Instruction>) -> Effect {
+fn effect_of(mnemonic: &str, operands: &str) -> Effect {
     let last = operands.rsplit(", ").next().unwrap_or_default();
     let jump =
         |is_conditional| Effect::Jump { target: parse_number(last).map(|it| it as u32), is_conditional };
@@ -86,17 +94,28 @@ fn effect_of(mnemonic: &str, operands: &str, previous: Option<&Instruction>) -> 
         "ret" => Effect::Return,
         "udf" => Effect::Trap,
         "mov" if !last.starts_with('#') => Effect::Copy { from: last.to_owned() },
-        "mov" => Effect::Constant { so_far: parse_number(last) },
-        "movk" => Effect::Constant { so_far: previous.and_then(|previous| with_part(previous, operands)) },
+        "mov" | "movk" => Effect::Constant,
         _ => Effect::Other,
     }
 }
 
-/// A long constant is built 16 bits at a time: `movk x0, #part, lsl #shift` replaces some and keeps the rest.
-fn with_part(previous: &Instruction, operands: &str) -> Option<usize> {
-    let Effect::Constant { so_far } = previous.effect else { return None };
-    let (_, rest) = operands.split_once(", ")?;
+/// A long constant is built 16 bits at a time: `movk x0, #part, lsl #shift` replaces some and keeps the rest. A
+/// listing shows it as one `mov`, so that an address can be named. Gives the operands of that.
+fn with_part(previous: &Instruction, operands: &str) -> Option<String> {
+    let (register, rest) = operands.split_once(", ")?;
     let (part, shift) = rest.split_once(", lsl ").unwrap_or((rest, "0"));
     let shift = parse_number(shift)?;
-    Some(so_far? & !(0xFFFF << shift) | parse_number(part)? << shift)
+    if previous.mnemonic != "mov" || previous.written != Some(whole_register(register)) {
+        return None;
+    }
+    let (first_register, first) = previous.operands.split_once(", ")?;
+    // Writing a register's low half clears its high half.
+    let kept = if first_register.starts_with('w') { u32::MAX as usize } else { usize::MAX };
+    let value = parse_number(first)? & kept & !(0xFFFF << shift) | parse_number(part)? << shift;
+    Some(format!("{register}, #{value:#x}"))
+}
+
+/// `w3` is the low half of `x3`.
+fn whole_register(name: &str) -> String {
+    name.replace('w', "x")
 }

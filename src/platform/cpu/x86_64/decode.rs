@@ -84,8 +84,8 @@ fn effect_of(mnemonic: &str, operands: &str) -> Effect {
             Effect::Access { base: base.to_owned(), offset: rest.strip_prefix("+ ").and_then(parse_number) }
         }
         ("mov", _, Some((_, from))) if parse_number(from).is_none() => Effect::Copy { from: from.to_owned() },
-        ("mov" | "movabs", ..) => Effect::Constant { so_far: None },
-        ("xor", _, Some((to, from))) if to == from => Effect::Constant { so_far: None },
+        ("mov" | "movabs", ..) => Effect::Constant,
+        ("xor", _, Some((to, from))) if to == from => Effect::Constant,
         _ => Effect::Other,
     }
 }
