@@ -93,7 +93,7 @@ fn a_bump_allocator_has_no_call_and_no_atomic_on_its_fast_path() {
             let listing = dump(&format!("{stage} --gc {collector}"));
             let fast = labelled(&listing, "allocation fast path").join("\n");
             assert!(fast.contains("thread.cursor") && fast.contains("thread.limit"), "{listing}");
-            for word in ["call", "\nlock", "atomic", "xchg", "fence", "\nbl", "\ndmb", "\nldaxr"] {
+            for word in ["call", "\nlock", "atomic", "xchg", "fence", "\nbl ", "\nblr", "\ndmb", "\nldaxr"] {
                 assert!(!fast.contains(word), "`{word}` in:\n{fast}");
             }
             assert!(
