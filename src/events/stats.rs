@@ -196,6 +196,10 @@ impl Stats {
 }
 
 impl CollectionStats {
+    pub fn longest_pause_ms(&self) -> f64 {
+        self.pauses.iter().map(|pause| pause.duration_ms).fold(0.0, f64::max)
+    }
+
     fn of(collection: &Collection, record: &Record) -> CollectionStats {
         let pauses = collection.pauses.iter().map(|pause| PauseStats {
             start_ms: record.elapsed(pause.start),

@@ -3,7 +3,7 @@
 //! - [`listing`] turns a method's IR, CLIF or machine code into rows that know their source line
 //!   and their purpose.
 //! - [`dump`] prints those rows, and the stages before them, as text.
-//! - [`film`] records a run's heap, a frame for each step of each collection.
+//! - [`film`] records a run's heap, a frame for each step of the collections that matter.
 //! - [`page`] puts the rows and the films on one web page.
 
 #![forbid(unsafe_code)]

@@ -49,11 +49,11 @@ impl Caption<'_> {
         let marked = self.count(|object| scene.is_marked(object));
         self.say_if(marked, format!("{} marked already.", so_many_are(marked)));
 
-        let units = scene.view.picture.patches.iter().filter_map(|patch| match patch.kind {
+        let mut units = scene.view.picture.patches.iter().filter_map(|patch| match patch.kind {
             PatchKind::Dirty(unit) => Some(unit),
             PatchKind::Buffer => None,
         });
-        if let (dirty, Some(unit)) = (units.clone().count(), units.last()) {
+        if let (dirty, Some(unit)) = (units.clone().count(), units.next()) {
             self.say(format!("The write barrier has made {} dirty.", counted(dirty, unit)));
         }
     }

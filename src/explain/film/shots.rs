@@ -13,8 +13,9 @@ const SMALL_PROGRAM: usize = 256 << 10;
 const MOST_SHOTS: usize = 16;
 /// Of the program's own calls of `GC.Collect`.
 const MOST_INDUCED: usize = 6;
-/// Drawing takes time and memory in step with the heap. These are for one collection, and for all together.
-const MOST_BYTES: (usize, usize) = (128 << 20, 400 << 20);
+/// Drawing takes time and memory in step with the heap.
+const MOST_BYTES: usize = 128 << 20;
+const MOST_BYTES_IN_ALL: usize = 400 << 20;
 /// While the heap is no larger than this, the first collections are filmed one after another.
 const TINY_HEAP: usize = 128 << 10;
 
@@ -33,42 +34,50 @@ pub fn tiny_budget(run: &Stats) -> Option<usize> {
     (run.bytes_allocated <= SMALL_PROGRAM || run.collections.is_empty()).then_some(1 << quarter.ilog2())
 }
 
+/// In the order of the run.
 pub fn choose_shots(collections: &[CollectionStats]) -> Vec<Shot> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    let mut shots = Vec::new();
-    for (index, CollectionStats { kind, reason, .. }) in collections.iter().enumerate() {
-        let group = groups.entry((kind, reason)).or_default();
-        shots.push(Shot { kind: kind.clone(), reason: reason.clone(), nth: group.len() });
-        group.push(index);
-    }
-    let indices = 0..collections.len();
-    let (bytes_of, pause_of) = (
-        |index: usize| collections[index].bytes_before,
-        |index: usize| collections[index].pauses.iter().map(|pause| pause.duration_ms).fold(0.0, f64::max),
-    );
-
-    // The program's own collections come first, because it makes them at the points that it cares about.
-    let induced =
-        Vec::from_iter(indices.clone().filter(|&index| shots[index].reason == Reason::Induced.name()));
-    let mut by_rarity = Vec::from_iter(groups.values());
-    by_rarity.sort_by_key(|group| group.len());
-    let wishes = evenly(&induced, MOST_INDUCED)
-        .chain(indices.clone().take(MOST_SHOTS / 2).take_while(|&index| bytes_of(index) <= TINY_HEAP))
-        .chain(by_rarity.iter().map(|group| group[group.len() / 2]))
-        .chain(indices.clone().max_by(|&a, &b| pause_of(a).total_cmp(&pause_of(b))))
-        .chain(by_rarity.iter().map(|group| group[0]))
-        .chain(indices.take_while(|&index| bytes_of(index) <= TINY_HEAP));
-
-    let (mut chosen, mut bytes_left) = (Vec::new(), MOST_BYTES.1);
-    for index in wishes {
-        let fits = chosen.len() < MOST_SHOTS && bytes_of(index) <= MOST_BYTES.0.min(bytes_left);
-        if fits && !chosen.contains(&index) {
+    let (mut chosen, mut bytes_left) = (Vec::new(), MOST_BYTES_IN_ALL);
+    for index in wishes(collections) {
+        let bytes = collections[index].bytes_before;
+        if chosen.len() < MOST_SHOTS && bytes <= MOST_BYTES.min(bytes_left) && !chosen.contains(&index) {
             chosen.push(index);
-            bytes_left -= bytes_of(index);
+            bytes_left -= bytes;
         }
     }
     chosen.sort();
-    chosen.into_iter().map(|index| shots[index].clone()).collect()
+    let shot = |index: usize| {
+        let CollectionStats { kind, reason, .. } = &collections[index];
+        let nth = collections[..index].iter().filter(|it| it.kind == *kind && it.reason == *reason).count();
+        Shot { kind: kind.clone(), reason: reason.clone(), nth }
+    };
+    chosen.into_iter().map(shot).collect()
+}
+
+/// The indices of the collections that are worth filming, best first. Some come more than once.
+fn wishes(collections: &[CollectionStats]) -> Vec<usize> {
+    let indices = || 0..collections.len();
+    let induced =
+        Vec::from_iter(indices().filter(|&index| collections[index].reason == Reason::Induced.name()));
+    let tiny = indices().take_while(|&index| collections[index].bytes_before <= TINY_HEAP);
+    let pause_of = |index: usize| collections[index].longest_pause_ms();
+
+    let mut alike = BTreeMap::<_, Vec<_>>::new();
+    for (index, collection) in collections.iter().enumerate() {
+        alike.entry((&collection.kind, &collection.reason)).or_default().push(index);
+    }
+    let mut rarest_first = Vec::from_iter(alike.into_values());
+    rarest_first.sort_by_key(Vec::len);
+
+    // The program makes its own collections at the points that it cares about.
+    let mut wishes = Vec::from_iter(evenly(&induced, MOST_INDUCED));
+    // On a tiny heap, one collection after another tells each object's whole life.
+    wishes.extend(tiny.clone().take(MOST_SHOTS / 2));
+    // The middle one of a kind is typical, where the first may see only the program's start.
+    wishes.extend(rarest_first.iter().map(|group| group[group.len() / 2]));
+    wishes.extend(indices().max_by(|&a, &b| pause_of(a).total_cmp(&pause_of(b))));
+    wishes.extend(rarest_first.iter().map(|group| group[0]));
+    wishes.extend(tiny.take(MOST_SHOTS));
+    wishes
 }
 
 /// At most `most` of `all`, from the first to the last.

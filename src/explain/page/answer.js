@@ -50,7 +50,9 @@ function fateAt(frames, step, id) {
     return earlier && (!frame.summary || before?.summary) ? { verdict: "freed", detail } : undefined;
   }
   const area = frame.areas[item.area];
-  if (item.exempt) return { verdict: frame.stage === "ended" ? "stayed" : "not judged", detail: whyExempt(frame, item) };
+  if (item.exempt) {
+    return { verdict: frame.stage === "ended" ? "stayed" : "not judged", detail: whyExempt(frame, item) };
+  }
   if (frame.stage === "stopped") return { verdict: `in ${area.cell > 0 ? "a " : ""}${area.name}`, detail: "" };
   if (frame.stage === "marked") return markingFate(item);
   if (area.unswept && isGarbage(item) && !item.marked) {
@@ -181,8 +183,9 @@ function drawPath(path, isExpanded) {
   const links = path.map((item) => {
     const { held } = item;
     if (!held || item.reach === "exempt") return [linkTo(item)];
-    if ("root" in held) return [held.skipped > 0 ? ` → ${held.skipped.toLocaleString("en")} others → ` : " → ", linkTo(item)];
-    return [html("code", held.field.replace(/^[^[]*\./, ".")), " → ", linkTo(item)];
+    // `Node.Next` reads as `.Next` after the node that has it.
+    if ("field" in held) return [html("code", held.field.replace(/^[^[]*\./, ".")), " → ", linkTo(item)];
+    return [held.skipped > 0 ? ` → ${held.skipped.toLocaleString("en")} others → ` : " → ", linkTo(item)];
   });
   if (links.length > LONGEST_PATH && !isExpanded) {
     links.splice(1, links.length - 3, [" → ", link({ expand: 1 }, `show ${links.length - 3} more`)]);

@@ -145,7 +145,9 @@ function widen(tile, size) {
  * @param {Frame} frame
  * @param {number} address
  */
-const isInBuffer = (frame, address) => frame.buffers.some(({ start, size }) => start <= address && address < start + size);
+function isInBuffer({ buffers }, address) {
+  return buffers.some(({ start, size }) => start <= address && address < start + size);
+}
 
 /**
  * @param {Frame} frame

@@ -1,7 +1,8 @@
 //! The explorer: one offline page with each collector's code and heap side by side.
 //!
-//! The code is written out as HTML, which askama escapes. The films go in as JSON, which `heap.js`
-//! draws. Each part has a share of the page's size, and says so if it has been cut.
+//! The code is written out as HTML, which askama escapes. The films go in as JSON, for the scripts to
+//! draw. [`whole_run`] sums up a run that was not filmed. Each part has a share of the page's size, and says so if
+//! it has been cut.
 
 mod whole_run;
 

@@ -34,11 +34,7 @@ const MEASURES: [Measure; 2] = [
         of: |collection| collection.bytes_after as f64,
         format: |bytes| size(bytes as usize),
     },
-    Measure {
-        name: "Longest pause of each",
-        of: |collection| collection.pauses.iter().map(|pause| pause.duration_ms).fold(0.0, f64::max),
-        format: time,
-    },
+    Measure { name: "Longest pause of each", of: CollectionStats::longest_pause_ms, format: time },
 ];
 
 impl WholeRun {
