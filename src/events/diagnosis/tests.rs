@@ -100,6 +100,14 @@ fn objects_made_one_at_a_time_are_garbage_until_threads_queue() {
     assert_eq!(alone.causes(), [Cause::Garbage]);
 }
 
+/// With free lists of their own, threads make many objects for each time that they take the lock.
+#[test]
+fn the_evidence_for_the_lock_counts_objects_and_not_visits() {
+    let stats = Run { threads: 2, lock_wait_ms: 400.0, unbuffered_objects: 12_000_000, ..QUIET }.stats();
+    let sentence = &stats.diagnosis[0].sentence;
+    assert!(sentence.contains("2 make 12,000,000 objects"), "{sentence}");
+}
+
 #[test]
 fn waiting_for_a_collector_that_hands_out_buffers_is_not_the_lock() {
     assert_eq!(Run { threads: 2, lock_wait_ms: 400.0, ..QUIET }.causes(), []);

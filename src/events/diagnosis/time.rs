@@ -53,7 +53,7 @@ fn finding(stats: &Stats, costs: &Costs, cause: Cause, evidence: Evidence) -> Op
 
 fn lock(stats: &Stats, costs: &Costs) -> String {
     format!(
-        "Threads queue at the allocation lock: {} take it {} times, and spend {} of their time waiting for it.",
+        "Threads queue at the allocation lock: {} make {} objects, and spend {} of their time waiting for it.",
         costs::allocators(stats).count(),
         count(costs::lock_visits(stats)),
         percent(costs.lock_wait),
