@@ -6,84 +6,10 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::picture::{Area, DrawnObject, DrawnReference, Patch, PatchKind, Picture};
 use crate::object::layout::WORD;
-use crate::object::{Address, ObjectRef, TypeDescriptor};
+use crate::object::{Address, ObjectRef};
 use crate::platform::MappedStack;
-
-/// A copy of the heap's shape. Its addresses are only numbers by now.
-#[derive(Default)]
-pub struct Picture {
-    /// In order of address.
-    pub areas: Vec<Area>,
-    /// In order of address.
-    pub objects: Vec<DrawnObject>,
-    pub references: Vec<DrawnReference>,
-    pub patches: Vec<Patch>,
-    /// The objects that have a finalizer still to run, in order of address.
-    pub finalizable: Vec<Address>,
-}
-
-/// A part of the heap, such as a block or a generation's region.
-#[derive(Clone, Copy, Default)]
-pub struct Area {
-    pub name: &'static str,
-    /// A sentence about it, or nothing.
-    pub note: &'static str,
-    pub start: Address,
-    pub size: usize,
-    /// It is 0 unless the area is cut into cells of this many bytes.
-    pub cell: usize,
-    pub generation: u8,
-    /// This collection takes all its objects for alive, and does not look at them.
-    pub is_exempt: bool,
-    /// Its unmarked objects have been found dead, but their memory has not been taken back.
-    pub is_unswept: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct DrawnObject {
-    pub descriptor: &'static TypeDescriptor,
-    pub start: Address,
-    pub size: usize,
-    /// Its part of [`Picture::references`] starts here.
-    pub first_reference: usize,
-    pub reference_count: usize,
-    /// It stays the same when the object moves.
-    pub identity: u32,
-    pub is_marked: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct DrawnReference {
-    /// From the start of the object that holds it.
-    pub offset: usize,
-    pub target: Address,
-}
-
-#[derive(Clone, Copy)]
-pub struct Patch {
-    pub kind: PatchKind,
-    pub start: Address,
-    pub size: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum PatchKind {
-    /// The write barrier has marked it. The collector calls it this: a "card" or a "page".
-    Dirty(&'static str),
-    /// One thread allocates from it, with no lock.
-    Buffer,
-}
-
-impl Area {
-    pub fn new(name: &'static str, range: Range<Address>) -> Area {
-        Area { name, start: range.start, size: range.end - range.start, ..Area::default() }
-    }
-
-    pub fn range(&self) -> Range<Address> {
-        self.start..self.start + self.size
-    }
-}
 
 pub struct Canvas {
     areas: MappedStack<Area>,
@@ -179,15 +105,13 @@ impl Canvas {
 
     /// `None` if there was no memory to draw it all. This allocates, so the world must be running again.
     pub fn into_picture(self) -> Option<Picture> {
-        let mut picture = self.is_whole.then(|| Picture {
-            areas: in_order(self.areas),
-            objects: in_order(self.objects),
-            references: in_order(self.references),
-            patches: in_order(self.patches),
-            finalizable: in_order(self.finalizable),
-        })?;
-        picture.areas.sort_by_key(|area| area.start);
-        picture.objects.sort_by_key(|object| object.start);
+        if !self.is_whole {
+            return None;
+        }
+        let mut picture =
+            Picture::new(in_order(self.areas), in_order(self.objects), in_order(self.references));
+        picture.patches = in_order(self.patches);
+        picture.finalizable = in_order(self.finalizable);
         picture.finalizable.sort();
         Some(picture)
     }

@@ -25,6 +25,7 @@ mod heap;
 mod mark_stack;
 #[cfg(test)]
 mod model;
+mod picture;
 mod prefetch_queue;
 mod recorder;
 mod semispace;
@@ -36,14 +37,15 @@ mod tests;
 mod verify;
 
 pub use camera::{Camera, PICTURES_PER_PAUSE, Stage, Step};
-pub use canvas::{Area, Canvas, PatchKind, Picture};
-#[cfg(test)]
-pub use canvas::{DrawnObject, DrawnReference};
+pub use canvas::Canvas;
 pub use census::{Census, Footprint, Guesses, Marks, Waste};
 pub use collector::{Collector, Latency, NoGcRegionError};
 pub use context::{DamageHandler, GcContext};
 pub use fast_paths::{Allocation, Barrier, Bump, Cards, DirtyPages, FastPaths, Placement, WhileMarking};
 pub use heap::{Heap, HeapOptions, OutOfMemory, SetupError};
+pub use picture::{Area, PatchKind, Picture};
+#[cfg(test)]
+pub use picture::{DrawnObject, DrawnReference};
 pub use recorder::Recorder;
 pub use settings::{Settings, SpecError, format_size, parse_duration, parse_size};
 pub use spec::{CollectorEntry, CollectorSpec, Factory};

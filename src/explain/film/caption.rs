@@ -97,7 +97,7 @@ impl Caption<'_> {
         let unswept = self.count(|object| {
             scene.reach_of(object).is_garbage()
                 && !scene.is_marked(object)
-                && scene.area_of(object).is_unswept
+                && scene.view.picture.area_of(object).is_unswept
         });
         self.say_if(unswept, format!("{} {} not swept yet.", counted(unswept, "dead object"), are(unswept)));
         let exempt = self.count(|object| scene.reach_of(object) == Reach::Exempt);

@@ -6,7 +6,7 @@ use std::iter;
 use rustc_hash::FxHashSet;
 
 use super::frame::{Held, Object, Root};
-use super::reach::{Link, Reach, area_at, object_at};
+use super::reach::{Link, Reach};
 use super::scene::{Scene, View};
 use crate::explain::as_in_source;
 use crate::gc::PatchKind;
@@ -40,7 +40,7 @@ impl<'a> Cast<'a> {
             *seen.entry(all_roots[root].kind).and_modify(|count| *count += 1).or_insert(1) <= ROOTS_IN_SUMMARY
         }));
         let of_roots =
-            Vec::from_iter(roots.iter().filter_map(|&root| object_at(picture, all_roots[root].target)));
+            Vec::from_iter(roots.iter().filter_map(|&root| picture.object_at(all_roots[root].target)));
         let mut objects = BTreeSet::new();
         for example in examples.chain(of_roots) {
             objects.extend(holders(scene, example).take(LONGEST_PATH));
@@ -53,9 +53,8 @@ impl<'a> Cast<'a> {
         roots.extend(
             objects.iter().filter_map(|&object| scene.reaches.start[object]).map(|start| start.root as usize),
         );
-        objects.extend(roots.iter().filter_map(|&root| object_at(picture, all_roots[root].target)));
-        let areas =
-            BTreeSet::from_iter(objects.iter().map(|&it| area_at(picture, picture.objects[it].start)));
+        objects.extend(roots.iter().filter_map(|&root| picture.object_at(all_roots[root].target)));
+        let areas = BTreeSet::from_iter(objects.iter().map(|&it| picture.area_index(it)));
         Cast {
             scene,
             objects: Vec::from_iter(objects),
@@ -68,7 +67,7 @@ impl<'a> Cast<'a> {
         let (scene, picture) = (self.scene, &self.scene.view.picture);
         let drawn = &picture.objects[object];
         let (start, end) = (drawn.start, drawn.start + drawn.size);
-        let area = area_at(picture, start);
+        let area = picture.area_index(object);
         let mut patches =
             picture.patches.iter().filter(|patch| patch.start < end && start < patch.start + patch.size);
         Object {
@@ -106,7 +105,7 @@ impl<'a> Cast<'a> {
 
     pub fn root(&self, root: usize) -> Root {
         let named = self.scene.view.roots[root].clone();
-        let object = object_at(&self.scene.view.picture, named.target).expect("a telling root has an object");
+        let object = self.scene.view.picture.object_at(named.target).expect("a telling root has an object");
         let (object, holds) = (position(&self.objects, object), self.scene.reaches.held[root]);
         Root { kind: named.kind, name: named.name, place: named.place, object, holds }
     }
@@ -117,7 +116,7 @@ fn telling_roots(scene: &Scene) -> Vec<usize> {
     let mut seen = FxHashSet::default();
     let is_telling = |&index: &usize| {
         let root = &scene.view.roots[index];
-        let Some(object) = object_at(&scene.view.picture, root.target) else { return false };
+        let Some(object) = scene.view.picture.object_at(root.target) else { return false };
         let matters = match root.kind {
             RootKind::Needed | RootKind::Queued => true,
             RootKind::Unsure => scene.reach_of(object) == Reach::Unsure,

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::reach::area_at;
 use crate::gc::Picture;
 
 pub struct Changes {
@@ -23,13 +22,12 @@ impl Changes {
         let (mut freed, mut freed_bytes) =
             (before.objects.len(), before.objects.iter().map(|it| it.size).sum());
         let (mut moved, mut promoted) = (0, BTreeMap::new());
-        for (object, earlier) in after.objects.iter().zip(&origin) {
-            let Some(earlier) = earlier.map(|index| &before.objects[index]) else { continue };
+        for (object, &earlier) in origin.iter().enumerate() {
+            let Some(earlier) = earlier else { continue };
             freed -= 1;
-            freed_bytes -= earlier.size;
-            moved += usize::from(object.start != earlier.start);
-            let from = &before.areas[area_at(before, earlier.start)];
-            let to = &after.areas[area_at(after, object.start)];
+            freed_bytes -= before.objects[earlier].size;
+            moved += usize::from(after.objects[object].start != before.objects[earlier].start);
+            let (from, to) = (before.area_of(earlier), after.area_of(object));
             if to.generation > from.generation {
                 *promoted.entry((from.name, to.name)).or_default() += 1;
             }

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use serde::Serialize;
 
 use crate::gc::Picture;
-use crate::object::Address;
 use crate::snapshot::{NamedRoot, RootKind};
 
 /// An object has the first of these that is true of it.
@@ -60,18 +59,6 @@ pub struct Reaches {
     pub held: Vec<usize>,
 }
 
-/// The object that an address points into. A guess may point into the padding of its cell too.
-pub fn object_at(picture: &Picture, address: Address) -> Option<usize> {
-    let index = picture.objects.partition_point(|object| object.start <= address).checked_sub(1)?;
-    let (start, size) = (picture.objects[index].start, picture.objects[index].size);
-    (address < start + size || address < start + picture.areas[area_at(picture, start)].cell).then_some(index)
-}
-
-/// The area of the object at this address.
-pub fn area_at(picture: &Picture, start: Address) -> usize {
-    picture.areas.partition_point(|area| area.start <= start) - 1
-}
-
 impl Reaches {
     /// `is_exempt` says of each object whether the collection takes it for alive.
     pub fn of(picture: &Picture, roots: &[NamedRoot], is_exempt: &[bool]) -> Reaches {
@@ -85,7 +72,7 @@ impl Reaches {
         };
         let of_kind = |kind| (0..roots.len()).filter(move |&root| roots[root].kind == kind);
         let start = |root: usize| {
-            object_at(picture, roots[root].target).map(|object| (object, Some(Link::Root(root))))
+            picture.object_at(roots[root].target).map(|object| (object, Some(Link::Root(root))))
         };
         for (kind, reach) in [
             (RootKind::Needed, Reach::Live),
@@ -151,7 +138,7 @@ impl Reaches {
 fn targets(picture: &Picture, holder: usize) -> impl Iterator<Item = (usize, Link)> {
     let first = picture.objects[holder].first_reference;
     (first..first + picture.objects[holder].reference_count).filter_map(move |reference| {
-        let object = object_at(picture, picture.references[reference].target)?;
+        let object = picture.object_at(picture.references[reference].target)?;
         Some((object, Link::Field { holder, reference }))
     })
 }

@@ -1,8 +1,8 @@
 //! One step of a collection, with all that can be worked out from its picture and from the step before.
 
 use super::changes::Changes;
-use super::reach::{Reach, Reaches, area_at, object_at};
-use crate::gc::{Area, Canvas, Picture, Stage, Step};
+use super::reach::{Reach, Reaches};
+use crate::gc::{Canvas, Picture, Stage, Step};
 use crate::snapshot::{Call, NamedRoot, NamedRoots, RootCopy, RootKind};
 use crate::threads::ProgramLayout;
 
@@ -26,7 +26,7 @@ impl Exposure {
     /// `None` if there was no memory to draw it all.
     pub fn develop(self, program: &ProgramLayout) -> Option<View> {
         let picture = self.canvas.into_picture()?;
-        let start_of = |address| object_at(&picture, address).map(|object| picture.objects[object].start);
+        let start_of = |address| picture.object_at(address).map(|object| picture.objects[object].start);
         let NamedRoots { roots, calls } = NamedRoots::of(self.roots, program, &start_of);
         Some(View { step: self.step, picture, roots, calls })
     }
@@ -58,10 +58,8 @@ impl Scene {
                 changes.origin.iter().map(|origin| origin.is_some_and(|it| before.is_exempt[it])).collect()
             }
             None => {
-                let objects = picture.objects.iter();
-                objects
-                    .map(|it| it.is_marked || picture.areas[area_at(picture, it.start)].is_exempt)
-                    .collect()
+                let objects = picture.objects.iter().enumerate();
+                objects.map(|(index, it)| it.is_marked || picture.area_of(index).is_exempt).collect()
             }
         };
         let reaches = Reaches::of(picture, &view.roots, &is_exempt);
@@ -70,11 +68,6 @@ impl Scene {
 
     pub fn objects(&self) -> std::ops::Range<usize> {
         0..self.view.picture.objects.len()
-    }
-
-    pub fn area_of(&self, object: usize) -> &Area {
-        let picture = &self.view.picture;
-        &picture.areas[area_at(picture, picture.objects[object].start)]
     }
 
     pub fn reach_of(&self, object: usize) -> Reach {

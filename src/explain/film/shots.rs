@@ -15,7 +15,9 @@ const MOST_SHOTS: usize = 16;
 const MOST_INDUCED: usize = 6;
 /// Drawing takes time and memory in step with the heap.
 const MOST_BYTES: usize = 128 << 20;
-const MOST_BYTES_IN_ALL: usize = 400 << 20;
+/// A heap counts here once for each pause of its collection, up to [`MOST_PAUSES`] times.
+const MOST_BYTES_IN_ALL: usize = 512 << 20;
+const MOST_PAUSES: usize = 4;
 /// While the heap is no larger than this, the first collections are filmed one after another.
 const TINY_HEAP: usize = 128 << 10;
 
@@ -39,9 +41,11 @@ pub fn choose_shots(collections: &[CollectionStats]) -> Vec<Shot> {
     let (mut chosen, mut bytes_left) = (Vec::new(), MOST_BYTES_IN_ALL);
     for index in wishes(collections) {
         let bytes = collections[index].bytes_before;
-        if chosen.len() < MOST_SHOTS && bytes <= MOST_BYTES.min(bytes_left) && !chosen.contains(&index) {
+        let drawn = bytes * collections[index].pauses.len().min(MOST_PAUSES);
+        let fits = chosen.len() < MOST_SHOTS && bytes <= MOST_BYTES && drawn <= bytes_left;
+        if fits && !chosen.contains(&index) {
             chosen.push(index);
-            bytes_left -= bytes;
+            bytes_left -= drawn;
         }
     }
     chosen.sort();

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::frame::{Band, Group};
-use super::reach::{Reach, area_at};
+use super::reach::Reach;
 use super::scene::Scene;
 use crate::gc::PatchKind;
 
@@ -28,8 +28,9 @@ pub fn bands(scene: &Scene) -> Vec<Band> {
     for (area, &band) in picture.areas.iter().zip(&band_of) {
         bands[band].size += area.size;
     }
-    for (object, &reach) in picture.objects.iter().zip(&scene.reaches.reach) {
-        let band = &mut bands[band_of[area_at(picture, object.start)]];
+    for (index, object) in picture.objects.iter().enumerate() {
+        let reach = scene.reach_of(index);
+        let band = &mut bands[band_of[picture.area_index(index)]];
         let room = object.size.max(band.cell);
         band.marked += if object.is_marked { room } else { 0 };
         match band.parts.iter_mut().find(|part| part.0 == reach) {
@@ -38,7 +39,8 @@ pub fn bands(scene: &Scene) -> Vec<Band> {
         }
     }
     for patch in picture.patches.iter().filter(|patch| patch.kind != PatchKind::Buffer) {
-        bands[band_of[area_at(picture, patch.start)]].dirty += patch.size;
+        let area = picture.areas.partition_point(|area| area.start <= patch.start) - 1;
+        bands[band_of[area]].dirty += patch.size;
     }
     bands.retain(|band| band.size > 0);
     bands.iter_mut().for_each(|band| band.parts.sort_by_key(|&(reach, _)| reach as u8));

@@ -18,7 +18,7 @@ type Node = (u32, usize, usize);
 fn view(step: &'static Step, nodes: &[Node], roots: &[(RootKind, usize)]) -> View {
     let area = |name, start| Area { cell: 48, ..Area::new(name, Address(start)..Address(start + 900)) };
     let areas = vec![area("gen0", 100), Area { generation: 1, is_exempt: true, ..area("gen1", 1000) }];
-    let mut picture = Picture { areas, ..Picture::default() };
+    let (mut objects, mut references) = (Vec::new(), Vec::new());
     for (first_reference, &(identity, start, target)) in nodes.iter().enumerate() {
         let (descriptor, start, size) = (&NODE, Address(start), 32);
         let object = DrawnObject {
@@ -30,9 +30,10 @@ fn view(step: &'static Step, nodes: &[Node], roots: &[(RootKind, usize)]) -> Vie
             identity,
             is_marked: false,
         };
-        picture.objects.push(object);
-        picture.references.push(DrawnReference { offset: 16, target: Address(target) });
+        objects.push(object);
+        references.push(DrawnReference { offset: 16, target: Address(target) });
     }
+    let picture = Picture::new(areas, objects, references);
     let root =
         |&(kind, target)| NamedRoot { kind, name: String::new(), place: None, target: Address(target) };
     View { step, picture, roots: roots.iter().map(root).collect(), calls: Vec::new() }
