@@ -19,6 +19,9 @@ use crate::platform::cpu::Registers;
 /// The end of a stack that no frame gets: the room for an overflow's handler, and the guard pages around that.
 const KEPT_BACK: usize = HANDLER_STACK + (16 << 10);
 
+/// A thread cannot be stopped, or shown, at some places in the kernel. The Boehm collector tries so often.
+const MOST_ATTEMPTS: u32 = 1_000_000;
+
 /// Runs `body` on a new thread, whose stack ends in a guard page and is freed when it returns.
 pub fn spawn(stack_size: usize, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
     std::thread::Builder::new().stack_size(stack_size + KEPT_BACK).spawn(body).map(drop)
@@ -71,13 +74,19 @@ impl Handle {
 
         let mut saved = Aligned(CONTEXT { ContextFlags: CONTEXT_FULL_AMD64, ..CONTEXT::default() });
         let thread = self.thread.as_raw_handle();
-        // SAFETY: by this function's contract. The first call only asks, and the second waits until it is done.
-        unsafe {
-            let is_suspended =
-                SuspendThread(thread) != u32::MAX && GetThreadContext(thread, &mut saved.0) != 0;
-            assert!(is_suspended, "Windows would not stop a thread");
-            context::registers(&saved.0, self.environment_block)
+        for _ in 0..MOST_ATTEMPTS {
+            // SAFETY: by this function's contract. The first call only asks, and the second waits until it is done.
+            unsafe {
+                if SuspendThread(thread) == u32::MAX {
+                    continue;
+                }
+                if GetThreadContext(thread, &mut saved.0) != 0 {
+                    return context::registers(&saved.0, self.environment_block);
+                }
+                ResumeThread(thread);
+            }
         }
+        panic!("Windows would not stop a thread: {}", io::Error::last_os_error());
     }
 
     /// # Safety
