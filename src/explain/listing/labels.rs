@@ -52,8 +52,8 @@ impl Label {
             Purpose::AllocationCall => (
                 "allocation call",
                 "allocation",
-                "The thread has no buffer to cut this object from, so every time it calls the collector, whose \
-                 free memory is shared by all threads behind a lock.",
+                "Compiled code leaves all of `new` to the collector. Unless that keeps free cells for each thread, \
+                 its free memory is shared by all threads behind a lock.",
             ),
             Purpose::Barrier if matches!(paths.barrier(), Barrier::Cards(_)) => (
                 "write barrier",
