@@ -87,6 +87,13 @@ struct MarkedLine {
     line: usize,
 }
 
+impl MarkedLine {
+    /// As Mini names the file, on any system.
+    fn name(&self) -> String {
+        self.file.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")) {
@@ -200,7 +207,7 @@ fn assert_rejected(case: &Path, text: &str, at: &MarkedLine) {
     assert_eq!(finished.status, Some(65), "{}", finished.stderr);
     let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
     let first = &report["diagnostics"][0];
-    assert_eq!(first["file"].as_str(), at.file.to_str(), "{first}");
+    assert_eq!(first["file"], at.name(), "{first}");
     assert_eq!(first["line"], at.line, "{first}");
     assert!(first["message"].as_str().unwrap().contains(text), "no \"{text}\" in {first}");
 }
@@ -219,7 +226,7 @@ fn assert_runs(case: &Path, collector: &str, mode: Mode, expectation: &Expectati
     if let Expectation::Fault { exception, at } = expectation {
         assert_eq!(finished.status, Some(70), "{errors}");
         assert!(errors.contains(&format!("Unhandled exception. {exception}:")), "{errors}");
-        let place = format!("{}:{}", at.file.display(), at.line);
+        let place = format!("{}:{}", at.name(), at.line);
         let mut after_place = errors.split(&place).skip(1);
         assert!(after_place.any(|rest| !rest.starts_with(char::is_numeric)), "no {place} in {errors}");
     } else {

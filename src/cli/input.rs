@@ -120,7 +120,8 @@ fn explain(error: &io::Error, name: &str) -> String {
 
 /// A file is UTF-8, unless a byte order mark says that it is UTF-16. Comments may be in any encoding.
 fn decode(path: &Path, bytes: io::Result<Vec<u8>>) -> Result<SourceText, Failure> {
-    let name = path.display().to_string();
+    // Windows reads `/` too, so a report can name a file in the same way on every system.
+    let name = path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
     let bytes = bytes.map_err(|error| Failure::unreadable(path, explain(&error, &name)))?;
     if bytes.len() > MAX_SOURCE_BYTES {
         let reason = format!("it is larger than the limit of {}", size(MAX_SOURCE_BYTES));

@@ -91,7 +91,7 @@ impl Output {
         let (mine, theirs) = (self.text(), other.text());
         let lines = |text| str::split_inclusive(text, '\n').map(Some).chain([None]);
         let quote = |line: Option<&str>| {
-            line.map_or("nothing".to_owned(), |line| format!("`{:.80}`", line.trim_end_matches('\n')))
+            line.map_or("nothing".to_owned(), |line| format!("`{:.80}`", line.trim_end_matches(['\r', '\n'])))
         };
         Some(match lines(&mine).zip(lines(&theirs)).find(|(a, b)| a != b) {
             Some((a, b)) => format!("{} against {}", quote(a), quote(b)),

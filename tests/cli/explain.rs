@@ -75,7 +75,7 @@ fn each_caption_counts_what_its_picture_shows() {
             let (before, after, caption) =
                 (addresses(&pair[0]), addresses(&pair[1]), text(&pair[1]["caption"]));
             let moved = after.iter().filter(|&(id, address)| before[id] != *address).count();
-            assert!(caption.starts_with(&format!("{} objects (", before.len() - after.len())), "{caption}");
+            assert!(caption.starts_with(&format!("{} object", before.len() - after.len())), "{caption}");
             assert_contains(
                 caption,
                 &if moved == 0 { "nothing moved".into() } else { format!("and {moved} moved") },

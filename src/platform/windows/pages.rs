@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use windows_sys::Win32::System::Diagnostics::Debug::FlushInstructionCache;
 use windows_sys::Win32::System::Memory::{
-    MEM_COMMIT, MEM_DECOMMIT, MEM_RELEASE, MEM_RESERVE, PAGE_EXECUTE_READWRITE, PAGE_NOACCESS, PAGE_READONLY,
-    PAGE_READWRITE, VirtualAlloc, VirtualFree,
+    MEM_COMMIT, MEM_DECOMMIT, MEM_RELEASE, MEM_RESERVE, MEM_TOP_DOWN, PAGE_EXECUTE_READWRITE, PAGE_NOACCESS,
+    PAGE_READONLY, PAGE_READWRITE, VirtualAlloc, VirtualFree,
 };
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
@@ -18,6 +18,8 @@ pub const IS_RELEASE_ATOMIC: bool = false;
 
 /// In place of an address, this leaves the choice to Windows.
 const ANYWHERE: usize = 0;
+/// As on other systems. At a low address, a conservative scan would take many an `int` for a reference.
+const RESERVE_HIGH: u32 = MEM_RESERVE | MEM_TOP_DOWN;
 
 pub fn size() -> usize {
     4096
@@ -26,13 +28,13 @@ pub fn size() -> usize {
 /// Gives the first of so many addresses, which cannot be used until they are committed.
 pub fn map(size: usize) -> io::Result<usize> {
     // SAFETY: new addresses are in nobody's use.
-    unsafe { allocate(ANYWHERE..size, MEM_RESERVE, PAGE_NOACCESS) }
+    unsafe { allocate(ANYWHERE..size, RESERVE_HIGH, PAGE_NOACCESS) }
 }
 
 /// The same, but they read as zero meanwhile. Windows counts them as committed, though they take no memory.
 pub fn map_readable(size: usize) -> io::Result<usize> {
     // SAFETY: new addresses are in nobody's use.
-    unsafe { allocate(ANYWHERE..size, MEM_RESERVE | MEM_COMMIT, PAGE_READONLY) }
+    unsafe { allocate(ANYWHERE..size, RESERVE_HIGH | MEM_COMMIT, PAGE_READONLY) }
 }
 
 /// # Safety
