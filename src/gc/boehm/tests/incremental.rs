@@ -179,8 +179,11 @@ fn node_moved_behind_the_marker_survives(harness: &Harness) -> bool {
 fn the_final_stop_finds_what_was_hidden_from_the_steps() {
     let spec = format!("{NO_TIME},full-every=1,min-trigger=4M");
     assert!(node_moved_behind_the_marker_survives(&Harness::new(&spec)));
-    let without_barrier = Options { sabotage: Some(Sabotage::Barrier), verify: false, ..Options::default() };
-    assert!(!node_moved_behind_the_marker_survives(&Harness::with(&spec, without_barrier)));
+    let without_barrier =
+        || Options { sabotage: Some(Sabotage::Barrier), verify: false, ..Options::default() };
+    // A stray word of a stack may save the node by luck, so there are several heaps, each at its own address.
+    let harnesses = [(); 4].map(|()| Harness::with(&spec, without_barrier()));
+    assert!(!harnesses.iter().all(node_moved_behind_the_marker_survives));
 }
 
 #[test]
