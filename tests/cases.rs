@@ -40,6 +40,10 @@ const SETTINGS: &[&str] = &[
 const FULL_SIZE_WITH_SETTINGS: &[&str] =
     &["hide_in_heap", "midlife_crisis", "old_to_young", "racy_publication"];
 
+/// This case checks that the heap stays small. `clr`, like .NET, makes no allocator wait for the background marker,
+/// so with so small a nursery that depends on how busy the machine is.
+const LEFT_TO_THE_SCHEDULER: (&str, &str) = ("midlife_crisis", "clr:gen0=256K");
+
 /// With a collection at every allocation, each of these would take many seconds.
 const LIGHTLY_STRESSED: &[&str] = &[
     "app_allocation_workers",
@@ -177,7 +181,9 @@ fn ways_to_run(folder: &str, case: &str) -> Vec<(&'static str, Mode)> {
     ways.push(("semispace", stress));
     if folder == "stress-core" {
         ways.extend(each(SETTINGS, stress));
-        ways.extend(each(SETTINGS, PLAIN).filter(|_| FULL_SIZE_WITH_SETTINGS.contains(&case)));
+        if FULL_SIZE_WITH_SETTINGS.contains(&case) {
+            ways.extend(each(SETTINGS, PLAIN).filter(|&(spec, _)| (case, spec) != LEFT_TO_THE_SCHEDULER));
+        }
     }
     ways
 }
