@@ -7,9 +7,9 @@ use crate::support::{Finished, finish, mini};
 use crate::{live_values, nest, nested_loops, repeat, save};
 
 fn run_capped(path: &Path, collector: &str) -> Finished {
-    // An emulator would be held to the cap itself.
+    // An emulator would be held to the cap itself. With no cap, at least the heap has the limit that it would give.
     if !cfg!(target_os = "linux") || std::env::var_os("MINI_EMULATED").is_some() {
-        return finish(mini(["--gc", collector]).arg(path));
+        return finish(mini(["--gc", collector, "--max-heap", "600M"]).arg(path));
     }
     let script = r#"ulimit -v 2000000 && exec "$@""#;
     finish(

@@ -4,6 +4,9 @@
 //! The handshake at safe points is Mini's own source. What compiled code does is written out as small models, and
 //! `src/jit/tests` holds the JIT to the orderings that they need. `docs/platforms.md` has each argument in words.
 
+// The answers do not depend on the machine, and under Wine a panic cannot leave the stacks that loom makes.
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
 #[path = "../../src/threads/countdown.rs"]
 mod countdown;
 mod handshake;
