@@ -44,7 +44,7 @@ impl Cause {
     pub fn advice(self) -> &'static str {
         match self {
             Cause::Lock => {
-                "Make fewer objects on the threads that run together: each takes the lock, whatever its size."
+                "Make fewer objects on the threads that run together, which all share one lock."
             }
             Cause::Garbage => "Reuse buffers and collections, and make small objects structs.",
             Cause::Survivors => {

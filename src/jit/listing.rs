@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::sites::{Purpose, Site, Subject};
 use super::symbols::Symbol;
-use super::translate::remainder_address;
+use super::translate::{needs_barrier, remainder_address};
 use super::{JitError, Job, unit};
 use crate::code::CompiledMethod;
 use crate::gc::{Barrier, WhileMarking};
 use crate::ir::analysis::Definitions;
-use crate::ir::{Base, Callee, FunctionId, Kind, Op, Scalar};
+use crate::ir::{Callee, FunctionId, Kind, Op};
 use crate::object::Address;
 use crate::object::layout::WORD;
 
@@ -114,14 +114,7 @@ impl Job<'_> {
     /// Whether translation puts a write barrier beside this instruction.
     pub fn has_barrier(&self, op: &Op, definitions: &Definitions) -> bool {
         let (Op::Store(access, value) | Op::Atomic(_, access, value)) = *op else { return false };
-        let is_root = matches!(access.place.base, Base::Statics | Base::ThreadStatics | Base::Slot(_));
-        let is_constant = matches!(definitions.op(value), Some(Op::Constant(_)));
-        match self.fast_paths.barrier() {
-            _ if access.scalar != Scalar::Ref || is_root => false,
-            Barrier::None => false,
-            Barrier::DirtyPages(_) => true,
-            Barrier::Cards(cards) => !is_constant || cards.while_marking == WhileMarking::KeepOverwritten,
-        }
+        needs_barrier(self.fast_paths.barrier(), access, value, definitions)
     }
 
     /// What each address that is built into the code stands for.

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use super::cpu::{CALL_REACH, Displacement};
-use super::system::machine::address_space_left;
+use super::rations::address_space_left;
 use super::system::pages;
 
 /// Under `ulimit -v`, code gets one part in so many of what is left.

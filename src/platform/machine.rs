@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::memory::Reservation;
+use super::rations::is_commit_rationed;
 use super::system::machine as system;
 
 /// Reads the figures that every run needs, and that are kept once read. Each takes the system a while to tell.
@@ -33,7 +34,7 @@ pub fn memory_limit() -> usize {
 
 /// Whether `ulimit` would let so many more bytes be committed just now.
 pub fn may_commit(bytes: usize) -> bool {
-    !system::is_commit_rationed() || Reservation::committed(bytes).is_ok()
+    !is_commit_rationed() || Reservation::committed(bytes).is_ok()
 }
 
 #[cfg(test)]

@@ -32,11 +32,15 @@ use macos as system;
 #[cfg(windows)]
 use windows as system;
 
-// Linux has its own ways to do these two things, and the others share one.
+// Linux has its own ways to do these three things, and the others share one.
 #[cfg(not(target_os = "linux"))]
 pub mod futex;
 #[cfg(not(target_os = "linux"))]
+mod rations;
+#[cfg(not(target_os = "linux"))]
 pub mod suspension;
+#[cfg(target_os = "linux")]
+use linux::rations;
 #[cfg(target_os = "linux")]
 pub use linux::{futex, suspension};
 
@@ -59,9 +63,8 @@ pub use machine::{cache_size, may_commit, memory_limit, processor_count, survey_
 pub use mapped_stack::MappedStack;
 pub use memory::{HUGE_PAGE_SIZE, PAGE_SIZE, Reservation, vec_on_huge_pages};
 pub use pools::with_pool;
-pub use system::machine::{
-    address_space_left, is_memory_rationed, local_offset, memory_load, processor_name,
-};
+pub use rations::{address_space_left, is_memory_rationed};
+pub use system::machine::{local_offset, memory_load, processor_name};
 pub use system::pages::IS_RELEASE_ATOMIC;
 pub use system::process::processor_time;
 pub use system::thread::{sleep, sleep_until_signal};

@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::memory::{HUGE_PAGE_SIZE, Reservation};
-use super::system::machine::is_memory_rationed;
+use super::rations::is_memory_rationed;
 
 /// The alignment of every block, and the step between the small classes.
 const GRAIN: usize = 16;

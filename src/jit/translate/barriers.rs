@@ -7,6 +7,7 @@ use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, Value, types};
 
 use super::Translator;
 use crate::gc::{Barrier, Cards, DirtyPages, Placement, WhileMarking};
+use crate::ir::analysis::Definitions;
 use crate::ir::{Access, Base, Instruction, Op, Scalar, Var};
 use crate::jit::cards::{CardBarrier, Store};
 use crate::jit::machine::{self, Region};
@@ -30,6 +31,31 @@ pub fn is_bulk_copy(run: &[Instruction]) -> bool {
     run.iter().filter(has_barrier).count() > MOST_INLINE_BARRIERS
 }
 
+/// Whether the collector needs code beside a store of `value`.
+pub fn needs_barrier(barrier: Barrier, access: Access, value: Var, definitions: &Definitions) -> bool {
+    if !is_reference_in_object(access) {
+        return false;
+    }
+    match barrier {
+        Barrier::None => false,
+        Barrier::DirtyPages(_) => true,
+        Barrier::Cards(cards) => {
+            cards.while_marking == WhileMarking::KeepOverwritten || may_be_in_heap(value, definitions)
+        }
+    }
+}
+
+/// Statics and stacks are roots, which every collection scans whole.
+fn is_reference_in_object(access: Access) -> bool {
+    let is_root = matches!(access.place.base, Base::Statics | Base::ThreadStatics | Base::Slot(_));
+    access.scalar == Scalar::Ref && !is_root
+}
+
+/// Null and string literals are not, so no collection needs to hear that they have been stored.
+pub(super) fn may_be_in_heap(value: Var, definitions: &Definitions) -> bool {
+    !matches!(definitions.op(value), Some(Op::Constant(_)))
+}
+
 impl Translator<'_> {
     pub(super) fn store_with_barrier(&mut self, access: Access, value: Var) {
         self.with_barrier(access, value, |this| this.store_without_barrier(access, value));
@@ -42,9 +68,7 @@ impl Translator<'_> {
         value: Var,
         write: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        // Statics and stacks are roots, which every collection scans whole.
-        let is_root = matches!(access.place.base, Base::Statics | Base::ThreadStatics | Base::Slot(_));
-        if access.scalar != Scalar::Ref || is_root {
+        if !is_reference_in_object(access) {
             return write(self);
         }
         if self.job.counts_stores {
@@ -62,7 +86,11 @@ impl Translator<'_> {
             }
             result
         };
-        match &self.job.fast_paths.barrier() {
+        let barrier = self.job.fast_paths.barrier();
+        if !needs_barrier(barrier, access, value, &self.definitions) {
+            return write(self);
+        }
+        match &barrier {
             Barrier::None => write(self),
             Barrier::DirtyPages(pages) => {
                 // A signal may stop the thread between the store and the dirty bit. This root covers the gap.
@@ -82,17 +110,10 @@ impl Translator<'_> {
             }
             Barrier::Cards(cards) => {
                 let result = write(self);
-                if self.may_be_in_heap(value) {
-                    self.mark_card(cards, access, value);
-                }
+                self.mark_card(cards, access, value);
                 result
             }
         }
-    }
-
-    /// Null and string literals are not, so no collection needs to hear that they have been stored.
-    pub(super) fn may_be_in_heap(&self, value: Var) -> bool {
-        !matches!(self.definitions.op(value), Some(Op::Constant(_)))
     }
 
     /// It comes before the barrier, so that the runtime sees what was clean. It is no safe point.
@@ -123,7 +144,7 @@ impl Translator<'_> {
         let is_value_new = cards.born_young_up_to.is_some()
             && matches!(self.definitions.op(value), Some(Op::New(_) | Op::NewReserved(_)));
         let slot = self.address_of(access.place);
-        let may_be_in_heap = self.may_be_in_heap(value);
+        let may_be_in_heap = may_be_in_heap(value, &self.definitions);
         let value = self.value(value);
         let object = match access.place.base {
             Base::Ref { object, .. } => Some(self.value(object)),

@@ -13,6 +13,7 @@ use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, StackSlotData, StackSlotKe
 
 use super::Translator;
 use super::arithmetic::memory_type;
+use super::barriers::may_be_in_heap;
 use crate::code::Trap;
 use crate::ir::{Access, AtomicOp, Base, Place, Scalar, Var};
 use crate::jit::machine::{self, POINTER, Region};
@@ -141,7 +142,7 @@ impl Translator<'_> {
     /// published already, so a store into one counts.
     fn may_publish(&self, access: Access, value: Var) -> bool {
         let is_private = matches!(access.place.base, Base::Slot(_) | Base::ThreadStatics);
-        access.scalar == Scalar::Ref && !is_private && self.may_be_in_heap(value)
+        access.scalar == Scalar::Ref && !is_private && may_be_in_heap(value, &self.definitions)
     }
 
     pub(super) fn atomic(&mut self, op: AtomicOp, access: Access, operand: Var) -> Value {

@@ -27,6 +27,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
 pub use self::arithmetic::remainder_address;
+pub use self::barriers::needs_barrier;
 use self::barriers::{is_bulk_copy, is_store};
 use self::control::PendingJump;
 use self::roots::Roots;

@@ -4,6 +4,7 @@ pub mod futex;
 pub mod machine;
 pub mod pages;
 pub mod process;
+pub mod rations;
 pub mod suspension;
 pub mod thread;
 

@@ -7,7 +7,7 @@ pub use crate::platform::unix::process::{draft_beside, exit_at_once, processor_t
 
 /// Call this before starting any thread.
 pub fn prepare() {
-    super::machine::spare_address_space();
+    super::rations::spare_address_space();
 }
 
 /// Has the system kill the child if the thread that starts it dies first, even by `kill -9`.

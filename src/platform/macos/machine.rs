@@ -26,20 +26,6 @@ pub fn memory_load() -> Option<f64> {
     Some(1.0 - percent_free as f64 / 100.0)
 }
 
-// macOS does not hold mapped memory to the limits of `ulimit`.
-
-pub fn is_memory_rationed() -> bool {
-    false
-}
-
-pub fn is_commit_rationed() -> bool {
-    false
-}
-
-pub fn address_space_left() -> Option<usize> {
-    None
-}
-
 /// A number of four bytes leaves the high ones zero.
 fn number(name: &CStr) -> Option<usize> {
     setting(name).map(usize::from_le_bytes)

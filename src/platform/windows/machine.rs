@@ -76,20 +76,6 @@ fn memory_status() -> MEMORYSTATUSEX {
     status
 }
 
-// Windows has no `ulimit`.
-
-pub fn is_memory_rationed() -> bool {
-    false
-}
-
-pub fn is_commit_rationed() -> bool {
-    false
-}
-
-pub fn address_space_left() -> Option<usize> {
-    None
-}
-
 /// How many seconds the local time was ahead of UTC, at a moment counted from 1970.
 pub fn local_offset(unix_seconds: i64) -> i32 {
     let ticks = unix_seconds.saturating_add(SECONDS_BEFORE_1970).saturating_mul(TICKS_PER_SECOND);
