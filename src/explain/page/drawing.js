@@ -59,11 +59,13 @@ export function drawHeap(frame, before, fullBar) {
   const shown = summary.bands.filter((band) => band.size >= largest * SMALLEST_BAND);
   const rest = summary.bands.reduce((sum, band) => sum + (shown.includes(band) ? 0 : band.size), 0);
   const groups = summary.groups.map((group) => drawGroup(group, frame.objects[group.example]));
+  const hasCells = summary.bands.some((band) => band.cell > 0);
+  const sizes = hasCells ? " The bars count whole cells, and the rows only the objects in them." : "";
   return [
     ...(shown.length > 1 ? [drawBand(wholeHeap(summary.bands), fullBar)] : []),
     ...shown.map((band) => drawBand(band, fullBar)),
     html("small", rest > 0 ? `Smaller parts come to ${bytes(rest)}.` : ""),
-    html("h5", "By type ", html("small", "There are too many objects to draw. Choose a row for an example.")),
+    html("h5", "By type ", html("small", `There are too many objects to draw. Choose a row for an example.${sizes}`)),
     ...groups,
   ];
 }
