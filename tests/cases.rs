@@ -12,12 +12,13 @@
 //!
 //! Tests are named `FOLDER::NAME::COLLECTOR::MODE`, so `cargo test --test cases -- ::clr::stress` picks some.
 //! `cargo test --test cases -- --ignored races` runs each threaded stress case 100 times under each collector.
+//! With `MINI_ONE_WAY` set, each case runs under just one collector and in one mode.
 
 mod support;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
 use libtest_mimic::{Arguments, Trial};
 use support::{finish, mini};
@@ -99,15 +100,26 @@ impl MarkedLine {
 }
 
 fn main() -> ExitCode {
-    let mut trials = Vec::new();
+    let mut trials_by_case = Vec::new();
     for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")) {
         if folder.is_dir() {
             let is_case = |path: &PathBuf| path.is_dir() || path.extension() == Some("mini".as_ref());
             let cases = entries(&folder).into_iter().filter(is_case);
-            trials.extend(cases.flat_map(|case| trials_of(&stem(&folder), case)));
+            trials_by_case.extend(cases.map(|case| trials_of(&stem(&folder), case)));
         }
     }
+    let trials = if env::var_os("MINI_ONE_WAY").is_some() {
+        trials_by_case.into_iter().enumerate().map(take_turn).collect()
+    } else {
+        trials_by_case.into_iter().flatten().collect()
+    };
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// Picks one of a case's trials, so that neighbouring cases run in different ways.
+fn take_turn((turn, mut trials): (usize, Vec<Trial>)) -> Trial {
+    trials.retain(|trial| !trial.has_ignored_flag());
+    trials.swap_remove(turn % trials.len())
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

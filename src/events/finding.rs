@@ -43,9 +43,7 @@ impl Cause {
     /// What to try.
     pub fn advice(self) -> &'static str {
         match self {
-            Cause::Lock => {
-                "Make fewer objects on the threads that run together, which all share one lock."
-            }
+            Cause::Lock => "Make fewer objects on the threads that run together, which all share one lock.",
             Cause::Garbage => "Reuse buffers and collections, and make small objects structs.",
             Cause::Survivors => {
                 "Let these objects die at once or never: overwrite them in place, pool them, or keep them as \

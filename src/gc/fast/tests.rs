@@ -236,7 +236,8 @@ fn a_thread_that_outruns_a_background_collection_helps_it_to_its_end() {
         let before = harness.collections().len();
         // The background thread takes no part in a cycle that stress has begun.
         take(thread, &[Step::FirstPause]);
-        let _more = blocks(thread, 1000, 64 * KB);
+        // These make for enough steps even on a machine so slow that each does only its least work.
+        let _more = blocks(thread, 4000, 64 * KB);
         let ended =
             harness.collections().split_off(before).into_iter().find(|it| it.kind == "background").unwrap();
         assert!(ended.reason == Reason::Stress && is_whole(&kept, TOO_MANY_NODES));

@@ -45,11 +45,12 @@ pub fn decode(code: &[u8], end_of_table: impl Fn(u32) -> u32) -> Vec<Instruction
         let mut operands = one.and_then(|one| one.op_str()).unwrap_or_default().to_owned();
         let end = start + INSTRUCTION_SIZE as u32;
         if mnemonic == "movk"
-            && let Some(previous) = instructions.last_mut()
-            && let Some(joined) = with_part(previous, &operands)
+            && let Some(first) = instructions.iter().rposition(|it| !saves_part(it, &operands))
+            && let Some(joined) = with_part(&instructions[first], &operands)
         {
-            previous.operands = joined;
-            previous.end = end;
+            instructions.truncate(first + 1);
+            instructions[first].operands = joined;
+            instructions[first].end = end;
             continue;
         }
         let effect = effect_of(&mnemonic, &operands);
@@ -113,6 +114,20 @@ fn with_part(previous: &Instruction, operands: &str) -> Option<String> {
     let kept = if first_register.starts_with('w') { u32::MAX as usize } else { usize::MAX };
     let value = parse_number(first)? & kept & !(0xFFFF << shift) | parse_number(part)? << shift;
     Some(format!("{register}, #{value:#x}"))
+}
+
+/// Whether this only saves the register that a `movk` with these operands goes on to build. The register allocator
+/// may do so after every part, and only the last copy counts.
+fn saves_part(instruction: &Instruction, operands: &str) -> bool {
+    let register_of = |operands: &str| operands.split(", ").next().map(whole_register);
+    let saved = match &instruction.effect {
+        Effect::Copy { from } => register_of(from),
+        Effect::Access { base, .. } if base == STACK_REGISTER && instruction.written.is_none() => {
+            register_of(&instruction.operands)
+        }
+        _ => None,
+    };
+    saved == register_of(operands)
 }
 
 /// `w3` is the low half of `x3`.
