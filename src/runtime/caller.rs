@@ -107,12 +107,11 @@ impl Leaf<'_> {
         unsafe { root.load().map(|object| self.tie(object)) }
     }
 
-    /// Copies array elements that hold references, with the write barrier. Inlined, it would make a copy of a few
-    /// numbers save all the registers that the barriers need.
+    /// Copies array elements that hold references, with the write barrier.
     ///
     /// # Safety
     /// As for [`Heap::copy`].
-    #[inline(never)]
+    #[inline]
     pub unsafe fn copy_references(&self, source: Address, array: Object, target: Address, bytes: usize) {
         if let Some(counts) = self.thread.allocation_counts.as_ref().filter(|_| bytes > 0) {
             // SAFETY: the target is inside an array, by this function's contract.

@@ -140,7 +140,7 @@ impl<'h> Array<'h> {
     pub fn copy(self, thread: &Leaf, to: u32, source: Object, from: u32, count: u32) -> Option<()> {
         let descriptor = self.0.descriptor();
         if !ptr::eq(source.descriptor(), descriptor) {
-            let is_text = source.descriptor().role == Role::String || descriptor.role == Role::String;
+            let is_text = [source.descriptor().role, descriptor.role].contains(&Role::String);
             return if is_text { self.copy_chars(to, source, from, count) } else { None };
         }
         expect_one_piece(count as usize);
