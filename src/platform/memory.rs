@@ -46,6 +46,15 @@ impl Reservation {
         Reservation::map(size, alignment, pages::map)
     }
 
+    /// Reserves at least `size` bytes that start `offset` past a multiple of `alignment`. The offset is whole pages.
+    pub fn past_multiple(size: usize, alignment: usize, offset: usize) -> io::Result<Reservation> {
+        assert!(offset.is_multiple_of(pages::size()));
+        let mut memory = Reservation::aligned(size.max(1).saturating_add(offset), alignment)?;
+        memory.start += offset;
+        memory.size -= offset;
+        Ok(memory)
+    }
+
     fn map(size: usize, alignment: usize, map: fn(usize) -> io::Result<usize>) -> io::Result<Reservation> {
         let round = |size: usize, unit| size.checked_next_multiple_of(unit).ok_or(io::ErrorKind::OutOfMemory);
         let size = round(size.max(1), PAGE_SIZE)?;

@@ -11,7 +11,7 @@ use std::{io, iter, slice};
 use super::cell::Cell;
 use super::size_class::{BLOCK_SIZE, Kind, SizeClass};
 use crate::object::{Address, ObjectRef};
-use crate::platform::Reservation;
+use crate::platform::{self, Reservation};
 
 /// A block's number in the row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -156,7 +156,7 @@ pub struct Blocks {
 impl Blocks {
     pub fn reserve(max_bytes: usize) -> io::Result<Blocks> {
         let capacity = (max_bytes / BLOCK_SIZE).min(u32::MAX as usize);
-        let memory = Reservation::new(capacity * BLOCK_SIZE)?;
+        let memory = reserve_clear_of_torn_words(capacity * BLOCK_SIZE)?;
         let headers = Reservation::new(memory.size() / BLOCK_SIZE * size_of::<Header>())?;
         Ok(Blocks { memory, headers, count: 0 })
     }
@@ -284,6 +284,19 @@ impl Blocks {
     pub unsafe fn return_to_system(&self, blocks: Range<Block>) {
         // SAFETY: nothing needs what free blocks hold.
         unsafe { self.memory.release(self.address(blocks.start).0..self.address(blocks.end).0) }
+    }
+}
+
+/// A 32-bit store to a stack leaves a *torn* word: a number in its lower half, and half of a stale pointer in
+/// the upper. Such words point just past a multiple of 4 GB. If a heap began there, they would retain its first
+/// objects, and a program's answer would depend on where the system had put the heap.
+fn reserve_clear_of_torn_words(size: usize) -> io::Result<Reservation> {
+    /// The lower half of the heap's first address. It is past counts, nanoseconds and the bits of common floats.
+    const LOWER_HALF: usize = 0x5000_0000;
+    match platform::address_space_left() {
+        None => Reservation::past_multiple(size, 1 << 32, LOWER_HALF),
+        // Under `ulimit -v` there are no gigabytes to spare for padding.
+        Some(_) => Reservation::new(size),
     }
 }
 

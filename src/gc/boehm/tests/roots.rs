@@ -37,6 +37,18 @@ fn a_planted_stack_word_retains_garbage_from_anywhere_inside_it_or_just_past_its
 }
 
 #[test]
+fn a_small_number_stored_over_half_of_a_stale_pointer_retains_nothing() {
+    for number in [0, 19, 999_999_999, 2.0f32.to_bits(), u32::MAX] {
+        let harness = Harness::new("boehm");
+        let (watch, inverted) = garbage(&harness, &LEAF, 0);
+        let lower_half = !inverted as u32;
+        assert_eq!(lower_half, 0x5000_0000, "the heap must not start wherever the system likes");
+        collect_with_stack_word(&harness, inverted + lower_half as usize, number as usize);
+        assert!(!watch.is_alive(&harness), "{number}");
+    }
+}
+
+#[test]
 fn without_the_stack_roots_a_live_object_is_lost() {
     let harness = Harness::with("boehm", Options { sabotage: Some(Sabotage::Roots), ..Options::default() });
     let (_, inverted) = garbage(&harness, &LEAF, 0);
