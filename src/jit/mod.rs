@@ -156,7 +156,7 @@ impl<'a> Job<'a> {
         Job { counts_stores, ..self }
     }
 
-    /// For listings: has the tables say which variable each slot of a stack map holds.
+    /// For listings and snapshots: has the tables say which variable each slot of a stack map holds.
     pub fn naming_roots(self, names_roots: bool) -> Job<'a> {
         Job { names_roots, ..self }
     }

@@ -61,7 +61,7 @@ impl<'a> Paths<'a> {
         let is_same_kind = |one: &Start, next: &Start| {
             matches!(
                 (&one.label, &next.label),
-                (Label::Static(_), Label::Static(_)) | (Label::Local(_), Label::Local(_))
+                (Label::Static(_), Label::Static(_)) | (Label::Local(..), Label::Local(..))
             )
         };
         let mut previous = vec![UNREACHED; graph.end() as usize];

@@ -107,6 +107,8 @@ pub struct Site {
 #[derive(Serialize, Deserialize)]
 pub struct FalseRoot {
     pub place: Place,
+    /// The variable that it is a copy of, such as "`list`" or "the new Node".
+    pub variable: Option<String>,
     /// The guilty method, and the line that it has reached.
     pub frame: Option<String>,
     #[serde(flatten, with = "file_and_line")]

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::record::Place;
 use super::root_copy::{Entry, RootCopy};
-use super::stacks::{Call, MethodSlots, Stack, call_in, slot_address, unflipped};
+use super::stacks::{Call, MethodSlots, Stack, Variable, call_in, slot_address, unflipped};
 use crate::code::CodeTable;
 use crate::events::{Location, ThreadId};
 use crate::object::Address;
@@ -133,11 +133,8 @@ impl<'a> StackCopy<'a> {
         for &frame in self.thread.frames.iter().rev() {
             for &offset in self.code.stack_map(frame.instruction).unwrap_or_default() {
                 let word = self.read(frame, offset);
-                roots.push(root(
-                    RootKind::Needed,
-                    self.variable(frame, offset),
-                    unflipped(word).unwrap_or(word),
-                ));
+                let name = self.describe_variable(Variable::in_slot(frame, offset, self.code), frame);
+                roots.push(root(RootKind::Needed, name, unflipped(word).unwrap_or(word)));
             }
         }
         roots
@@ -150,26 +147,23 @@ impl<'a> StackCopy<'a> {
         let mut found = Vec::new();
         for word in words {
             let Some(object) = object_at(word.value) else { continue };
-            let (blame, frame) = stack.blame(object, word.place);
-            let is_shadow = |frame, offset| unflipped(self.read(frame, offset)) == Some(object);
-            let held_by = frame.filter(|_| blame == Place::Variable).and_then(|frame| {
-                let offset = slots.in_frame(frame).find(|&offset| is_shadow(frame, offset))?;
-                Some(self.variable(frame, offset))
-            });
-            let (kind, name) = match held_by {
+            let blame = stack.blame(object, word.place);
+            let (kind, name) = match blame.variable.zip(blame.frame) {
                 _ if !is_at_safe_point => {
                     (RootKind::Unsure, format!("a word of running thread {}", word.thread))
                 }
-                Some(variable) => (RootKind::Stale, format!("a stale copy of {variable}")),
-                None if blame == Place::Runtime => {
+                Some((variable, frame)) => {
+                    (RootKind::Stale, format!("a stale copy of {}", self.describe_variable(variable, frame)))
+                }
+                None if blame.place == Place::Runtime => {
                     (RootKind::Stale, "a stale word of the runtime".to_owned())
                 }
                 None => (RootKind::Stale, "a stale word left by an earlier call".to_owned()),
             };
             let place = Some(self.describe_place(&stack, word));
-            found.push((blame, NamedRoot { kind, name, place, target: word.value }));
+            found.push((blame.place, NamedRoot { kind, name, place, target: word.value }));
         }
-        found.sort_by_key(|&(blame, _)| blame);
+        found.sort_by_key(|&(place, _)| place);
         found.into_iter().map(|(_, root)| root).collect()
     }
 
@@ -184,18 +178,8 @@ impl<'a> StackCopy<'a> {
         }
     }
 
-    /// A shadow has one slot for the whole method, so a call at which it is dead takes its name from another.
-    fn variable(&self, frame: Frame, offset: i32) -> String {
-        let name = self.code.method_at(frame.instruction - 1).and_then(|method| {
-            let this_call = (frame.instruction - method.addresses.start) as u32;
-            let mut calls = [this_call].into_iter().chain(method.stack_maps.iter().map(|&(call, _)| call));
-            calls.find_map(|call| method.root_name(call, offset))
-        });
-        match name.unwrap_or("a temporary") {
-            // A description, such as "the new Node".
-            name if name.contains(' ') => format!("{name} in {}", self.method(frame)),
-            name => format!("`{name}` in {}", self.method(frame)),
-        }
+    fn describe_variable(&self, variable: Variable, frame: Frame) -> String {
+        format!("{variable} in {}", self.method(frame))
     }
 
     fn method(&self, frame: Frame) -> String {

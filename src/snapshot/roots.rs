@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashMap;
 
 use super::record::Place;
-use super::stacks::{Call, MethodSlots, Stack, call_in, frames_of, read_slot, unflipped};
+use super::stacks::{Blame, Call, MethodSlots, Stack, Variable, call_in, frames_of, read_slot, unflipped};
 use crate::events::ThreadId;
 use crate::gc::{Census, Guesses};
 use crate::object::Address;
@@ -22,7 +22,7 @@ pub struct Root<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Label<'a> {
     Static(&'a str),
-    Local(Call),
+    Local(Variable<'a>, Call),
     /// The runtime holds it.
     Handle,
     /// Its finalizer has yet to run.
@@ -31,6 +31,7 @@ pub enum Label<'a> {
         place: Place,
         thread: ThreadId,
         call: Option<Call>,
+        variable: Option<Variable<'a>>,
     },
     Number,
 }
@@ -39,9 +40,12 @@ impl fmt::Display for Label<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Label::Static(name) => formatter.write_str(name),
-            Label::Local(call) => write!(formatter, "a local of {}", call.method),
+            Label::Local(variable, call) => write!(formatter, "{variable} in {}", call.method),
             Label::Handle => formatter.write_str("the runtime"),
             Label::FinalizationQueue => formatter.write_str("the finalization queue"),
+            Label::Stale { call: Some(call), variable: Some(variable), .. } => {
+                write!(formatter, "a stale copy of {variable} in {}", call.method)
+            }
             Label::Stale { call: Some(call), .. } => write!(formatter, "a stale word of {}", call.method),
             Label::Stale { call: None, .. } => formatter.write_str("a stale word of the runtime"),
             Label::Number => formatter.write_str("a number that looks like an address"),
@@ -63,11 +67,13 @@ pub fn precise<'a>(census: &Census<'a>) -> Vec<Root<'a>> {
         let frames = Vec::from_iter(unsafe { frames_of(thread, &program.code) });
         // The outermost frame that holds an object is the one that holds it longest.
         for frame in frames.into_iter().rev() {
-            let label = call_in(frame, &program.code).map_or(Label::Handle, Label::Local);
+            let call = call_in(frame, &program.code);
             for &offset in program.code.stack_map(frame.instruction).unwrap_or_default() {
                 // SAFETY: the frame's thread is stopped, and the offset is of its stack map.
                 let word = unsafe { read_slot(frame, offset) };
-                roots.push(Root { word: unflipped(word).unwrap_or(word), label: label.clone() });
+                let variable = Variable::in_slot(frame, offset, &program.code);
+                let label = call.clone().map_or(Label::Handle, |call| Label::Local(variable, call));
+                roots.push(Root { word: unflipped(word).unwrap_or(word), label });
             }
         }
     }
@@ -97,15 +103,14 @@ pub fn guessed<'a>(census: &Census<'a>, guesses: &Guesses) -> Vec<Root<'a>> {
     let mut found = Vec::new();
     for word in guesses.stack_words {
         let Some(object) = guesses.marks.object_containing(word.value) else { continue };
-        // A thread that was ending has left the world by now.
-        let stack = stacks.get(&word.thread);
-        let (place, frame) =
-            stack.map_or((Place::Runtime, None), |it| it.blame(object.address(), word.place));
+        let Blame { place, frame, variable } = match stacks.get(&word.thread) {
+            Some(stack) => stack.blame(object.address(), word.place),
+            // A thread that was ending has left the world by now.
+            None => Blame { place: Place::Runtime, frame: None, variable: None },
+        };
         let call = frame.and_then(|frame| call_in(frame, code));
-        found.push((
-            place,
-            Root { word: word.value, label: Label::Stale { place, thread: word.thread, call } },
-        ));
+        let label = Label::Stale { place, thread: word.thread, call, variable };
+        found.push((place, Root { word: word.value, label }));
     }
     found.sort_by_key(|&(place, _)| place);
     found.into_iter().map(|(_, root)| root).collect()

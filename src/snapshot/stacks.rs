@@ -1,9 +1,9 @@
 //! Reading a thread's managed frames, and finding the one that is to blame for a stale word.
 
 use std::collections::BTreeSet;
-use std::iter;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::{fmt, iter};
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,40 @@ use crate::threads::ThreadRecord;
 pub struct Call {
     pub method: Arc<str>,
     pub location: Option<Location>,
+}
+
+/// What a slot of a stack map holds, as the program calls it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variable<'a>(&'a str);
+
+impl<'a> Variable<'a> {
+    /// A shadow has one slot for the whole method, so a call at which it is dead takes its name from another.
+    pub fn in_slot(frame: Frame, offset: i32, code: &'a CodeTable) -> Variable<'a> {
+        let name = code.method_at(frame.instruction - 1).and_then(|method| {
+            let this_call = (frame.instruction - method.addresses.start) as u32;
+            let mut calls = [this_call].into_iter().chain(method.stack_maps.iter().map(|&(call, _)| call));
+            calls.find_map(|call| method.root_name(call, offset))
+        });
+        Variable(name.unwrap_or("a temporary"))
+    }
+}
+
+/// A name is in backquotes. A description, such as "the new Node", is not.
+impl fmt::Display for Variable<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            description if description.contains(' ') => formatter.write_str(description),
+            name => write!(formatter, "`{name}`"),
+        }
+    }
+}
+
+/// Whose fault a stale word is.
+pub struct Blame<'a> {
+    pub place: Place,
+    pub frame: Option<Frame>,
+    /// The variable of that frame which held the same object, if one did.
+    pub variable: Option<Variable<'a>>,
 }
 
 /// By each method's first address, the slots that any of its stack maps lists.
@@ -39,48 +73,64 @@ impl<'a> MethodSlots<'a> {
     }
 
     /// Where the frame has its shadows, whether they are live or not.
-    pub fn in_frame(&self, frame: Frame) -> impl Iterator<Item = i32> {
+    fn in_frame(&self, frame: Frame) -> impl Iterator<Item = i32> {
         let offsets = start_of_method(self.code, frame.instruction).and_then(|start| self.slots.get(&start));
         offsets.into_iter().flatten().copied()
     }
 }
 
 /// One thread's managed frames, and the references that each has held.
-pub struct Stack {
+pub struct Stack<'a> {
+    code: &'a CodeTable,
     /// Innermost first, which is in order of address.
     frames: Vec<Frame>,
     /// Below this are the runtime's own frames.
     exit_frame: usize,
-    /// For an object, the indices of the frames that have a shadow of it. Ascending.
-    holders: FxHashMap<Address, Vec<usize>>,
+    /// For an object, its shadows, innermost first.
+    shadows: FxHashMap<Address, Vec<Shadow>>,
 }
 
-impl Stack {
+/// A slot that has a copy of a reference, which the collector cannot see.
+struct Shadow {
+    frame_index: usize,
+    offset: i32,
+}
+
+impl<'a> Stack<'a> {
     /// `read` gives the word in one of a frame's `slots`.
     pub fn new(
         frames: Vec<Frame>,
         exit_frame: usize,
-        slots: &MethodSlots,
+        slots: &MethodSlots<'a>,
         read: impl Fn(Frame, i32) -> Address,
-    ) -> Stack {
-        let mut holders = FxHashMap::<_, Vec<_>>::default();
-        for (index, &frame) in frames.iter().enumerate() {
-            for object in slots.in_frame(frame).filter_map(|offset| unflipped(read(frame, offset))) {
-                holders.entry(object).or_default().push(index);
+    ) -> Stack<'a> {
+        let mut shadows = FxHashMap::<_, Vec<_>>::default();
+        for (frame_index, &frame) in frames.iter().enumerate() {
+            for offset in slots.in_frame(frame) {
+                if let Some(object) = unflipped(read(frame, offset)) {
+                    shadows.entry(object).or_default().push(Shadow { frame_index, offset });
+                }
             }
         }
-        Stack { frames, exit_frame, holders }
+        Stack { code: slots.code, frames, exit_frame, shadows }
     }
 
     /// A stale word often sits in a register that its method no longer needs, and then some callee saves it
     /// in a frame of its own. So the guilty frame is the nearest at or above the word that held the object.
-    pub fn blame(&self, object: Address, place: Option<Address>) -> (Place, Option<Frame>) {
+    pub fn blame(&self, object: Address, place: Option<Address>) -> Blame<'a> {
         let found_in = self.index_at(place);
-        let holders = self.holders.get(&object).map_or(&[][..], Vec::as_slice);
-        match (holders.get(holders.partition_point(|&index| index < found_in)), self.frame_at(place)) {
-            (Some(&holder), _) => (Place::Variable, Some(self.frames[holder])),
-            (None, Some(frame)) => (Place::Leftover, Some(frame)),
-            (None, None) => (Place::Runtime, self.frames.get(found_in).copied()),
+        let shadows = self.shadows.get(&object).map_or(&[][..], Vec::as_slice);
+        let nearest = shadows.get(shadows.partition_point(|shadow| shadow.frame_index < found_in));
+        match (nearest, self.frame_at(place)) {
+            (Some(shadow), _) => {
+                let frame = self.frames[shadow.frame_index];
+                let variable = Variable::in_slot(frame, shadow.offset, self.code);
+                Blame { place: Place::Variable, frame: Some(frame), variable: Some(variable) }
+            }
+            (None, Some(frame)) => Blame { place: Place::Leftover, frame: Some(frame), variable: None },
+            (None, None) => {
+                Blame { place: Place::Runtime, frame: self.frames.get(found_in).copied(), variable: None }
+            }
         }
     }
 

@@ -133,12 +133,13 @@ impl Study<'_> {
 
 /// With nothing charged to it yet.
 fn false_root(label: &Label, target: &Site) -> FalseRoot {
-    let (place, thread, call) = match label {
-        Label::Stale { place, thread, call } => (*place, Some(*thread), call.as_ref()),
-        _ => (Place::Number, None, None),
+    let (place, thread, call, variable) = match label {
+        Label::Stale { place, thread, call, variable } => (*place, Some(*thread), call.as_ref(), *variable),
+        _ => (Place::Number, None, None, None),
     };
     FalseRoot {
         place,
+        variable: variable.map(|variable| variable.to_string()),
         frame: call.map(|call| call.method.to_string()),
         location: call.and_then(|call| call.location.clone()),
         thread,

@@ -15,7 +15,6 @@ pub struct BackEnd {
     verify: bool,
     widens_races: bool,
     is_observed: bool,
-    names_roots: bool,
     counts_stores: bool,
     perf_map: bool,
 }
@@ -52,7 +51,6 @@ impl BackEnd {
             verify: options.runtime.verify,
             widens_races: options.runtime.widen_races,
             is_observed: options.runtime.is_observed(),
-            names_roots: options.runtime.camera.is_some(),
             counts_stores: options.runtime.count_allocations,
             perf_map: options.perf_map,
         }
@@ -68,7 +66,7 @@ impl BackEnd {
         let job = Job::new(Box::leak(Box::new(program)), fast_paths, self.verify)?
             .widening_races(self.widens_races)
             .observed(self.is_observed)
-            .naming_roots(self.names_roots)
+            .naming_roots(self.is_observed)
             .counting_stores(self.counts_stores);
         match self.schedule {
             Schedule::InBackground => Ok(job.compile_lazily(platform::processor_count() - 1)?),

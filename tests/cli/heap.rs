@@ -185,6 +185,7 @@ fn it_names_the_frame_whose_stale_word_keeps_the_list() {
     assert!(number(&unneeded["live_bytes"]) < 1000.0);
     let root = &unneeded["false_roots"][0];
     assert_eq!([&root["frame"], &root["place"], &root["type"]], ["Game.PlayLevel", "variable", "Node"]);
+    assert_eq!(root["variable"], "`list`");
     assert_eq!(root["line"], line_with(STALE_STACK, "after its last use"));
     assert_eq!(root["bytes"], 50_000 * 32);
     assert_eq!(report["diagnosis"][0]["cause"], "false_retention");
@@ -215,7 +216,7 @@ fn retained_sizes_and_paths_are_exact_while_everything_moves() {
         assert_eq!(retained("World.Owner"), 32 + 1024 + 2024);
         assert_eq!(retained("World.First"), 32);
         assert_eq!(retained("World.Chain"), 100 * 32 + 8024);
-        assert_eq!(retained("a local of Program.Main"), 16_024);
+        assert_eq!(retained("`local` in Program.Main"), 16_024);
         assert_eq!(find(holders, "root", "World.Chain")["objects"], 100);
         let shared = find(holders, "type", "long[]");
         assert!(shared["depth"] == 0 && shared["root"].is_null() && shared["line"] == 2, "{shared}");

@@ -174,10 +174,10 @@ fn culprit(root: &FalseRoot, cite: Citation) -> String {
     };
     let frame =
         root.location.as_ref().map_or(method.clone(), |at| format!("{method}, now at {},", cite.phrase(at)));
-    match root.place {
-        Place::Variable => format!("A stale word of {frame}"),
-        Place::Leftover => format!("A word that an earlier call left in the frame of {frame}"),
-        Place::Runtime | Place::Number => format!("A stale word in the runtime, below {frame}"),
+    match (&root.variable, root.place) {
+        (Some(variable), _) => format!("A stale copy of {variable} in {frame}"),
+        (None, Place::Leftover) => format!("A word that an earlier call left in the frame of {frame}"),
+        (None, _) => format!("A stale word in the runtime, below {frame}"),
     }
 }
 

@@ -206,17 +206,17 @@ impl Survey {
 
     fn false_roots(&self, snapshot: &Snapshot) -> Vec<Block> {
         let row = |root: &FalseRoot| {
-            let word = match root.place {
-                Place::Variable => "its dead variable",
-                Place::Leftover => "left by an earlier call",
-                Place::Runtime => "in the runtime below it",
-                Place::Number => "a number in a field",
+            let word = match (&root.variable, root.place) {
+                (Some(variable), _) => format!("a copy of {variable}"),
+                (None, Place::Leftover) => "left by an earlier call".to_owned(),
+                (None, Place::Number) => "a number in a field".to_owned(),
+                (None, _) => "in the runtime below it".to_owned(),
             };
             [
                 size(root.bytes),
                 root.frame.clone().unwrap_or_default(),
                 root.location.as_ref().map(|at| self.cite.short(at)).unwrap_or_default(),
-                word.to_owned(),
+                word,
                 made_at(&root.type_name, &root.allocation(), self.cite),
             ]
         };
