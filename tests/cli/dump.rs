@@ -230,8 +230,12 @@ fn indirect_calls_are_named_and_data_is_not_taken_for_code() {
         object[] all = { 1, \"a\", 2.5, 'c', true, 7L, new Exception() };
         double sum = Math.Sin(args.Length) % 1.5;
         foreach (object each in all)
-            switch (each.GetHashCode()) { case 0: sum++; break; case 1: sum--; break; case 2: sum /= 3; break;
-                                          case 3: sum *= 7; break; case 4: sum = -sum; break; }
+            switch (each.GetHashCode())
+            {
+                case 0: case 3: case 6: case 9: case 12: sum++; break;
+                case 1: case 4: case 7: case 10: sum /= 3; break;
+                case 2: case 5: case 8: case 11: sum = -sum; break;
+            }
         Console.WriteLine(sum);";
     let listing = dump_of(source, "asm");
     let lines: Vec<_> = listing.lines().map(str::trim).collect();

@@ -1,6 +1,8 @@
 //! `switch`: a jump table where there are many cases close together, and a binary search down to those.
 //!
-//! A few cases are compared one by one, because a jump through a table costs as much as several comparisons.
+//! A processor predicts a comparison better than a jump through a table, so it takes many cases for a table to pay.
+
+use std::cmp::Reverse;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, JumpTableData, Value, types};
@@ -8,7 +10,9 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, JumpTableData, Value, typ
 use super::Translator;
 use crate::ir::{Edge, Var};
 
+/// A search ends by comparing this many cases one by one.
 const MOST_COMPARISONS: usize = 4;
+const LEAST_CASES_IN_TABLE: usize = 13;
 /// A table may have this many entries for each of its cases. The others lead to the default.
 const ENTRIES_PER_CASE: u64 = 4;
 
@@ -28,7 +32,8 @@ impl<'a> Translator<'a> {
             return self.compare_each(value, cases, default);
         }
         let span = cases[cases.len() - 1].0.abs_diff(cases[0].0);
-        if span < ENTRIES_PER_CASE * cases.len() as u64 {
+        let is_dense = span < ENTRIES_PER_CASE * cases.len() as u64;
+        if is_dense && cases.len() >= LEAST_CASES_IN_TABLE {
             return self.jump_through_table(value, cases, span, default);
         }
         let (lower, upper) = cases.split_at(widest_gap_near_middle(cases));
@@ -73,6 +78,8 @@ impl<'a> Translator<'a> {
 /// Where to divide the cases, so that neighbours stay together and the search stays shallow.
 fn widest_gap_near_middle(cases: &[Case]) -> usize {
     let quarter = cases.len().div_ceil(4);
-    let gap_before = |&position: &usize| cases[position].0.abs_diff(cases[position - 1].0);
-    (quarter..=cases.len() - quarter).max_by_key(gap_before).expect("there are several cases")
+    let gap_before = |position: usize| cases[position].0.abs_diff(cases[position - 1].0);
+    let from_middle = |position: usize| position.abs_diff(cases.len() / 2);
+    let merit = |&position: &usize| (gap_before(position), Reverse(from_middle(position)));
+    (quarter..=cases.len() - quarter).max_by_key(merit).expect("there are several cases")
 }

@@ -111,13 +111,17 @@ impl Generator {
         block(&format!("if ({object} is {} {name})", self.name(ty)), &body)
     }
 
-    /// Labels that are close together become a jump table, and the others a search.
+    /// Many labels that are close together become a jump table, and the others a search.
     fn switch(&mut self) -> String {
         let ty = self.favourite_number();
         let ty = if NUMBERS[ty].is_real() { INT } else { ty };
-        let (subject, mut labels): (_, Vec<_>) = match self.dice.u32(..4) {
+        let (subject, mut labels): (_, Vec<_>) = match self.dice.u32(..5) {
             0 => (self.expression(STRING, 1), (0..4).map(|_| self.new_value(STRING, 0)).collect()),
             1 => (self.expression(ty, 1), (0..6).map(|_| self.new_value(ty, 0)).collect()),
+            2 => (
+                format!("{} % 16", self.expression(INT, 1)),
+                (-2..16).filter(|_| !self.one_in(5)).map(|label| label.to_string()).collect(),
+            ),
             _ => (
                 format!("{} % 8", self.expression(INT, 1)),
                 (0..7).map(|_| self.dice.i32(-2..8).to_string()).collect(),
