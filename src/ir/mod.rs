@@ -4,8 +4,8 @@
 //! of scalars, a closure is an object, and every check is an instruction of its own. What is left fits
 //! on a page ([`Op`]), so each optimisation has few cases to think about.
 //!
-//! - [`program`], [`function`], [`region`], [`instruction`], [`vector`], [`place`], [`operators`], [`layout`],
-//!   [`names`] and [`ids`] are the data, each made of those after it. [`builder`] writes it and [`print`] shows it.
+//! - [`program`], [`function`], [`names`], [`region`], [`instruction`], [`vector`], [`place`], [`operators`],
+//!   [`layout`] and [`ids`] are the data, each made of those after it. [`builder`] writes it and [`print`] shows it.
 //! - [`lower`] makes it from the typed tree, and [`passes`] improve it with the help of [`analysis`].
 //! - [`verify`] states the rules that all of them keep.
 #![forbid(unsafe_code)]

@@ -40,10 +40,8 @@ impl<'a> Variable<'a> {
 /// A name is in backquotes. A description, such as "the new Node", is not.
 impl fmt::Display for Variable<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.0 {
-            description if description.contains(' ') => formatter.write_str(description),
-            name => write!(formatter, "`{name}`"),
-        }
+        let quote = |text: &str| if text.contains(' ') { text.to_owned() } else { format!("`{text}`") };
+        formatter.write_str(&Vec::from_iter(self.0.split(" or ").map(quote)).join(" or "))
     }
 }
 

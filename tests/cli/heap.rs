@@ -228,6 +228,27 @@ fn retained_sizes_and_paths_are_exact_while_everything_moves() {
 }
 
 #[test]
+fn a_local_is_named_though_it_is_captured_or_took_its_value_from_another() {
+    let source = "var next = new long[100];
+        var previous = next;
+        next = new long[200];
+        var captured = new long[300];
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        void Use() => GC.KeepAlive(captured);
+        GC.Collect();
+        GC.KeepAlive(previous);
+        GC.KeepAlive(next);
+        Use();";
+    for collector in COLLECTORS {
+        let report = survey(source, &format!("--gc {collector} --snapshots 1 --gc-stress --gc-verify"));
+        let retained = |root| &find(&last(&report)["holders"], "root", root)["retained_bytes"];
+        assert_eq!(retained("`next` or `previous` in Program.Main"), 824);
+        assert_eq!(retained("`next` in Program.Main"), 1624);
+        assert_eq!(retained("`captured` in Program.Main"), 2424);
+    }
+}
+
+#[test]
 fn other_threads_are_seen_wherever_they_are() {
     for collector in COLLECTORS {
         for flags in ["", "--gc-stress=31 --gc-verify"] {

@@ -1,7 +1,7 @@
 //! What to call a reference in a stack map: the source's variable, or else where the value came from.
 
 use super::Definitions;
-use crate::ir::{Base, Callee, Function, Op, Program, SlotId, Var};
+use crate::ir::{Base, CAPTURED, Callee, Function, Label, Op, Program, SlotId, SourceName, Var};
 
 /// How many copies and block parameters are followed back in search of a name.
 const MOST_STEPS: usize = 32;
@@ -16,14 +16,18 @@ pub struct ReferenceNames<'a> {
 }
 
 impl ReferenceNames<'_> {
-    /// Such as `head`, `node of Tree.Build`, `the new Node` or `the result of Tree.Build`.
+    /// Such as `head`, `next or previous`, `node of Tree.Build`, `the new Node` or `the result of Tree.Build`.
     pub fn of(self, var: Var) -> String {
         let mut names = Vec::new();
         let mut found = vec![var];
         for step in 0..MOST_STEPS {
             let Some(&var) = found.get(step) else { break };
-            if let Some(name) = self.variable(var).or_else(|| self.producer(var)) {
-                names.push(name);
+            if let Some(name) = self.function.names.get(var) {
+                names.extend(self.variables(name));
+                continue;
+            }
+            if let Some(producer) = self.producer(var) {
+                names.push(producer);
                 continue;
             }
             for source in self.sources(var) {
@@ -43,15 +47,25 @@ impl ReferenceNames<'_> {
     /// The name of the reference that lies `offset` bytes into a slot.
     pub fn in_slot(self, slot: SlotId, offset: u32) -> String {
         let field = self.function.slots[slot].references().find(|field| field.offset == offset);
-        field.map_or(NAMELESS, |field| &self.program.labels[field.label]).to_owned()
+        field.map_or(NAMELESS.to_owned(), |field| self.place(field.label))
     }
 
-    fn variable(self, var: Var) -> Option<String> {
-        let name = self.function.names.get(var)?;
-        let variable = &self.program.labels[name.label];
-        Some(match name.inlined_from {
-            Some(callee) => format!("{variable} of {}", self.program.functions[callee].source.name),
-            None => variable.clone(),
+    /// To the reader, a variable that a local function captures is a local like any other.
+    fn place(self, label: Label) -> String {
+        let label = &self.program.labels[label];
+        match label.split_once('.') {
+            Some((CAPTURED, variable)) => variable.to_owned(),
+            _ => label.clone(),
+        }
+    }
+
+    fn variables(self, name: SourceName) -> impl Iterator<Item = String> {
+        [name.label].into_iter().chain(name.copied_to).map(move |label| {
+            let variable = &self.program.labels[label];
+            match name.inlined_from {
+                Some(callee) => format!("{variable} of {}", self.program.functions[callee].source.name),
+                None => variable.clone(),
+            }
         })
     }
 
@@ -63,7 +77,7 @@ impl ReferenceNames<'_> {
             Op::New(id) | Op::NewReserved(id) | Op::NewArray(id, _) => {
                 format!("the new {}", program.types[id].name)
             }
-            Op::Load(access) | Op::Atomic(_, access, _) => program.labels[access.label?].clone(),
+            Op::Load(access) | Op::Atomic(_, access, _) => self.place(access.label?),
             Op::Call(Callee::Direct(id), _) => result_of(&program.functions[id].source.name),
             Op::Call(Callee::Virtual(id), _) => result_of(&program.selectors[id].name),
             Op::Call(Callee::Native(id), _) => result_of(&program.natives[id].name),

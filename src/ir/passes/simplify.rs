@@ -20,11 +20,7 @@ pub fn run(function: &mut Function) -> bool {
         changed |= replace_needless_parameters(function, &graph, id, &known);
         let block = &mut function.blocks[id];
         block.instructions.retain_mut(|instruction| known.simplify(instruction));
-        for instruction in &block.instructions {
-            if let Op::Copy(original) = instruction.op {
-                function.names.pass_on(instruction.results[0], original);
-            }
-        }
+        function.names.pass_on_through(&block.instructions);
         block.exit.map_uses(|var| known.original(var));
         changed |= known.simplify_exit(&mut block.exit);
     }

@@ -9,7 +9,7 @@ use crate::ir::lower::scopes::{ScopeId, Scopes, Storage};
 use crate::ir::lower::world::{
     BoundMethod, Delegate, DelegateTarget, Message, REF_KINDS, Shape, SourceFunction, TypeTest,
 };
-use crate::ir::{self, Base, Constant, Kind, Op, Place, TypeId, Var, Vars};
+use crate::ir::{self, Base, CAPTURED, Constant, Kind, Op, Place, TypeId, Var, Vars};
 
 /// How an environment is passed to a function.
 pub(super) fn environment_kinds(scopes: &Scopes, scope: ScopeId) -> &'static [Kind] {
@@ -44,7 +44,7 @@ impl<'a> BodyLowering<'a> {
         let scope = &self.scopes.all[id];
         let shape = self.environment_shape(id);
         if scope.storage == Storage::Stack {
-            let layout = self.out.world.layout(&shape, "captured");
+            let layout = self.out.world.layout(&shape, CAPTURED);
             self.environments.insert(id, Base::Slot(self.out.code.new_slot(layout)));
             return;
         }
@@ -102,7 +102,7 @@ impl<'a> BodyLowering<'a> {
         let scope = &self.scopes.all[id];
         let prefix = match scope.storage {
             Storage::Receiver => return Location::Variables(self.environment(id)),
-            Storage::Stack => "captured",
+            Storage::Stack => CAPTURED,
             Storage::Heap => "closure",
         };
         let offset = self.environment_shape(id).members[scope.links.len() + position].offset;
