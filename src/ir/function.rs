@@ -104,6 +104,8 @@ pub struct SourceMethod {
     pub is_library: bool,
     /// True for what no program can name, such as the methods that stand for operators.
     pub is_internal: bool,
+    /// Whether the library says that its loop seldom leaves soon.
+    pub is_long_search: bool,
     pub allocates_for: AllocatesFor,
 }
 

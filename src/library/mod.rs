@@ -206,6 +206,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "internal/finalizer_thread.mini",
     "internal/native.mini",
     "internal/piece.mini",
+    "internal/scan.mini",
     "internal/text.mini",
     "internal/throw.mini",
     "internal/weak_slot.mini",

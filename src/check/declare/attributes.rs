@@ -197,6 +197,7 @@ fn read_library_attribute(attribute: &tree::Attribute, all: &mut MethodAttribute
         ("DoesNotReturn", []) => all.does_not_return = true,
         ("Frame", []) => all.is_frame = true,
         ("StartsThread", []) => all.starts_thread = true,
+        ("LongSearch", []) => all.is_long_search = true,
         ("AlsoForDecimal", []) => all.is_also_for_decimal = true,
         ("AllocatesFor", [purpose]) => all.allocates_for = Some(read_purpose(purpose.value)?),
         _ => return None,

@@ -220,6 +220,8 @@ pub struct MethodAttributes {
     pub does_not_return: bool,
     /// `[StartsThread]`: a native that has the runtime enter the program on a new thread.
     pub starts_thread: bool,
+    /// `[LongSearch]`: its loop is worth vectorising, though it may leave early. It is never inlined.
+    pub is_long_search: bool,
     /// `[AlsoForDecimal]`: .NET has a twin for `decimal`, so there a call with an integer is ambiguous.
     pub is_also_for_decimal: bool,
     /// `[Frame]`: each call is a frame, unless the user names another method.

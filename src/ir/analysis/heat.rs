@@ -66,9 +66,11 @@ impl Heat {
 fn is_kept_out_of_line(id: BlockId, function: &Function, graph: &Graph, program: &Program) -> bool {
     let Some(from) = graph.only_predecessor(id) else { return false };
     let branch = function.blocks[from].exit_origin;
+    let marks_rare_case =
+        |callee: &Function| callee.inlining == Inlining::Never && !callee.source.is_long_search;
     let calls_out = function.blocks[id].instructions.iter().any(|instruction| {
         matches!(instruction.op, Op::Call(Callee::Direct(callee), _)
-            if program.functions[callee].inlining == Inlining::Never && instruction.origin.inlined == branch.inlined)
+            if marks_rare_case(&program.functions[callee]) && instruction.origin.inlined == branch.inlined)
     });
     let is_chosen = function.blocks[from].exit.to_handler().is_none();
     is_chosen && calls_out && program.source_of(function, branch).is_library

@@ -24,7 +24,6 @@ mod number_format;
 mod number_parse;
 mod numbers;
 mod process;
-mod search;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -48,7 +47,6 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         new_text::NATIVES,
         numbers::NATIVES,
         process::NATIVES,
-        search::NATIVES,
         text::NATIVES,
         threads::NATIVES,
     ]

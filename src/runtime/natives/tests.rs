@@ -28,8 +28,8 @@ fn declared_on(line: &str) -> Option<(&str, Signature)> {
 
 #[test]
 fn the_library_cuts_work_into_the_pieces_that_the_natives_expect() {
-    let constants = format!("const int Length = {}, Head = {};", super::views::PIECE, super::search::HEAD);
-    assert!(include_str!("../../library/internal/piece.mini").contains(&constants));
+    let constant = format!("const int Length = {};", super::views::PIECE);
+    assert!(include_str!("../../library/internal/piece.mini").contains(&constant));
 }
 
 #[test]

@@ -24,6 +24,8 @@ natives! {
         text.piece(index, count).is_some_and(|piece| Some(piece) == part.piece(start, count));
     HashText(_: Leaf, text: Text, start: u32, count: u32) -> u32 =
         FxBuildHasher.hash_one(text.piece(start, count).unwrap_or_default()) as u32;
+    CountChar(_: Leaf, text: Text, start: u32, count: u32, wanted: u16) -> u32 =
+        text.piece(start, count).unwrap_or_default().iter().map(|&unit| u32::from(unit == wanted)).sum();
 
     IsDigit(_: Leaf, unit: u16) -> bool = unicode::is_digit(unit);
     IsLetter(_: Leaf, unit: u16) -> bool = unicode::is_letter(unit);

@@ -70,6 +70,7 @@ pub fn lower<'a>(
         // A supplied member has no line of its own, so what it does is charged to its caller, as the library's work is.
         is_library: is_library || symbols[source.method.id].attributes.is_supplied,
         is_internal: is_library && &*symbols[symbols[source.method.id].owner].namespace == "Mini",
+        is_long_search: symbols[source.method.id].attributes.is_long_search,
         allocates_for: symbols.allocates_for(source.method.id),
     };
     let signature = signature(&mut world, source, code);
@@ -133,7 +134,7 @@ fn name(symbols: &Symbols, source: &SourceFunction, code: &MethodCode) -> String
 
 fn inlining(symbols: &Symbols, function: &tree::Function) -> Inlining {
     match function.symbol.map(|symbol| symbols[symbol].attributes) {
-        Some(attributes) if attributes.no_inlining => Inlining::Never,
+        Some(attributes) if attributes.no_inlining || attributes.is_long_search => Inlining::Never,
         Some(attributes) if !attributes.aggressive_inlining => Inlining::IfSmall,
         // A lambda has one caller, the `Invoke` of its delegate, so nothing is gained by keeping it apart.
         _ => Inlining::Aggressive,

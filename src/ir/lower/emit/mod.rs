@@ -51,6 +51,7 @@ impl<'a> Emitter<'a> {
             file: "".into(),
             is_library: true,
             is_internal: true,
+            is_long_search: false,
             allocates_for: AllocatesFor::Result,
         };
         Self::new(world, source, signature, Inlining::IfSmall)

@@ -52,8 +52,16 @@ impl<'a> Dataflow<'a> {
         let kind = self.vars[var];
         match (self.nodes.get(&var), self.definitions.op(var)) {
             (Some(node), _) => node.range,
-            (None, Some(op)) => Range::of_result(op, kind, |operand| Range::any(self.vars[operand])),
+            (None, Some(op)) => Range::of_result(op, kind, |operand| self.range_if_constant(operand)),
             (None, None) => Range::any(kind),
+        }
+    }
+
+    /// Values from before the loop are followed back no further, since their chain may be long.
+    fn range_if_constant(&self, var: Var) -> Range {
+        match self.definitions.op(var) {
+            Some(Op::Constant(_)) => self.range(var),
+            _ => Range::any(self.vars[var]),
         }
     }
 

@@ -104,7 +104,8 @@ impl<'a> Strip<'a> {
             flow.add_parameter(parameter, self.body.step_of_counter(parameter, self.definitions));
         }
         let iteration = flatten(self.body, self.function, self.graph, &mut flow)?;
-        if self.is_search && !iteration.leaves.is_some_and(|leaves| cost::is_long_search(leaves, &flow)) {
+        let looks_long = iteration.leaves.is_some_and(|leaves| cost::is_long_search(leaves, &flow));
+        if self.is_search && !looks_long && !self.function.source.is_long_search {
             return None;
         }
         let least_size = smallest_element(&iteration, &flow)?.min(size_of::<i32>() as u32);
