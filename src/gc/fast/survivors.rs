@@ -148,6 +148,9 @@ unsafe fn evacuate(pause: &mut Pause, moves: &[(&Source, u8)], mark: &Mark) {
         // SAFETY: its survivors have been copied, and nothing refers to their old places any more.
         unsafe { pause.space.regions.free(used) };
     }
+    let copied: usize = moves.iter().map(|(source, _)| source.survival.survived).sum();
+    // The next collection may have twice the nursery, or gen1 too. Each of two generations ends in a part of a region.
+    pause.space.kept_for_copying = 2 * (copied + REGION_SIZE);
 }
 
 /// # Safety

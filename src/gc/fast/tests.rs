@@ -48,6 +48,29 @@ fn many_survivors_that_lie_together_stay_in_place_and_scattered_ones_are_copied(
 }
 
 #[test]
+fn a_heap_that_grows_takes_its_new_memory_between_the_pauses() {
+    let harness = Harness::new("fast:gen0=16M");
+    harness.run(|thread| {
+        let heap_bytes = || thread.heap.collector().footprint(thread).heap_bytes;
+        let mut kept = Vec::new();
+        let growth_in_pause = |_| {
+            for _ in 0..100 {
+                kept.push(thread.root(block(thread, 8 * KB)));
+                block(thread, 32 * KB);
+            }
+            let before = heap_bytes();
+            thread.collect(0);
+            assert!(has_phase(&last_collection(&harness), "copy"));
+            heap_bytes() - before
+        };
+        let growths = Vec::from_iter((0..5).map(growth_in_pause));
+        // Only the first has no earlier one to go by.
+        assert!(growths[0] > 0);
+        assert_eq!(growths[1..], [0; 4]);
+    });
+}
+
+#[test]
 fn a_collection_that_runs_out_of_time_promotes_all_untraced_and_gen2_frees_the_dead_later() {
     let harness = Harness::new("fast:gen0=16M,pause=50us,background=off");
     harness.run(|thread| {

@@ -25,6 +25,9 @@ pub struct Space {
     pub survivor_bytes: usize,
     /// With more [`Space::object_bytes`] than this, allocators help the background collection.
     pub help_from: usize,
+    /// The idle bytes that the nursery leaves for the next collection to copy into. Then a growing heap has its page
+    /// faults in one allocating thread, and not in a pause.
+    pub kept_for_copying: usize,
     /// The most memory that the heap may hold.
     pub limit: usize,
     map: Arc<HeapMap>,
@@ -62,6 +65,7 @@ impl Space {
             large: LargeHeap::new(map),
             survivor_bytes: 0,
             help_from: usize::MAX,
+            kept_for_copying: 0,
             limit: context.max_heap.max(map.small.end - map.small.start),
             map: Arc::clone(map),
             context: Arc::clone(context),
@@ -116,7 +120,9 @@ impl Space {
     }
 
     fn grow_nursery(&mut self) -> Option<()> {
-        let (region, is_zero) = self.take_region()?;
+        let is_idle_scarce = self.regions.idle_bytes() <= self.kept_for_copying;
+        let fresh = if is_idle_scarce { self.take_fresh_region() } else { None };
+        let (region, is_zero) = fresh.or_else(|| self.take_region())?;
         self.close_region();
         self.map.label(region, 0, RegionState::InUse);
         self.map.starts.clear(region);
@@ -142,6 +148,14 @@ impl Space {
             return Some((region, false));
         }
         self.make_room(REGION_SIZE)?;
+        self.take_fresh_region()
+    }
+
+    /// The same from the system, if the limit allows that as the heap is.
+    fn take_fresh_region(&mut self) -> Option<(Region, bool)> {
+        if self.resident() + REGION_SIZE > self.limit {
+            return None;
+        }
         let region = self.regions.take_fresh()?;
         self.regions.prefault((self.limit - self.resident()) / 2);
         self.context.note_heap_size(self.resident());
