@@ -77,6 +77,13 @@ fn reserve_stretch() -> Option<Reservation> {
     Some(stretch)
 }
 
+/// Null if the thread has none.
+#[inline]
+fn current_pool() -> *mut Pool {
+    // `get` would do, but only `try_with` is sure to be inlined.
+    CURRENT.try_with(Cell::get).unwrap_or_default()
+}
+
 /// `None` if the thread has no pool, or the pool has nothing that fits.
 #[inline]
 pub(super) fn allocate(layout: Layout) -> Option<*mut u8> {
@@ -84,7 +91,7 @@ pub(super) fn allocate(layout: Layout) -> Option<*mut u8> {
         return None;
     }
     // SAFETY: `with_pool` lends the pool to this thread, and nothing here allocates while it is borrowed.
-    let pool = unsafe { CURRENT.get().as_mut() }?;
+    let pool = unsafe { current_pool().as_mut() }?;
     let class = class_of(layout.size());
     let block = pool.free[class];
     if block == 0 {
@@ -114,7 +121,7 @@ pub(super) fn is_same_class(size: usize, other: usize) -> bool {
 #[inline]
 pub(super) unsafe fn free(block: *mut u8, size: usize) {
     // SAFETY: as in `allocate`.
-    let Some(pool) = (unsafe { CURRENT.get().as_mut() }) else { return };
+    let Some(pool) = (unsafe { current_pool().as_mut() }) else { return };
     let list = &mut pool.free[class_of(size)];
     // SAFETY: the block is ours again, and has room and alignment for a word.
     unsafe { block.cast::<usize>().write(*list) };
