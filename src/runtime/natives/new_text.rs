@@ -1,5 +1,6 @@
 //! Filling a string that the library has just allocated, where Rust's loops are much faster than Mini's.
 
+use std::mem;
 use std::sync::atomic::AtomicU16;
 
 use super::table::natives;
@@ -16,7 +17,8 @@ natives! {
         };
     ChangeCase(_: Leaf, text: Text, target: NewText, start: u32, count: u32, upper: bool) =
         if let Some((units, room)) = text.piece(start, count).zip(target.piece(start, count)) {
-            change_case(units, room, upper)
+            let before = start.checked_sub(1).and_then(|index| text.piece(index, 1)).map_or(0, |unit| unit[0]);
+            change_case(before, units, room, upper)
         };
 }
 
@@ -44,16 +46,17 @@ fn write_digits(room: &[AtomicU16], mut value: u64) {
     }
 }
 
-fn map(units: &[u16], room: &mut [u16], change: impl Fn(u16) -> u16) {
+fn map(units: &[u16], room: &mut [u16], mut change: impl FnMut(u16) -> u16) {
     room.iter_mut().zip(units).for_each(|(place, &unit)| *place = change(unit));
 }
 
-fn change_case(units: &[u16], room: &mut [u16], upper: bool) {
+/// `before` is the unit in front of `units`, with which the first may form a pair.
+fn change_case(mut before: u16, units: &[u16], room: &mut [u16], upper: bool) {
     const CASE_BIT: u16 = 0x20;
     if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
         let first = u16::from(if upper { b'a' } else { b'A' });
         map(units, room, |unit| if unit.wrapping_sub(first) < 26 { unit ^ CASE_BIT } else { unit });
     } else {
-        map(units, room, if upper { unicode::to_upper } else { unicode::to_lower });
+        map(units, room, |unit| unicode::with_case(mem::replace(&mut before, unit), unit, upper));
     }
 }

@@ -27,17 +27,16 @@ natives! {
     CountChar(_: Leaf, text: Text, start: u32, count: u32, wanted: u16) -> u32 =
         text.piece(start, count).unwrap_or_default().iter().map(|&unit| u32::from(unit == wanted)).sum();
 
-    IsDigit(_: Leaf, unit: u16) -> bool = unicode::is_digit(unit);
-    IsLetter(_: Leaf, unit: u16) -> bool = unicode::is_letter(unit);
-    IsUpper(_: Leaf, unit: u16) -> bool = unicode::is_upper(unit);
-    IsLower(_: Leaf, unit: u16) -> bool = unicode::is_lower(unit);
-    IsWhiteSpace(_: Leaf, unit: u16) -> bool = unicode::is_white_space(unit);
-    IsPunctuation(_: Leaf, unit: u16) -> bool = unicode::is_punctuation(unit);
-    IsNumber(_: Leaf, unit: u16) -> bool = unicode::is_in_group(unit, 'N');
-    IsSymbol(_: Leaf, unit: u16) -> bool = unicode::is_in_group(unit, 'S');
-    IsSeparator(_: Leaf, unit: u16) -> bool = unicode::is_in_group(unit, 'Z');
-    ToUpper(_: Leaf, unit: u16) -> u16 = unicode::to_upper(unit);
-    ToLower(_: Leaf, unit: u16) -> u16 = unicode::to_lower(unit);
+    IsDigit(_: Leaf, point: u32) -> bool = unicode::is_digit(point);
+    IsLetter(_: Leaf, point: u32) -> bool = unicode::is_letter(point);
+    IsUpper(_: Leaf, point: u32) -> bool = unicode::is_upper(point);
+    IsLower(_: Leaf, point: u32) -> bool = unicode::is_lower(point);
+    IsWhiteSpace(_: Leaf, point: u32) -> bool = unicode::is_white_space(point);
+    IsPunctuation(_: Leaf, point: u32) -> bool = unicode::is_punctuation(point);
+    IsNumber(_: Leaf, point: u32) -> bool = unicode::is_in_group(point, 'N');
+    IsSymbol(_: Leaf, point: u32) -> bool = unicode::is_in_group(point, 'S');
+    IsSeparator(_: Leaf, point: u32) -> bool = unicode::is_in_group(point, 'Z');
+    WithCase(_: Leaf, before: u16, unit: u16, upper: bool) -> u16 = unicode::with_case(before, unit, upper);
 }
 
 thread_local! {

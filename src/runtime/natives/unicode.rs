@@ -1,62 +1,72 @@
-//! The class and case of a UTF-16 unit, by .NET's invariant rules.
+//! The class and case of a code point, by .NET's invariant rules.
 
 use unicode_general_category::GeneralCategory::{self, *};
 use unicode_general_category::get_general_category;
 
-fn category(unit: u16) -> GeneralCategory {
-    char::from_u32(unit.into()).map_or(Surrogate, get_general_category)
+fn category(point: u32) -> GeneralCategory {
+    char::from_u32(point).map_or(Surrogate, get_general_category)
 }
 
 /// Unicode names each group of categories by a letter, such as `N` for the three kinds of numbers.
-pub fn is_in_group(unit: u16, group: char) -> bool {
-    category(unit).abbreviation().starts_with(group)
+pub fn is_in_group(point: u32, group: char) -> bool {
+    category(point).abbreviation().starts_with(group)
 }
 
-pub fn is_digit(unit: u16) -> bool {
-    category(unit) == DecimalNumber
+pub fn is_digit(point: u32) -> bool {
+    category(point) == DecimalNumber
 }
 
-pub fn is_upper(unit: u16) -> bool {
-    category(unit) == UppercaseLetter
+pub fn is_upper(point: u32) -> bool {
+    category(point) == UppercaseLetter
 }
 
-pub fn is_lower(unit: u16) -> bool {
-    category(unit) == LowercaseLetter
+pub fn is_lower(point: u32) -> bool {
+    category(point) == LowercaseLetter
 }
 
-pub fn is_letter(unit: u16) -> bool {
-    is_in_group(unit, 'L')
+pub fn is_letter(point: u32) -> bool {
+    is_in_group(point, 'L')
 }
 
-pub fn is_punctuation(unit: u16) -> bool {
-    is_in_group(unit, 'P')
+pub fn is_punctuation(point: u32) -> bool {
+    is_in_group(point, 'P')
 }
 
-pub fn is_white_space(unit: u16) -> bool {
-    char::from_u32(unit.into()).is_some_and(char::is_whitespace)
+pub fn is_white_space(point: u32) -> bool {
+    char::from_u32(point).is_some_and(char::is_whitespace)
 }
 
-pub fn to_upper(unit: u16) -> u16 {
-    match unit {
+/// A UTF-16 unit in upper or lower case. A letter above U+FFFF takes two units, and its cases differ only in the
+/// second. So that one depends on the unit `before` it.
+pub fn with_case(before: u16, unit: u16, upper: bool) -> u16 {
+    let change = if upper { to_upper } else { to_lower };
+    let pair = char::decode_utf16([before, unit]).flatten().find(|letter| letter.len_utf16() == 2);
+    let point = pair.map_or(unit.into(), u32::from);
+    let distance = change(point).wrapping_sub(point);
+    unit.wrapping_add(distance as u16)
+}
+
+fn to_upper(point: u32) -> u32 {
+    match point {
         // Dotless i and long s would become ASCII letters, which the invariant rules forbid.
-        0x0131 | 0x017F => unit,
+        0x0131 | 0x017F => point,
         // Greek vowels with an iota beneath, for which Rust knows only a two-letter capital.
-        0x1F80..=0x1FAF => unit | 8,
-        0x1FB3 | 0x1FC3 | 0x1FF3 => unit + 9,
-        _ => change_case(unit, char::to_uppercase),
+        0x1F80..=0x1FAF => point | 8,
+        0x1FB3 | 0x1FC3 | 0x1FF3 => point + 9,
+        _ => change_case(point, char::to_uppercase),
     }
 }
 
-pub fn to_lower(unit: u16) -> u16 {
-    change_case(unit, char::to_lowercase)
+fn to_lower(point: u32) -> u32 {
+    change_case(point, char::to_lowercase)
 }
 
 /// A character keeps its case if the change would take several (ß to SS).
-fn change_case<I: ExactSizeIterator<Item = char>>(unit: u16, change: fn(char) -> I) -> u16 {
-    let changed = char::from_u32(unit.into()).map(change).filter(|changed| changed.len() == 1);
-    let changed = changed.and_then(|mut changed| u16::try_from(changed.next()?).ok()).unwrap_or(unit);
+fn change_case<I: ExactSizeIterator<Item = char>>(point: u32, change: fn(char) -> I) -> u32 {
+    let changed = char::from_u32(point).map(change).filter(|changed| changed.len() == 1);
+    let changed = changed.and_then(|mut changed| changed.next()).map_or(point, u32::from);
     // Rust may know a later Unicode than .NET does.
-    if category(unit) == Unassigned || category(changed) == Unassigned { unit } else { changed }
+    if category(point) == Unassigned || category(changed) == Unassigned { point } else { changed }
 }
 
 #[cfg(test)]
@@ -65,8 +75,8 @@ mod tests {
 
     use super::*;
 
-    fn count_and_sum(test: fn(u16) -> bool) -> (usize, u64) {
-        let members = (0..=u16::MAX).filter(|&unit| test(unit));
+    fn count_and_sum(test: fn(u32) -> bool) -> (usize, u64) {
+        let members = (0..=0xFFFF).filter(|&unit| test(unit));
         (members.clone().count(), members.map(u64::from).sum())
     }
 
@@ -82,9 +92,9 @@ mod tests {
 
     #[test]
     fn changing_case_moves_the_units_as_far_as_in_dotnet() {
-        let distance = |change: fn(u16) -> u16| -> u32 {
-            (0..=u16::MAX).map(|unit| u32::from(unit.abs_diff(change(unit)))).sum()
+        let distance = |upper: bool| -> u32 {
+            (0..=u16::MAX).map(|unit| u32::from(unit.abs_diff(with_case(0, unit, upper)))).sum()
         };
-        assert_eq!((distance(to_upper), distance(to_lower)), (4_342_343, 4_280_415));
+        assert_eq!((distance(true), distance(false)), (4_342_343, 4_280_415));
     }
 }
