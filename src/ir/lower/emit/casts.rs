@@ -39,6 +39,15 @@ impl Emitter<'_> {
         if symbols.is_nullable(to) {
             return self.unbox_nullable(object, from, to, false);
         }
+        let test = match symbols.scalar(to) {
+            Some(_) => TypeTest::Unboxes(symbols.underlying(to)),
+            None => TypeTest::Is(to),
+        };
+        self.cast_by(test, object, from, to)
+    }
+
+    /// The same, with the test that the object must pass.
+    pub(super) fn cast_by(&mut self, test: TypeTest, object: Var, from: Type, to: Type) -> Vars {
         let [passed, failed] = self.new_blocks();
         if self.world.is_value(to) {
             self.code.effect(Op::CheckNull(object));
@@ -46,10 +55,6 @@ impl Emitter<'_> {
             self.leave_if_null(object, passed);
         }
         self.world.note_test(from, to);
-        let test = match symbols.scalar(to) {
-            Some(_) => TypeTest::Unboxes(symbols.underlying(to)),
-            None => TypeTest::Is(to),
-        };
         let matches = self.has_type(object, test);
         self.branch(matches, passed, failed);
 

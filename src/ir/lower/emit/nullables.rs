@@ -5,6 +5,7 @@
 
 use super::Emitter;
 use crate::check::model::Type;
+use crate::ir::lower::world::TypeTest;
 use crate::ir::{BlockId, Comparison, Var, Vars};
 
 impl Emitter<'_> {
@@ -53,7 +54,8 @@ impl Emitter<'_> {
             self.known_to_be(object, inner)
         } else {
             self.leave_if_null(object, done);
-            self.downcast(object, from, inner)
+            // Unlike a cast to `T`, this one does not take an enum for its number.
+            self.cast_by(TypeTest::Is(inner), object, from, inner)
         };
         let value = self.present(value);
         self.assign(&result, &value);
