@@ -103,6 +103,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "exceptions/dispatch_info.mini",
     "exceptions/exception.mini",
     "exceptions/io.mini",
+    "exceptions/reflection.mini",
     "exceptions/tasks.mini",
     "exceptions/threading.mini",
     "time/date_time.mini",

@@ -8,8 +8,8 @@ use super::operand::{Argument, Candidate, Meaning, Operand, Receiver, Untyped};
 use crate::check::build;
 use crate::check::declare::Found;
 use crate::check::model::{
-    DefinitionKind, Expression, ExpressionKind as Kind, KnownMethod, KnownType, Member, MethodRef, Type,
-    TypeKind,
+    DefinitionKind, Expression, ExpressionKind as Kind, Helper, KnownMethod, KnownType, Member, MethodRef,
+    Type, TypeKind,
 };
 use crate::syntax::Span;
 use crate::syntax::tree::{self as syntax, Initializer, InitializerTarget, InitializerValue};
@@ -63,7 +63,7 @@ impl<'a> Binder<'a, '_> {
             TypeKind::Parameter(id) => match &symbols[id].constraints {
                 _ if !arguments.is_empty() => "a type parameter's constructor takes no arguments",
                 allowed if allowed.has_new || allowed.is_struct => {
-                    return build::node(Kind::NewOfParameter, ty, span);
+                    return self.call_generic_helper(Helper::New, &[ty], Vec::new(), span);
                 }
                 _ => "it lacks the constraint `new()`",
             },

@@ -96,7 +96,7 @@ const NAMES: &[(&str, &str)] = &[
 /// The namespaces under `System` that files often import without using them.
 const NAMESPACES: &str = "CodeDom Collections.Immutable \
     Collections.Specialized ComponentModel Data Diagnostics.CodeAnalysis Drawing Linq.Expressions \
-    Net Net.Sockets Reflection Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
+    Net Net.Sockets Reflection.Emit Runtime.InteropServices Runtime.Serialization Security \
     Text.Json Text.RegularExpressions Timers Xml Xml.Linq";
 
 /// Those of Unity that have none of their types here. A script that imports one is told of each type that it uses,

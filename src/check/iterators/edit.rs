@@ -64,7 +64,7 @@ pub fn of_statement(statement: &mut Statement) -> Vec<Part<'_>> {
 pub fn of_expression(expression: &mut Expression) -> Vec<Part<'_>> {
     match &mut expression.kind {
         Kind::Constant(_) | Kind::Default | Kind::Local(_) | Kind::Environment(_) => Vec::new(),
-        Kind::Allocate | Kind::NewOfParameter | Kind::Error => Vec::new(),
+        Kind::Allocate | Kind::Error => Vec::new(),
         Kind::Statement(statement) => parts([&mut **statement]),
         Kind::Field { receiver, .. } => parts(receiver.as_deref_mut()),
         Kind::Length(operand)

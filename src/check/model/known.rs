@@ -44,7 +44,7 @@ methods! {
     /// What lowering calls, for the parts of the language that are written in `library/compiler/support.mini`.
     Support {
         Arguments,
-        PrepareToCatch, Throw, Rethrow, ThrowNew, Fail, Fault, FailCast,
+        PrepareToCatch, Throw, Rethrow, ThrowNew, Fail, Fault, FailCast, FailDelegate,
         RegisterFinalizer,
         Initialize, TypeOfObject, CheckStore, CheckReference, Accepts, Covers, CopyBetweenTypes,
         BeginFrame, EndFrame,
@@ -61,7 +61,7 @@ methods! {
     /// What the checker calls when it rewrites a convenience, from `library/compiler/helper.mini`.
     Helper {
         CheckedAdd, CheckedSubtract, CheckedMultiply, CheckRange,
-        And, Or, Unmatched, TypeOf, Slice, AppendPart,
+        And, Or, Unmatched, TypeOf, New, Slice, AppendPart,
         Combine, Remove, TryReplace,
         SameType, Same, Mix, OpenRecord, PrintMember, CloseRecord,
     }

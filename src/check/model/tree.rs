@@ -219,8 +219,6 @@ pub enum ExpressionKind {
     },
     /// A new, zeroed object of a class that the checker has made up, and which has no constructor.
     Allocate,
-    /// `new T()`: runs the [default constructor](super::Symbols::default_constructor), or else is all zeros.
-    NewOfParameter,
     /// A zeroed array. The length is an `int`, `uint`, `long` or `ulong`.
     NewArray(Box<Expression>),
     /// A new array of these elements.

@@ -14,7 +14,7 @@ impl Expression {
     pub fn for_each_operand<'t>(&'t self, visit: &mut impl FnMut(&'t Expression)) {
         match &self.kind {
             Kind::Constant(_) | Kind::Default | Kind::Local(_) | Kind::Environment(_) => {}
-            Kind::Allocate | Kind::NewOfParameter | Kind::Statement(_) | Kind::Error => {}
+            Kind::Allocate | Kind::Statement(_) | Kind::Error => {}
             Kind::Field { receiver, .. } => receiver.iter().for_each(|receiver| visit(receiver)),
             Kind::Length(operand)
             | Kind::Reference { place: operand, .. }

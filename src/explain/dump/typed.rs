@@ -233,7 +233,7 @@ impl Typed<'_> {
             Kind::Assign { .. } => "assign".into(),
             Kind::Environment(id) => format!("closure that holds {}", self.local(*id)),
             Kind::Statement(_) => "statement".into(),
-            Kind::Allocate | Kind::NewOfParameter => "new".into(),
+            Kind::Allocate => "new".into(),
             Kind::NewArray(_) => "new array of length".into(),
             Kind::ArrayOf(_) => "new array of".into(),
             Kind::Conditional { .. } => "conditional".into(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::BodyLowering;
-use crate::check::model::{self as tree, Callee, LocalId, MethodRef, Type, TypeList};
+use crate::check::model::{self as tree, Callee, LocalId, MethodRef, Support, Type, TypeList};
 use crate::ir::lower::emit::{Location, Memory, one};
 use crate::ir::lower::scopes::{ScopeId, Scopes, Storage};
 use crate::ir::lower::world::{
@@ -163,6 +163,19 @@ impl<'a> BodyLowering<'a> {
         self.out.narrow(result[0], TypeTest::Only(heap_type))
     }
 
+    /// .NET looks a virtual method up in the object. For any other, it is the delegate's constructor that minds null.
+    fn require_target(&mut self, object: Var, is_virtual: bool) {
+        if is_virtual {
+            return self.out.code.effect(Op::CheckNull(object));
+        }
+        let [missing, present] = self.out.new_blocks();
+        let is_missing = self.out.is_null(object);
+        self.out.branch(is_missing, missing, present);
+        self.out.enter(missing);
+        self.out.fault(Support::FailDelegate, &[]);
+        self.out.enter(present);
+    }
+
     fn bind(
         &mut self,
         receiver: Option<&'a tree::Expression>,
@@ -171,7 +184,7 @@ impl<'a> BodyLowering<'a> {
     ) -> (DelegateTarget, Option<Var>) {
         let object = receiver.map(|receiver| self.scalar(receiver));
         if let Some(object) = object.filter(|_| !self.symbols[method.id].is_static) {
-            self.out.code.effect(Op::CheckNull(object));
+            self.require_target(object, is_virtual);
         }
         let is_dispatched = is_virtual || self.out.world.is_made_for_each_type(&method);
         let dispatches_on = receiver.filter(|_| is_dispatched).map(|receiver| self.narrowest_type(receiver));

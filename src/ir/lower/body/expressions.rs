@@ -57,7 +57,6 @@ impl<'a> BodyLowering<'a> {
                 self.statements(std::slice::from_ref(statement));
                 Vars::new()
             }
-            ExpressionKind::NewOfParameter => self.out.new_by_default(ty),
             ExpressionKind::NewArray(length) => {
                 let wide_length = self.scalar(length);
                 let length = self.out.narrow_index(wide_length, self.type_of(length));

@@ -189,7 +189,7 @@ impl Emitter<'_> {
     }
 
     /// `new T()`, or `default(T)` for a type that has no such constructor.
-    pub fn new_by_default(&mut self, ty: Type) -> Vars {
+    fn new_by_default(&mut self, ty: Type) -> Vars {
         match self.world.symbols.default_constructor(ty) {
             None => self.zero(ty),
             Some(constructor) if self.world.constructs_struct(&constructor) => self.call(&constructor, &[]),

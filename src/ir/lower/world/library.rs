@@ -8,7 +8,7 @@ use crate::ir::Kind;
 pub fn support_results(method: Support) -> &'static [Kind] {
     use Support::*;
     match method {
-        PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast => &[],
+        PrepareToCatch | Throw | Rethrow | ThrowNew | Fail | Fault | FailCast | FailDelegate => &[],
         RegisterFinalizer => &[],
         Initialize | CheckStore | CheckReference => &[],
         Accepts | Covers | CopyBetweenTypes => &[Kind::I32],
