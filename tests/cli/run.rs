@@ -105,3 +105,15 @@ fn check_runs_nothing_and_can_answer_in_json() {
     assert_eq!(place, [json!("error"), json!("bad.mini"), json!(2), json!(11)]);
     assert_contains(error["message"].as_str().unwrap(), "string");
 }
+
+#[test]
+fn a_stack_trace_gives_a_local_function_its_own_type_arguments() {
+    let source = "class P {
+        static void Main() => Outer<int>();
+        static void Outer<A>() { Inner<string>(); void Inner<B>() => throw new Exception(); }
+    }";
+    Folder::with(&[("a.mini", source)])
+        .mini("run a.mini")
+        .exits(70)
+        .tells("at P.Outer<int>.Inner<string> in");
+}

@@ -120,15 +120,18 @@ fn is_written_dispose(symbols: &Symbols, function: &tree::Function) -> bool {
     name == Some("Dispose") && !function.block.statements.is_empty()
 }
 
-/// Such as `List<int>.Add`, `Program.Main.Helper` or `Program.Main.lambda`.
+/// Such as `List<int>.Add`, `Program.Main.Helper<int>` or `Program.Main.lambda`.
 fn name(symbols: &Symbols, source: &SourceFunction, code: &MethodCode) -> String {
-    let method = symbols.display_method(&source.method);
+    let (own, of_local) =
+        source.method.type_arguments.split_at(symbols[source.method.id].type_parameters.len());
+    let method = symbols.display_method(&MethodRef { type_arguments: own.into(), ..source.method.clone() });
+    let arguments = symbols.display_arguments(of_local);
     let function = &code.body.functions[source.function];
     match function.symbol {
         _ if function.parent.is_none() => method,
-        Some(local) => format!("{method}.{}", symbols[local].name),
-        None if function.is_delegate => format!("{method}.lambda"),
-        None => format!("{method}.filter"),
+        Some(local) => format!("{method}.{}{arguments}", symbols[local].name),
+        None if function.is_delegate => format!("{method}.lambda{arguments}"),
+        None => format!("{method}.filter{arguments}"),
     }
 }
 
