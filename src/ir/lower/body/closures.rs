@@ -184,7 +184,7 @@ impl<'a> BodyLowering<'a> {
     ) -> (DelegateTarget, Option<Var>) {
         let object = receiver.map(|receiver| self.scalar(receiver));
         if let Some(object) = object.filter(|_| !self.symbols[method.id].is_static) {
-            self.require_target(object, is_virtual);
+            self.require_target(object, is_virtual && !self.symbols.is_delegate(method.owner));
         }
         let is_dispatched = is_virtual || self.out.world.is_made_for_each_type(&method);
         let dispatches_on = receiver.filter(|_| is_dispatched).map(|receiver| self.narrowest_type(receiver));
