@@ -63,8 +63,9 @@ impl<'a> Widener<'a> {
         if let Some(parts) = lanes.find_map(|lane| self.masks.get(&(condition, lane))) {
             return Some(parts.clone());
         }
-        let flow = &self.writer.flow;
-        let parts = match flow.op(condition).filter(|_| !flow.is_invariant(condition)) {
+        // An invariant is computed before the loop if it can be. One that depends on a choice between floats cannot.
+        let is_hoisted = self.writer.invariant(condition).is_some();
+        let parts = match self.writer.flow.op(condition).filter(|_| !is_hoisted) {
             Some(Op::Compare(how, left, right)) => self.compare(how, left, right)?,
             Some(Op::Select { condition, if_true, if_false }) => {
                 self.choose_mask(condition, if_true, if_false)?
